@@ -1,0 +1,49 @@
+/** A member is an active, full, human user of this workspace. Guests, outsiders and apps are limited. */
+export type Standing = "member" | "limited" | "none";
+
+export type Label = "app" | "guest" | "external";
+
+export interface Person {
+  id: string;
+  standing: Standing;
+  name: string;
+  label?: Label;
+  /** An IANA zone. */
+  timeZone?: string;
+  realName?: string;
+  title?: string;
+  status?: string;
+}
+
+export type Credential = "bot" | "account";
+
+/** What a conversation is. A marker keeps these, so that publication can use the stricter of then and now. */
+export interface Traits {
+  kind: "channel" | "group_dm" | "dm";
+  private: boolean;
+  shared: boolean;
+}
+
+export interface Conversation extends Traits {
+  id: string;
+  /** A channel's name. DMs and group DMs have none. */
+  name?: string;
+  /** In a one-to-one DM, the other party. */
+  peer?: string;
+  archived?: boolean;
+  /** The credential that may read it. Absent when it can be seen but not read: the bot was never invited. */
+  reader?: Credential;
+}
+
+/** The source id of people, emoji and public channels' names. */
+export const DIRECTORY = "directory";
+
+/** The destinations that are not conversations. */
+export const OFF_SLACK = ["direct", "internal", "external"] as const;
+export type OffSlack = (typeof OFF_SLACK)[number];
+
+export const isOffSlack = (destination: string): destination is OffSlack =>
+  OFF_SLACK.some((name) => name === destination);
+
+export const USER_ID = /^[UW][A-Z0-9]{1,31}$/;
+export const CONVERSATION_ID = /^[CGD][A-Z0-9]{1,31}$/;

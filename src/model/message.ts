@@ -1,0 +1,57 @@
+/**
+ * Message text as plain, unescaped strings, around the pieces that only the gate can spell out.
+ * A link is plain text already: `label (url)`, or the URL alone.
+ */
+export type Span =
+  | string
+  | { person: string }
+  /** No label: one could hold a private channel's name. */
+  | { channel: string }
+  | { group: string; label?: string }
+  | { dateSeconds: number };
+
+export type Author =
+  /** `outside`: the message itself names another organisation as its author's. */
+  | { kind: "user"; id: string; outside: boolean }
+  /** `name` is whatever the app chose to post under. Without one, `id` is looked up. */
+  | { kind: "app"; id?: string; name?: string };
+
+export interface FileRef {
+  id: string;
+  name: string;
+}
+
+export interface Message {
+  /** On Slack, the ts. */
+  id: string;
+  sentAtMs: number;
+  /** The id of the thread's parent. Only a reply has it. */
+  thread?: string;
+  author: Author;
+  body: Span[];
+  /** The message's own files. Those inside a forward are only named in `body`. */
+  files: FileRef[];
+  replies?: { count: number; latestAtMs?: number };
+  edited: boolean;
+  reactions: { name: string; count: number }[];
+  /** SHA-256 (hex) of what an edit can change. Replies and reactions leave it as it is. */
+  digest: string;
+}
+
+export interface FileInfo extends FileRef {
+  /** A short kind, such as `pdf` or `canvas`. */
+  type: string;
+  sizeBytes?: number;
+}
+
+export type FileContent =
+  /** `omitted` is a sentence of ours on what the text lacks. */
+  | { kind: "text"; text: string; omitted?: string }
+  | { kind: "image"; mimeType: string; bytes: Uint8Array }
+  /** `reason` is a sentence of ours, safe to show outside the fence. */
+  | { kind: "unread"; reason: string };
+
+export interface Bookmark {
+  title: string;
+  url?: string;
+}

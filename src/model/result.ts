@@ -1,0 +1,23 @@
+/** Expected failures are values. Only bugs and bad configuration throw. */
+export type Result<T, E> = { ok: true; value: T } | { ok: false; error: E };
+
+export const ok = <T>(value: T): { ok: true; value: T } => ({ ok: true, value });
+export const fail = <const E>(error: E): { ok: false; error: E } => ({ ok: false, error });
+
+/** Why a platform gave no answer. It never carries the platform's own error text. */
+export type Fault =
+  | { kind: "not_found" }
+  /** The credential cannot see or read the conversation. */
+  | { kind: "no_access" }
+  | { kind: "missing_scope"; scope: string }
+  | { kind: "rate_limited"; retryAfterSeconds: number }
+  /** A file that is too large or broken. `reason` is a sentence of ours, safe to show. */
+  | { kind: "unreadable"; reason: string }
+  | { kind: "unavailable"; cause: "timeout" | "network" | "server" | "malformed" | "credential" };
+
+export type Fetched<T> = Result<T, Fault>;
+
+/** Stops start-up. The message is one line that names the cause and the remedy, and never a secret. */
+export class SetupError extends Error {
+  override readonly name = "SetupError";
+}
