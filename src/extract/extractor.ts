@@ -1,0 +1,108 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+import type { FileContent } from "../model/message.js";
+import { type Fetched, fail, ok } from "../model/result.js";
+import type { DocumentFormat, Job, Reply } from "./job.js";
+
+export interface Limits {
+  timeoutMs: number;
+  /** The worker's whole resident memory. */
+  maxMemoryBytes: number;
+  maxTextBytes: number;
+  maxRunning: number;
+  maxWaiting: number;
+}
+
+export const LIMITS: Limits = {
+  timeoutMs: 20_000,
+  maxMemoryBytes: 768_000_000,
+  maxTextBytes: 2_000_000,
+  maxRunning: 2,
+  maxWaiting: 8,
+};
+
+export type Extractor = (format: DocumentFormat, bytes: Uint8Array) => Promise<Fetched<FileContent>>;
+
+const BUSY_RETRY_SECONDS = 5;
+const NAMES: Record<DocumentFormat, string> = { pdf: "PDF", docx: "Word file" };
+
+const unreadable = (reason: string): Fetched<never> => fail({ kind: "unreadable", reason });
+
+/** A process and not a thread: a thread that runs out of memory can abort the server, and it would see the tokens. */
+function startWorker({ maxMemoryBytes, timeoutMs }: Limits): ChildProcess {
+  const { resolve } = createRequire(import.meta.url);
+  // The package's import map finds the built worker from any bundle. The sources need a TypeScript loader.
+  const [entry, loader] = import.meta.url.endsWith(".ts")
+    ? [fileURLToPath(new URL("worker.ts", import.meta.url)), ["--import", resolve("tsx")]]
+    : [resolve("#extract-worker"), []];
+  return fork(entry, [String(maxMemoryBytes), String(timeoutMs * 2)], {
+    // Below the whole limit, so that V8 collects garbage before the watchdog counts it.
+    execArgv: [...loader, `--max-old-space-size=${Math.floor((maxMemoryBytes * 0.7) / 2 ** 20)}`],
+    env: {},
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+    serialization: "advanced",
+  });
+}
+
+function toContent(reply: Reply, name: string): Fetched<FileContent> {
+  if ("problem" in reply) {
+    return unreadable(
+      reply.problem === "password"
+        ? `This ${name} needs a password. Ask for a copy without one.`
+        : `This ${name} is damaged, encrypted or in another format. Ask for a newly saved copy.`,
+    );
+  }
+  const omitted = reply.omitted.join(" ");
+  if (reply.text === "") return ok({ kind: "unread", reason: omitted || `This ${name} holds no text.` });
+  return ok({ kind: "text", text: reply.text, ...(omitted && { omitted }) });
+}
+
+/** Settles once the worker is gone, so that the count of running workers is true. */
+function runWorker(job: Job, limits: Limits): Promise<Fetched<FileContent>> {
+  const name = NAMES[job.format];
+  const overLimit = (limit: string): Fetched<never> =>
+    unreadable(`Reading this ${name} takes more than ${limit}. Ask for the part that matters as a smaller file.`);
+
+  return new Promise((resolve, reject) => {
+    const worker = startWorker(limits);
+    let outcome: Fetched<FileContent> | undefined;
+    const finish = (result: Fetched<FileContent>): void => {
+      outcome ??= result;
+      worker.kill("SIGKILL");
+    };
+    const timer = setTimeout(() => finish(overLimit(`${limits.timeoutMs / 1000} s`)), limits.timeoutMs);
+    worker.once("message", (reply: Reply) => finish(toContent(reply, name)));
+    worker.on("error", (cause) => {
+      clearTimeout(timer);
+      reject(new Error("The document worker could not be run.", { cause }));
+    });
+    worker.once("close", (_code, signal) => {
+      clearTimeout(timer);
+      // The watchdog, V8 and the kernel all end a process that is short of memory with a signal.
+      if (signal) outcome ??= overLimit(`${limits.maxMemoryBytes / 1e6} MB of memory`);
+      resolve(outcome ?? toContent({ problem: "broken" }, name));
+    });
+    // A failed send means that the worker has ended, which `close` reports.
+    worker.once("spawn", () => worker.send(job, () => {}));
+  });
+}
+
+/** Reads each document in a process of its own, a few at a time. */
+export function createExtractor(limits: Limits = LIMITS): Extractor {
+  let running = 0;
+  const waiting: (() => void)[] = [];
+
+  return async (format, bytes) => {
+    if (running < limits.maxRunning) running++;
+    else if (waiting.length < limits.maxWaiting) await new Promise<void>((start) => waiting.push(start));
+    else return fail({ kind: "rate_limited", retryAfterSeconds: BUSY_RETRY_SECONDS });
+    try {
+      return await runWorker({ format, bytes, maxTextBytes: limits.maxTextBytes }, limits);
+    } finally {
+      const next = waiting.shift();
+      if (next) next();
+      else running--;
+    }
+  };
+}

@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { LIMITS } from "../../extract/extractor.js";
+import { tableRow } from "../../extract/table.js";
+import type { FileContent } from "../../model/message.js";
+import { type Fetched, ok } from "../../model/result.js";
+import type { Api } from "../api.js";
+import { Cell, cellText } from "./cell.js";
+import { type Column, needing, type SlackFile } from "./info.js";
+
+const ROWS_PER_PAGE = 500;
+const MAX_PAGES = 10;
+
+const Answer = z.object({
+  items: z.array(z.object({ fields: z.array(Cell).default([]) })),
+  response_metadata: z.object({ next_cursor: z.string().optional() }).optional(),
+});
+
+const columnId = (cell: Cell): string => cell.column_id ?? cell.key ?? "";
+
+/** The schema's columns, then any that only rows have: subtasks bring their own. */
+function columnsOf(file: SlackFile, rows: Cell[][]): Column[] {
+  const columns = new Map((file.list_metadata?.schema ?? []).map((column) => [column.id, column]));
+  for (const cell of rows.flat()) {
+    const id = columnId(cell);
+    if (!columns.has(id)) columns.set(id, { id, key: cell.key });
+  }
+  return [...columns.values()];
+}
+
+function toTable(columns: Column[], rows: Cell[][], hasMore: boolean): FileContent {
+  const header = tableRow(columns.map(({ id, key, name }) => name ?? key ?? id));
+  const lines: string[] = [];
+  let textBytes = Buffer.byteLength(header);
+  for (const row of rows) {
+    const cells = new Map(row.map((cell) => [columnId(cell), cell]));
+    const line = tableRow(columns.map((column) => cellText(cells.get(column.id), column)));
+    textBytes += Buffer.byteLength(line) + 1;
+    if (textBytes > LIMITS.maxTextBytes) break;
+    lines.push(line);
+  }
+  const text = [header, ...lines].join("\n");
+  if (!hasMore && lines.length === rows.length) return { kind: "text", text };
+  return { kind: "text", text, omitted: `Rows after the first ${lines.length} were left out. Open the list in Slack.` };
+}
+
+/** A fault on any page fails the read: the digest and the caller's paging need the same rows every time. */
+export async function readList(api: Api, file: SlackFile): Promise<Fetched<FileContent>> {
+  const rows: Cell[][] = [];
+  let cursor: string | undefined;
+  for (let page = 0; page < MAX_PAGES; page++) {
+    const params = { list_id: file.id, limit: ROWS_PER_PAGE, cursor };
+    const answer = needing("lists:read", await api.call("slackLists.items.list", params, Answer));
+    if (!answer.ok) return answer;
+    for (const { fields } of answer.value.items) rows.push(fields);
+    cursor = answer.value.response_metadata?.next_cursor || undefined;
+    if (cursor === undefined) break;
+  }
+  return ok(toTable(columnsOf(file, rows), rows, cursor !== undefined));
+}
