@@ -1,0 +1,175 @@
+import { CONVERSATION_ID } from "../model/facts.js";
+import type { Message } from "../model/message.js";
+import type { Link } from "../model/platform.js";
+
+export interface Site {
+  /** As auth.test gives it: `https://acme.slack.com/`. */
+  url: string;
+  teamId: string;
+  enterpriseId?: string;
+  /** Further hosts of this workspace, such as its Enterprise Grid host. */
+  linkHosts: string[];
+}
+
+type Target =
+  | { kind: "message"; conversation: string; message: string; thread?: string }
+  | { kind: "channel"; conversation: string }
+  | { kind: "file"; file: string };
+
+interface Addresses {
+  ownHosts: string[];
+  /** Slack's hosts for all workspaces. A link there is ours unless it names another team. */
+  commonHosts: string[];
+  teams: string[];
+}
+
+// No repeat below can pass the character that opens its own form, so a scan is linear.
+const WRAPPED = /<((?:[#@!]|[a-z][a-z0-9+.-]{0,31}:)[^<>|\s]*)(?:\|[^<>]*)?>/;
+const MARKDOWN_LABEL = /\[[^[\]]*\]\((?=<?[a-z][a-z0-9+.-]{0,31}:)/;
+const SCHEME = /https?:\/\//;
+const OPENING = [WRAPPED, MARKDOWN_LABEL, SCHEME].map((form) => form.source).join("|");
+
+const BRACKET_OR_END = /[()[\]]|[\s<>"`]|(?!\p{ASCII})\p{P}/u;
+const URL_CHARACTERS = /^[\w.~%/:@-]*(?:[?#][\w.~%/:@?#&;=+-]*)?/;
+const PROSE_AFTER_PATH = /^([^?#]*?\/archives\/[A-Z0-9]{2,32}(?:\/p\d{7,16})?)[.:_~@-]/;
+const TEAM_ID = /^[TE][A-Z0-9]{1,31}$/;
+const FILE_ID = /^F[A-Z0-9]{1,31}$/;
+
+export function permalink(site: Site, conversation: string, message?: Pick<Message, "id" | "thread">): string {
+  const channel = `${site.url.replace(/\/$/, "")}/archives/${conversation}`;
+  if (!message) return channel;
+  const link = `${channel}/p${message.id.replace(".", "")}`;
+  const isReply = message.thread !== undefined && message.thread !== message.id;
+  return isReply ? `${link}?thread_ts=${message.thread}&cid=${conversation}` : link;
+}
+
+/** The links into this workspace, in order of appearance, duplicates included. Labels are never searched. */
+export function findLinks(text: string, site: Site): Link[] {
+  const addresses = addressesOf(site);
+  const links: Link[] = [];
+  const opening = new RegExp(OPENING, "gi");
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    const [whole, wrapped] = match;
+    if (wrapped?.startsWith("#")) {
+      const conversation = wrapped.slice(1);
+      if (!CONVERSATION_ID.test(conversation)) continue;
+      links.push({ kind: "channel", conversation, url: permalink(site, conversation), index: match.index });
+    } else if (wrapped) {
+      const link = toLink(wrapped, match.index + 1, addresses);
+      if (link) links.push(link);
+    } else if (!whole.startsWith("[")) {
+      opening.lastIndex = endOfRun(text, match.index);
+      for (const link of bareLinks(text.slice(match.index, opening.lastIndex), match.index, addresses)) {
+        links.push(link);
+      }
+    }
+  }
+  return links;
+}
+
+function addressesOf({ url, linkHosts, teamId, enterpriseId }: Site): Addresses {
+  const host = URL.parse(url)?.host ?? "";
+  const domain = host.endsWith(".slack-gov.com") ? "slack-gov.com" : "slack.com";
+  return {
+    ownHosts: [host, ...linkHosts.map((name) => name.toLowerCase())],
+    commonHosts: [domain, `app.${domain}`],
+    teams: enterpriseId ? [teamId, enterpriseId] : [teamId],
+  };
+}
+
+/** Where unwrapped URLs stop: at a space, a quote, punctuation outside ASCII, or a bracket that they did not open. */
+function endOfRun(text: string, start: number): number {
+  const stop = new RegExp(BRACKET_OR_END, "gu");
+  stop.lastIndex = start;
+  let open = 0;
+  for (let match = stop.exec(text); match; match = stop.exec(text)) {
+    // A Markdown label may follow directly, and it must be seen as one.
+    if (match[0] === "[" && startsLabel(text, match.index)) return match.index;
+    if ("([".includes(match[0])) open++;
+    else if (open > 0 && ")]".includes(match[0])) open--;
+    else return match.index;
+  }
+  return text.length;
+}
+
+function startsLabel(text: string, index: number): boolean {
+  const label = new RegExp(MARKDOWN_LABEL, "iy");
+  label.lastIndex = index;
+  return label.test(text);
+}
+
+/** A run may hold several links with no space between them, or one URL that carries another. */
+function* bareLinks(run: string, start: number, addresses: Addresses): Generator<Link> {
+  let index = start;
+  for (const piece of run.split(/(?=https?:\/\/)/i)) {
+    const link = toLink(withoutProse(piece), index, addresses);
+    if (link) yield link;
+    const carriesTheRest = piece.endsWith("=") || (!link && /[?#]|\/$/.test(piece));
+    if (carriesTheRest) return;
+    index += piece.length;
+  }
+}
+
+function withoutProse(piece: string): string {
+  const [candidate = ""] = (URL_CHARACTERS.exec(piece)?.[0] ?? "").split(/&[lg]t;/, 1);
+  const url = PROSE_AFTER_PATH.exec(candidate)?.[1] ?? candidate;
+  let end = url.length;
+  while (end > 0 && ".:;?#&_~-".includes(url.charAt(end - 1))) end--;
+  return url.slice(0, end);
+}
+
+function toLink(written: string, index: number, addresses: Addresses): Link | undefined {
+  const url = written.replaceAll("&amp;", "&");
+  const parsed = URL.parse(url);
+  if (!parsed || !isOurs(parsed, addresses)) return undefined;
+  // The sign-in page keeps the link that was asked for in `redir`.
+  const redirect = parsed.pathname === "/" ? parsed.searchParams.get("redir") : null;
+  const final = redirect === null ? parsed : URL.parse(redirect, parsed.href);
+  const target = final && isOurs(final, addresses) ? targetOf(final, addresses) : undefined;
+  return target && { ...target, url, index };
+}
+
+function isOurs(url: URL, { ownHosts, commonHosts }: Addresses): boolean {
+  if (!/^https?:$/.test(url.protocol) || url.username || url.password) return false;
+  return ownHosts.includes(url.host) || commonHosts.includes(url.host);
+}
+
+function targetOf(url: URL, { ownHosts, teams }: Addresses): Target | undefined {
+  const path = url.pathname.split("/").filter(Boolean);
+  const [area, owner = "", id = ""] = path;
+  const thread = /^\d{1,10}\.\d{6}(?!\d)/.exec(url.searchParams.get("thread_ts") ?? "")?.[0];
+  const isForeign = (segment: string): boolean =>
+    !ownHosts.includes(url.host) && TEAM_ID.test(segment) && !teams.includes(segment);
+
+  if (area === "files" || area === "docs" || area === "lists") {
+    return FILE_ID.test(id) && !isForeign(owner) ? { kind: "file", file: id } : undefined;
+  }
+  const archives = path.indexOf("archives");
+  if (archives >= 0) {
+    return path.slice(0, archives).some(isForeign) ? undefined : inConversation(path.slice(archives + 1), thread);
+  }
+  if (area !== "client" || !teams.includes(owner)) return undefined;
+  // The thread pane can show another conversation than the one that is open beside it.
+  if (path[3] === "thread") return path[4]?.includes("-") ? inConversation(path[4].split("-"), thread) : undefined;
+  return inConversation(path.slice(2), thread);
+}
+
+function inConversation([conversation = "", segment]: string[], thread: string | undefined): Target | undefined {
+  if (!CONVERSATION_ID.test(conversation)) return undefined;
+  if (segment === undefined) {
+    return thread ? { kind: "message", conversation, message: thread } : { kind: "channel", conversation };
+  }
+  // A damaged message link is no channel link: that would open more than the person pointed at.
+  const message = tsOf(segment);
+  if (!message) return undefined;
+  return { kind: "message", conversation, message, ...(thread && thread !== message && { thread }) };
+}
+
+function tsOf(segment: string): string | undefined {
+  if (/^\d{10}\.\d{6}$/.test(segment)) return segment;
+  const digits = /^p(\d{7,16})(?!\d)/.exec(segment)?.[1];
+  if (!digits) return undefined;
+  // Slack's own samples have 15 digits: the fraction lacks a leading zero.
+  if (digits.length === 15) return `${digits.slice(0, 10)}.0${digits.slice(10)}`;
+  return `${digits.slice(0, -6)}.${digits.slice(-6)}`;
+}

@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import { isPreview } from "./attachments.js";
+import { filesOf } from "./files.js";
+import { isRaw, list, type Raw, record, string } from "./raw.js";
+import { MAX_DEPTH } from "./spans.js";
+
+/** A level of what is shown takes at most three of JSON, so all that is shown is hashed. */
+const MAX_JSON_DEPTH = MAX_DEPTH * 4;
+
+/** What Slack changes by itself: generated ids, signed or proxied URLs, image sizes, live counts. */
+const VOLATILE =
+  /^(?:id|block_id|action_id|call|reactions|replies|latest_reply|channel_name|slack_file)$|^(?:image|thumb|reply)_|^thumbnail_url$|icon(?:_url)?$/;
+
+export function digestOf(message: Raw): string {
+  const fields = [
+    message.text ?? "",
+    list(message.blocks),
+    record(message.edited).ts,
+    record(message.comment).comment,
+    message.subtype === "tombstone",
+    attachmentsOf(message),
+    stableFiles(message),
+  ];
+  return createHash("sha256").update(canonical(fields, 0)).digest("hex");
+}
+
+const attachmentsOf = (holder: Raw): unknown[] => list(holder.attachments).filter((one) => !isPreview(one));
+
+const stableFiles = (holder: Raw): string[][] =>
+  filesOf(holder).map((file) =>
+    [file.id, file.name, file.title, file.mode, file.plain_text, record(file.initial_comment).comment].map(string),
+  );
+
+/** JSON with sorted keys: Slack promises no order. */
+function canonical(value: unknown, depth: number): string {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value !== "object" || value === null) return String(value ?? null);
+  if (depth > MAX_JSON_DEPTH) return "…";
+  if (!isRaw(value)) return `[${list(value).map((item) => canonical(item, depth + 1))}]`;
+  let text = "{";
+  for (const key of Object.keys(value).sort()) {
+    if (!VOLATILE.test(key)) text += `${JSON.stringify(key)}:${canonical(stable(value, key), depth + 1)},`;
+  }
+  return `${text}}`;
+}
+
+function stable(holder: Raw, key: string): unknown {
+  if (key === "files" || key === "file") return stableFiles(holder);
+  return key === "attachments" ? attachmentsOf(holder) : holder[key];
+}

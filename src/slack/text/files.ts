@@ -1,0 +1,65 @@
+import type { FileRef, Span } from "../../model/message.js";
+import { unescaped } from "./mrkdwn.js";
+import { list, type Raw, record, string } from "./raw.js";
+import { join, lines, prefixed } from "./spans.js";
+
+const GONE: ReadonlyMap<unknown, string> = new Map([
+  ["tombstone", "[file deleted]"],
+  ["hidden_by_limit", "[file hidden by the workspace's plan]"],
+]);
+
+/** Documents made in Slack go by their title: their `name` is a slug. */
+const TITLED: ReadonlySet<unknown> = new Set(["quip", "canvas", "list", "post", "space", "email"]);
+
+/** Messages from before 2018 hold one `file`. */
+export const filesOf = (message: Raw): Raw[] => list(message.files ?? message.file).map(record);
+
+function nameOf(file: Raw): string {
+  const title = unescaped(string(file.title));
+  return (TITLED.has(file.filetype) && title) || string(file.name) || title || string(file.id);
+}
+
+const canOpen = (file: Raw): boolean => string(file.id) !== "" && !GONE.has(file.mode);
+
+export const fileRefs = (files: Raw[]): FileRef[] =>
+  files.filter(canOpen).map((file) => ({ id: string(file.id), name: nameOf(file) }));
+
+/** What a message's own files add to its text. Those that can be opened are named by `fileRefs`. */
+export const showOwnFile = (file: Raw): Span[] => (canOpen(file) ? email(file) : showForeignFile(file));
+
+export function showForeignFile(file: Raw): Span[] {
+  const name = nameOf(file);
+  return lines([[GONE.get(file.mode) ?? (name && `[file: ${name}]`)], email(file)]);
+}
+
+function email(file: Raw): Span[] {
+  if (file.filetype !== "email" && file.mode !== "email") return [];
+  const header = (name: string, value: string): Span[] => (value ? [`${name} ${value}`] : []);
+  const subject = string(file.subject);
+  const headers = [
+    header("from", addresses(file.from)),
+    header("to", addresses(file.to)),
+    header("cc", addresses(file.cc)),
+    header("subject", subject === nameOf(file) ? "" : subject),
+    header(
+      "attached",
+      list(file.attachments)
+        .map((one) => string(record(one).filename))
+        .join(", "),
+    ),
+  ];
+  const whole = string(file.plain_text);
+  const preview = string(file.preview_plain_text);
+  const body = whole || (preview && `${preview}\n[only the start is shown]`);
+  return lines([join([["[email]"], join(headers, "; ")], " "), body ? prefixed([body], "> ", "> ") : []]);
+}
+
+function addresses(value: unknown): string {
+  const one = ({ name, address, original }: Raw): string =>
+    string(name) && string(address) && name !== address
+      ? `${string(name)} <${string(address)}>`
+      : string(address) || string(original) || string(name);
+  return list(value)
+    .map((entry) => string(entry) || one(record(entry)))
+    .join(", ");
+}

@@ -1,0 +1,93 @@
+import { CONVERSATION_ID, USER_ID } from "../../model/facts.js";
+import type { Span } from "../../model/message.js";
+
+/** Slack's own messages nest less than half as deep. */
+export const MAX_DEPTH = 24;
+export const TOO_DEEP = "[content nested too deeply was left out]";
+
+const GROUP_ID = /^S[A-Z0-9]{1,31}$/;
+const YEAR_10000_SECONDS = 253_402_300_800;
+
+/** Adds to `spans` in place. Neighbouring strings are merged, and empty ones dropped. */
+export function append(spans: Span[], more: readonly Span[]): Span[] {
+  for (const span of more) {
+    const last = spans.at(-1);
+    if (typeof span === "string" && typeof last === "string") spans[spans.length - 1] = last + span;
+    else if (span !== "") spans.push(span);
+  }
+  return spans;
+}
+
+export const concat = (parts: readonly (readonly Span[])[]): Span[] => parts.reduce<Span[]>(append, []);
+
+export const isBlank = (spans: readonly Span[]): boolean =>
+  spans.every((span) => typeof span === "string" && !/\S/.test(span));
+
+/** Blank parts are skipped. */
+export function join(parts: readonly Span[][], separator: string): Span[] {
+  const joined: Span[] = [];
+  for (const part of parts) {
+    if (isBlank(part)) continue;
+    if (joined.length > 0) append(joined, [separator]);
+    append(joined, part);
+  }
+  return joined;
+}
+
+export const lines = (parts: readonly Span[][]): Span[] => join(parts, "\n");
+
+export const mapText = (spans: readonly Span[], change: (text: string) => string): Span[] =>
+  spans.map((span) => (typeof span === "string" ? change(span) : span));
+
+/** Starts the first line with `first` and every other with `rest`. */
+export const prefixed = (spans: readonly Span[], first: string, rest: string): Span[] =>
+  concat([[first], mapText(spans, (text) => text.replaceAll("\n", `\n${rest}`))]);
+
+export const bracketed = (kind: string, spans: Span[]): Span[] =>
+  isBlank(spans) ? [`[${kind}]`] : concat([[`[${kind}: `], spans, ["]"]]);
+
+/** For telling whether something has been said already. */
+export const flatten = (spans: readonly Span[]): string =>
+  spans.map((span) => (typeof span === "string" ? span : `<${Object.values(span)[0]}>`)).join("");
+
+// Only a well-formed id becomes a mention, because a mention is looked up.
+export const person = (id: string): Span => (USER_ID.test(id) ? { person: id } : `@${id || "unknown"}`);
+
+export const channel = (id: string): Span => (CONVERSATION_ID.test(id) ? { channel: id } : `#${id || "unknown"}`);
+
+export function group(id: string, label: string): Span {
+  const name = label.replace(/^@/, "");
+  if (!GROUP_ID.test(id)) return `@${name || id || "unknown"}`;
+  return name ? { group: id, label: name } : { group: id };
+}
+
+export function date(seconds: string, fallback: string, url: string): Span[] {
+  const isValid = /^\d{1,12}$/.test(seconds) && Number(seconds) < YEAR_10000_SECONDS;
+  return withUrl([isValid ? { dateSeconds: Number(seconds) } : fallback || seconds], url);
+}
+
+const withoutScheme = (url: string): string => url.replace(/^(?:https?:\/\/|mailto:|tel:)/i, "").replace(/\/$/, "");
+
+/** Slack labels a typed address with that address, and shortens a long one around an ellipsis. */
+function repeatsUrl(label: string, url: string): boolean {
+  const [shown, address] = [withoutScheme(label), withoutScheme(url)];
+  if (shown === address) return true;
+  const [start = "", end, ...more] = shown.split("…", 3);
+  return end !== undefined && more.length === 0 && address.startsWith(start) && address.endsWith(end);
+}
+
+export function link(label: string, url: string): string {
+  if (!url) return label;
+  if (label.trim() && !repeatsUrl(label, url)) return `${label} (${url})`;
+  return url.replace(/^(?:mailto|tel):/i, "");
+}
+
+/** Slack links addresses inside code too. There, what was typed is what counts. */
+export const linkInCode = (label: string, url: string): string =>
+  label && withoutScheme(label) === withoutScheme(url) ? label : link(label, url);
+
+export function withUrl(label: Span[], url: string): Span[] {
+  if (!url) return label;
+  const isPlain = label.every((span) => typeof span === "string");
+  return isPlain ? [link(label.join(""), url)] : concat([label, [` (${url})`]]);
+}
