@@ -1,0 +1,61 @@
+import type { Raw, Token } from "../workspace/seeds.js";
+import * as conversations from "./conversations.js";
+import * as files from "./files.js";
+import * as messages from "./messages.js";
+import * as people from "./people.js";
+import { type ApiRequest, type Handler, SlackError } from "./request.js";
+
+const METHODS = new Map<string, Handler>([
+  ["auth.test", people.authTest],
+  ["users.info", people.usersInfo],
+  ["users.list", people.usersList],
+  ["bots.info", people.botsInfo],
+  ["usergroups.list", people.usergroupsList],
+  ["emoji.list", people.emojiList],
+  ["conversations.info", conversations.conversationsInfo],
+  ["conversations.members", conversations.conversationsMembers],
+  ["conversations.list", conversations.conversationsList],
+  ["users.conversations", conversations.usersConversations],
+  ["pins.list", conversations.pinsList],
+  ["bookmarks.list", conversations.bookmarksList],
+  ["conversations.history", messages.conversationsHistory],
+  ["conversations.replies", messages.conversationsReplies],
+  ["chat.getPermalink", messages.chatGetPermalink],
+  ["files.info", files.filesInfo],
+  ["canvases.getContent", files.canvasesGetContent],
+  ["slackLists.items.list", files.slackListsItemsList],
+]);
+
+/** A call before its token is checked. */
+export type Unchecked = Omit<ApiRequest, "caller"> & { token: string | undefined };
+
+/** The token's record, or Slack's error code. */
+function authenticate({ workspace, token }: Unchecked): Token | string {
+  if (!token) return "not_authed";
+  const caller = workspace.tokens.get(token);
+  if (!caller) return "invalid_auth";
+  if (caller.revoked) return "token_revoked";
+  return workspace.user(caller.user).deactivated ? "account_inactive" : caller;
+}
+
+export function answerMethod(method: string, request: Unchecked): { body: Raw; scopes?: string[] } {
+  const handler = METHODS.get(method);
+  if (!handler) return { body: { ok: false, error: "unknown_method", req_method: method } };
+  const caller = authenticate(request);
+  if (typeof caller === "string") return { body: { ok: false, error: caller } };
+  try {
+    return { body: { ok: true, ...handler({ ...request, caller }) }, scopes: caller.scopes };
+  } catch (error) {
+    if (!(error instanceof SlackError)) throw error;
+    return { body: { ok: false, error: error.message, ...error.fields }, scopes: caller.scopes };
+  }
+}
+
+export function answerDownload(request: Unchecked): { bytes: Uint8Array; mimetype: string } | "sign_in" | "missing" {
+  const caller = authenticate(request);
+  if (typeof caller === "string" || !caller.scopes.includes("files:read")) return "sign_in";
+  const file = files.seenFile({ ...request, caller }, request.params.file);
+  if (!file) return "sign_in";
+  if (!file.bytes) return "missing";
+  return { bytes: file.bytes, mimetype: file.markdown === undefined ? files.kindOf(file).mimetype : "text/html" };
+}

@@ -1,0 +1,152 @@
+import type { Conversation } from "../workspace/conversation.js";
+import type { Raw } from "../workspace/seeds.js";
+import { messageView } from "./messages.js";
+import { pageOf } from "./paging.js";
+import { OTHER_TEAM } from "./people.js";
+import {
+  type ApiRequest,
+  type Handler,
+  isTrue,
+  requireReader,
+  requireScope,
+  SCOPE_FAMILY,
+  SlackError,
+  scopedConversation,
+  seenConversation,
+} from "./request.js";
+
+const CREATED_SECONDS = 1_700_000_000;
+const SIZES = { usual: 100, most: 999 };
+
+/** Only the fields that Slack guarantees for an IM: no name, `is_private` or `is_member`. */
+function imView({ caller }: ApiRequest, { id, members, settings }: Conversation): Raw {
+  return {
+    id,
+    created: CREATED_SECONDS,
+    is_im: true,
+    is_org_shared: settings.shared === "org",
+    ...(settings.shared ? { is_shared: true, is_ext_shared: settings.shared !== "org" } : {}),
+    user: members.list.find((member) => member !== caller.user) ?? caller.user,
+    priority: 0,
+  };
+}
+
+function channelView({ workspace, caller }: ApiRequest, conversation: Conversation): Raw {
+  const { id, kind, members, settings } = conversation;
+  const { shared, topic = "", purpose = "" } = settings;
+  const handle = (user: string) => (workspace.users.get(user)?.name ?? user).toLowerCase();
+  const name = settings.name ?? (kind === "mpim" ? `mpdm-${members.list.map(handle).join("--")}-1` : id.toLowerCase());
+  const isGroup = id.startsWith("G");
+  return {
+    id,
+    name,
+    name_normalized: name,
+    created: CREATED_SECONDS,
+    is_channel: !isGroup,
+    is_group: isGroup,
+    is_im: false,
+    is_mpim: kind === "mpim",
+    is_private: conversation.type !== "public_channel",
+    is_archived: settings.archived ?? false,
+    is_general: name === "general",
+    is_shared: shared === "external" || shared === "org",
+    is_ext_shared: shared === "external",
+    is_org_shared: shared === "org",
+    is_pending_ext_shared: shared === "pending",
+    pending_shared: shared === "pending" ? [OTHER_TEAM] : [],
+    shared_team_ids: shared === "external" ? [workspace.team.id, OTHER_TEAM] : [workspace.team.id],
+    context_team_id: workspace.team.id,
+    is_member: members.has(caller.user),
+    topic: { value: topic, creator: "", last_set: 0 },
+    purpose: { value: purpose, creator: "", last_set: 0 },
+  };
+}
+
+function view(request: ApiRequest, conversation: Conversation, extra: Raw): Raw {
+  const usual = conversation.kind === "im" ? imView(request, conversation) : channelView(request, conversation);
+  return { ...usual, ...extra, ...conversation.settings.raw };
+}
+
+export const conversationsInfo: Handler = (request) => {
+  const conversation = scopedConversation(request, "read");
+  const latest = conversation.kind === "im" ? conversation.history.messages.at(-1) : undefined;
+  return {
+    channel: view(request, conversation, {
+      num_members: isTrue(request.params.include_num_members) ? conversation.members.size : undefined,
+      latest: latest && messageView(request, conversation, latest),
+    }),
+  };
+};
+
+export const conversationsMembers: Handler = (request) => {
+  const { members } = scopedConversation(request, "read");
+  const { items, ...rest } = pageOf(request, SIZES, [members.list]);
+  return { members: items, ...rest };
+};
+
+/** The filter that `types` and `exclude_archived` ask for. Each type needs its own scope. */
+function listFilter(request: ApiRequest): { types: Set<string>; wanted: (conversation: Conversation) => boolean } {
+  const types = new Set((request.params.types || "public_channel").split(",").map((type) => type.trim()));
+  const families = new Map(Object.entries(SCOPE_FAMILY));
+  for (const type of types) {
+    if (!families.has(type)) throw new SlackError("invalid_types");
+    requireScope(request, `${families.get(type)}:read`);
+  }
+  const activeOnly = isTrue(request.params.exclude_archived);
+  return { types, wanted: ({ type, settings }) => types.has(type) && !(activeOnly && settings.archived) };
+}
+
+export const conversationsList: Handler = (request) => {
+  const { workspace, caller } = request;
+  const { types, wanted } = listFilter(request);
+  const open = types.has("public_channel") ? workspace.publicChannels.list : [];
+  const joined = types.size === 1 && types.has("public_channel") ? [] : workspace.conversationsOf(caller.user);
+  const { items, ...rest } = pageOf(
+    request,
+    SIZES,
+    [open, joined],
+    (conversation, list) => wanted(conversation) && (list === 0 || conversation.type !== "public_channel"),
+  );
+  const count = ({ kind, members }: Conversation) => (kind === "im" ? {} : { num_members: members.size });
+  return { channels: items.map((conversation) => view(request, conversation, count(conversation))), ...rest };
+};
+
+export const usersConversations: Handler = (request) => {
+  const { workspace, caller, params } = request;
+  const { wanted } = listFilter(request);
+  const user = params.user || caller.user;
+  if (!workspace.users.has(user)) throw new SlackError("user_not_found");
+  const { items, ...rest } = pageOf(
+    request,
+    SIZES,
+    [workspace.conversationsOf(user)],
+    (conversation) => wanted(conversation) && conversation.visibleTo(caller.user),
+  );
+  return { channels: items.map((conversation) => view(request, conversation, { is_member: undefined })), ...rest };
+};
+
+export const pinsList: Handler = (request) => {
+  requireScope(request, "pins:read");
+  const { workspace } = request;
+  const conversation = requireReader(request, seenConversation(request, request.params.channel));
+  const { id } = conversation;
+  return {
+    items: [...conversation.pins].reverse().map((ts) => ({
+      type: "message",
+      channel: id,
+      created: Number.parseInt(ts, 10),
+      message: {
+        ...messageView(request, conversation, workspace.message(id, ts)),
+        permalink: workspace.permalink(id, ts),
+      },
+    })),
+  };
+};
+
+export const bookmarksList: Handler = (request) => {
+  requireScope(request, "bookmarks:read");
+  const { id, bookmarks } = requireReader(request, seenConversation(request, request.params.channel_id));
+  return {
+    bookmarks: bookmarks.map((seed, index) => ({ id: `Bk${index + 1}`, channel_id: id, type: "link", ...seed })),
+  };
+};

@@ -1,0 +1,5 @@
+export type { Call, InjectedFault } from "./faults.js";
+export { SAMPLE, sampleWorkspace } from "./sample.js";
+export { type Sandbox, type SandboxOptions, startSandbox } from "./server.js";
+export { ACCOUNT_SCOPES, BOT_SCOPES, emptyWorkspace } from "./workspace/empty.js";
+export type { Workspace } from "./workspace/workspace.js";

@@ -1,0 +1,140 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SetupError } from "../model/result.js";
+import { answerDownload, answerMethod, type Unchecked } from "./api/answer.js";
+import type { ReplyOrder } from "./api/request.js";
+import { type Call, Faults, type InjectedFault, rewritten } from "./faults.js";
+import { sampleWorkspace } from "./sample.js";
+import { jsonReply, pageReply, type Reply, readParams } from "./wire.js";
+import { ACCOUNT_TOKEN, BOT_TOKEN } from "./workspace/empty.js";
+import type { Workspace } from "./workspace/workspace.js";
+
+const HOST = "127.0.0.1";
+const DOWNLOAD = "download";
+/** Longer than any client keeps an idle connection, so that the sandbox never closes one just as it is reused. */
+const KEEP_ALIVE_MS = 600_000;
+
+export interface SandboxOptions {
+  /** The sample, by default. */
+  workspace?: Workspace;
+  /** A free one, by default. */
+  port?: number;
+  /** Added to every call. */
+  latencyMs?: number;
+  /** Which end of a long thread comes first when a call gives no `oldest`. */
+  replyOrder?: ReplyOrder;
+  /** Cuts every page to this size, whatever `limit` asks. */
+  maxPageSize?: number;
+  /** `calls` keeps this many of the newest: 10,000 by default, and 0 turns it off. */
+  maxCalls?: number;
+}
+
+export interface Sandbox {
+  /** Ends in `/api/`. */
+  apiUrl: string;
+  botToken: string;
+  accountToken: string;
+  workspace: Workspace;
+  /** Oldest first. Set its length to 0 to start afresh. */
+  calls: Call[];
+  /** Returns a function that withdraws the fault. */
+  inject(fault: InjectedFault): () => void;
+  clearFaults(): void;
+  close(): Promise<void>;
+}
+
+function downloadReply(request: Unchecked, path: string): Reply {
+  const answer = answerDownload(request);
+  if (answer === "sign_in") return pageReply(302, "Found", { location: `/?redir=${encodeURIComponent(path)}` });
+  if (answer === "missing") return pageReply(404, "Not found");
+  return { status: 200, headers: { "content-type": answer.mimetype }, body: answer.bytes };
+}
+
+function replyTo(call: Call, fault: InjectedFault, request: Unchecked, path: string): Reply {
+  if (fault.retryAfterSeconds !== undefined) {
+    return jsonReply({ ok: false, error: "ratelimited" }, 429, { "retry-after": String(fault.retryAfterSeconds) });
+  }
+  if (fault.status !== undefined) return pageReply(fault.status, "Server error");
+  if (fault.error === undefined && call.method === DOWNLOAD) return downloadReply(request, path);
+  const { body, scopes } = answerMethod(call.method, request);
+  const json = JSON.stringify(fault.error === undefined ? body : { ok: false, error: fault.error });
+  return { ...jsonReply({}, 200, { "x-oauth-scopes": scopes?.join(",") }), body: rewritten(json, fault, call) };
+}
+
+async function listen(server: Server, port: number): Promise<string> {
+  try {
+    await once(server.listen(port, HOST), "listening");
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    throw new SetupError(`The sandbox cannot listen on port ${port} (${code}). Choose another port.`, { cause });
+  }
+  return `http://${HOST}:${(server.address() as AddressInfo).port}`;
+}
+
+/** Serves a workspace as Slack's Web API would, on loopback. */
+export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+  const { workspace = sampleWorkspace(), port = 0, latencyMs = 0, maxCalls = 10_000 } = options;
+  const { replyOrder = "oldest_first", maxPageSize = Number.POSITIVE_INFINITY } = options;
+  const calls: Call[] = [];
+  const faults = new Faults();
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
+  const origin = await listen(server, port);
+
+  async function serve(incoming: IncomingMessage): Promise<Reply | undefined> {
+    const atMs = performance.now();
+    const url = new URL(incoming.url ?? "/", origin);
+    if (url.pathname === "/") return pageReply(200, "Sign in | Slack");
+    const file = /^\/files-pri\/[^/-]+-([^/]+)\//.exec(url.pathname)?.[1];
+    const method = file ? DOWNLOAD : /^\/api\/([^/]+)$/.exec(url.pathname)?.[1];
+    if (method === undefined) return pageReply(404, "Not found");
+    const given = await readParams(incoming, url);
+    if (!given.ok) return jsonReply({ ok: false, error: given.error });
+
+    // A download takes its token from the header alone.
+    const { token: tokenParam, ...params }: Record<string, string> = file ? { file } : given.value;
+    const token = /^Bearer (.+)$/i.exec(incoming.headers.authorization ?? "")?.[1] ?? tokenParam;
+    const call = { method, params, token, identity: workspace.tokens.get(token ?? "")?.user, atMs };
+    if (calls.push(call) > maxCalls) calls.shift();
+
+    const fault = faults.take(call);
+    await fault.before?.(call);
+    const waitMs = latencyMs + (fault.delayMs ?? 0);
+    if (waitMs > 0) await sleep(waitMs, undefined, { ref: false });
+    if (fault.reset) incoming.socket.destroy();
+    if (fault.hang || fault.reset) return undefined;
+    const reply = replyTo(call, fault, { workspace, token, params, origin, replyOrder, maxPageSize }, url.pathname);
+    await fault.after?.(call);
+    return { ...reply, headers: { ...reply.headers, ...fault.headers } };
+  }
+
+  server.on("request", async (incoming, response) => {
+    try {
+      const reply = await serve(incoming);
+      if (!reply) return;
+      for (const [name, value] of Object.entries(reply.headers)) {
+        if (value !== undefined) response.setHeader(name, value);
+      }
+      response.statusCode = reply.status;
+      response.end(reply.body);
+    } catch (error) {
+      response.writeHead(500, { "content-type": "text/plain" }).end(`The sandbox failed: ${error}`);
+    }
+  });
+
+  return {
+    apiUrl: `${origin}/api/`,
+    botToken: BOT_TOKEN,
+    accountToken: ACCOUNT_TOKEN,
+    workspace,
+    calls,
+    inject: (fault) => faults.add(fault),
+    clearFaults: () => faults.clear(),
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve());
+        server.closeAllConnections();
+      }),
+  };
+}

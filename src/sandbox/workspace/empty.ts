@@ -1,0 +1,39 @@
+import type { Team } from "./seeds.js";
+import { Workspace } from "./workspace.js";
+
+export const BOT = "U0BOT";
+export const ACCOUNT = "U0READER";
+export const BOT_TOKEN = "xoxb-sandbox-bot";
+export const ACCOUNT_TOKEN = "xoxp-sandbox-account";
+
+const SHARED_SCOPES = [
+  "channels:read",
+  "channels:history",
+  "groups:read",
+  "groups:history",
+  "users:read",
+  "files:read",
+  "canvases:read",
+  "lists:read",
+  "pins:read",
+  "bookmarks:read",
+  "emoji:read",
+  "usergroups:read",
+  "im:read",
+  "im:history",
+  "mpim:read",
+  "mpim:history",
+] as const;
+
+export const BOT_SCOPES: readonly string[] = SHARED_SCOPES;
+export const ACCOUNT_SCOPES: readonly string[] = ["identify", ...SHARED_SCOPES];
+
+/** A workspace with nothing but the bot, the read account and their tokens. */
+export function emptyWorkspace(team: Partial<Team> = {}): Workspace {
+  const workspace = new Workspace({ id: "T0ACME", name: "Acme", url: "https://acme.slack.com/", ...team });
+  workspace.addUser({ id: BOT, name: "Agent", kind: "bot" });
+  workspace.addUser({ id: ACCOUNT, name: "Reader" });
+  workspace.addToken({ token: BOT_TOKEN, user: BOT, scopes: [...BOT_SCOPES] });
+  workspace.addToken({ token: ACCOUNT_TOKEN, user: ACCOUNT, scopes: [...ACCOUNT_SCOPES] });
+  return workspace;
+}

@@ -1,0 +1,114 @@
+/** Slack's own fields, sent as given. They win over the sandbox's, and `undefined` leaves a field out. */
+export type Raw = Record<string, unknown>;
+
+export interface UserSeed {
+  id: string;
+  /** The display name. */
+  name?: string;
+  kind?: "member" | "guest" | "single_channel_guest" | "external" | "bot";
+  realName?: string;
+  title?: string;
+  tz?: string;
+  deactivated?: boolean;
+  raw?: Raw;
+}
+
+export type Sharing = "external" | "org" | "pending";
+
+export interface ChannelSeed {
+  id: string;
+  name?: string;
+  members?: Iterable<string>;
+  private?: boolean;
+  shared?: Sharing | false;
+  archived?: boolean;
+  topic?: string;
+  purpose?: string;
+  /** The plan hides messages older than this ts. */
+  hiddenBefore?: string;
+  raw?: Raw;
+}
+
+export type ChannelChange = Omit<ChannelSeed, "id" | "members">;
+
+/** A message in Slack's own fields. A string in `files` is the id of an added file; an object is sent as given. */
+export interface MessageSeed extends Raw {
+  ts?: string;
+  thread_ts?: string;
+  user?: string;
+  text?: string;
+  subtype?: string;
+  files?: (string | Raw)[];
+}
+
+export interface StoredMessage extends MessageSeed {
+  ts: string;
+}
+
+export interface FileSeed {
+  id?: string;
+  name: string;
+  /** Without it, the file is listed but its download is a 404. */
+  content?: string | Uint8Array;
+  /** Both follow from the name's extension unless given. */
+  mimetype?: string;
+  filetype?: string;
+  user?: string;
+  raw?: Raw;
+}
+
+export interface CanvasSeed extends Pick<FileSeed, "id" | "name" | "user" | "raw"> {
+  markdown: string;
+}
+
+export interface ListSeed extends Pick<FileSeed, "id" | "name" | "user" | "raw"> {
+  columns: string[];
+  /** A cell is its text, a checkbox, or Slack's own fields. `undefined` is an empty cell. */
+  rows: (string | boolean | Raw | undefined)[][];
+}
+
+export interface StoredFile extends Omit<FileSeed, "content"> {
+  id: string;
+  deleted?: boolean;
+  bytes?: Uint8Array;
+  markdown?: string;
+  list?: Pick<ListSeed, "columns" | "rows">;
+  /** The messages that carry it, by conversation and ts. */
+  shares: Map<string, Map<string, StoredMessage>>;
+}
+
+export interface AppSeed {
+  /** A bot id, which starts with B. */
+  id: string;
+  name: string;
+  user?: string;
+  raw?: Raw;
+}
+
+export interface GroupSeed {
+  id: string;
+  handle: string;
+  name?: string;
+  raw?: Raw;
+}
+
+export interface BookmarkSeed extends Raw {
+  title: string;
+  link?: string;
+}
+
+export interface Token {
+  token: string;
+  user: string;
+  scopes: string[];
+  revoked?: boolean;
+  /** Added to the answer of auth.test. */
+  raw?: Raw;
+}
+
+export interface Team {
+  id: string;
+  name: string;
+  /** With a trailing slash. */
+  url: string;
+}
