@@ -14,6 +14,8 @@ export interface ClientOptions extends PauseOptions {
 
 /** The connections and rate-limit pauses that all credentials have in common. */
 export interface Client {
+  /** For messages: unlike the whole URL, it cannot hold a password. */
+  origin: string;
   as(token: string): Api;
   /** From now on, pauses are shared with the other processes that serve this workspace. */
   sharePauses(workspace: string): void;
@@ -69,10 +71,12 @@ function outcomeOf(answer: Fetched<unknown>): string {
 }
 
 export function openClient(options: ClientOptions): Client {
-  const http = openHttp(options.apiUrl);
+  const { origin } = new URL(options.apiUrl);
+  const http = openHttp(origin);
+  const apis = new Map<string, Api>();
   const paused = new PausedMethods(options);
 
-  function as(token: string): Api {
+  function apiFor(token: string): Api {
     const web = new WebClient(token, {
       slackApiUrl: options.apiUrl,
       fetch: fetchOver(http),
@@ -107,5 +111,11 @@ export function openClient(options: ClientOptions): Client {
     };
   }
 
-  return { as, sharePauses: (workspace) => paused.shareAs(workspace), close: http.close };
+  function as(token: string): Api {
+    const api = apis.get(token) ?? apiFor(token);
+    apis.set(token, api);
+    return api;
+  }
+
+  return { origin, as, sharePauses: (workspace) => paused.shareAs(workspace), close: http.close };
 }

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { CONVERSATION_ID, type Conversation, type Traits } from "../model/facts.js";
+import type { Login, Session } from "./session.js";
+
+const Flag = z.boolean().optional();
+const Teams = z.array(z.string()).nullish();
+const Note = z.object({ value: z.string() }).optional().catch(undefined);
+
+const common = {
+  id: z.string().regex(CONVERSATION_ID),
+  is_archived: Flag,
+  is_ext_shared: Flag,
+  is_org_shared: Flag,
+  is_pending_ext_shared: Flag,
+  pending_shared: z.array(z.unknown()).nullish(),
+};
+
+const Im = z.object({ ...common, is_im: z.literal(true), user: z.string().min(1), is_shared: Flag });
+
+const Channel = z.object({
+  ...common,
+  is_im: z.literal(false).optional(),
+  is_private: z.boolean(),
+  is_shared: z.boolean(),
+  is_group: Flag,
+  is_mpim: Flag,
+  is_member: Flag,
+  name: z.string().optional(),
+  context_team_id: z.string().nullish(),
+  shared_team_ids: Teams,
+  internal_team_ids: Teams,
+  topic: Note,
+  purpose: Note,
+});
+type Channel = z.infer<typeof Channel>;
+
+/** The flags that the policy depends on are required: a missing one must not read as false. */
+export const SlackConversation = z.union([Channel, Im]);
+export type SlackConversation = z.infer<typeof SlackConversation>;
+
+const isShared = (raw: SlackConversation): boolean =>
+  Boolean(
+    raw.is_shared || raw.is_ext_shared || raw.is_org_shared || raw.is_pending_ext_shared || raw.pending_shared?.length,
+  );
+
+/** On Enterprise Grid a token can see a channel of another workspace, whose "public" is not this one's. */
+function isElsewhere(raw: Channel, teamId: string): boolean {
+  // A Slack Connect channel may list only the other organisations.
+  if (raw.is_ext_shared && raw.context_team_id === teamId) return false;
+  const teams = [...(raw.shared_team_ids ?? []), ...(raw.internal_team_ids ?? [])];
+  return teams.length > 0 ? !teams.includes(teamId) : (raw.context_team_id ?? teamId) !== teamId;
+}
+
+function traitsOf(raw: SlackConversation, teamId: string): Traits {
+  const shared = isShared(raw);
+  if (raw.is_im) return { kind: "dm", private: true, shared };
+  if (raw.is_mpim ?? (raw.is_private && raw.name?.startsWith("mpdm-"))) {
+    return { kind: "group_dm", private: true, shared };
+  }
+  return { kind: "channel", private: raw.is_private || raw.is_group === true || isElsewhere(raw, teamId), shared };
+}
+
+/** `is_member` is optional. Where it is absent the read is tried, and Slack has the last word. */
+function canRead(login: Login, raw: SlackConversation, traits: Traits): boolean {
+  const joined = raw.is_im || raw.is_member !== false;
+  if (login.credential === "bot") return joined;
+  if (traits.kind !== "channel") return false;
+  return !traits.private || (joined && login.scopes.includes("groups:history"));
+}
+
+/** A conversation as `login` sees it. */
+export function toConversation(raw: SlackConversation, login: Login, session: Session): Conversation {
+  const traits = traitsOf(raw, session.site.teamId);
+  return {
+    id: raw.id,
+    ...traits,
+    ...(raw.is_im && { peer: raw.user }),
+    // A group DM's name lists its members.
+    ...(!raw.is_im && traits.kind === "channel" && raw.name && { name: raw.name }),
+    ...(raw.is_archived && { archived: true }),
+    ...(canRead(login, raw, traits) && { reader: login.credential }),
+  };
+}
+
+/** A conversation that only the bot was asked about. An account can read any public channel, joined or not. */
+export function toListed(raw: SlackConversation, session: Session): Conversation {
+  const conversation = toConversation(raw, session.bot, session);
+  return session.account && !conversation.private ? { ...conversation, reader: "account" } : conversation;
+}
+
+/** Of two credentials' views, the first that can read it, under the stricter facts of both. */
+export function mergeViews<View extends Conversation>(first: View, second: View): View {
+  return {
+    ...(first.reader || !second.reader ? first : second),
+    private: first.private || second.private,
+    shared: first.shared || second.shared,
+  };
+}

@@ -1,0 +1,46 @@
+import type { History, Window } from "../model/platform.js";
+import { type Fault, type Fetched, ok } from "../model/result.js";
+import { compareTs, justBefore } from "../model/ts.js";
+import { byTs, type RawMessage, type Reader, readPage, toMessages } from "./messages.js";
+import { FULL_PAGE, isTransient, MAX_PAGES } from "./paging.js";
+import { isNoise } from "./text/index.js";
+
+/** Not the present: this machine's clock may be behind Slack's. */
+const END_OF_TIME = "9999999999.999999";
+/** Room for a few joins and leaves, so that they seldom cost a second call. */
+const SPARE_MESSAGES = 10;
+const LATER_PAGE = 200;
+
+export async function fetchHistory(reader: Reader, window: Window, limit: number): Promise<Fetched<History>> {
+  const { oldest } = window;
+  // Given `oldest` alone, Slack returns the messages nearest to it instead of the newest.
+  const latest = window.latest ?? (oldest && END_OF_TIME);
+  const kept: RawMessage[] = [];
+  let unread = latest ?? END_OF_TIME;
+  let limited = false;
+  let cursor: string | undefined;
+
+  const whole = (): History => ({ messages: toMessages(reader, kept), limited });
+  const partial = (fault?: Fault): History => ({ ...whole(), next: unread, ...(fault && { fault }) });
+
+  for (let pages = 0; pages < MAX_PAGES; pages++) {
+    const size = Math.min(FULL_PAGE, Math.max(limit - kept.length + SPARE_MESSAGES, cursor ? LATER_PAGE : 0));
+    const page = await readPage(reader, undefined, { oldest, latest, limit: size, cursor });
+    if (!page.ok) return cursor && isTransient(page.error) ? ok(partial(page.error)) : page;
+    limited ||= page.value.limited;
+
+    for (const raw of page.value.items.sort(byTs).reverse()) {
+      if (compareTs(raw.ts, unread) > 0) continue;
+      if (oldest && compareTs(raw.ts, oldest) < 0) return ok(whole());
+      if (!isNoise(raw)) {
+        if (kept.length >= limit) return ok(partial());
+        kept.push(raw);
+      }
+      unread = justBefore(raw.ts);
+    }
+    cursor = page.value.next;
+    if (!cursor || (oldest && compareTs(unread, oldest) < 0)) return ok(whole());
+    if (kept.length >= limit) break;
+  }
+  return ok(partial());
+}

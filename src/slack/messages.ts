@@ -1,0 +1,83 @@
+import { z } from "zod";
+import type { Message } from "../model/message.js";
+import { type Fetched, fail, ok } from "../model/result.js";
+import { compareTs, TS } from "../model/ts.js";
+import type { Api, Params } from "./api.js";
+import { MALFORMED } from "./faults.js";
+import { FULL_PAGE, MAX_PAGES, NextCursor, TOO_MANY_PAGES } from "./paging.js";
+import { parseMessage } from "./text/index.js";
+
+const Ts = z.string().regex(TS);
+
+/** What paging needs. The rest is parsed only for the messages that are kept. */
+export const RawMessage = z.looseObject({
+  ts: Ts,
+  thread_ts: Ts.optional(),
+  latest_reply: Ts.optional().catch(undefined),
+  reply_count: z.number().optional().catch(undefined),
+});
+export type RawMessage = z.infer<typeof RawMessage>;
+
+const MessagesAnswer = z
+  .object({
+    messages: z.array(RawMessage),
+    is_limited: z.boolean().catch(false),
+    response_metadata: NextCursor,
+  })
+  .transform((answer) => ({ items: answer.messages, next: answer.response_metadata, limited: answer.is_limited }));
+export type MessagePage = z.infer<typeof MessagesAnswer>;
+
+/** One conversation, under the credential that reads it. */
+export interface Reader {
+  api: Api;
+  channel: string;
+  teamId: string;
+}
+
+/** A page of the channel's top level, or of `thread`. Bounds are inclusive, and must be sent again with a cursor. */
+export function readPage(reader: Reader, thread: string | undefined, params: Params): Promise<Fetched<MessagePage>> {
+  const method = thread ? "conversations.replies" : "conversations.history";
+  return reader.api.call(method, { channel: reader.channel, ts: thread, inclusive: true, ...params }, MessagesAnswer);
+}
+
+/** The ts of the thread that a message is in, starts, or would start. */
+export const threadOf = (raw: RawMessage): string => raw.thread_ts ?? raw.ts;
+
+export const byTs = (a: RawMessage, b: RawMessage): number => compareTs(a.ts, b.ts);
+
+export const toMessages = (reader: Reader, raws: RawMessage[]): Message[] =>
+  raws.flatMap((raw) => parseMessage(raw, reader.teamId) ?? []);
+
+export async function readOne(reader: Reader, ts: string, thread?: string): Promise<Fetched<RawMessage>> {
+  // Given a reply's own ts, Slack returns that reply alone. Given its thread's, it puts the parent first.
+  const page = await readPage(reader, thread ?? ts, { oldest: ts, latest: ts, limit: 2 });
+  if (!page.ok) return page;
+  const found = page.value.items.find((raw) => raw.ts === ts && (!thread || threadOf(raw) === thread));
+  return found ? ok(found) : fail({ kind: "not_found" });
+}
+
+export async function fetchMessage(reader: Reader, ts: string, thread?: string): Promise<Fetched<Message>> {
+  const raw = await readOne(reader, ts, thread);
+  if (!raw.ok) return raw;
+  const [message] = toMessages(reader, [raw.value]);
+  return message ? ok(message) : fail(MALFORMED);
+}
+
+export async function fetchAgain(reader: Reader, ids: string[], thread?: string): Promise<Fetched<Message[]>> {
+  const wanted = new Set(ids);
+  if (wanted.size === 0) return ok([]);
+  // The parent comes with every page, so the range need not reach back to it.
+  const range = ids.filter((id) => id !== thread).sort(compareTs);
+  const bounds = { oldest: range[0] ?? thread, latest: range.at(-1) ?? thread, limit: FULL_PAGE };
+
+  const found: RawMessage[] = [];
+  let cursor: string | undefined;
+  for (let pages = 0; pages < MAX_PAGES; pages++) {
+    const page = await readPage(reader, thread, { ...bounds, cursor });
+    if (!page.ok) return thread && !cursor && page.error.kind === "not_found" ? ok([]) : page;
+    found.push(...page.value.items.filter((raw) => wanted.delete(raw.ts)));
+    cursor = page.value.next;
+    if (!cursor || wanted.size === 0) return ok(toMessages(reader, found.sort(byTs)));
+  }
+  return fail(TOO_MANY_PAGES);
+}
