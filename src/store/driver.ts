@@ -1,0 +1,51 @@
+export type Param = string | number | null;
+
+export interface Statement {
+  /** Parameters are written `$1`, `$2`. Values never enter the text, so drivers may cache by it. */
+  sql: string;
+  params?: Param[];
+}
+
+export interface WriteOptions {
+  /** On disk before the promise resolves. Otherwise a power cut may lose the write, whole. */
+  durable: boolean;
+  /** Writes that name the same lock take turns, across processes. */
+  lock?: string;
+}
+
+/** The words on which the two databases differ. */
+export interface Dialect {
+  /** The type of a text column that compares byte by byte. */
+  text: string;
+  /** The type of a primary key that counts upwards by itself. */
+  serial: string;
+  /** Ends the definition of a table that is looked up by its primary key. */
+  keyed: string;
+  least: string;
+  greatest: string;
+  /** A table with a `value` for each element of a JSON array. */
+  elements(param: string): string;
+  /** Follows a column, to test it against a JSON array of strings. */
+  among(param: string): string;
+  /** Deletes at most `most` rows that match `where`, and returns a row for each. */
+  deleteSome(rows: { table: string; key: string; where: string; most: number }): string;
+  /** Selects the `name` of every table. */
+  tables: string;
+}
+
+export interface Driver {
+  dialect: Dialect;
+  read<Row>(statement: Statement): Promise<Row[]>;
+  /** A read that may pass over a whole table, and is given longer. */
+  scan<Row>(statement: Statement): Promise<Row[]>;
+  /** One transaction. Resolves to the rows of its last statement. */
+  write<Row>(statements: Statement[], options: WriteOptions): Promise<Row[]>;
+  close(): Promise<void>;
+}
+
+/**
+ * Many values as one parameter, so that a statement's text is the same for any number of rows.
+ * Half a surrogate pair becomes U+FFFD, as it does in a plain parameter.
+ */
+export const json = (values: unknown[]): string =>
+  JSON.stringify(values, (_key, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value));

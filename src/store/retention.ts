@@ -1,0 +1,37 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Store } from "../model/store.js";
+import type { Driver } from "./driver.js";
+import { QUOTA_WINDOW_MS } from "./limits.js";
+
+const BATCH_ROWS = 500;
+
+/** Between batches, so that calls in this process and in others get their turn. */
+const REST_MS = 10;
+
+export function retention(driver: Driver): Pick<Store, "prune" | "close"> {
+  let closing: Promise<void> | undefined;
+
+  async function drop(table: string, key: string, where: string, timeMs: number): Promise<void> {
+    const sql = driver.dialect.deleteSome({ table, key, where, most: BATCH_ROWS });
+    // Closing ends a long prune between two batches. The next one carries on.
+    while (!closing) {
+      const dropped = await driver.write([{ sql, params: [timeMs] }], { durable: false });
+      if (dropped.length < BATCH_ROWS) return;
+      await sleep(REST_MS);
+    }
+  }
+
+  return {
+    async prune({ nowMs, beforeMs }) {
+      await drop("quota", "bucket, at_ms, total", "at_ms <= $1", nowMs - QUOTA_WINDOW_MS);
+      await drop("pauses", "workspace, method", "until_ms <= $1", nowMs);
+      await drop("runs", "id", "expires_at_ms < $1", beforeMs);
+      await drop("audit", "seq", "at_ms < $1", beforeMs);
+      await drop("names", "workspace, id", "seen_at_ms < $1", beforeMs);
+    },
+    close() {
+      closing ??= driver.close();
+      return closing;
+    },
+  };
+}
