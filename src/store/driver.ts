@@ -27,8 +27,8 @@ export interface Dialect {
   elements(param: string): string;
   /** Follows a column, to test it against a JSON array of strings. */
   among(param: string): string;
-  /** Deletes at most `most` rows that match `where`, and returns a row for each. */
-  deleteSome(rows: { table: string; key: string; where: string; most: number }): string;
+  /** Deletes at most `most` rows whose indexed `age` column passes `test`, and returns a row for each. */
+  deleteSome(rows: { table: string; key: string; age: string; test: string; most: number }): string;
   /** Selects the `name` of every table. */
   tables: string;
 }

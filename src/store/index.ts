@@ -1,6 +1,8 @@
 import type { Observer } from "../model/observer.js";
+import { SetupError } from "../model/result.js";
 import type { Controls, Store } from "../model/store.js";
 import { audit } from "./audit.js";
+import type { Driver } from "./driver.js";
 import { limits } from "./limits.js";
 import { names } from "./names.js";
 import { retention } from "./retention.js";
@@ -8,9 +10,21 @@ import { runs } from "./runs.js";
 import { switches } from "./switches.js";
 import { tasks } from "./tasks.js";
 
-/** Opens a SQLite file, creating and migrating it as needed. Throws a `SetupError` when it is unusable. */
-export async function openStore(location: string, _observer?: Observer): Promise<Store & Controls> {
-  const driver = await (await import("./sqlite.js")).openSqlite(location);
+/** Each driver is imported only when it is used: both are slow to load. */
+async function openDriver(location: string, observer?: Observer): Promise<Driver> {
+  if (/^postgres(ql)?:\/\//i.test(location)) return (await import("./postgres.js")).openPostgres(location, observer);
+  // A mistyped URL must not become a private, empty store in a folder named after its password.
+  if (/:\/\/|^postgres(ql)?:/i.test(location)) {
+    throw new SetupError(
+      "The store's address is not understood. Set READGATE_STORE to a file path or a postgres:// URL.",
+    );
+  }
+  return (await import("./sqlite.js")).openSqlite(location);
+}
+
+/** Opens a SQLite file or a PostgreSQL URL, and migrates it as needed. Throws a `SetupError` when it is unusable. */
+export async function openStore(location: string, observer?: Observer): Promise<Store & Controls> {
+  const driver = await openDriver(location, observer);
   return {
     ...runs(driver),
     ...tasks(driver),

@@ -11,8 +11,8 @@ const REST_MS = 10;
 export function retention(driver: Driver): Pick<Store, "prune" | "close"> {
   let closing: Promise<void> | undefined;
 
-  async function drop(table: string, key: string, where: string, timeMs: number): Promise<void> {
-    const sql = driver.dialect.deleteSome({ table, key, where, most: BATCH_ROWS });
+  async function drop(table: string, key: string, age: string, test: string, timeMs: number): Promise<void> {
+    const sql = driver.dialect.deleteSome({ table, key, age, test, most: BATCH_ROWS });
     // Closing ends a long prune between two batches. The next one carries on.
     while (!closing) {
       const dropped = await driver.write([{ sql, params: [timeMs] }], { durable: false });
@@ -23,11 +23,11 @@ export function retention(driver: Driver): Pick<Store, "prune" | "close"> {
 
   return {
     async prune({ nowMs, beforeMs }) {
-      await drop("quota", "bucket, at_ms, total", "at_ms <= $1", nowMs - QUOTA_WINDOW_MS);
-      await drop("pauses", "workspace, method", "until_ms <= $1", nowMs);
-      await drop("runs", "id", "expires_at_ms < $1", beforeMs);
-      await drop("audit", "seq", "at_ms < $1", beforeMs);
-      await drop("names", "workspace, id", "seen_at_ms < $1", beforeMs);
+      await drop("quota", "bucket, at_ms, total", "at_ms", "<= $1", nowMs - QUOTA_WINDOW_MS);
+      await drop("pauses", "workspace, method", "until_ms", "<= $1", nowMs);
+      await drop("runs", "id", "expires_at_ms", "< $1", beforeMs);
+      await drop("audit", "seq", "at_ms", "< $1", beforeMs);
+      await drop("names", "workspace, id", "seen_at_ms", "< $1", beforeMs);
     },
     close() {
       closing ??= driver.close();

@@ -79,6 +79,7 @@ export async function schemaVersion(driver: Driver): Promise<number> {
   return row.version;
 }
 
+/** Brings the schema up to date, and proves that the store can be written. */
 export async function migrate(driver: Driver): Promise<void> {
   const found = await schemaVersion(driver);
   for (const [index, migration] of MIGRATIONS.entries()) {
@@ -93,4 +94,5 @@ export async function migrate(driver: Driver): Promise<void> {
       if ((await schemaVersion(driver)) < version) throw cause;
     }
   }
+  await driver.write([{ sql: "DELETE FROM switches WHERE false" }], { durable: false });
 }

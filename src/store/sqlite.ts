@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { SetupError } from "../model/result.js";
-import type { Dialect, Driver, Statement } from "./driver.js";
+import type { Dialect, Driver, Statement, WriteOptions } from "./driver.js";
 import { migrate, schemaVersion } from "./schema.js";
 
 const BUSY_TIMEOUT_MS = 5000;
@@ -17,8 +17,8 @@ const dialect: Dialect = {
   greatest: "MAX",
   elements: (param) => `json_each(${param})`,
   among: (param) => `IN (SELECT value FROM json_each(${param}))`,
-  deleteSome: ({ table, key, where, most }) =>
-    `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${table} WHERE ${where} LIMIT ${most}) RETURNING 1`,
+  deleteSome: ({ table, key, age, test, most }) =>
+    `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${table} WHERE ${age} ${test} LIMIT ${most}) RETURNING 1`,
   tables: "SELECT name FROM sqlite_schema WHERE type = 'table'",
 };
 
@@ -58,7 +58,7 @@ function driverOver(db: Database.Database): Driver {
     read,
     scan: read,
     // Nothing here waits, so one process's transactions never interleave. IMMEDIATE stands in for every lock.
-    async write<Row>(statements: Statement[], { durable }: { durable: boolean }) {
+    async write<Row>(statements: Statement[], { durable }: WriteOptions) {
       assertOpen();
       const wanted = durable ? "FULL" : "NORMAL";
       if (synchronous !== wanted) db.exec(`PRAGMA synchronous = ${wanted}`);
