@@ -3,6 +3,14 @@ import type { Workspace } from "./workspace/workspace.js";
 
 const [DANA, SAM, LEE, PAT, GONE] = ["U0DANA", "U0SAM", "U0LEE", "U0PAT", "U0GONE"];
 
+interface Said {
+  channel: string;
+  ts: string;
+  text: string;
+  thread_ts?: string;
+  file?: string;
+}
+
 const at = (channel: string, ts: string) => ({
   channel,
   ts,
@@ -97,20 +105,20 @@ function addFiles(workspace: Workspace): void {
 
 function addMessages(workspace: Workspace): void {
   const s = SAMPLE;
-  const byAuthor = {
+  const byAuthor: Record<string, Said[]> = {
     [DANA]: [s.thread, s.secret, s.secretReply, s.file, s.canvas, s.design, s.trio, s.danaDm, s.accountDm],
     [SAM]: [s.planted, s.general, s.list, s.hr, s.samDm],
     [LEE]: [s.reply, s.plantedReply, s.leeDm],
     [PAT]: [s.partner, s.vendor],
   };
   for (const [user, messages] of Object.entries(byAuthor)) {
-    for (const message of messages) {
-      workspace.addMessage(message.channel, {
+    for (const { channel, ts, text, thread_ts, file } of messages) {
+      workspace.addMessage(channel, {
         user,
-        ts: message.ts,
-        text: message.text,
-        ...("thread_ts" in message ? { thread_ts: message.thread_ts } : {}),
-        ...("file" in message ? { files: [message.file] } : {}),
+        ts,
+        text,
+        ...(thread_ts && { thread_ts }),
+        ...(file && { files: [file] }),
       });
     }
   }
