@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Credential } from "../model/facts.js";
 import type { Described, Page, Sighting, Workspace } from "../model/platform.js";
 import { type Fetched, fail, ok } from "../model/result.js";
 import { mergeViews, SlackConversation, toConversation, toListed } from "./conversation.js";
@@ -95,7 +94,7 @@ export function openSight(session: Session, options: FactsOptions): Pick<Workspa
       return sightings.length > 0 ? ok(sightings.reduce(mergeSightings)) : fail({ kind: "no_access" });
     },
 
-    async members(id, credential: Credential, cursor) {
+    async members(id, credential, cursor) {
       const login = session[credential];
       return login ? askMembers(login, id, cursor) : fail({ kind: "no_access" });
     },

@@ -94,8 +94,11 @@ export class TailSearch {
     if (end.length > 0) return { replies: end, hasEarlier: true, stopped: { atEnd: true, fault } };
     const middle = window.oldest === edge ? [] : this.#since(window.oldest);
     const replies = middle.length > 0 ? middle : this.#since();
-    const atEnd = replies.at(-1)?.ts === this.#query.parent.latest_reply && replies.length > 0;
-    return { replies, hasEarlier: middle.length > 0, stopped: { atEnd, fault } };
+    const { parent, latest } = this.#query;
+    const last = replies.at(-1)?.ts ?? edge;
+    // With nothing to hold it against, the first page may be the thread's end as well as its start.
+    const startsThread = middle.length === 0 && (last !== edge || (!latest && parent.latest_reply !== undefined));
+    return { replies, hasEarlier: !startsThread, stopped: { atEnd: last === parent.latest_reply, fault } };
   }
 
   /** Follows the first page's cursor, which leads to older replies only if Slack pages backward. */
@@ -103,7 +106,7 @@ export class TailSearch {
     const { first, parent, latest, wanted } = this.#query;
     let cursor = first.next;
     while (cursor && this.#replies.size < (parent.reply_count ?? Number.POSITIVE_INFINITY)) {
-      if (this.#replies.size >= wanted) return { replies: this.#since(), hasEarlier: true };
+      if (this.#replies.size > wanted) return { replies: this.#since(), hasEarlier: true };
       const page = await this.#read({ latest, limit: FIRST_PAGE, cursor });
       if ("kind" in page) return { replies: this.#since(), hasEarlier: true, stopped: { atEnd: true, fault: page } };
       const leadsForward = page.items.some((raw) => compareTs(raw.ts, edge) > 0);
