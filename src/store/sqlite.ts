@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
@@ -88,6 +88,9 @@ function createPrivately(file: string): void {
     writeFileSync(file, "", { flag: "wx", mode: 0o600 });
   } catch (cause) {
     if (codeOf(cause) !== "EEXIST") throw cause;
+    // SQLite would give only a number for these.
+    if (!statSync(file).isFile()) throw new Error("it is not a regular file");
+    accessSync(file, constants.R_OK | constants.W_OK);
   }
 }
 
@@ -123,8 +126,9 @@ export async function openSqlite(location: string): Promise<Driver> {
   } catch (cause) {
     await driver?.close();
     if (cause instanceof SetupError) throw cause;
+    const reason = cause instanceof Error ? cause.message : cause;
     throw new SetupError(
-      `Cannot use the store ${JSON.stringify(file)}: ${cause}. Set READGATE_STORE to a writable file.`,
+      `Cannot use the store ${JSON.stringify(file)}: ${reason}. Set READGATE_STORE to a writable file.`,
     );
   }
 }

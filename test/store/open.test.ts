@@ -80,7 +80,7 @@ describe("a SQLite file", () => {
     const [folder, file] = [await sqlite.fresh(), await sqlite.fresh()];
     await mkdir(folder);
     await writeFile(file, "");
-    await expectUnusable(folder, /store\.db.*writable file/);
+    await expectUnusable(folder, /store\.db.*not a regular file/);
     await expectUnusable(join(file, "state", "store.db"), /not a directory/);
   });
 });
