@@ -29,6 +29,9 @@ const MARKDOWN_LABEL = /\[[^[\]]*\]\((?=<?[a-z][a-z0-9+.-]{0,31}:)/;
 const SCHEME = /https?:\/\//;
 const OPENING = [WRAPPED, MARKDOWN_LABEL, SCHEME].map((form) => form.source).join("|");
 
+const SECOND_SCHEME = /.https?:\/\//i;
+/** Ends the text before a URL that is a value in the query of an address with another scheme, or with none. */
+const QUERY_KEY = /[?&][\w.-]{1,64}=$/;
 const BRACKET_OR_END = /[()[\]]|[\s<>"`]|(?!\p{ASCII})\p{P}/u;
 const URL_CHARACTERS = /^[\w.~%/:@-]*(?:[?#][\w.~%/:@?#&;=+-]*)?/;
 const PROSE_AFTER_PATH = /^([^?#]*?\/archives\/[A-Z0-9]{2,32}(?:\/p\d{7,16})?)[.:_~@-]/;
@@ -46,25 +49,25 @@ export function permalink(site: Site, conversation: string, message?: Pick<Messa
 /** The links into this workspace, in order of appearance, duplicates included. Labels are never searched. */
 export function findLinks(text: string, site: Site): Link[] {
   const addresses = addressesOf(site);
-  const links: Link[] = [];
+  const found: Link[][] = [];
   const opening = new RegExp(OPENING, "gi");
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
     const [whole, wrapped] = match;
     if (wrapped?.startsWith("#")) {
       const conversation = wrapped.slice(1);
       if (!CONVERSATION_ID.test(conversation)) continue;
-      links.push({ kind: "channel", conversation, url: permalink(site, conversation), index: match.index });
+      found.push([{ kind: "channel", conversation, url: permalink(site, conversation), index: match.index }]);
     } else if (wrapped) {
       const link = toLink(wrapped, match.index + 1, addresses);
-      if (link) links.push(link);
+      // Slack wraps links that were pasted with no space between them as one.
+      if (link) found.push(SECOND_SCHEME.test(wrapped) ? bareLinks(wrapped, link.index, addresses) : [link]);
     } else if (!whole.startsWith("[")) {
       opening.lastIndex = endOfRun(text, match.index);
-      for (const link of bareLinks(text.slice(match.index, opening.lastIndex), match.index, addresses)) {
-        links.push(link);
-      }
+      if (QUERY_KEY.test(text.slice(Math.max(0, match.index - 66), match.index))) continue;
+      found.push(bareLinks(text.slice(match.index, opening.lastIndex), match.index, addresses));
     }
   }
-  return links;
+  return found.flat();
 }
 
 function addressesOf({ url, linkHosts, teamId, enterpriseId }: Site): Addresses {
@@ -99,15 +102,17 @@ function startsLabel(text: string, index: number): boolean {
 }
 
 /** A run may hold several links with no space between them, or one URL that carries another. */
-function* bareLinks(run: string, start: number, addresses: Addresses): Generator<Link> {
+function bareLinks(run: string, start: number, addresses: Addresses): Link[] {
+  const links: Link[] = [];
   let index = start;
   for (const piece of run.split(/(?=https?:\/\/)/i)) {
     const link = toLink(withoutProse(piece), index, addresses);
-    if (link) yield link;
+    if (link) links.push(link);
     const carriesTheRest = piece.endsWith("=") || (!link && /[?#]|\/$/.test(piece));
-    if (carriesTheRest) return;
+    if (carriesTheRest) break;
     index += piece.length;
   }
+  return links;
 }
 
 function withoutProse(piece: string): string {

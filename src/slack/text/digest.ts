@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { isPreview } from "./attachments.js";
+import { OTHER_TEXT } from "./elements.js";
 import { filesOf } from "./files.js";
 import { isRaw, list, type Raw, record, string } from "./raw.js";
 import { MAX_DEPTH } from "./spans.js";
@@ -14,6 +15,7 @@ const VOLATILE =
 export function digestOf(message: Raw): string {
   const fields = [
     message.text ?? "",
+    OTHER_TEXT.map((key) => message[key]),
     list(message.blocks),
     record(message.edited).ts,
     record(message.comment).comment,

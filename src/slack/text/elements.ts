@@ -3,7 +3,7 @@ import { BLOCK_KIT, DECORATION } from "./block-kit.js";
 import { parseMrkdwn } from "./mrkdwn.js";
 import { isRaw, list, type Raw, record, string } from "./raw.js";
 import { type Renderer, RICH_TEXT, type Show } from "./rich-text.js";
-import { channel, flatten, isBlank, lines, MAX_DEPTH, person, TOO_DEEP, withUrl } from "./spans.js";
+import { channel, flatten, isBlank, lines, MAX_DEPTH, notShown, person, TOO_DEEP, withUrl } from "./spans.js";
 
 const RENDERERS: ReadonlyMap<string, Renderer> = new Map(Object.entries({ ...RICH_TEXT, ...BLOCK_KIT }));
 
@@ -16,9 +16,12 @@ const WORDS = [
 
 /** Fields that nobody sees in the message, whatever they hold. */
 const UNSEEN = [
-  ...["confirm", "options", "option_groups", "workflow", "metadata", "style", "fallback"],
+  ...["confirm", "options", "option_groups", "workflow", "metadata", "style", "fallback", "value"],
   ...["icon", "slack_icon", "slack_file", "file", "files", "call", "channel"],
 ];
+
+/** Where a message of a subtype without `text` may keep its words. */
+export const OTHER_TEXT = ["title", "topic", "purpose", "message", "body", "content", "description", "plain_text"];
 
 const NOT_CHILDREN: ReadonlySet<string> = new Set([...WORDS, ...UNSEEN]);
 
@@ -52,8 +55,6 @@ function unknown(element: Raw, show: Show): Span[] {
   return type ? [notShown(type)] : [];
 }
 
-const notShown = (type: string): string => `[${type} not shown]`;
-
 /** The text of an element that has no renderer: its own words once each, then its children. */
 export function salvage(element: Raw, show: Show): Span[] {
   const words = WORDS.map((key) => show(element[key]));
@@ -73,7 +74,16 @@ export function showBlocks(blocks: unknown, text: unknown, depth: number): Span[
   const hasGap = parts.some((part, at) => part[0] === notShown(string(record(all[at]).type)) || part[0] === TOO_DEEP);
   if (!hasGap && !isBlank(shown)) return shown;
   const summary = showElement(text, depth);
-  const said = flatten(summary);
-  // With a gap, the summary is the only account of it. Blocks that merely repeat the summary make way.
-  return lines([summary, ...parts.filter((part) => flatten(part) !== said)]);
+  // The summary is the only account of the gap. Whichever of the two merely repeats the other makes way.
+  if (saidIn(shown)(summary)) return shown;
+  const isRepeat = saidIn(summary);
+  return lines([summary, ...parts.filter((part) => !isRepeat(part))]);
+}
+
+function saidIn(whole: Span[]): (part: Span[]) => boolean {
+  const said = new Set(flatten(whole).split("\n"));
+  return (part) =>
+    flatten(part)
+      .split("\n")
+      .every((line) => line === "" || said.has(line));
 }

@@ -3,7 +3,7 @@ import type { Author, Message, Span } from "../../model/message.js";
 import { TS, tsToMs } from "../../model/ts.js";
 import { withAttachments } from "./attachments.js";
 import { digestOf } from "./digest.js";
-import { showBlocks, showElement } from "./elements.js";
+import { OTHER_TEXT, showBlocks, showElement } from "./elements.js";
 import { fileRefs, filesOf, showOwnFile } from "./files.js";
 import { count, isRaw, list, type Raw, record, string } from "./raw.js";
 import { flatten, isBlank, lines } from "./spans.js";
@@ -11,9 +11,6 @@ import { flatten, isBlank, lines } from "./spans.js";
 export { parseMrkdwn } from "./mrkdwn.js";
 
 const NOISE: ReadonlySet<unknown> = new Set(["channel_join", "channel_leave", "group_join", "group_leave"]);
-
-/** Where a subtype without `text` may keep its words. */
-const OTHER_TEXT = ["title", "topic", "purpose", "message", "body", "content", "description", "plain_text"];
 
 /** Joins and leaves. Every other subtype is shown, known or not. */
 export const isNoise = (raw: unknown): boolean => NOISE.has(record(raw).subtype);

@@ -76,7 +76,9 @@ function messageUrl(conversation: unknown, ts: unknown, thread?: unknown): strin
   return `https://slack.com/archives/${string(conversation)}/p${string(ts).replace(".", "")}${query}`;
 }
 
-const labelled: Renderer = (leaf) => [spans.link(string(leaf.text) || string(leaf.label), string(leaf.url))];
+const labelled: Renderer = (leaf) => [
+  spans.link(string(leaf.text) || string(leaf.label), string(leaf.url)) || spans.notShown(string(leaf.type)),
+];
 const user: Renderer = (leaf) => [spans.person(string(leaf.user_id))];
 
 export const RICH_TEXT: Readonly<Record<string, Renderer>> = {

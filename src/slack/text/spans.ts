@@ -5,6 +5,8 @@ import type { Span } from "../../model/message.js";
 export const MAX_DEPTH = 24;
 export const TOO_DEEP = "[content nested too deeply was left out]";
 
+export const notShown = (type: string): string => `[${type} not shown]`;
+
 const GROUP_ID = /^S[A-Z0-9]{1,31}$/;
 const YEAR_10000_SECONDS = 253_402_300_800;
 
