@@ -23,6 +23,9 @@ interface Addresses {
   teams: string[];
 }
 
+/** The URL parser takes quadratic time over a long host outside ASCII. */
+const MAX_URL_CHARACTERS = 4000;
+
 // No repeat below can pass the character that opens its own form, so a scan is linear.
 const WRAPPED = /<((?:[#@!]|[a-z][a-z0-9+.-]{0,31}:)[^<>|\s]*)(?:\|[^<>]*)?>/;
 const MARKDOWN_LABEL = /\[[^[\]]*\]\((?=<?[a-z][a-z0-9+.-]{0,31}:)/;
@@ -58,9 +61,7 @@ export function findLinks(text: string, site: Site): Link[] {
       if (!CONVERSATION_ID.test(conversation)) continue;
       found.push([{ kind: "channel", conversation, url: permalink(site, conversation), index: match.index }]);
     } else if (wrapped) {
-      const link = toLink(wrapped, match.index + 1, addresses);
-      // Slack wraps links that were pasted with no space between them as one.
-      if (link) found.push(SECOND_SCHEME.test(wrapped) ? bareLinks(wrapped, link.index, addresses) : [link]);
+      found.push(wrappedLinks(wrapped, match.index + 1, addresses));
     } else if (!whole.startsWith("[")) {
       opening.lastIndex = endOfRun(text, match.index);
       if (QUERY_KEY.test(text.slice(Math.max(0, match.index - 66), match.index))) continue;
@@ -78,6 +79,16 @@ function addressesOf({ url, linkHosts, teamId, enterpriseId }: Site): Addresses 
     commonHosts: [domain, `app.${domain}`],
     teams: enterpriseId ? [teamId, enterpriseId] : [teamId],
   };
+}
+
+function wrappedLinks(wrapped: string, start: number, addresses: Addresses): Link[] {
+  if (!SECOND_SCHEME.test(wrapped)) {
+    const link = toLink(wrapped, start, addresses);
+    return link ? [link] : [];
+  }
+  // Slack wraps links that were pasted with no space between them as one. Another site's URL stays whole.
+  const links = bareLinks(wrapped, start, addresses);
+  return links[0]?.index === start ? links : [];
 }
 
 /** Where unwrapped URLs stop: at a space, a quote, punctuation outside ASCII, or a bracket that they did not open. */
@@ -124,6 +135,7 @@ function withoutProse(piece: string): string {
 }
 
 function toLink(written: string, index: number, addresses: Addresses): Link | undefined {
+  if (written.length > MAX_URL_CHARACTERS) return undefined;
   const url = written.replaceAll("&amp;", "&");
   const parsed = URL.parse(url);
   if (!parsed || !isOurs(parsed, addresses)) return undefined;

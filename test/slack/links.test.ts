@@ -136,6 +136,11 @@ test.each([`<https://other.example|${A}>`, `[${A}](https://other.example)`, `<ma
   (text) => expect(urls(text)).toEqual([]),
 );
 
+test("a URL past 4,000 characters is left alone", () => {
+  const longest = `${A}?x=`.padEnd(4000, "x");
+  expect(urls(`<${longest}> <${longest}x> ${longest}x`)).toEqual([longest]);
+});
+
 test("a permalink carries thread_ts only for a reply", () => {
   const id = "1700000000.000100";
   expect(permalink(site, "C1")).toBe(`${HOME}/archives/C1`);
