@@ -14,4 +14,6 @@ export const tsToMs = (ts: string): number => Number(ts.slice(0, -7)) * 1000 + N
 
 export const justBefore = (ts: string): string => fromMicros(micros(ts) - 1n);
 
+export const justAfter = (ts: string): string => fromMicros(micros(ts) + 1n);
+
 export const compareTs = (a: string, b: string): number => a.length - b.length || Number(a > b) - Number(a < b);

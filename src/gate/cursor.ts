@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { failed, type Outcome } from "../model/failure.js";
+import { ok } from "../model/result.js";
+import { TS } from "../model/ts.js";
+import { sha256 } from "./hash.js";
+
+export const CursorTs = z.string().regex(TS);
+export const CursorOffset = z.int().nonnegative();
+
+/**
+ * A cursor holds a position and nothing else. The source always comes from the call's own arguments, and passes
+ * the scope and the policy again, so a forged cursor gains nothing. Its tag only catches one used with other arguments.
+ */
+export class Cursors<T> {
+  private readonly tag: string;
+
+  constructor(
+    private readonly shape: z.ZodType<T>,
+    ...subject: unknown[]
+  ) {
+    this.tag = sha256(JSON.stringify(subject)).slice(0, 6);
+  }
+
+  write(position: T): string {
+    return Buffer.from(this.tag + JSON.stringify(position)).toString("base64url");
+  }
+
+  read(cursor: string | undefined): Outcome<T | undefined> {
+    if (cursor === undefined) return ok(undefined);
+    const text = Buffer.from(cursor, "base64url").toString();
+    const position = this.shape.safeParse(
+      text.startsWith(this.tag) ? parseJson(text.slice(this.tag.length)) : undefined,
+    );
+    return position.success
+      ? ok(position.data)
+      : failed("invalid_arguments", "cursor: pass it unchanged, with the arguments of the call that gave it.");
+  }
+
+  /** The closing line of a partial result. */
+  note(leftOut: string, position: T): string {
+    return `${leftOut} Continue with cursor ${this.write(position)}`;
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,131 @@
+import { DIRECTORY, type Label, USER_ID } from "../model/facts.js";
+import type { Message, Span } from "../model/message.js";
+import type { KnownName } from "../model/store.js";
+import { isPublic } from "../policy/decide.js";
+import type { View } from "../quote/message.js";
+import { Zone } from "../quote/zone.js";
+import type { Call, Reading } from "./call.js";
+import { NAME_FRESH_MS } from "./hints.js";
+import type { Cleared } from "./wave.js";
+
+/** Channel names share Slack's tightest rate limit with the policy's own lookups, so they get little of it. */
+const CHANNEL_LOOKUPS_PER_MINUTE = 10;
+const MAX_IDS = 1_000;
+
+type Kind = "person" | "app" | "group";
+type NameMap = Map<string, { name: string; label?: Label }>;
+
+export interface Shown {
+  messages?: Message[];
+  spans?: Span[];
+}
+
+export interface Named extends View {
+  /** The directory, when a channel's name came from it. */
+  readings: Reading[];
+  notes: string[];
+}
+
+export function zoneOf({ parts: { zones } }: Call, { requester: { timeZone } }: Cleared): Zone {
+  const zone = zones.get(timeZone) ?? new Zone(timeZone);
+  zones.set(timeZone, zone);
+  return zone;
+}
+
+/** The names for what is about to be shown. One that cannot be had leaves an id in its place, never a failure. */
+export async function nameAll(call: Call, cleared: Cleared, { messages = [], spans = [] }: Shown): Promise<Named> {
+  const wanted = new Map<string, Kind>();
+  const channels = new Set<string>();
+  for (const { author } of messages) {
+    if (author.kind === "user") wanted.set(author.id, "person");
+    else if (!author.name && author.id) wanted.set(author.id, USER_ID.test(author.id) ? "person" : "app");
+  }
+  for (const span of [...spans, ...messages.flatMap(({ body }) => body)]) {
+    if (typeof span === "string") continue;
+    if ("person" in span) wanted.set(span.person, "person");
+    else if ("group" in span) wanted.set(span.group, "group");
+    else if ("channel" in span) channels.add(span.channel);
+  }
+
+  const names: NameMap = new Map();
+  const [, readings] = await Promise.all([
+    namePeople(call, cleared, [...wanted].slice(0, MAX_IDS), names),
+    nameChannels(call, [...channels], names),
+  ]);
+  const unnamed = [...wanted].some(([id, kind]) => kind === "person" && !names.has(id));
+  const notes = unnamed
+    ? ["Some people are shown by id, and may be guests or external: ask again later for names."]
+    : [];
+  return { zone: zoneOf(call, cleared), names, readings, notes };
+}
+
+export async function takeNameLookups(call: Call, wanted: number): Promise<{ granted: number; waitSeconds: number }> {
+  const { granted, retryAfterSeconds } = await call.takeQuota("names", call.parts.quotas.nameLookupsPerMinute, wanted);
+  return { granted, waitSeconds: retryAfterSeconds };
+}
+
+async function namePeople(call: Call, { requester }: Cleared, wanted: [string, Kind][], names: NameMap): Promise<void> {
+  if (wanted.length === 0) return;
+  const { store, workspace, now } = call.parts;
+  const ids = wanted.map(([id]) => id);
+  const stored = await store.namesById(workspace.id, ids);
+  for (const known of stored) if (known.kind !== "channel") names.set(known.id, known);
+  names.set(requester.id, requester);
+
+  const fresh = new Set(stored.filter(({ seenAtMs }) => now() - seenAtMs < NAME_FRESH_MS).map(({ id }) => id));
+  const due = wanted.filter(([id]) => !fresh.has(id));
+  if (due.length === 0) return;
+  const groups = due.filter(([, kind]) => kind === "group").map(([id]) => id);
+  // Unknown names come first, since a stale name can stand in for itself.
+  const singles = due
+    .filter(([id, kind]) => kind !== "group" && id !== requester.id)
+    .sort(([a], [b]) => Number(names.has(a)) - Number(names.has(b)));
+  const { granted } = singles.length > 0 ? await takeNameLookups(call, singles.length) : { granted: 0 };
+  const lookups = singles.slice(0, granted).map(([id, kind]) => lookUpName(call, id, kind));
+  const found = (await Promise.all([...lookups, lookUpGroups(call, groups)])).flat();
+
+  for (const known of found) names.set(known.id, known);
+  const { id, name, label } = requester;
+  await store.saveNames(workspace.id, [...found, { kind: "person", id, name, label, seenAtMs: now() }]);
+}
+
+async function lookUpName({ parts: { workspace, now } }: Call, id: string, kind: Kind): Promise<KnownName[]> {
+  const known = { kind, id, seenAtMs: now() };
+  if (kind === "app") {
+    const app = await workspace.appName(id);
+    return app.ok ? [{ ...known, name: app.value }] : [];
+  }
+  const person = await workspace.person(id);
+  if (person.ok) return [{ ...known, name: person.value.name, label: person.value.label }];
+  // Whoever is in no directory of ours belongs to another organisation.
+  return person.error.kind === "not_found" ? [{ ...known, name: id, label: "external" }] : [];
+}
+
+async function lookUpGroups({ parts: { workspace, now } }: Call, ids: string[]): Promise<KnownName[]> {
+  const groups = ids.length > 0 ? await workspace.groupNames() : undefined;
+  return ids.flatMap((id): KnownName[] => {
+    const name = groups?.ok ? groups.value.get(id) : undefined;
+    return name === undefined ? [] : [{ kind: "group", id, name, seenAtMs: now() }];
+  });
+}
+
+/** Always live: a channel that was public an hour ago may be private now. */
+async function nameChannels(call: Call, ids: string[], names: NameMap): Promise<Reading[]> {
+  if (ids.length === 0) return [];
+  const directory = await call.wave.judge(DIRECTORY);
+  if (!directory.allow) return [];
+
+  const { seen } = call.wave;
+  const unseen = ids.filter((id) => !seen.has(id));
+  const { granted } =
+    unseen.length > 0
+      ? await call.takeQuota("channel-names", CHANNEL_LOOKUPS_PER_MINUTE, unseen.length)
+      : { granted: 0 };
+  const described = await Promise.all(unseen.slice(0, granted).map((id) => call.parts.workspace.describe(id)));
+  const channels = [
+    ...ids.flatMap((id) => seen.get(id) ?? []),
+    ...described.flatMap((result) => (result.ok ? [result.value] : [])),
+  ].filter(isPublic);
+  for (const { id, name = id } of channels) names.set(id, { name });
+  return channels.length > 0 ? [{ cleared: directory }] : [];
+}

@@ -1,0 +1,40 @@
+import type { Observer } from "../model/observer.js";
+import type { LinkPlatform, Workspace } from "../model/platform.js";
+import type { Store } from "../model/store.js";
+import type { Zone } from "../quote/zone.js";
+
+export interface Quotas {
+  readsPerMinute: number;
+  referencesPerMinute: number;
+  /** For the whole workspace: name lookups share a Slack rate limit with standing checks. */
+  nameLookupsPerMinute: number;
+}
+
+export interface GateOptions {
+  workspace: Workspace;
+  /** Further platforms whose links are resolved. */
+  platforms?: LinkPlatform[];
+  store: Store;
+  observer: Observer;
+  quotas: Quotas;
+  now(): number;
+}
+
+/** What every call of one gate shares. Nothing in it grants access. */
+export interface Parts extends Required<GateOptions> {
+  /** A zone is costly to build. */
+  zones: Map<string | undefined, Zone>;
+  /** Channel name hints that this process has saved, so that a read does not write them again. */
+  savedHints: Set<string>;
+}
+
+/** The source id of another platform's conversation. No Slack id holds a colon. */
+export const foreignId = (platform: LinkPlatform, conversation: string): string => `${platform.name}:${conversation}`;
+
+export function foreignSource(
+  { platforms }: Parts,
+  source: string,
+): { platform: LinkPlatform; conversation: string } | undefined {
+  const platform = platforms.find(({ name }) => source.startsWith(`${name}:`));
+  return platform && { platform, conversation: source.slice(platform.name.length + 1) };
+}

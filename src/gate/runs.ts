@@ -1,0 +1,47 @@
+import { randomBytes } from "node:crypto";
+import { isOffSlack } from "../model/facts.js";
+import type { Run, RunState, Scope } from "../model/run.js";
+import { sha256 } from "./hash.js";
+import type { Parts } from "./parts.js";
+
+export interface RunRequest {
+  requester: string;
+  origin: string;
+  task: string;
+  scope: Scope;
+  destinations: string[];
+  originIsSource: boolean;
+  ttlSeconds: number;
+}
+
+export interface OpenedRun {
+  run: string;
+  key: string;
+  expiresAtMs: number;
+}
+
+export const newId = (prefix: string): string => `${prefix}_${randomBytes(12).toString("hex")}`;
+
+export async function openRun({ store, workspace, now }: Parts, request: RunRequest): Promise<OpenedRun> {
+  const { ttlSeconds, ...fields } = request;
+  const openedAtMs = now();
+  const expiresAtMs = openedAtMs + ttlSeconds * 1000;
+  const run: Run = { ...fields, id: newId("run"), workspace: workspace.id, openedAtMs, expiresAtMs };
+  const key = `rgk_${randomBytes(32).toString("base64url")}`;
+  await store.openRun(run, sha256(key), originIsSource(run) ? [{ source: run.origin }] : []);
+  return { run: run.id, key, expiresAtMs };
+}
+
+export const originIsSource = (run: Run): boolean => run.originIsSource && !isOffSlack(run.origin);
+
+/** The manager's switch that stops this run, if any. */
+export function switchedOff(state: RunState): "run-revoked" | "disabled" | "requester-revoked" | undefined {
+  if (state.runRevoked) return "run-revoked";
+  if (state.disabled) return "disabled";
+  return state.requesterRevoked ? "requester-revoked" : undefined;
+}
+
+export function endedBy(state: RunState, nowMs: number): "run-revoked" | "run-expired" | undefined {
+  if (state.runRevoked) return "run-revoked";
+  return state.run.expiresAtMs <= nowMs ? "run-expired" : undefined;
+}

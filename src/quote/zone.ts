@@ -1,0 +1,41 @@
+const OFFSET = /GMT([+-])(\d\d):(\d\d)/;
+const DAY_MS = 86_400_000;
+const LAST_MS = Date.UTC(9999, 0);
+
+function offsetFormat(timeZone: string): Intl.DateTimeFormat | undefined {
+  try {
+    return new Intl.DateTimeFormat("en", { timeZone, hour: "numeric", timeZoneName: "longOffset" });
+  } catch {
+    // A zone that this Node does not know: times fall back to UTC, and the block says so.
+    return undefined;
+  }
+}
+
+/** A requester's clock. */
+export class Zone {
+  readonly name: string;
+  private readonly format: Intl.DateTimeFormat | undefined;
+
+  constructor(name: string | undefined) {
+    this.format = name === undefined ? undefined : offsetFormat(name);
+    this.name = (this.format && name) ?? "UTC";
+  }
+
+  /** `2026-09-15 15:26`. */
+  stamp(atMs: number): string {
+    if (!(atMs >= 0 && atMs < LAST_MS)) return "????-??-?? ??:??";
+    return new Date(atMs + this.offsetMs(atMs)).toISOString().slice(0, 16).replace("T", " ");
+  }
+
+  /** The instant at which this zone's clocks show what UTC's show at `wallMs`. Of two, the first; of none, the next. */
+  instant(wallMs: number): number {
+    const before = this.offsetMs(wallMs - DAY_MS);
+    const after = this.offsetMs(wallMs + DAY_MS);
+    return wallMs - ([before, after].find((offset) => this.offsetMs(wallMs - offset) === offset) ?? before);
+  }
+
+  private offsetMs(atMs: number): number {
+    const [, sign, hours, minutes] = OFFSET.exec(this.format?.format(atMs) ?? "") ?? [];
+    return sign === undefined ? 0 : Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes)) * 60_000;
+  }
+}
