@@ -1,3 +1,4 @@
+export { loadExport } from "./export/load.js";
 export type { Call, InjectedFault } from "./faults.js";
 export { SAMPLE, sampleWorkspace } from "./sample.js";
 export { type Sandbox, type SandboxOptions, startSandbox } from "./server.js";

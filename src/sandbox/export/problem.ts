@@ -1,0 +1,5 @@
+import { SetupError } from "../../model/result.js";
+
+/** Names come from the export, so none may break the line or steer a terminal. */
+export const problem = (file: string, cause: string): SetupError =>
+  new SetupError(`Cannot load the export: ${file}: ${cause}.`.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, "\uFFFD"));
