@@ -26,6 +26,9 @@ export interface Answer {
   images?: { mimeType: string; bytes: Uint8Array }[];
 }
 
+/** The receipt of a read that quoted no message or file. */
+export const LISTING: NonNullable<Reading["receipt"]> = { kind: "listing", items: {} };
+
 export const digestsOf = (messages: Message[]): Receipt["items"] =>
   Object.fromEntries(messages.map(({ id, digest }) => [id, digest]));
 
@@ -37,12 +40,12 @@ export class Call {
   private readonly startedAtMs: number;
   private readonly record: CallRecord = { markers: [], receipts: [], grants: [], urlHashes: [], audit: [] };
   private first: Wave | undefined;
-  private second: Promise<Wave | Refusal> | undefined;
+  private recheck: { atMs: number; wave: Promise<Wave | Refusal> } | undefined;
 
   /** `destinations` are where what is read must be able to go: by default, everywhere that the run can write. */
   constructor(
     readonly parts: Parts,
-    private readonly state: RunState,
+    readonly state: RunState,
     private readonly tool: string,
     private readonly destinations = [...new Set([state.run.origin, ...state.run.destinations])],
   ) {
@@ -166,20 +169,24 @@ export class Call {
   }
 
   /** That something is missing or broken is a fact about the source too, so it marks the task. */
-  private async releaseFailure(cleared: Cleared, failure: Failed): Promise<Failed> {
+  async releaseFailure(cleared: Cleared, failure: Failed): Promise<Failed> {
     const released = await this.release([{ cleared }], "");
     return released.ok ? failure : released;
   }
 
   /** Checked again when the facts have aged: the channel may have gone private during a download. */
-  private async confirm(cleared: Cleared): Promise<Verdict> {
-    if (this.parts.now() - this.wave.startedAtMs <= MAX_FACTS_AGE_MS) return cleared;
-    this.second ??= this.parts.store.runById(this.run.workspace, this.run.id).then((state) => {
-      const rule = state ? switchedOff(state) : "run-expired";
-      return rule ? { allow: false, rule } : this.newWave();
-    });
-    const second = await this.second;
-    return second instanceof Wave ? second.judge(cleared.source.id, cleared.source) : second;
+  async confirm(cleared: Cleared): Promise<Verdict> {
+    const atMs = this.parts.now();
+    if (atMs - this.wave.startedAtMs <= MAX_FACTS_AGE_MS) return cleared;
+    if (!this.recheck || atMs - this.recheck.atMs > MAX_FACTS_AGE_MS) this.recheck = { atMs, wave: this.waveIfOn() };
+    const wave = await this.recheck.wave;
+    return wave instanceof Wave ? wave.judge(cleared.source.id, cleared.source) : wave;
+  }
+
+  private async waveIfOn(): Promise<Wave | Refusal> {
+    const state = await this.parts.store.runById(this.run.workspace, this.run.id);
+    const rule = state ? switchedOff(state) : "run-expired";
+    return rule ? { allow: false, rule } : this.newWave();
   }
 
   private keep({ cleared, receipt, grant }: Reading): string[] {

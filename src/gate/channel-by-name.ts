@@ -17,15 +17,23 @@ const SCAN_ENDED = "end";
 /** The id, or nothing. A channel that the policy refuses is nothing too, so that its name cannot be probed. */
 type Found = Outcome<string | undefined>;
 
-export async function channelByName(call: Call, name: string): Promise<Outcome<string>> {
-  const hint = hintFor(name);
+/** Hints are tried for all the names at once. Lists are searched for one name at a time, as Slack allows few of them. */
+export async function channelsByName(call: Call, names: string[]): Promise<Map<string, Outcome<string>>> {
   const linked = call.run.scope === "linked";
-  for (const search of linked ? [inScope] : [byHint, amongRequesters, amongPublic]) {
-    const found = await search(call, hint);
-    if (!found.ok) return found;
-    if (found.value) return ok(found.value);
+  const hinted = await Promise.all(names.map((name) => (linked ? inScope : byHint)(call, hintFor(name))));
+  const ids = new Map<string, Outcome<string>>();
+  for (const [index, name] of names.entries()) {
+    let found = hinted[index] ?? ok(undefined);
+    // By hint again, since the scan for an earlier name may have passed this one.
+    for (const search of linked ? [] : [byHint, amongRequesters, amongPublic]) {
+      if (found.ok && found.value === undefined) found = await search(call, hintFor(name));
+    }
+    if (!found.ok) ids.set(name, found);
+    else if (found.value !== undefined) ids.set(name, ok(found.value));
+    else if (linked) ids.set(name, call.stop(undefined, "out-of-scope", outOfScope()));
+    else ids.set(name, call.stop(undefined, "unknown-name", refused()));
   }
-  return linked ? call.stop(undefined, "out-of-scope", outOfScope()) : call.stop(undefined, "unknown-name", refused());
+  return ids;
 }
 
 async function firstAllowed(call: Call, ids: string[], hint: string): Promise<Found> {
@@ -60,7 +68,7 @@ async function amongRequesters(call: Call, hint: string): Promise<Found> {
   const requester = await call.wave.requester();
   if (!requester.ok) return unfinished(call, requester.error);
   if (requester.value.standing === "none") return call.stop(undefined, "unknown-name", refused());
-  const channels = await call.parts.workspace.channelsOf(call.run.requester);
+  const channels = await call.wave.requestersChannels();
   if (!channels.ok) return unfinished(call, channels.error);
   const ids = channels.value.filter(({ name = "" }) => hintFor(name) === hint).map(({ id }) => id);
   return firstAllowed(call, ids, hint);

@@ -26,7 +26,7 @@ export class Cursors<T> {
   }
 
   read(cursor: string | undefined): Outcome<T | undefined> {
-    if (cursor === undefined) return ok(undefined);
+    if (!cursor) return ok(undefined);
     const text = Buffer.from(cursor, "base64url").toString();
     const position = this.shape.safeParse(
       text.startsWith(this.tag) ? parseJson(text.slice(this.tag.length)) : undefined,

@@ -1,9 +1,9 @@
 import { CONVERSATION_ID } from "../model/facts.js";
-import { type Failed, failed, type Outcome, outOfScope } from "../model/failure.js";
+import { type Failed, failed, type Outcome, outOfScope, refused } from "../model/failure.js";
 import type { Message } from "../model/message.js";
 import { type Fault, ok } from "../model/result.js";
 import type { Call } from "./call.js";
-import { channelByName } from "./channel-by-name.js";
+import { channelsByName } from "./channel-by-name.js";
 import { reachOf, threadInScope } from "./scope.js";
 import type { Cleared } from "./wave.js";
 
@@ -28,29 +28,44 @@ export interface Target {
 
 const invalid = (message: string): Failed => failed("invalid_arguments", message);
 
-/** What a `channel` argument says, before anything is looked up. */
-export function parseChannel(call: Call, channel: string): Outcome<{ id: string } | { name: string }> {
-  if (CONVERSATION_ID.test(channel)) return ok({ id: channel });
+/** What a `channel` argument says, before anything is looked up: an id, or `#name`. */
+export function parseChannel(call: Call, channel: string, field = "channel"): Outcome<string> {
+  if (CONVERSATION_ID.test(channel)) return ok(channel);
   const [link] = call.parts.workspace.findLinks(channel);
-  if (link?.kind === "channel") return ok({ id: link.conversation });
+  if (link?.kind === "channel") return ok(link.conversation);
   const name = CHANNEL_NAME.exec(channel)?.[1];
-  if (name === undefined) return invalid("channel: expected an id such as C0123ABCD, or a #name.");
+  if (name === undefined) return invalid(`${field}: expected an id such as C0123ABCD, or a #name.`);
   // Slack's names are lower case, and a block shows a channel that it may not name as #C0123ABCD.
-  return ok(CONVERSATION_ID.test(name) && /\d/.test(name) ? { id: name } : { name });
+  return ok(CONVERSATION_ID.test(name) && /\d/.test(name) ? name : `#${name}`);
+}
+
+/** The id behind each parsed channel. An id that was given waits for no name. */
+function idsOf(call: Call, channels: string[]): (channel: string) => Promise<Outcome<string>> {
+  const names = channels.filter((channel) => channel.startsWith("#")).map((channel) => channel.slice(1));
+  const named = channelsByName(call, names);
+  return async (channel) =>
+    channel.startsWith("#") ? ((await named).get(channel.slice(1)) ?? refused()) : ok(channel);
 }
 
 async function conversationId(call: Call, channel: string): Promise<Outcome<string>> {
   const parsed = parseChannel(call, channel);
-  if (!parsed.ok) return parsed;
-  return "id" in parsed.value ? ok(parsed.value.id) : channelByName(call, parsed.value.name);
+  return parsed.ok ? idsOf(call, [parsed.value])(parsed.value) : parsed;
 }
 
-/** Scope, then policy, for a read of a whole conversation. */
-export async function enterChannel(call: Call, channel: string): Promise<Outcome<Cleared>> {
-  const id = await conversationId(call, channel);
+async function enterWhole(call: Call, id: Outcome<string>): Promise<Outcome<Cleared>> {
   if (!id.ok) return id;
   if ((await reachOf(call, id.value)) !== "all") return call.stop(id.value, "out-of-scope", outOfScope());
   return call.clear(id.value);
+}
+
+/** Scope, then policy, for a read of a whole conversation. */
+export const enterChannel = async (call: Call, channel: string): Promise<Outcome<Cleared>> =>
+  enterWhole(call, await conversationId(call, channel));
+
+/** The same for several parsed channels, in one wave. */
+export function enterChannels(call: Call, channels: string[]): Promise<Outcome<Cleared>[]> {
+  const idOf = idsOf(call, channels);
+  return Promise.all(channels.map(async (channel) => enterWhole(call, await idOf(channel))));
 }
 
 function parseTarget(

@@ -29,7 +29,11 @@ export async function checkSources(call: Call): Promise<SourcesCheck> {
   const verdicts = await judgeSources(call, await call.parts.store.markers(call.run));
 
   const groups = new Map<string, Receipt[]>();
-  for (const receipt of receipts) groups.set(fetchKey(receipt), [...(groups.get(fetchKey(receipt)) ?? []), receipt]);
+  for (const receipt of receipts) {
+    const key = fetchKey(receipt);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)?.push(receipt);
+  }
   const statuses = new Map<string, ReceiptStatus>();
   const waits: number[] = [];
   const queue = groups.values();

@@ -75,6 +75,7 @@ export class Wave {
   readonly startedAtMs: number;
   private readonly lookups = new Map<string, Promise<Fetched<Lookup>>>();
   private person: Promise<Fetched<Person>> | undefined;
+  private joined: Promise<Fetched<Conversation[]>> | undefined;
   /** The workspace's conversations that have been seen so far. */
   readonly seen = new Map<string, Conversation>();
 
@@ -101,6 +102,11 @@ export class Wave {
       .person(id)
       .then((found) => (isUnseen(found) ? ok<Person>({ id, name: id, standing: "none" }) : found));
     return this.person;
+  }
+
+  requestersChannels(): Promise<Fetched<Conversation[]>> {
+    this.joined ??= this.parts.workspace.channelsOf(this.asker.requester);
+    return this.joined;
   }
 
   lookUp(id: string): Promise<Fetched<Lookup>> {

@@ -49,7 +49,7 @@ export interface Store extends Pauses {
   openRun(run: Run, keyHash: string, markers: Marker[]): Promise<void>;
   runById(workspace: string, id: string): Promise<RunState | undefined>;
   runByKey(workspace: string, keyHash: string): Promise<RunState | undefined>;
-  /** Moves the expiry, to close a run or to renew one that lasts as long as its process. */
+  /** Moves the expiry, to close a run. */
   setExpiry(id: string, expiresAtMs: number): Promise<void>;
 
   /** A sliding minute, exact across processes. Grants as much of `wanted` as is left. */

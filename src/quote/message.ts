@@ -1,5 +1,6 @@
-import type { Label } from "../model/facts.js";
-import type { Author, Message, Span } from "../model/message.js";
+import type { Conversation, Label } from "../model/facts.js";
+import type { Author, FileRef, Message, Span } from "../model/message.js";
+import { titleOf } from "./fence.js";
 import { cleanLine, cleanName, cleanText, count, INDENT } from "./text.js";
 import type { Zone } from "./zone.js";
 
@@ -39,10 +40,20 @@ function spell(span: Span, { names, zone }: View): string {
 export const spansText = (spans: Span[], view: View): string =>
   cleanText(spans.map((span) => spell(span, view)).join(""));
 
+export const fileLine = ({ id, name }: FileRef): string =>
+  `[file ${cleanName(id)} ${cleanLine(name, MAX_FILE_NAME_BYTES)}]`;
+
+export function channelLine(channel: Conversation): string {
+  const { private: isPrivate, shared, archived } = channel;
+  const flags = [isPrivate && "private", shared && "shared", archived && "archived"].filter(Boolean);
+  return [titleOf(channel), cleanName(channel.id), ...flags].join(" · ");
+}
+
 /** A message's text and then its files, each on a line of its own. */
 export function contentOf(message: Message, view: View): string {
-  const files = message.files.map(({ id, name }) => `[file ${cleanName(id)} ${cleanLine(name, MAX_FILE_NAME_BYTES)}]`);
-  return [spansText(message.body, view), ...files].filter((part) => part !== "").join(`\n${INDENT}`);
+  return [spansText(message.body, view), ...message.files.map(fileLine)]
+    .filter((part) => part !== "")
+    .join(`\n${INDENT}`);
 }
 
 export function repliesNote({ replies }: Message, day: string, zone: Zone): string | undefined {
