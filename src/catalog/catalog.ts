@@ -1,0 +1,51 @@
+import type { Gate } from "../gate/gate.js";
+import type { Outcome } from "../model/failure.js";
+import type { Observer } from "../model/observer.js";
+import { slackChannelInfo } from "./agent/channel-info.js";
+import { slackChannels } from "./agent/channels.js";
+import { slackEmoji } from "./agent/emoji.js";
+import { slackFile } from "./agent/file.js";
+import { slackHistory } from "./agent/history.js";
+import { slackMessage } from "./agent/message.js";
+import { slackSearch } from "./agent/search.js";
+import { slackThread } from "./agent/thread.js";
+import { slackUser } from "./agent/user.js";
+import { checkPublication } from "./host/check-publication.js";
+import { checkSources } from "./host/check-sources.js";
+import { closeRun } from "./host/close-run.js";
+import { openRun } from "./host/open-run.js";
+import { resolveReferences } from "./host/resolve-references.js";
+import { type Caller, noSuchTool, type Tool, type ToolResult } from "./tool.js";
+
+export const TOOLS: readonly Tool[] = [
+  openRun,
+  resolveReferences,
+  checkPublication,
+  checkSources,
+  closeRun,
+  slackHistory,
+  slackThread,
+  slackMessage,
+  slackSearch,
+  slackFile,
+  slackChannels,
+  slackChannelInfo,
+  slackUser,
+  slackEmoji,
+];
+
+export const toolsFor = (role: Caller["role"]): Tool[] => TOOLS.filter((tool) => tool.role === role);
+
+/** How every transport calls a tool. It never rejects. */
+export type CallTool = (caller: Caller, name: string, args: unknown) => Promise<Outcome<ToolResult>>;
+
+export function openCatalog(gate: Gate, observer: Observer): CallTool {
+  return async (caller, name, args) => {
+    const tool = TOOLS.find((candidate) => candidate.name === name);
+    if (!tool) return noSuchTool();
+    const startedAtMs = performance.now();
+    const outcome = await tool.call(gate, caller, args);
+    observer.toolCall(tool.name, outcome.ok ? "ok" : outcome.error.code, performance.now() - startedAtMs);
+    return outcome;
+  };
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID } from "../model/facts.js";
+import { TS } from "../model/ts.js";
+
+const MAX_TEXT_BYTES = 200_000;
+const MAX_LINK = 2_000;
+const MAX_CURSOR = 4_000;
+
+/** Refinements, unlike lengths and patterns, stay out of the JSON Schema, where each would cost the model tokens. */
+export const upTo = (max: number): z.ZodString =>
+  z.string().refine((text) => text.length <= max, `longer than ${max} characters.`);
+
+export const matching = (pattern: RegExp, expected: string): z.ZodString =>
+  z.string().refine((text) => pattern.test(text), `expected ${expected}.`);
+
+export const Channel = upTo(MAX_LINK);
+export const Ts = matching(TS, "a ts such as 1789439332.061189");
+export const Cursor = upTo(MAX_CURSOR).optional();
+export const Query = upTo(500);
+export const Flag = z.boolean().optional();
+export const Time = upTo(64).optional();
+export const limit = (usual: number): z.ZodDefault<z.ZodInt> => z.int().min(1).max(100).default(usual);
+
+/** One message: `link`, or `channel` and `ts`. */
+export const MESSAGE = { link: upTo(MAX_LINK).optional(), channel: Channel.optional(), ts: Ts.optional() };
+
+export const RunId = matching(/^[\w-]{1,64}$/, "the run that open_run returned").describe("From open_run.");
+export const UserId = matching(USER_ID, "a Slack user id such as U0123ABCD");
+
+export const Destination = z
+  .string()
+  .refine(
+    (text) => isOffSlack(text) || CONVERSATION_ID.test(text),
+    "expected a conversation id such as C0123ABCD, or direct, internal or external.",
+  );
+
+export const TaskId = matching(TASK_ID, "1 to 256 characters, none of them a control");
+
+export const LongText = z
+  .string()
+  .refine((text) => Buffer.byteLength(text) <= MAX_TEXT_BYTES, `longer than ${MAX_TEXT_BYTES / 1000} KB.`);
+
+export const RetryAfter = z.number().optional().describe("Seconds after which the same call may do better.");

@@ -1,0 +1,37 @@
+import { createRequire } from "node:module";
+import type { Logger, pino } from "pino";
+import type { Observer } from "../model/observer.js";
+import type { LogLevel } from "./settings.js";
+
+const RANK: Record<LogLevel, number> = { debug: 0, info: 1, warn: 2, error: 3, silent: 4 };
+
+export interface Log extends Observer {
+  warn(message: string): void;
+}
+
+/** An error's kind and place, without its message: a library may have put a token or Slack text in that. */
+function describe(cause: unknown): object {
+  if (!(cause instanceof Error)) return { type: typeof cause };
+  const code = "code" in cause && /^\w{1,40}$/.test(String(cause.code)) ? cause.code : undefined;
+  const frames = cause.stack?.slice(cause.stack.indexOf(cause.message) + cause.message.length).match(/^ {4}at .*/gm);
+  return { type: cause.name, code, at: frames?.slice(0, 5).map((frame) => frame.slice(7)) };
+}
+
+/** JSON lines on stderr, since stdout may carry the protocol. */
+export function openLog(level: LogLevel): Log {
+  let logger: Logger | undefined;
+  function write(at: Exclude<LogLevel, "silent">, fields: object, message: string): void {
+    if (RANK[at] < RANK[level]) return;
+    // Loaded with the first line: a quiet stdio process never needs it.
+    const create: typeof pino = createRequire(import.meta.url)("pino");
+    logger ??= create({ level, base: undefined }, { write: (line) => void process.stderr.write(line) });
+    logger[at](fields, message);
+  }
+  return {
+    decision: (entry) => write("info", entry, "decision"),
+    toolCall: (tool, outcome, durationMs) => write("debug", { tool, outcome, durationMs }, "tool call"),
+    slackCall: (method, outcome) => write("debug", { method, outcome }, "Slack call"),
+    error: (during, cause) => write("error", { during, error: describe(cause) }, "error"),
+    warn: (message) => write("warn", {}, message),
+  };
+}

@@ -1,0 +1,40 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { PRODUCT } from "../model/product.js";
+import { SetupError } from "../model/result.js";
+import { addDemo } from "./commands/demo.js";
+import { addSandbox } from "./commands/sandbox.js";
+import { addStdio } from "./commands/stdio.js";
+import { loadEnvFile, UsageError } from "./options.js";
+import { printable } from "./terminal.js";
+
+// A command's file declares its flags and imports the rest when it runs, so that each command loads only what it uses.
+const COMMANDS = [
+  addDemo,
+  addSandbox,
+
+  addStdio,
+];
+
+const program: Command = new Command("readgate")
+  .description("Governed, read-only Slack access for agents.")
+  .version(PRODUCT.version)
+  .option("--env-file <path>", "read settings from this file; the environment wins over it")
+  .configureHelp({ showGlobalOptions: true })
+  .addHelpText("after", "\nExample:\n  readgate demo")
+  .hook("preAction", () => loadEnvFile(program.opts<{ envFile?: string }>().envFile))
+  .exitOverride();
+for (const add of COMMANDS) add(program);
+
+// The reader of a pipe has gone, as `head` does.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else if (error instanceof SetupError) {
+    process.stderr.write(`readgate: ${printable(error.message)}\n`);
+    process.exitCode = error instanceof UsageError ? 2 : 1;
+  } else throw error;
+}

@@ -1,0 +1,46 @@
+import { readFileSync } from "node:fs";
+import { parseEnv } from "node:util";
+import { InvalidArgumentError } from "commander";
+import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID } from "../model/facts.js";
+import { SetupError } from "../model/result.js";
+
+/** A wrong flag or setting. The command exits with code 2. */
+export class UsageError extends SetupError {}
+
+export const example = (...commands: string[]): string =>
+  `\nExample${commands.length > 1 ? "s" : ""}:\n${commands.map((command) => `  ${command}`).join("\n")}`;
+
+export const expecting =
+  (accepts: (value: string) => boolean, expected: string) =>
+  (value: string): string => {
+    if (!accepts(value)) throw new InvalidArgumentError(`Expected ${expected}.`);
+    return value;
+  };
+
+export const parseUser = expecting((value) => USER_ID.test(value), "a Slack user id such as U0123ABCD");
+
+export const parseDestination = expecting(
+  (value) => isOffSlack(value) || CONVERSATION_ID.test(value),
+  "a conversation id such as C0123ABCD, or direct, internal or external",
+);
+
+export const parseTask = expecting((value) => TASK_ID.test(value), "1 to 256 characters, none of them a control");
+
+export const parsePort = (value: string): number =>
+  Number(expecting((text) => /^\d{1,5}$/.test(text) && Number(text) <= 65_535, "a port from 0 to 65535")(value));
+
+export function loadEnvFile(path: string | undefined): void {
+  if (path === undefined) return;
+  let text: string;
+  try {
+    text = new TextDecoder().decode(readFileSync(path));
+  } catch (cause) {
+    throw new UsageError(`--env-file: ${path} cannot be read. Check its path and permissions.`, { cause });
+  }
+  for (const [name, value] of Object.entries(parseEnv(text))) process.env[name] ??= value;
+}
+
+export const untilStopped = (): Promise<void> =>
+  new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resolve());
+  });

@@ -1,0 +1,31 @@
+import { TOOLS, toolsFor } from "../catalog/catalog.js";
+import type { Caller, Tool } from "../catalog/tool.js";
+import { failed, type Outcome } from "../model/failure.js";
+import { ok } from "../model/result.js";
+
+export const HOST_META = "readgate/host";
+export const RUN_META = "readgate/run";
+
+/** What one MCP connection serves, and to whom. */
+export interface Connection {
+  tools: readonly Tool[];
+  callerOf(tool: Tool, meta: Record<string, unknown>): Outcome<Caller>;
+}
+
+/** One caller's tools, whatever a request's `_meta` says. */
+export const boundTo = (caller: Caller): Connection => ({ tools: toolsFor(caller.role), callerOf: () => ok(caller) });
+
+/** A model writes only a tool's name and arguments, so it can claim neither role. */
+export const HOST_CONNECTION: Connection = {
+  tools: TOOLS,
+  callerOf({ role }, { [HOST_META]: host, [RUN_META]: key }) {
+    if (role === "host") {
+      return host === true && key === undefined
+        ? ok({ role })
+        : failed("invalid_arguments", `_meta: a host tool needs "${HOST_META}": true, and no run key.`);
+    }
+    return typeof key === "string"
+      ? ok({ role, key })
+      : failed("invalid_arguments", `_meta: an agent tool needs its run's key in "${RUN_META}".`);
+  },
+};
