@@ -1,7 +1,12 @@
-import { strFromU8, unzipSync } from "fflate";
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import mammoth from "mammoth";
 import type { Extracted } from "./job.js";
 import { tableRow } from "./table.js";
+
+interface Level {
+  level: string;
+  isOrdered: boolean;
+}
 
 /** A node of mammoth's document tree. Its own writers drop tables (Markdown) or links and lists (raw text). */
 interface Node {
@@ -9,7 +14,7 @@ interface Node {
   children?: Node[];
   value?: string;
   styleName?: string | null;
-  numbering?: { level: string; isOrdered: boolean } | null;
+  numbering?: Level | null;
   isStrikethrough?: boolean;
   href?: string;
   anchor?: string;
@@ -28,10 +33,13 @@ interface Document extends Node {
 const MAX_LIST_LEVEL = 8;
 const MAX_COLUMNS = 63;
 const MARGIN_PART = /^word\/(header|footer)\d*\.xml$/;
+const UNREAD = "Equations, charts, diagrams and embedded documents were not read.";
+const UNREAD_PART = /^word\/(charts|diagrams|embeddings)\/./;
+const UNREAD_ELEMENT = /element was ignored: .*(oMath|altChunk|OLEObject)/;
 
 class Writer {
-  /** The last number given at each level of the current list. */
-  private numbers: number[] = [];
+  /** The last number given at each level of each list. mammoth has one object for all the items of such a level. */
+  readonly numbers = new Map<Level, number>();
   private readonly notes: Node[][] = [];
 
   constructor(private readonly document: Document) {}
@@ -98,15 +106,21 @@ class Writer {
     const text = this.inline(node);
     if (text.trim() === "") return "";
     const heading = /^heading ([1-6])$/i.exec(node.styleName ?? "")?.[1];
-    if (heading || !node.numbering) {
-      this.numbers = [];
-      return heading ? `${"#".repeat(Number(heading))} ${text}` : text;
+    const { numbering } = node;
+    if (heading)
+      return `${"#".repeat(Number(heading))} ${numbering?.isOrdered ? `${this.count(numbering)} ` : ""}${text}`;
+    if (!numbering) return text;
+    const level = Math.min(Math.abs(Math.trunc(Number(numbering.level))) || 0, MAX_LIST_LEVEL);
+    return `${"  ".repeat(level)}${numbering.isOrdered ? this.count(numbering) : "-"} ${text}`;
+  }
+
+  private count(level: Level): string {
+    for (const other of this.numbers.keys()) {
+      if (Number(other.level) > Number(level.level)) this.numbers.delete(other);
     }
-    const level = Math.min(Math.abs(Math.trunc(Number(node.numbering.level))) || 0, MAX_LIST_LEVEL);
-    const number = node.numbering.isOrdered ? (this.numbers[level] ?? 0) + 1 : 0;
-    this.numbers.length = level;
-    this.numbers.push(number);
-    return `${"  ".repeat(level)}${number ? `${number}.` : "-"} ${text}`;
+    const number = (this.numbers.get(level) ?? 0) + 1;
+    this.numbers.set(level, number);
+    return `${number}.`;
   }
 
   /** A merged cell is followed by empty ones, across and down, so that every value stays under its heading. */
@@ -129,29 +143,54 @@ class Writer {
   }
 }
 
-function hasMarginText(bytes: Uint8Array): boolean {
-  const parts = unzipSync(bytes, { filter: ({ name }) => MARGIN_PART.test(name) });
-  return Object.values(parts).some((part) => /<w:t[ >]/.test(strFromU8(part)));
-}
-
-export async function readDocx(bytes: Uint8Array): Promise<Extracted> {
+async function readBody(bytes: Uint8Array): Promise<Extracted> {
   let text = "";
+  const omitted: string[] = [];
   const { messages } = await mammoth.convertToHtml(
     { buffer: Buffer.from(bytes) },
     {
       externalFileAccess: false,
       includeEmbeddedStyleMap: false,
       transformDocument(document: Document): Document {
-        text = new Writer(document).write();
+        const writer = new Writer(document);
+        text = writer.write();
+        // mammoth keeps neither a list's number format nor where it starts and restarts.
+        if (writer.numbers.size > 0) omitted.push("Automatic numbers were recounted, and may differ from Word's.");
         // The HTML is not wanted, and making it would unpack every image.
         return { ...document, children: [] };
       },
     },
   );
-  const omitted: string[] = [];
-  if (hasMarginText(bytes)) omitted.push("Page headers and footers were not read.");
-  if (messages.some(({ message }) => /element was ignored: .*(oMath|altChunk|OLEObject)/.test(message))) {
-    omitted.push("Equations and embedded documents were not read.");
-  }
+  if (messages.some(({ message }) => UNREAD_ELEMENT.test(message))) omitted.push(UNREAD);
   return { text, omitted };
+}
+
+/** mammoth skips page headers and footers. They hold what a body holds, so each is read as a document of its own. */
+function asDocument(margin: Uint8Array, relationships: Uint8Array | undefined): Uint8Array {
+  const xml = strFromU8(margin)
+    .replace(/<(\w+):(?:hdr|ftr)(\s[^>]*)?>/, "<$1:document$2><$1:body>")
+    .replace(/<\/(\w+):(?:hdr|ftr)>/, "</$1:body></$1:document>");
+  const parts = { "word/document.xml": strToU8(xml) };
+  return zipSync({ ...parts, ...(relationships && { "word/_rels/document.xml.rels": relationships }) }, { level: 0 });
+}
+
+export async function readDocx(bytes: Uint8Array): Promise<Extracted> {
+  const body = await readBody(bytes);
+  const omitted = new Set(body.omitted);
+  const parts = unzipSync(bytes, {
+    filter({ name }) {
+      if (UNREAD_PART.test(name)) omitted.add(UNREAD);
+      return MARGIN_PART.test(name) || name.startsWith("word/_rels/");
+    },
+  });
+  const margins = new Set<string>();
+  for (const [name, part] of Object.entries(parts)) {
+    const kind = MARGIN_PART.exec(name)?.[1];
+    if (!kind || !/:t[\s>]/.test(strFromU8(part))) continue;
+    const relationships = parts[`${name.replace("/", "/_rels/")}.rels`];
+    const margin = await readBody(asDocument(part, relationships)).catch(() => undefined);
+    if (!margin) omitted.add(`A page ${kind} could not be read.`);
+    else if (margin.text) margins.add(`[page ${kind}: ${margin.text}]`);
+  }
+  return { text: [body.text, ...margins].join("\n").trim(), omitted: [...omitted] };
 }

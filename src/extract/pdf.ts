@@ -13,6 +13,8 @@ interface Annotation {
 }
 
 const MAX_NAMED_PAGES = 20;
+/** The warnings with which PDF.js skips text: a font that it cannot decode, or a damaged stream. */
+const LOSS = /loadFont|is not available|Invalid stream|getTextContent - ignoring|getContentStream - ignoring/;
 
 function annotationLine({ subtype, url, fieldName, fieldValue, contentsObj }: Annotation, text: string): string {
   if (subtype === "Link") return url && !text.includes(url) ? `[link: ${url}]` : "";
@@ -31,28 +33,45 @@ async function readPage(page: Page): Promise<{ text: string; extras: string[] }>
   return { text, extras: [...new Set(annotations.map((annotation) => annotationLine(annotation, text)))] };
 }
 
-function blankPages(numbers: number[], pageCount: number): string[] {
+function naming(words: string, numbers: number[]): string[] {
   if (numbers.length === 0) return [];
-  if (numbers.length === pageCount) {
-    return ["This PDF has no text layer: it is probably a scan. Ask for a copy that has been through OCR."];
-  }
   const more = numbers.length > MAX_NAMED_PAGES ? ` and ${numbers.length - MAX_NAMED_PAGES} more` : "";
-  return [`Pages with no text layer, blank or scanned: ${numbers.slice(0, MAX_NAMED_PAGES).join(", ")}${more}.`];
+  return [`${words}: ${numbers.slice(0, MAX_NAMED_PAGES).join(", ")}${more}.`];
 }
 
-/** Stops after the page that passes `maxTextBytes`. */
+/** Stops after the page that passes `maxTextBytes`. It takes over `console.warn`, so only a worker may call it. */
 export async function readPdf(bytes: Uint8Array, maxTextBytes: number): Promise<Extracted> {
+  let number = 1;
+  const lossy = new Set<number>();
+  // PDF.js has no other way to tell of what it skips.
+  console.warn = (warning: string): void => {
+    if (LOSS.test(warning)) lossy.add(number);
+  };
   // PDF.js refuses a Buffer.
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
+  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 1 });
   const pages: string[] = [];
   const blank: number[] = [];
-  for (let number = 1, textBytes = 0; number <= pdf.numPages && textBytes <= maxTextBytes; number++) {
-    const { text, extras } = await readPage(await pdf.getPage(number));
-    if (text === "") blank.push(number);
+  for (let textBytes = 0; number <= pdf.numPages && textBytes <= maxTextBytes; number++) {
+    const page = await pdf
+      .getPage(number)
+      .then(readPage)
+      .catch(() => undefined);
+    if (!page) lossy.add(number);
+    const { text = "", extras = [] } = page ?? {};
+    if (text === "" && !lossy.has(number)) blank.push(number);
     const body = [text, ...extras].filter(Boolean).join("\n");
     if (body === "") continue;
     pages.push(pdf.numPages > 1 ? `[page ${number}]\n${body}` : body);
     textBytes += Buffer.byteLength(body);
   }
-  return { text: pages.join("\n\n"), omitted: blankPages(blank, pdf.numPages) };
+  const omitted = [
+    // PDF.js warns of a font once, however many pages use it.
+    ...naming("This PDF has damage or a font that cannot be decoded. From these pages on, text may be missing", [
+      ...lossy,
+    ]),
+    ...(blank.length > 0 && blank.length === pdf.numPages && lossy.size === 0
+      ? ["This PDF has no text layer: it is probably a scan. Ask for a copy that has been through OCR."]
+      : naming("Pages with no text layer, blank or scanned", blank)),
+  ];
+  return { text: pages.join("\n\n"), omitted };
 }

@@ -59,7 +59,8 @@ async function follow(request: Download, signal: AbortSignal): Promise<Fetched<D
     const response: Response = await fetch(url, { headers, redirect: "manual", signal });
     if (response.status === 200) {
       const body = await readCapped(response, request.maxBytes);
-      return isSignIn(response, body, request.expected) ? fail(SIGN_IN) : ok(body);
+      // Slack sends the way back in `redir`. That tells the two apart even when the upload's size is unknown.
+      return url.searchParams.has("redir") || isSignIn(response, body, request.expected) ? fail(SIGN_IN) : ok(body);
     }
     await response.body?.cancel();
     if (!REDIRECTS.has(response.status)) return fail(faultOf(response));

@@ -8,7 +8,9 @@ import { Cell, cellText } from "./cell.js";
 import { type Column, needing, type SlackFile } from "./info.js";
 
 const ROWS_PER_PAGE = 500;
-const MAX_PAGES = 10;
+const MAX_ROWS = 5000;
+/** Slack may send fewer rows than were asked for. */
+const MAX_PAGES = 50;
 
 const Answer = z.object({
   items: z.array(z.object({ fields: z.array(Cell).default([]) })),
@@ -47,7 +49,7 @@ function toTable(columns: Column[], rows: Cell[][], hasMore: boolean): FileConte
 export async function readList(api: Api, file: SlackFile): Promise<Fetched<FileContent>> {
   const rows: Cell[][] = [];
   let cursor: string | undefined;
-  for (let page = 0; page < MAX_PAGES; page++) {
+  for (let page = 0; page < MAX_PAGES && rows.length < MAX_ROWS; page++) {
     const params = { list_id: file.id, limit: ROWS_PER_PAGE, cursor };
     const answer = needing("lists:read", await api.call("slackLists.items.list", params, Answer));
     if (!answer.ok) return answer;

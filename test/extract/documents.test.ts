@@ -1,0 +1,149 @@
+import { describe, expect, test } from "vitest";
+import { createExtractor, LIMITS } from "../../src/extract/extractor.js";
+import { fault, value } from "../slack/connected.js";
+import { blockXml, docx, pdf, run, SCANNED_PAGE, wordPart } from "../support/documents.js";
+
+const extract = createExtractor();
+const unreadable = (words) => fault("unreadable", { reason: expect.stringContaining(words) });
+const text = (text, omitted?) => ({
+  kind: "text",
+  text,
+  ...(omitted && { omitted: expect.stringContaining(omitted) }),
+});
+
+describe("a PDF", () => {
+  test("is read by page, and names the pages that have no text", async () => {
+    const content = value(await extract("pdf", pdf(["Café (one)\nTwo", SCANNED_PAGE, "Three"])));
+    expect(content).toEqual(text("[page 1]\nCafé (one)\nTwo\n\n[page 3]\nThree", "blank or scanned: 2."));
+  });
+
+  test("shows its links, comments and filled fields", async () => {
+    const annotations = [
+      "<< /Subtype /Link /Rect [0 0 9 9] /A << /S /URI /URI (https://example.com/a) >> >>",
+      "<< /Subtype /Text /Rect [0 0 9 9] /Contents (Too high) >>",
+      "<< /Subtype /Widget /Rect [0 0 9 9] /FT /Tx /T (Total) /V (42) >>",
+    ];
+    const { text } = value(await extract("pdf", pdf(["Offer"], { annotations })));
+    expect(text.split("\n").sort()).toEqual([
+      "Offer",
+      "[comment: Too high]",
+      "[field Total: 42]",
+      "[link: https://example.com/a]",
+    ]);
+  });
+
+  test("that is a scan says so", async () => {
+    const content = value(await extract("pdf", pdf([SCANNED_PAGE])));
+    expect(content).toEqual({ kind: "unread", reason: expect.stringContaining("OCR") });
+  });
+
+  test("that is locked says so", async () => {
+    expect(await extract("pdf", pdf(["Secret"], { locked: true }))).toEqual(unreadable("needs a password"));
+  });
+
+  test("names a page whose font cannot be decoded", async () => {
+    const page = { operators: "BT /F1 10 Tf 36 700 Td (Total) Tj /CJK 10 Tf <65e5672c> Tj ET" };
+    const content = value(await extract("pdf", pdf(["Fine", page])));
+    expect(content).toEqual(text("[page 1]\nFine\n\n[page 2]\nTotal", "text may be missing: 2."));
+  });
+
+  test("names a damaged page, and keeps the others", async () => {
+    const bytes = pdf(["One", "Two"]);
+    const start = bytes.lastIndexOf("\nstream\n") + 10;
+    const content = value(await extract("pdf", bytes.fill(0xff, start, start + 20)));
+    expect(content).toEqual(text("[page 1]\nOne", "text may be missing: 2."));
+  });
+});
+
+describe("a Word file", () => {
+  test("keeps every value of a table under its heading", async () => {
+    const cell = (text, properties = "") => `<w:tc><w:tcPr>${properties}</w:tcPr>${blockXml(text)}</w:tc>`;
+    const merged = `<w:tbl><w:tr>${cell("A", '<w:vMerge w:val="restart"/>')}${cell("B", '<w:gridSpan w:val="2"/>')}</w:tr>
+      <w:tr>${cell("", "<w:vMerge/>")}${cell("b1")}${cell("b2")}</w:tr></w:tbl>`;
+    const content = value(await extract("docx", docx(["日本語 & <b>", [["a|b", "", "c"]], { xml: merged }])));
+    expect(content).toEqual(text("日本語 & <b>\n| a\\|b |  | c |\n| A | B |  |\n|  | b1 | b2 |"));
+  });
+
+  test("shows headings, lists, notes, comments and accepted changes, and each page header once", async () => {
+    const item = (text) =>
+      `<w:p><w:pPr><w:numPr><w:ilvl w:val="0"/><w:numId w:val="1"/></w:numPr></w:pPr>${run(text)}</w:p>`;
+    const xml = `<w:p><w:pPr><w:pStyle w:val="H2"/></w:pPr>${run("Terms")}</w:p>${item("First")}${blockXml("Aside")}${item("Second")}
+      <w:p>${run("Pay ")}<w:del><w:r><w:delText>5</w:delText></w:r></w:del><w:ins>${run("6")}</w:ins>
+      <w:r><w:footnoteReference w:id="7"/></w:r><w:r><w:commentReference w:id="1"/></w:r></w:p>`;
+    const bytes = docx([{ xml }], {
+      "word/styles.xml": wordPart(
+        "styles",
+        '<w:style w:type="paragraph" w:styleId="H2"><w:name w:val="heading 2"/></w:style>',
+      ),
+      "word/numbering.xml": wordPart(
+        "numbering",
+        `<w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:numFmt w:val="decimal"/></w:lvl></w:abstractNum>
+        <w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>`,
+      ),
+      "word/footnotes.xml": wordPart("footnotes", `<w:footnote w:id="7">${blockXml("Net")}</w:footnote>`),
+      "word/comments.xml": wordPart("comments", `<w:comment w:id="1" w:author="Sam">${blockXml("Why?")}</w:comment>`),
+      "word/header1.xml": wordPart("hdr", blockXml("Draft")),
+      "word/header2.xml": wordPart("hdr", blockXml("Draft")),
+      "word/footer1.xml": wordPart("ftr", blockXml("Acme")),
+    });
+    expect(value(await extract("docx", bytes))).toEqual(
+      text(
+        "## Terms\n1. First\nAside\n2. Second\nPay 6[^1] [comment by Sam: Why?]\n[^1]: Net\n[page header: Draft]\n[page footer: Acme]",
+        "numbers were recounted",
+      ),
+    );
+  });
+
+  test.each([
+    ["an equation", docx(["Body", { xml: "<w:p><m:oMath/></w:p>" }]), "Equations"],
+    ["a chart", docx(["Body"], { "word/charts/chart1.xml": "<chart/>" }), "charts"],
+    ["a broken header", docx(["Body"], { "word/header1.xml": "<w:hdr><w:t>" }), "page header could not"],
+  ])("says that it left out %s", async (_name, bytes, words) => {
+    expect(value(await extract("docx", bytes))).toEqual(text("Body", words));
+  });
+
+  test("with no text says so", async () => {
+    expect(value(await extract("docx", docx([])))).toEqual({ kind: "unread", reason: "This Word file holds no text." });
+  });
+});
+
+describe("the worker", () => {
+  test.each([
+    ["pdf", "empty", Buffer.alloc(0)],
+    ["pdf", "cut short", pdf(["Hello"]).subarray(0, 60)],
+    ["docx", "cut short", docx(["Hello"]).subarray(0, 300)],
+    ["docx", "malformed", docx([{ xml: "<w:p>" }])],
+    ["docx", "a PDF", pdf(["Hello"])],
+  ] as const)("refuses a %s that is %s", async (format, _name, bytes) => {
+    expect(await extract(format, bytes)).toEqual(unreadable("damaged"));
+  });
+
+  test("cuts long text between characters, and says so", async () => {
+    const short = createExtractor({ ...LIMITS, maxTextBytes: 1000 });
+    expect(value(await short("docx", docx(["語".repeat(400)])))).toEqual(text("語".repeat(333), "first 1 KB"));
+  });
+
+  test.each([
+    ["pdf", (filler) => pdf([{ operators: filler }]), pdf(["Next"])],
+    ["docx", (filler) => docx([], { "word/document.xml": filler }), docx(["Next"])],
+  ] as const)("ends a %s bomb at the memory limit, and reads the next file", async (format, bomb, next) => {
+    const small = createExtractor({ ...LIMITS, maxMemoryBytes: 250_000_000, maxRunning: 1 });
+    const [first, second] = await Promise.all([small(format, bomb(Buffer.alloc(150e6, " "))), small(format, next)]);
+    expect(first).toEqual(unreadable("250 MB of memory"));
+    expect(value(second)).toEqual(text("Next"));
+  });
+
+  test("is stopped at the time limit, and a full queue is asked to retry", async () => {
+    const hasty = createExtractor({ ...LIMITS, timeoutMs: 10, maxRunning: 1, maxWaiting: 1 });
+    const late = unreadable("more than 0.01 s");
+    const answers = await Promise.all([1, 2, 3].map(() => hasty("pdf", pdf(["Hello"]))));
+    expect(answers).toEqual([late, late, fault("rate_limited", { retryAfterSeconds: 5 })]);
+    expect(await hasty("pdf", pdf(["Hello"]))).toEqual(late);
+  });
+
+  test("runs from the built package", async () => {
+    const built = (await import("../../dist/extract/extractor.js")).createExtractor();
+    expect(value(await built("pdf", pdf(["Hello"])))).toEqual(text("Hello"));
+    expect(value(await built("docx", docx(["Hello"])))).toEqual(text("Hello"));
+  });
+});
