@@ -8,6 +8,7 @@ describe("an upload", () => {
   test.each([
     ["any script and line ending", "a.txt", "Zoë\r\n日本語\r😀\n", "Zoë\r\n日本語\r😀\n"],
     ["a byte order mark", "a.csv", "\ufeffa;b", "a;b"],
+    ["colour codes dropped", "a.log", "\x1b[1;31mFAIL\x1b[0m a[0m", "FAIL a[0m"],
     ["no bytes", "a.txt", "", ""],
     ["exactly 256 KiB", "a.log", "x".repeat(262_144), "x".repeat(262_144)],
     [
