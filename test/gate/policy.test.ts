@@ -1,0 +1,226 @@
+import { describe, expect, test, vi } from "vitest";
+import { SAMPLE } from "../../src/sandbox/index.js";
+import { inProcess } from "../support/server.js";
+
+const REFUSAL = "I can't read that thread.";
+const LOOKUPS = ["users.info", "conversations.info", "conversations.members"];
+const NOWHERE = "https://acme.slack.com/archives/C0NOWHERE/p1789439332061189";
+
+/** Requester, source, origin, deciding rule. */
+const CASES = [
+  ["U0DANA", SAMPLE.thread, "C0GENERAL", "public-source"],
+  ["U0DANA", SAMPLE.thread, "C0SECRET", "public-source"],
+  ["U0DANA", SAMPLE.thread, "G0TRIO", "public-source"],
+  ["U0DANA", SAMPLE.thread, "internal", "public-source"],
+  ["U0DANA", SAMPLE.partner, "C0GENERAL", "public-source"],
+  ["U0DANA", SAMPLE.secret, "C0SECRET", "same-conversation"],
+  ["U0DANA", SAMPLE.secret, "D0DANA", "own-dm"],
+  ["U0DANA", SAMPLE.trio, "D0DANA", "own-dm"],
+  ["U0DANA", SAMPLE.danaDm, "direct", "direct"],
+  ["U0LEE", SAMPLE.thread, "D0LEE", "own-dm"],
+  ["U0LEE", SAMPLE.thread, "C0FRONT", "same-conversation"],
+  ["U0PAT", SAMPLE.partner, "C0PARTNER", "same-conversation"],
+  ["U0GONE", SAMPLE.thread, "direct", "requester-inactive"],
+  ["U0NOBODY", SAMPLE.thread, "direct", "requester-inactive"],
+  ["U0SAM", SAMPLE.hr, "D0SAM", "source-unseen"],
+  ["U0DANA", { link: NOWHERE }, "D0DANA", "source-unseen"],
+  ["U0DANA", SAMPLE.accountDm, "D0DANA", "source-unseen"],
+  ["U0DANA", SAMPLE.design, "D0DANA", "not-invited"],
+  ["U0DANA", SAMPLE.samDm, "D0DANA", "foreign-dm-source"],
+  ["U0SAM", SAMPLE.secret, "D0SAM", "not-in-source"],
+  ["U0DANA", SAMPLE.vendor, "D0DANA", "not-in-source"],
+  ["U0LEE", SAMPLE.general, "D0LEE", "not-in-source"],
+  ["U0PAT", SAMPLE.thread, "C0PARTNER", "not-in-source"],
+  ["U0DANA", SAMPLE.thread, "C0NOWHERE", "destination-unseen"],
+  ["U0DANA", SAMPLE.thread, "external", "external-destination"],
+  ["U0DANA", SAMPLE.thread, "C0PARTNER", "shared-destination"],
+  ["U0DANA", SAMPLE.thread, "D0SAM", "foreign-dm-destination"],
+  ["U0SAM", SAMPLE.thread, "C0SECRET", "not-in-destination"],
+  ["U0DANA", SAMPLE.secret, "C0GENERAL", "private-source"],
+  ["U0DANA", SAMPLE.secret, "G0TRIO", "private-source"],
+  ["U0DANA", SAMPLE.danaDm, "internal", "private-source"],
+  ["U0LEE", SAMPLE.thread, "internal", "limited-requester"],
+];
+const ALLOWING = ["public-source", "same-conversation", "own-dm", "direct"];
+
+test("Slack's answers lead to each rule, and a refusal fetches nothing and is the same for every cause", async () => {
+  const { open, sandbox, methods, decisions } = await inProcess();
+  for (const [requester, { link, text }, origin, rule] of CASES) {
+    const label = `${requester} ${link} ${origin}`;
+    const run = await open({ requester, origin, scope: "workspace" });
+    sandbox.calls.length = 0;
+    const [resolved, read] = [await run.resolve(link), await run.read("slack_thread", { link })];
+    const outcome = ALLOWING.includes(rule) ? "allowed" : "refused";
+    expect(decisions.slice(-2), label).toMatchObject([
+      { rule, outcome, tool: "resolve_references", requester, destination: origin },
+      { rule, outcome, tool: "slack_thread" },
+    ]);
+    if (outcome === "allowed") {
+      for (const result of [resolved, read]) expect(result.text, label).toContain(text.split("\n")[0]);
+      continue;
+    }
+    expect(JSON.stringify([resolved.parts, resolved.data]), label).toBe(
+      JSON.stringify([[REFUSAL], { references: [{ url: link, status: "refused" }] }]),
+    );
+    expect(read, label).toEqual({ text: REFUSAL, parts: [REFUSAL], error: "refused" });
+    expect(LOOKUPS, label).toEqual(expect.arrayContaining(methods()));
+  }
+});
+
+test("the first wave is the same whatever the source turns out to be, and is all sent before any answer", async () => {
+  const { open, sandbox, methods } = await inProcess();
+  const run = await open({ requester: "U0SAM", origin: "C0GENERAL" });
+  for (const link of [SAMPLE.secret.link, SAMPLE.hr.link, SAMPLE.design.link, SAMPLE.danaDm.link, NOWHERE]) {
+    sandbox.calls.length = 0;
+    const withdraw = sandbox.inject({ before: () => vi.waitUntil(() => sandbox.calls.length >= 5, { interval: 1 }) });
+    await run.resolve(link);
+    withdraw();
+    expect(methods().sort()).toEqual([
+      ...Array(2).fill("conversations.info"),
+      ...Array(2).fill("conversations.members"),
+      "users.info",
+    ]);
+  }
+});
+
+test("every read must pass for each place that the agent can write to", async () => {
+  const { open, decisions } = await inProcess();
+  const run = await open({ destinations: ["internal", "D0DANA"] });
+  expect((await run.resolve(SAMPLE.secret.link)).text).toBe(REFUSAL);
+  expect(decisions.at(-1)).toMatchObject({ rule: "private-source", destination: "internal" });
+  expect((await run.resolve(SAMPLE.thread.link)).text).toContain("ship the cache");
+  expect(decisions.at(-1)).toMatchObject({ rule: "own-dm", destination: "D0DANA", messages: 3 });
+});
+
+describe.each([
+  ["lost membership", SAMPLE.secret, "D0DANA", (data) => data.leave("C0SECRET", "U0DANA"), "not-in-source"],
+  ["a source gone private", SAMPLE.thread, "C0GENERAL", (data) => data.makePrivate("C0FRONT"), "private-source"],
+  [
+    "a destination gone shared",
+    SAMPLE.thread,
+    "C0GENERAL",
+    (data) => data.makeShared("C0GENERAL", "pending"),
+    "shared-destination",
+  ],
+  [
+    "a source gone shared",
+    SAMPLE.thread,
+    "D0DANA",
+    (data) => [data.leave("C0FRONT", "U0DANA"), data.makeShared("C0FRONT", "org")],
+    "not-in-source",
+  ],
+  ["a deactivated user", SAMPLE.thread, "D0DANA", (data) => data.deactivate("U0DANA"), "requester-inactive"],
+  [
+    "a member made a guest",
+    SAMPLE.thread,
+    "C0GENERAL",
+    (data) => data.updateUser("U0DANA", { kind: "guest" }),
+    "limited-requester",
+  ],
+])("%s", (_name, { link }, origin, change, wanted) => {
+  test("takes effect on the next call", async () => {
+    const { open, data, rule } = await inProcess();
+    const run = await open({ origin });
+    expect((await run.resolve(link)).data.references[0].status).toBe("quoted");
+    change(data);
+    expect([(await run.read("slack_thread", { link })).error, rule()]).toEqual(["refused", wanted]);
+    expect((await run.resolve(link)).text).toBe(REFUSAL);
+    expect(await run.publish(origin)).toEqual({ allowed: false });
+  });
+
+  test("during a fetch of over 3 s keeps the content back", async () => {
+    const { open, data, sandbox, rule } = await inProcess();
+    const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now());
+    const run = await open({ origin, origin_is_source: false });
+    sandbox.inject({
+      method: "conversations.replies",
+      after: () => [change(data), clock.mockReturnValue(Date.now() + 3_001)],
+    });
+    const { text, data: result } = await run.resolve(link);
+    expect([text, result, rule()]).toEqual([REFUSAL, { references: [{ url: link, status: "refused" }] }, wanted]);
+    expect((await run.sources()).receipts).toEqual([]);
+  });
+});
+
+test.each([
+  [3_000, 1],
+  [3_001, 2],
+])("facts that are %i ms old are gathered %i time(s), for all the links together", async (ageMs, waves) => {
+  const { open, sandbox } = await inProcess();
+  const startMs = Date.now();
+  const clock = vi.spyOn(Date, "now").mockReturnValue(startMs);
+  const run = await open();
+  sandbox.inject({ method: "conversations.replies", after: () => clock.mockReturnValue(startMs + ageMs) });
+  const { data } = await run.resolve(`${SAMPLE.secret.link} ${SAMPLE.thread.link}`);
+  expect(data.references.map(({ status }) => status)).toEqual(["quoted", "quoted"]);
+  expect(sandbox.calls.filter(({ params }) => params.user === "U0DANA")).toHaveLength(waves);
+});
+
+test("a source that went private during a slow fetch is marked as private", async () => {
+  const { open, sandbox, data } = await inProcess();
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now());
+  const run = await open({ origin: "direct" });
+  sandbox.inject({
+    method: "conversations.replies",
+    after: () => [data.makePrivate("C0FRONT"), clock.mockReturnValue(Date.now() + 4_000)],
+  });
+  expect((await run.resolve(SAMPLE.thread.link)).text).toContain("ship the cache");
+  data.updateChannel("C0FRONT", { private: false });
+  expect(await run.publish("C0GENERAL")).toEqual({ allowed: false });
+});
+
+describe("a long member list", () => {
+  async function crowded(channel, pages = 3) {
+    const server = await inProcess({ maxPageSize: 2 });
+    server.data.leave(channel, "U0DANA");
+    const { length } = server.data.conversation(channel).members.list;
+    for (let n = length; n < 2 * (pages - 1); n++) server.data.join(channel, server.data.addUser({ id: `U1${n}` }));
+    server.data.join(channel, "U0DANA");
+    const pagesRead = () =>
+      server.sandbox.calls.filter(
+        ({ method, params }) => method === "conversations.members" && params.channel === channel,
+      ).length;
+    return { ...server, pagesRead };
+  }
+
+  test("is paged once, until the requester is found", async () => {
+    const { open, data, pagesRead } = await crowded("C0SECRET");
+    for (const id of ["U2A", "U2B", "U2C"]) data.join("C0SECRET", data.addUser({ id }));
+    const { parts } = await (await open({ destinations: ["direct"] })).resolve(SAMPLE.secret.link);
+    expect([parts[0].includes("Bluebird"), pagesRead()]).toEqual([true, 3]);
+  });
+
+  test("is paged for a private destination too", async () => {
+    const { open, rule, pagesRead } = await crowded("C0SECRET");
+    await (await open({ origin: "C0SECRET" })).resolve(SAMPLE.thread.link);
+    expect([rule(), pagesRead()]).toEqual(["public-source", 3]);
+  });
+
+  test("refuses a requester who is on none of its pages", async () => {
+    const { open, rule, pagesRead } = await crowded("C0SECRET");
+    await (await open({ requester: "U0SAM", origin: "D0SAM" })).resolve(SAMPLE.secret.link);
+    expect([rule(), pagesRead()]).toEqual(["not-in-source", 3]);
+  });
+
+  test("is read to its hundredth page and no further", async () => {
+    const { open, rule, pagesRead } = await crowded("C0SECRET", 101);
+    await (await open()).resolve(SAMPLE.secret.link);
+    expect([rule(), pagesRead()]).toEqual(["not-in-source", 100]);
+  });
+
+  test.each([
+    ["C0FRONT", SAMPLE.thread, "public-source"],
+    ["C0SECRET", SAMPLE.secret, "private-source"],
+  ])("is not paged when membership of %s could not change the decision", async (channel, { link }, wanted) => {
+    const { open, rule, pagesRead } = await crowded(channel);
+    await (await open({ origin: "C0GENERAL" })).resolve(link);
+    expect([rule(), pagesRead()]).toEqual([wanted, 1]);
+  });
+
+  test("gives no wait for a rate limit on a later page, which would show that the channel exists", async () => {
+    const { open, sandbox, rule } = await crowded("C0SECRET");
+    sandbox.inject({ method: "conversations.members", params: { channel: "C0SECRET" }, skip: 1, retryAfterSeconds: 9 });
+    const { data } = await (await open()).resolve(SAMPLE.secret.link);
+    expect([data, rule()]).toEqual([{ references: [{ url: SAMPLE.secret.link, status: "refused" }] }, "lookup-failed"]);
+  });
+});

@@ -1,0 +1,112 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { CursorOffset, Cursors, CursorTs } from "../../src/gate/cursor.js";
+import { checkBounds, windowOf, within } from "../../src/gate/window.js";
+import { Zone } from "../../src/quote/zone.js";
+
+const NOW = Date.parse("2026-10-25T12:00Z");
+const berlin = new Zone("Europe/Berlin");
+const ts = (time, fraction = "000000") => `${Date.parse(`${time}Z`) / 1000}.${fraction}`;
+
+test.each([
+  ["1700000000.000100", "1700000000.000100"],
+  ["1700000000", "1700000000.000000"],
+  ["0999999999.5", "999999999.500000"],
+  ["0", "0.000000"],
+  ["30s", ts("2026-10-25T11:59:30")],
+  ["90m", ts("2026-10-25T10:30")],
+  ["12h", ts("2026-10-25T00:00")],
+  ["7d", ts("2026-10-18T12:00")],
+  ["2w", ts("2026-10-11T12:00")],
+  ["999999w", "0.000000"],
+  ["2026-09-15T10:30", ts("2026-09-15T08:30")],
+  ["2026-09-15 10:30:15.25", ts("2026-09-15T08:30:15", "250000")],
+  ["2026-09-15T10:30Z", ts("2026-09-15T10:30")],
+  ["2026-09-15T10:30:00-07:00", ts("2026-09-15T17:30")],
+  ["2026-09-15T10:30+0530", ts("2026-09-15T05:00")],
+  ["9999-01-01T00:00", "9999999999.000000"],
+])("the bound %s is the ts %s", (text, wanted) => {
+  expect(checkBounds({ oldest: text, latest: text }, NOW).ok).toBe(true);
+  expect(windowOf({ oldest: text, latest: text }, berlin, NOW).value).toEqual({ oldest: wanted, latest: wanted });
+});
+
+test.each([
+  ["2026-09-15", "2026-09-14T22:00", "2026-09-15T21:59:59"],
+  ["Today", "2026-10-24T22:00", "2026-10-25T22:59:59"],
+  ["yesterday", "2026-10-23T22:00", "2026-10-24T21:59:59"],
+])("%s is a whole day of the requester's", (text, oldest, latest) => {
+  expect(windowOf({ oldest: text, latest: text }, berlin, NOW).value).toEqual({
+    oldest: ts(oldest),
+    latest: ts(latest, "999999"),
+  });
+});
+
+test.each([
+  "",
+  "soon",
+  "2026",
+  "20260915",
+  "7",
+  "7y",
+  "-7d",
+  "7days",
+  "x1700000000",
+  "1700000000000",
+  "1700000000.1234567",
+  "2026-02-30",
+  "2026-13-01",
+  "2026-09-15T25:00",
+  "2026-09-15x",
+  " 2026-09-15",
+  "constructor",
+])("the bound %j is refused under its field's name", (text) => {
+  for (const edge of ["oldest", "latest"]) {
+    const message = `${edge}: expected a ts, an ISO date or time, today, yesterday, or an age such as 7d.`;
+    expect(checkBounds({ [edge]: text }, NOW).error).toEqual({ code: "invalid_arguments", message });
+  }
+});
+
+test("a window holds both its bounds", () => {
+  const window = { oldest: "9.000001", latest: "10.000000" };
+  expect(["9.000000", "9.000001", "10.000000", "10.000001"].map((at) => within(at, window))).toEqual([
+    false,
+    true,
+    true,
+    false,
+  ]);
+  expect(within("5.000000", {})).toBe(true);
+});
+
+const cursors = (subject) => new Cursors(z.tuple([CursorTs, CursorOffset]), subject);
+
+test("a cursor gives back its position, to its own subject alone", () => {
+  const cursor = cursors("a").write(["1.000000", 2]);
+  expect(cursors("a").read(cursor).value).toEqual(["1.000000", 2]);
+  const message = "cursor: pass it unchanged, with the arguments of the call that gave it.";
+  expect(cursors("b").read(cursor).error).toEqual({ code: "invalid_arguments", message });
+  for (const bad of [cursor.slice(0, -3), cursors("a").write(["x", 2]), cursors("a").write(["1.000000", -1])])
+    expect(cursors("a").read(bad).ok).toBe(false);
+  for (const none of [undefined, ""]) expect(cursors("a").read(none)).toEqual({ ok: true, value: undefined });
+});
+
+test("arbitrary cursors and bounds are read or refused, and never throw", () => {
+  const tagged = fc
+    .oneof(fc.json(), fc.string({ unit: "binary" }))
+    .map((text) =>
+      Buffer.concat([Buffer.from(cursors("a").write(["", 0]), "base64url").subarray(0, 6), Buffer.from(text)]).toString(
+        "base64url",
+      ),
+    );
+  const bound = fc.oneof(
+    fc.string(),
+    fc.stringMatching(/^\d{4}-\d\d-\d\d(T\d\d:\d\d([+-]\d\d:\d\d)?)?$/),
+    fc.stringMatching(/^\d{1,11}[.smhdw]\d{0,7}$/),
+  );
+  const property = fc.property(fc.oneof(tagged, fc.string({ minLength: 1 })), bound, (cursor, oldest) => {
+    expect(cursors("a").read(cursor).error.code).toBe("invalid_arguments");
+    if (checkBounds({ oldest }, NOW).ok)
+      expect(windowOf({ oldest }, berlin, NOW).value.oldest).toMatch(/^\d{1,10}\.\d{6}$/);
+  });
+  fc.assert(property, { seed: 7, numRuns: 1_000 });
+});
