@@ -1,7 +1,8 @@
-const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/gu;
+// `\cK` is the vertical tab. Stryker would turn `\v` into an invalid escape.
+const LINE_BREAK = /\r\n|[\n\r\cK\f\u0085\u2028\u2029]/gu;
 
 /** Controls other than tabs and line breaks, bidi overrides and isolates, and tag characters. */
-const HIDDEN = /(?![\t\n\r\v\f\u0085])\p{Cc}|[\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
+const HIDDEN = /(?![\t\n\r\cK\f\u0085])\p{Cc}|[\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
 
 /** The opening bracket of anything that reads like a fence marker or one of our notes on a message. */
 const IMITATION = /\[(?=\p{Cf}*(?:\/\p{Cf}*)?quote\b|(?:linked|edited)(?:\]| ·)|ts \d|file F[A-Z0-9]+ )/giu;
