@@ -2,8 +2,10 @@
 import { Command, CommanderError } from "commander";
 import { PRODUCT } from "../model/product.js";
 import { SetupError } from "../model/result.js";
+import { addCall } from "./commands/call.js";
 import { addDemo } from "./commands/demo.js";
 import { addSandbox } from "./commands/sandbox.js";
+import { addServe } from "./commands/serve.js";
 import { addStdio } from "./commands/stdio.js";
 import { loadEnvFile, UsageError } from "./options.js";
 import { printable } from "./terminal.js";
@@ -14,6 +16,8 @@ const COMMANDS = [
   addSandbox,
 
   addStdio,
+  addServe,
+  addCall,
 ];
 
 const program: Command = new Command("readgate")

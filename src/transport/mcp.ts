@@ -1,17 +1,19 @@
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { Server, type ServerOptions } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
   CallToolRequestSchema,
   type CallToolResult,
   CallToolResultSchema,
   ErrorCode,
+  isJSONRPCRequest,
   ListToolsRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import type { CallTool } from "../catalog/catalog.js";
 import { listed } from "../catalog/listing.js";
 import { noSuchTool, type ToolResult } from "../catalog/tool.js";
-import type { Outcome } from "../model/failure.js";
+import type { Failure, Outcome } from "../model/failure.js";
 import { PRODUCT } from "../model/product.js";
+import { fail } from "../model/result.js";
 import type { Connection } from "./connection.js";
 import { BoundedLines, MAX_LINE_BYTES } from "./lines.js";
 
@@ -35,8 +37,8 @@ function toMcp(outcome: Outcome<ToolResult>): CallToolResult {
   };
 }
 
-function createServer(callTool: CallTool, connection: Connection): Server {
-  const server = new Server(PRODUCT, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
+function createServer(callTool: CallTool, connection: Connection, options?: ServerOptions): Server {
+  const server = new Server(PRODUCT, { capabilities: { tools: {} }, instructions: INSTRUCTIONS, ...options });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: connection.tools.map(listed) }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
     const tool = connection.tools.find(({ name }) => name === params.name);
@@ -65,6 +67,34 @@ export async function serveStdio(callTool: CallTool, connection: Connection): Pr
   await ended;
   await Promise.all(inFlight);
 }
+
+/** `message` is the request's parsed body, or `undefined` when that is not JSON. */
+type McpHandler = (request: Request, message: unknown, connection: Connection) => Promise<Response>;
+
+/** Stateless Streamable HTTP: each request gets a server of its own, and one JSON answer. */
+export async function openMcpHandler(callTool: CallTool): Promise<McpHandler> {
+  const http = await import("@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js");
+  const { AjvJsonSchemaValidator } = await import("@modelcontextprotocol/sdk/validation/ajv");
+  // Shared, or every request would build one.
+  const jsonSchemaValidator = new AjvJsonSchemaValidator();
+  return async (request, message, connection) => {
+    // A batch would run many calls on one place in flight. MCP dropped batches in its revision 2025-06-18.
+    if (Array.isArray(message)) {
+      const error = { code: ErrorCode.InvalidRequest, message: "Batches are not served. Send one message a request." };
+      return Response.json({ jsonrpc: "2.0", id: null, error }, { status: 400 });
+    }
+    const server = createServer(callTool, connection, { jsonSchemaValidator });
+    const transport = new http.WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+    await server.connect(transport);
+    return transport.handleRequest(request, { parsedBody: message ?? null }).finally(() => server.close());
+  };
+}
+
+/** The reply that fails `message`, if that is a tool call. */
+export const failedCall = (message: unknown, failure: Failure): object | undefined =>
+  isJSONRPCRequest(message) && message.method === "tools/call"
+    ? { jsonrpc: "2.0", id: message.id, result: toMcp(fail(failure)) }
+    : undefined;
 
 export interface McpClient {
   call(name: string, args: Record<string, unknown>, _meta: Record<string, unknown>): Promise<CallToolResult>;

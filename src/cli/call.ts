@@ -1,0 +1,67 @@
+import { writeFile } from "node:fs/promises";
+import { SetupError } from "../model/result.js";
+import { callBridge } from "../transport/bridge-client.js";
+import { MAX_REQUEST_BYTES, TOO_LARGE } from "../transport/wire.js";
+import { UsageError } from "./options.js";
+import { type Env, setting } from "./settings.js";
+import { print, printable } from "./terminal.js";
+
+export interface CallFlags {
+  saveImage?: string;
+}
+
+const tell = (message: string): void => void process.stderr.write(`readgate: ${printable(message)}\n`);
+
+function serverUrl(env: Env): string {
+  const text = setting(env, "READGATE_URL");
+  const url = URL.parse(text ?? "");
+  if (url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname) return url.href;
+  const problem = text === undefined ? "is not set" : "is not a plain http or https URL";
+  throw new UsageError(`READGATE_URL ${problem}. Set it to the server's address, like http://127.0.0.1:7323.`);
+}
+
+async function readStdin(): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    bytes += chunk.length;
+    if (bytes > MAX_REQUEST_BYTES) throw new UsageError(TOO_LARGE);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function parseArguments(json: Buffer): unknown {
+  try {
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(json));
+  } catch (cause) {
+    throw new UsageError(`The arguments are not JSON. Quote them for the shell, like '{"channel": "#general"}'.`, {
+      cause,
+    });
+  }
+}
+
+async function saveImage(bytes: Uint8Array, path: string | undefined): Promise<void> {
+  if (path === undefined) return tell("The result holds an image. Call again with --save-image PATH to get it.");
+  await writeFile(path, bytes, { flag: "wx", mode: 0o600 }).catch((cause: NodeJS.ErrnoException) => {
+    throw new SetupError(`--save-image: ${path} cannot be created (${cause.code}). Name a new file.`, { cause });
+  });
+}
+
+export async function runCall(tool: string, json: string, flags: CallFlags, env: Env): Promise<void> {
+  const url = serverUrl(env);
+  const key = setting(env, "READGATE_RUN_KEY");
+  if (key === undefined) throw new UsageError("READGATE_RUN_KEY is not set. Set it to the key that open_run gave.");
+  const args = parseArguments(json === "-" ? await readStdin() : Buffer.from(json));
+
+  const outcome = await callBridge(url, key, tool, args);
+  if (!outcome.ok) {
+    tell(`${outcome.error.code}: ${outcome.error.message}`);
+    process.exitCode = 1;
+    return;
+  }
+  const { parts, images: [image] = [] } = outcome.value;
+  // The server has removed controls from Slack's text, but READGATE_URL may lead to anything.
+  print(parts.join("\n\n").replace(/[^\n\t]+/g, printable));
+  if (image) await saveImage(image.bytes, flags.saveImage);
+}
