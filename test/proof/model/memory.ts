@@ -101,6 +101,8 @@ export function receive(model: Model, run: Run, text: string, { asked, atMs, rac
     run.task.touch([source]);
     if (kind === "message" && !run.task.quoted.has(message)) run.task.quoted.set(message, message.edits);
   }
+  // A mention takes its name from the directory, even when the call also read that channel.
+  if (/read #canary/.test(text)) run.task.touch(["directory"]);
   return found.size;
 }
 

@@ -166,6 +166,7 @@ class Player {
     if (!["refused", "out_of_scope", "run_ended"].includes(result.error)) {
       run.task.touch(places.length > 0 ? places : ["directory"]);
     }
+    if (!result.error && String(args.include).includes("members")) run.task.touch(["directory"]);
     const cursor = /cursor ([\w-]+)$/.exec(result.text)?.[1];
     if (cursor && !args.cursor) keep(this.cursors, { run, request, cursor }, CURSORS_KEPT);
 
