@@ -91,6 +91,8 @@ export interface AuditFilter {
 
 /** The manager's side. It spans the whole store and needs no Slack call, so it works while Slack does not. */
 export interface Controls {
+  /** Which store this is, for a person to read. It never holds a password. */
+  locate(): Promise<string>;
   /** False when there is no such run. */
   revokeRun(id: string): Promise<boolean>;
   revokeRequester(requester: string): Promise<void>;

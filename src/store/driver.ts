@@ -34,6 +34,8 @@ export interface Dialect {
 }
 
 export interface Driver {
+  /** Which store this is, for a person to read. It never holds a password. */
+  locate(): Promise<string>;
   dialect: Dialect;
   read<Row>(statement: Statement): Promise<Row[]>;
   /** A read that may pass over a whole table, and is given longer. */
@@ -49,3 +51,6 @@ export interface Driver {
  */
 export const json = (values: unknown[]): string =>
   JSON.stringify(values, (_key, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value));
+
+/** What to do where there is no store yet. */
+export type IfAbsent = "create" | "refuse";

@@ -2,7 +2,7 @@ import type { Observer } from "../model/observer.js";
 import { SetupError } from "../model/result.js";
 import type { Controls, Store } from "../model/store.js";
 import { audit } from "./audit.js";
-import type { Driver } from "./driver.js";
+import type { Driver, IfAbsent } from "./driver.js";
 import { limits } from "./limits.js";
 import { names } from "./names.js";
 import { retention } from "./retention.js";
@@ -11,21 +11,21 @@ import { switches } from "./switches.js";
 import { tasks } from "./tasks.js";
 
 /** Each driver is imported only when it is used: both are slow to load. */
-async function openDriver(location: string, observer?: Observer): Promise<Driver> {
-  if (/^postgres(ql)?:\/\//i.test(location)) return (await import("./postgres.js")).openPostgres(location, observer);
+async function openDriver(location: string, ifAbsent: IfAbsent, observer?: Observer): Promise<Driver> {
+  if (/^postgres(ql)?:\/\//i.test(location))
+    return (await import("./postgres.js")).openPostgres(location, ifAbsent, observer);
   // A mistyped URL must not become a private, empty store in a folder named after its password.
   if (/:\/\/|^postgres(ql)?:/i.test(location)) {
     throw new SetupError(
       "The store's address is not understood. Set READGATE_STORE to a file path or a postgres:// URL.",
     );
   }
-  return (await import("./sqlite.js")).openSqlite(location);
+  return (await import("./sqlite.js")).openSqlite(location, ifAbsent);
 }
 
-/** Opens a SQLite file or a PostgreSQL URL, and migrates it as needed. Throws a `SetupError` when it is unusable. */
-export async function openStore(location: string, observer?: Observer): Promise<Store & Controls> {
-  const driver = await openDriver(location, observer);
+function storeOver(driver: Driver): Store & Controls {
   return {
+    locate: driver.locate,
     ...runs(driver),
     ...tasks(driver),
     ...limits(driver),
@@ -35,3 +35,11 @@ export async function openStore(location: string, observer?: Observer): Promise<
     ...retention(driver),
   };
 }
+
+/** Opens a SQLite file or a PostgreSQL URL, and migrates it as needed. Throws a `SetupError` when it is unusable. */
+export const openStore = async (location: string, observer?: Observer): Promise<Store & Controls> =>
+  storeOver(await openDriver(location, "create", observer));
+
+/** The same, but throws a `NoStoreError` and creates nothing where there is no store yet. */
+export const openExistingStore = async (location: string): Promise<Store & Controls> =>
+  storeOver(await openDriver(location, "refuse"));

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import pg from "pg";
 import type { Observer } from "../model/observer.js";
 import { SetupError } from "../model/result.js";
-import type { Dialect, Driver, Statement, WriteOptions } from "./driver.js";
-import { migrate } from "./schema.js";
+import type { Dialect, Driver, IfAbsent, Statement, WriteOptions } from "./driver.js";
+import { migrate, NoStoreError, schemaVersion } from "./schema.js";
 
 const CONNECTIONS = 10;
 /** Also bounds the wait for a free connection. */
@@ -88,6 +88,13 @@ function connect(url: string, observer?: Observer): Driver {
 
   return {
     dialect,
+    // From a working connection, not from the URL's text: that can hold a password in several places.
+    async locate() {
+      const { host, port } = new pg.Client(url);
+      const sql = "SELECT current_database() AS database, current_schema() AS schema";
+      const [rows] = await send<{ database: string; schema: string }>([{ sql }], STATEMENT_TIMEOUT_MS);
+      return `PostgreSQL ${host}:${port}, database ${rows?.[0]?.database}, schema ${rows?.[0]?.schema}`;
+    },
     read: async <Row>(statement: Statement) => (await send<Row>([statement], STATEMENT_TIMEOUT_MS))[0] ?? [],
     async scan<Row>(statement: Statement) {
       const begin = { sql: `${BEGIN}; SET LOCAL statement_timeout = ${SCAN_TIMEOUT_MS}` };
@@ -128,13 +135,14 @@ function explain(cause: unknown): string {
   return EXPLANATIONS[code] ?? `${(message || code).replace(/\s+/g, " ")}. Check the server and READGATE_STORE.`;
 }
 
-export async function openPostgres(url: string, observer?: Observer): Promise<Driver> {
+export async function openPostgres(url: string, ifAbsent: IfAbsent, observer?: Observer): Promise<Driver> {
   const driver = connect(url, observer);
   try {
     const [settings] = await driver.read<{ server_encoding: string }>({ sql: "SHOW server_encoding" });
     if (settings?.server_encoding !== "UTF8") {
       throw new SetupError("The PostgreSQL store cannot hold every name. Create its database with ENCODING 'UTF8'.");
     }
+    if (ifAbsent === "refuse" && (await schemaVersion(driver)) === 0) throw new NoStoreError(await driver.locate());
     await migrate(driver);
     return driver;
   } catch (cause) {

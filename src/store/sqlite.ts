@@ -3,8 +3,8 @@ import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { SetupError } from "../model/result.js";
-import type { Dialect, Driver, Statement, WriteOptions } from "./driver.js";
-import { migrate, schemaVersion } from "./schema.js";
+import type { Dialect, Driver, IfAbsent, Statement, WriteOptions } from "./driver.js";
+import { migrate, NoStoreError, schemaVersion } from "./schema.js";
 
 const BUSY_TIMEOUT_MS = 5000;
 const WAL_RETRY_MS = 20;
@@ -24,7 +24,7 @@ const dialect: Dialect = {
 
 const codeOf = (cause: unknown): string => (cause instanceof Error && "code" in cause ? String(cause.code) : "");
 
-function driverOver(db: Database.Database): Driver {
+function driverOver(db: Database.Database, file: string): Driver {
   const prepared = new Map<string, (params: unknown[]) => unknown[]>();
   let synchronous: string | undefined;
 
@@ -55,6 +55,7 @@ function driverOver(db: Database.Database): Driver {
 
   return {
     dialect,
+    locate: async () => file,
     read,
     scan: read,
     // Nothing here waits, so one process's transactions never interleave. IMMEDIATE stands in for every lock.
@@ -108,18 +109,19 @@ async function useWal(db: Database.Database): Promise<void> {
   }
 }
 
-export async function openSqlite(location: string): Promise<Driver> {
+export async function openSqlite(location: string, ifAbsent: IfAbsent): Promise<Driver> {
   // An absolute path, so that libsql cannot take it for a URL or for `:memory:`.
   const file = resolve(location);
   let driver: Driver | undefined;
   try {
+    if (ifAbsent === "refuse" && !statSync(file, { throwIfNoEntry: false })) throw new NoStoreError(file);
     createPrivately(file);
     const db = new Database(file);
-    driver = driverOver(db);
+    driver = driverOver(db, file);
     // On macOS a plain fsync stops at the drive's cache.
     db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA fullfsync = ON`);
     // Before the first write, so that someone else's database is left as it was.
-    await schemaVersion(driver);
+    if ((await schemaVersion(driver)) === 0 && ifAbsent === "refuse") throw new NoStoreError(file);
     await useWal(db);
     await migrate(driver);
     return driver;
