@@ -10,12 +10,15 @@ import { runs } from "./runs.js";
 import { switches } from "./switches.js";
 import { tasks } from "./tasks.js";
 
+/** Other URLs, `user:password@host`, and libpq's `host=… password=…`. */
+const CONNECTION_STRING = /:\/\/|^postgres(ql)?:|^[^/\\:]+:[^/\\]+@|(^|[\s;])(host|dbname|password)\s*=/i;
+
 /** Each driver is imported only when it is used: both are slow to load. */
 async function openDriver(location: string, ifAbsent: IfAbsent, observer?: Observer): Promise<Driver> {
   if (/^postgres(ql)?:\/\//i.test(location))
     return (await import("./postgres.js")).openPostgres(location, ifAbsent, observer);
   // A mistyped URL must not become a private, empty store in a folder named after its password.
-  if (/:\/\/|^postgres(ql)?:/i.test(location)) {
+  if (CONNECTION_STRING.test(location)) {
     throw new SetupError(
       "The store's address is not understood. Set READGATE_STORE to a file path or a postgres:// URL.",
     );
