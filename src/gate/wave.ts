@@ -166,7 +166,7 @@ export class Wave {
 const isUnseen = (result: Fetched<unknown>): boolean =>
   !result.ok && (result.error.kind === "not_found" || result.error.kind === "no_access");
 
-function refusalFor(faults: Fault[]): Refusal {
+export function refusalFor(faults: Fault[]): Refusal {
   const waits = faults.flatMap((fault) => (fault.kind === "rate_limited" ? [fault.retryAfterSeconds] : []));
   if (waits.length > 0) return { allow: false, rule: "rate-limited", retryAfterSeconds: Math.max(...waits) };
   return {
