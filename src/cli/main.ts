@@ -2,8 +2,13 @@
 import { Command, CommanderError } from "commander";
 import { PRODUCT } from "../model/product.js";
 import { SetupError } from "../model/result.js";
+import { addAudit } from "./commands/audit.js";
 import { addCall } from "./commands/call.js";
+import { addControls } from "./commands/controls.js";
 import { addDemo } from "./commands/demo.js";
+import { addDoctor } from "./commands/doctor.js";
+import { addExplain } from "./commands/explain.js";
+import { addManifest } from "./commands/manifest.js";
 import { addSandbox } from "./commands/sandbox.js";
 import { addServe } from "./commands/serve.js";
 import { addStdio } from "./commands/stdio.js";
@@ -14,6 +19,11 @@ import { printable } from "./terminal.js";
 const COMMANDS = [
   addDemo,
   addSandbox,
+  addManifest,
+  addDoctor,
+  addExplain,
+  addAudit,
+  addControls,
 
   addStdio,
   addServe,

@@ -1,8 +1,12 @@
 import { TOOLS } from "../catalog/catalog.js";
 import { ACCOUNT_OPTIONAL_SCOPES, ACCOUNT_REQUIRED_SCOPES } from "../slack/scopes.js";
 
+interface Manifest extends Record<string, object> {
+  oauth_config: { scopes: { bot: string[]; user: string[] } };
+}
+
 /** An internal Slack app with the scopes that the tools use. It subscribes to no events, and cannot write. */
-export function slackManifest(): object {
+export function slackManifest(): Manifest {
   const bot = new Set(TOOLS.flatMap(({ scopes }) => [...scopes.required, ...scopes.optional]));
   return {
     display_information: { name: "readgate", description: "Governed, read-only access to Slack for agents." },

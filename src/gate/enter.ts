@@ -29,7 +29,7 @@ export interface Target {
 const invalid = (message: string): Failed => failed("invalid_arguments", message);
 
 /** What a `channel` argument says, before anything is looked up: an id, or `#name`. */
-export function parseChannel(call: Call, channel: string, field = "channel"): Outcome<string> {
+export function parseChannel(call: Pick<Call, "parts">, channel: string, field = "channel"): Outcome<string> {
   if (CONVERSATION_ID.test(channel)) return ok(channel);
   const [link] = call.parts.workspace.findLinks(channel);
   if (link?.kind === "channel") return ok(link.conversation);

@@ -2,6 +2,7 @@ import { type Outcome, refused, retryLater, runEnded } from "../model/failure.js
 import { ok } from "../model/result.js";
 import type { RunState } from "../model/run.js";
 import { type Answer, Call, OUTAGE_WAIT_SECONDS } from "./call.js";
+import { type Explanation, explain, type Question } from "./explain.js";
 import { sha256 } from "./hash.js";
 import type { GateOptions, Parts } from "./parts.js";
 import { checkPublication, type Publication } from "./publication.js";
@@ -53,6 +54,8 @@ export interface Gate {
   reader(tool: string, key: string): Reader;
   /** Whether this workspace gave out the key. Its run may have ended. */
   knowsKey(key: string): Promise<Outcome<boolean>>;
+  /** For the manager alone: it tells the causes that a refusal hides. */
+  explain(question: Question): Promise<Outcome<Explanation>>;
 }
 
 export function createGate(options: GateOptions): Gate {
@@ -127,6 +130,8 @@ export function createGate(options: GateOptions): Gate {
           return reads[read](call, args);
         }),
       ),
+
+    explain: (question) => failClosed("explain", () => explain(parts, question)),
 
     knowsKey: (key) => failClosed("authentication", async () => ok((await byKey(key)) !== undefined)),
   };

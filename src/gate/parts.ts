@@ -1,6 +1,6 @@
 import type { Observer } from "../model/observer.js";
 import type { LinkPlatform, Workspace } from "../model/platform.js";
-import type { Store } from "../model/store.js";
+import type { Controls, Store } from "../model/store.js";
 import type { Zone } from "../quote/zone.js";
 
 export interface Quotas {
@@ -14,7 +14,7 @@ export interface GateOptions {
   workspace: Workspace;
   /** Further platforms whose links are resolved. */
   platforms?: LinkPlatform[];
-  store: Store;
+  store: Store & Pick<Controls, "status">;
   observer: Observer;
   quotas: Quotas;
   now(): number;

@@ -35,7 +35,9 @@ export async function openRun({ store, workspace, now }: Parts, request: RunRequ
 export const originIsSource = (run: Run): boolean => run.originIsSource && !isOffSlack(run.origin);
 
 /** The manager's switch that stops this run, if any. */
-export function switchedOff(state: RunState): "run-revoked" | "disabled" | "requester-revoked" | undefined {
+export function switchedOff(
+  state: Omit<RunState, "run">,
+): "run-revoked" | "disabled" | "requester-revoked" | undefined {
   if (state.runRevoked) return "run-revoked";
   if (state.disabled) return "disabled";
   return state.requesterRevoked ? "requester-revoked" : undefined;

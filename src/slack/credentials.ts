@@ -144,6 +144,19 @@ function checkAccountScopes(variable: string, auth: AuthAnswer): string[] {
   return scopes;
 }
 
+async function authenticateUser(client: Client, account: NamedToken): Promise<AuthAnswer & { user_id: string }> {
+  const auth = await authenticate(client, account, COPY_USER_TOKEN);
+  if (auth.bot_id || !auth.user_id) {
+    throw new SetupError(`${account.variable} is a bot's or an app's token, not a user's. ${COPY_USER_TOKEN}`);
+  }
+  return { ...auth, user_id: auth.user_id };
+}
+
+/** As much of `checkAccount` as can be done while the bot's token is unfit. */
+export async function checkAccountAlone(client: Client, account: NamedToken): Promise<void> {
+  checkAccountScopes(account.variable, await authenticateUser(client, account));
+}
+
 /** Throws a `SetupError`, unless the token is a full user's of the bot's workspace and can only read. */
 export async function checkAccount(
   client: Client,
@@ -151,10 +164,7 @@ export async function checkAccount(
   bot: { token: string; team: Team },
 ): Promise<CheckedAccount> {
   const { variable, token } = account;
-  const auth = await authenticate(client, account, COPY_USER_TOKEN);
-  if (auth.bot_id || !auth.user_id) {
-    throw new SetupError(`${variable} is a bot's or an app's token, not a user's. ${COPY_USER_TOKEN}`);
-  }
+  const auth = await authenticateUser(client, account);
   if (auth.team_id !== bot.team.id) {
     throw new SetupError(`${variable} belongs to another workspace than ${BOT_VARIABLE}. ${COPY_USER_TOKEN}`);
   }

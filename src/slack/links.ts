@@ -41,7 +41,11 @@ const PROSE_AFTER_PATH = /^([^?#]*?\/archives\/[A-Z0-9]{2,32}(?:\/p\d{7,16})?)[.
 const TEAM_ID = /^[TE][A-Z0-9]{1,31}$/;
 const FILE_ID = /^F[A-Z0-9]{1,31}$/;
 
-export function permalink(site: Site, conversation: string, message?: Pick<Message, "id" | "thread">): string {
+export function permalink(
+  site: Pick<Site, "url">,
+  conversation: string,
+  message?: Pick<Message, "id" | "thread">,
+): string {
   const channel = `${site.url.replace(/\/$/, "")}/archives/${conversation}`;
   if (!message) return channel;
   const link = `${channel}/p${message.id.replace(".", "")}`;

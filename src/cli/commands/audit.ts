@@ -1,0 +1,47 @@
+import { type Command, Option } from "commander";
+import { CONVERSATION_ID, DIRECTORY, isOffSlack } from "../../model/facts.js";
+import type { AuditFlags } from "../manager/audit.js";
+import { example, expecting, parseTask, parseUser } from "../options.js";
+
+const FOREIGN_SOURCE = /^[\w-]+:\S{1,256}$/;
+
+const parsePlace = expecting(
+  (value) =>
+    CONVERSATION_ID.test(value) ||
+    isOffSlack(value) ||
+    value === DIRECTORY ||
+    (FOREIGN_SOURCE.test(value) && !value.includes("://")),
+  "a conversation id such as C0123ABCD, or direct, internal, external or directory",
+);
+
+const parseCount = (value: string): number =>
+  Number(expecting((text) => /^[1-9]\d{0,8}$/.test(text), "a whole number from 1 to 999999999")(value));
+
+export function addAudit(program: Command): void {
+  program
+    .command("audit")
+    .summary("list the decisions that were made")
+    .description("List decisions, oldest first, with times in UTC. It reads the store and needs no Slack token.")
+    .option("--requester <user>", "only this person's", parseUser)
+    .option("--task <id>", "only this task's, with the permalinks that it was given", parseTask)
+    .option("--channel <id>", "only those with this source or destination", parsePlace)
+    .addOption(new Option("--outcome <outcome>", "only these").choices(["allowed", "refused"]))
+    .option("--since <time>", "from an ISO date or time, today, yesterday, or an age such as 2h or 7d")
+    .option("--until <time>", "up to such a time; a date includes its whole day")
+    .option("--last <count>", "only this many of the newest", parseCount)
+    .addOption(
+      new Option("--summary", "count by rule, and list the channels that most often lacked an invitation").conflicts(
+        "last",
+      ),
+    )
+    .option("--json", "print JSON lines; with --summary, one object")
+    .addHelpText(
+      "after",
+      example(
+        "readgate audit --outcome refused --since 2h",
+        "readgate audit --task ticket-4711",
+        "readgate audit --summary --since 7d",
+      ),
+    )
+    .action(async (flags: AuditFlags) => (await import("../manager/audit.js")).runAudit(flags, process.env));
+}

@@ -1,0 +1,14 @@
+import type { Command } from "commander";
+import { example } from "../options.js";
+
+export function addDoctor(program: Command): void {
+  program
+    .command("doctor")
+    .summary("check the settings, credentials, workspace and store")
+    .description(
+      "Check the settings, both credentials, the workspace and the store, and list each tool as available or missing a scope. The store is created if there is none. Exits with 1 when links cannot be resolved.",
+    )
+    .option("--json", "print one JSON object")
+    .addHelpText("after", example("readgate doctor --env-file readgate.env"))
+    .action(async (flags: { json?: boolean }) => (await import("../manager/doctor.js")).runDoctor(flags, process.env));
+}

@@ -1,0 +1,13 @@
+import type { Command } from "commander";
+import type { ManifestFlags } from "../manager/manifest.js";
+import { example } from "../options.js";
+
+export function addManifest(program: Command): void {
+  program
+    .command("manifest")
+    .description("print the Slack app's manifest, and the link that creates the app from it")
+    .option("--no-read-account", "leave out the user scopes, which only a read account needs")
+    .option("--json", "print one JSON object, with manifest and link")
+    .addHelpText("after", example("readgate manifest", "readgate manifest --no-read-account"))
+    .action(async (flags: ManifestFlags) => (await import("../manager/manifest.js")).runManifest(flags));
+}

@@ -1,0 +1,39 @@
+import { CONVERSATION_ID } from "../../model/facts.js";
+import type { AuditEntry, Receipt } from "../../model/run.js";
+import type { Controls } from "../../model/store.js";
+import { compareTs } from "../../model/ts.js";
+import { permalink } from "../../slack/links.js";
+
+/** What one read was given. */
+export interface Given {
+  kind: Receipt["kind"];
+  permalink?: string;
+  /** A link to each message, oldest first. */
+  messageLinks: string[];
+  file?: string;
+}
+
+/** Turns receipts into links. The store knows a workspace's address only from the permalinks that it holds. */
+export class Tracer {
+  private readonly siteUrls = new Map<string, string>();
+
+  constructor(private readonly store: Controls) {}
+
+  /** By receipt id. */
+  async trace(entries: AuditEntry[]): Promise<Map<string | undefined, Given>> {
+    const receipts = await this.store.receiptsById(entries.flatMap(({ receipt }) => receipt ?? []));
+    for (const { source, permalink: link } of receipts) {
+      const url = link && CONVERSATION_ID.test(source) && URL.parse(link)?.origin;
+      if (url) this.siteUrls.set(source, url);
+    }
+    return new Map(receipts.map((receipt) => [receipt.id, this.givenBy(receipt)]));
+  }
+
+  private givenBy({ source, kind, thread, items, permalink: link }: Receipt): Given {
+    const ids = Object.keys(items);
+    if (kind === "file") return { kind, permalink: link, messageLinks: [], file: ids[0] };
+    const url = this.siteUrls.get(source);
+    const messageLinks = url ? ids.sort(compareTs).map((id) => permalink({ url }, source, { id, thread })) : [];
+    return { kind, permalink: link, messageLinks };
+  }
+}
