@@ -37,6 +37,8 @@ export interface Sandbox {
   botToken: string;
   accountToken: string;
   workspace: Workspace;
+  /** For a client that can reach it only as a proxy. */
+  server: Server;
   /** Oldest first. Set its length to 0 to start afresh. */
   calls: Call[];
   /** Returns a function that withdraws the fault. */
@@ -128,6 +130,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     botToken: BOT_TOKEN,
     accountToken: ACCOUNT_TOKEN,
     workspace,
+    server,
     calls,
     inject: (fault) => faults.add(fault),
     clearFaults: () => faults.clear(),
