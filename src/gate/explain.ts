@@ -1,6 +1,6 @@
 import { type Conversation, DIRECTORY, isOffSlack, type Person } from "../model/facts.js";
 import type { Outcome } from "../model/failure.js";
-import { type Fault, type Fetched, fail, ok } from "../model/result.js";
+import { type Fault, type Fetched, fail, ok, type Result } from "../model/result.js";
 import type { AllowRule, Place, RefuseRule } from "../policy/decide.js";
 import { parseChannel } from "./enter.js";
 import { hintFor } from "./hints.js";
@@ -40,7 +40,8 @@ export interface Explanation {
   destinations: Seen[];
 }
 
-type Named = { ok: true; value: string } | { ok: false; error: Refusal };
+/** A source's id, or the refusal of a question that leads to none. */
+type Named = Result<string, Refusal>;
 
 /** The decision that a read would get now, with its facts. It fetches no content and records nothing. */
 export async function explain(parts: Parts, question: Question): Promise<Outcome<Explanation>> {
@@ -82,7 +83,8 @@ async function findByName({ store, workspace }: Parts, wave: Wave, name: string)
   const isNamed = (channel?: Conversation): boolean => channel?.name !== undefined && hintFor(channel.name) === hint;
   for (const { id } of await store.namesByName(workspace.id, "channel", hint)) {
     const lookup = await wave.lookUp(id);
-    if (lookup.ok && isNamed(lookup.value.place)) return ok(id);
+    if (!lookup.ok) return fail(refusalFor([lookup.error]));
+    if (isNamed(lookup.value.place)) return ok(id);
   }
   const joined = await wave.requestersChannels();
   const own = joined.ok ? joined.value.find(isNamed) : undefined;
