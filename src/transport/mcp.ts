@@ -1,4 +1,4 @@
-import { Server, type ServerOptions } from "@modelcontextprotocol/sdk/server/index.js";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
   CallToolRequestSchema,
@@ -37,8 +37,8 @@ function toMcp(outcome: Outcome<ToolResult>): CallToolResult {
   };
 }
 
-function createServer(callTool: CallTool, connection: Connection, options?: ServerOptions): Server {
-  const server = new Server(PRODUCT, { capabilities: { tools: {} }, instructions: INSTRUCTIONS, ...options });
+function createServer(callTool: CallTool, connection: Connection): Server {
+  const server = new Server(PRODUCT, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: connection.tools.map(listed) }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
     const tool = connection.tools.find(({ name }) => name === params.name);
@@ -74,16 +74,13 @@ type McpHandler = (request: Request, message: unknown, connection: Connection) =
 /** Stateless Streamable HTTP: each request gets a server of its own, and one JSON answer. */
 export async function openMcpHandler(callTool: CallTool): Promise<McpHandler> {
   const http = await import("@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js");
-  const { AjvJsonSchemaValidator } = await import("@modelcontextprotocol/sdk/validation/ajv");
-  // Shared, or every request would build one.
-  const jsonSchemaValidator = new AjvJsonSchemaValidator();
   return async (request, message, connection) => {
     // A batch would run many calls on one place in flight. MCP dropped batches in its revision 2025-06-18.
     if (Array.isArray(message)) {
       const error = { code: ErrorCode.InvalidRequest, message: "Batches are not served. Send one message a request." };
       return Response.json({ jsonrpc: "2.0", id: null, error }, { status: 400 });
     }
-    const server = createServer(callTool, connection, { jsonSchemaValidator });
+    const server = createServer(callTool, connection);
     const transport = new http.WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
     await server.connect(transport);
     return transport.handleRequest(request, { parsedBody: message ?? null }).finally(() => server.close());
