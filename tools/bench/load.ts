@@ -16,6 +16,8 @@ import { type Person, populate, runClient, type Tally } from "./load-client.js";
 
 const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 const SAMPLES = 10;
+/** Clients join one by one before the clock starts. Their answers are checked then too, but not timed. */
+const WARM_UP_MS = 5_000;
 
 const { values } = parseArgs({
   options: { seconds: { type: "string", default: "30" }, clients: { type: "string", default: "200" } },
@@ -47,15 +49,19 @@ async function memoryOverTime(url: string, startedAtMs: number): Promise<string[
 
 async function drive(name: string, url: string, people: Person[]): Promise<void> {
   const tally: Tally = { latenciesMs: [], wrong: new Map(), lost: new Map() };
-  const startedAtMs = performance.now();
+  const startedAtMs = performance.now() + WARM_UP_MS;
   const untilMs = startedAtMs + seconds * 1000;
   const memory = memoryOverTime(url, startedAtMs);
+  const warmUpCalls = sleep(WARM_UP_MS).then(() => tally.latenciesMs.length);
   await Promise.all(
-    people.map((me, n) => runClient({ url, hostKey, me, neighbour: people.at(n - 1) as Person, untilMs }, tally)),
+    people.map(async (me, n) => {
+      await sleep((n * WARM_UP_MS) / people.length);
+      await runClient({ url, hostKey, me, neighbour: people.at(n - 1) as Person, untilMs }, tally);
+    }),
   );
   const elapsed = (performance.now() - startedAtMs) / 1000;
   const metric = await scrape(url);
-  const sorted = tally.latenciesMs.toSorted((a, b) => a - b);
+  const sorted = tally.latenciesMs.slice(await warmUpCalls).sort((a, b) => a - b);
   const percentile = (share: number): string => `${sorted[Math.ceil(share * sorted.length) - 1]?.toFixed(0)} ms`;
   const problems = (counts: Tally["wrong"]): string =>
     [...counts].map(([what, n]) => `${n} × ${what}`).join("; ") || "0";
@@ -65,12 +71,12 @@ async function drive(name: string, url: string, people: Person[]): Promise<void>
     `p50 ${percentile(0.5)}, p99 ${percentile(0.99)}, slowest ${percentile(1)}`,
     `wrong: ${problems(tally.wrong)}`,
     `lost: ${problems(tally.lost)}`,
-    `the server counted ${served} tool calls and ${metric("readgate_slack_calls_total")} Slack calls`,
+    `with the warm-up: ${tally.latenciesMs.length} answers; the server counted ${served} tool calls and ${metric("readgate_slack_calls_total")} Slack calls`,
     `its CPU time: ${((metric("process_cpu_seconds_total") * 1000) / served).toFixed(2)} ms a call`,
     ...(await memory),
   ];
   print("", name, ...lines.map((line) => `  ${line}`));
-  if (tally.wrong.size + tally.lost.size > 0 || served !== sorted.length) process.exitCode = 1;
+  if (tally.wrong.size + tally.lost.size > 0 || served !== tally.latenciesMs.length) process.exitCode = 1;
 }
 
 async function measure(name: string, store: string): Promise<void> {
