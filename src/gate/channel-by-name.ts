@@ -1,9 +1,10 @@
-import { DIRECTORY } from "../model/facts.js";
-import { failed, type Outcome, outOfScope, refused, retryLater } from "../model/failure.js";
+import { type Conversation, DIRECTORY } from "../model/facts.js";
+import { type Failed, type Outcome, outOfScope, refused, retryLater } from "../model/failure.js";
 import { type Fault, fail, ok } from "../model/result.js";
 import type { Call } from "./call.js";
-import { hintFor, NAME_FRESH_MS, saveHints } from "./hints.js";
+import { hintFor, saveHints } from "./hints.js";
 import { conversationsInScope } from "./scope.js";
+import type { GateRule } from "./wave.js";
 
 const MAX_CANDIDATES = 10;
 const MAX_SCAN_PAGES = 20;
@@ -14,98 +15,118 @@ const SCAN_FRESH_MS = 300_000;
 const SCAN = "channel-scan";
 const SCAN_ENDED = "end";
 
-/** The id, or nothing. A channel that the policy refuses is nothing too, so that its name cannot be probed. */
-type Found = Outcome<string | undefined>;
+/** Looked up for a name that has no hint. A rate limit would otherwise show which private names have one. */
+const NO_CHANNEL = "C00000000";
 
-/** Hints are tried for all the names at once. Lists are searched for one name at a time, as Slack allows few of them. */
+/** What is audited, and what is said, for each name that a search leaves unfound. */
+type Ending = [rule: GateRule, failure: Failed];
+
+const UNKNOWN: Ending = ["unknown-name", refused()];
+const MORE_TO_SCAN: Ending = [
+  "unknown-name",
+  fail({
+    code: "retry_later",
+    message: "The channel list is long. Call again to search on, or give the channel's id.",
+    retryAfterSeconds: 1,
+  }),
+];
+
+const endingOf = (fault: Fault): Ending =>
+  fault.kind === "rate_limited" ? ["rate-limited", retryLater(fault.retryAfterSeconds)] : ["lookup-failed", refused()];
+
+/** One call's names. A channel that the policy refuses stays unfound, so that its name cannot be probed. */
+class NameSearch {
+  readonly found = new Map<string, Outcome<string>>();
+
+  constructor(
+    private readonly call: Call,
+    private readonly names: string[],
+  ) {}
+
+  get missing(): string[] {
+    return this.names.filter((name) => !this.found.has(name));
+  }
+
+  /** Asks Slack and the policy about each missing name's candidates, all at once. Only the live name counts. */
+  async try(candidatesFor: (hint: string) => string[] | Promise<string[]>): Promise<void> {
+    const { call, found } = this;
+    const tries = this.missing.map(async (name) => {
+      const hint = hintFor(name);
+      const ids = (await candidatesFor(hint)).slice(0, MAX_CANDIDATES);
+      const verdicts = await Promise.all(ids.map((id) => call.wave.judge(id)));
+      const sources = verdicts.flatMap((verdict) => (verdict.allow ? verdict.source : []));
+      const [id] = idsNamed(sources, hint);
+      const limited = verdicts.filter((verdict) => !verdict.allow).find((refusal) => refusal.retryAfterSeconds);
+      if (id) found.set(name, ok(id));
+      else if (limited) found.set(name, call.refuse(undefined, limited));
+    });
+    await Promise.all(tries);
+  }
+}
+
+const idsNamed = (channels: Conversation[], hint: string): string[] =>
+  channels.filter(({ name }) => name && hintFor(name) === hint).map(({ id }) => id);
+
+/** The id of each name, or why there is none. All the names share one reading of each list. */
 export async function channelsByName(call: Call, names: string[]): Promise<Map<string, Outcome<string>>> {
-  const linked = call.run.scope === "linked";
-  const hinted = await Promise.all(names.map((name) => (linked ? inScope : byHint)(call, hintFor(name))));
-  const ids = new Map<string, Outcome<string>>();
-  for (const [index, name] of names.entries()) {
-    let found = hinted[index] ?? ok(undefined);
-    // By hint again, since the scan for an earlier name may have passed this one.
-    for (const search of linked ? [] : [byHint, amongRequesters, amongPublic]) {
-      if (found.ok && found.value === undefined) found = await search(call, hintFor(name));
-    }
-    if (!found.ok) ids.set(name, found);
-    else if (found.value !== undefined) ids.set(name, ok(found.value));
-    else if (linked) ids.set(name, call.stop(undefined, "out-of-scope", outOfScope()));
-    else ids.set(name, call.stop(undefined, "unknown-name", refused()));
+  const search = new NameSearch(call, names);
+  let ending = UNKNOWN;
+  for (const step of call.run.scope === "linked" ? [inScope] : [byHint, amongRequesters, amongPublic]) {
+    if (search.missing.length === 0 || ending !== UNKNOWN) break;
+    ending = (await step(call, search)) ?? UNKNOWN;
   }
-  return ids;
+  for (const name of search.missing) search.found.set(name, call.stop(undefined, ...ending));
+  return search.found;
 }
 
-async function firstAllowed(call: Call, ids: string[], hint: string): Promise<Found> {
-  const verdicts = await Promise.all(ids.slice(0, MAX_CANDIDATES).map((id) => call.wave.judge(id)));
-  for (const verdict of verdicts) {
-    if (verdict.allow && hintFor(verdict.source.name ?? "") === hint) return ok(verdict.source.id);
-  }
-  const limited = verdicts.find((verdict) => !verdict.allow && verdict.retryAfterSeconds !== undefined);
-  return limited && !limited.allow ? call.refuse(undefined, limited) : ok(undefined);
-}
-
-/** Only conversations in scope are looked up, and not those lately seen under another name. */
-async function inScope(call: Call, hint: string): Promise<Found> {
-  const { store, workspace, now } = call.parts;
+/** Only conversations in scope are looked up: the hinted one, then the others, those never seen first. */
+async function inScope(call: Call, search: NameSearch): Promise<Ending> {
   const ids = (await conversationsInScope(call)).filter((id) => !id.startsWith("D"));
-  const known = await store.namesById(workspace.id, ids);
-  const hinted = known.filter(({ name }) => name === hint).map(({ id }) => id);
-  const fresh = new Set(known.filter(({ seenAtMs }) => now() - seenAtMs < NAME_FRESH_MS).map(({ id }) => id));
-  const found = await firstAllowed(call, hinted, hint);
-  if (!found.ok || found.value) return found;
-  const unknown = ids.filter((id) => !fresh.has(id));
-  return firstAllowed(call, unknown, hint);
+  const known = await call.parts.store.namesById(call.run.workspace, ids);
+  const hints = new Map(known.map(({ id, name }) => [id, name]));
+  await search.try((hint) => ids.filter((id) => hints.get(id) === hint));
+  await search.try(() => ids.toSorted((a, b) => Number(hints.has(a)) - Number(hints.has(b))));
+  return ["out-of-scope", outOfScope()];
 }
 
-async function byHint(call: Call, hint: string): Promise<Found> {
-  const known = await call.parts.store.namesByName(call.run.workspace, "channel", hint);
-  const ids = known.map(({ id }) => id);
-  return firstAllowed(call, ids, hint);
+async function byHint(call: Call, search: NameSearch): Promise<undefined> {
+  await search.try(async (hint) => {
+    const known = await call.parts.store.namesByName(call.run.workspace, "channel", hint);
+    return known.length > 0 ? known.map(({ id }) => id) : [NO_CHANNEL];
+  });
 }
 
-async function amongRequesters(call: Call, hint: string): Promise<Found> {
+async function amongRequesters(call: Call, search: NameSearch): Promise<Ending | undefined> {
   const requester = await call.wave.requester();
-  if (!requester.ok) return unfinished(call, requester.error);
-  if (requester.value.standing === "none") return call.stop(undefined, "unknown-name", refused());
+  if (!requester.ok) return endingOf(requester.error);
+  if (requester.value.standing === "none") return undefined;
   const channels = await call.wave.requestersChannels();
-  if (!channels.ok) return unfinished(call, channels.error);
-  const ids = channels.value.filter(({ name = "" }) => hintFor(name) === hint).map(({ id }) => id);
-  return firstAllowed(call, ids, hint);
+  if (!channels.ok) return endingOf(channels.error);
+  await search.try((hint) => idsNamed(channels.value, hint));
+  return undefined;
 }
 
 /** Scans the public channels, a bounded stretch a call, from where the last scan stopped. */
-async function amongPublic(call: Call, hint: string): Promise<Found> {
+async function amongPublic(call: Call, search: NameSearch): Promise<Ending> {
   const { store, workspace, now } = call.parts;
-  if (!(await call.wave.judge(DIRECTORY)).allow) return ok(undefined);
+  if (!(await call.wave.judge(DIRECTORY)).allow) return UNKNOWN;
   const [bookmark] = await store.namesById(workspace.id, [SCAN]);
   let cursor = bookmark && now() - bookmark.seenAtMs < SCAN_FRESH_MS ? bookmark.name : undefined;
-  if (cursor === SCAN_ENDED) return ok(undefined);
+  if (cursor === SCAN_ENDED) return UNKNOWN;
 
   const deadlineMs = now() + MAX_SCAN_MS;
   for (let pages = 0; pages < MAX_SCAN_PAGES && now() < deadlineMs; pages++) {
     const page = await workspace.publicChannels(cursor);
-    if (!page.ok) return unfinished(call, page.error);
+    if (!page.ok) return endingOf(page.error);
     const { items, next } = page.value;
     await saveHints(call.parts, items);
     // A list of one page is cheap to read again, and then a new channel is found at once.
-    if (cursor !== undefined || next !== undefined) {
+    if (cursor || next) {
       await store.saveNames(workspace.id, [{ kind: "bookmark", id: SCAN, name: next ?? SCAN_ENDED, seenAtMs: now() }]);
     }
-    const ids = items.filter(({ name = "" }) => hintFor(name) === hint).map(({ id }) => id);
-    const found = await firstAllowed(call, ids, hint);
-    if (!found.ok || found.value || next === undefined) return found;
+    await search.try((hint) => idsNamed(items, hint));
+    if (search.missing.length === 0 || !next) return UNKNOWN;
     cursor = next;
   }
-  const { error } = failed(
-    "retry_later",
-    "The channel list is long. Call again to search on, or give the channel's id.",
-  );
-  return call.stop(undefined, "unknown-name", fail({ ...error, retryAfterSeconds: 1 }));
-}
-
-function unfinished(call: Call, fault: Fault): Found {
-  return fault.kind === "rate_limited"
-    ? call.stop(undefined, "rate-limited", retryLater(fault.retryAfterSeconds))
-    : call.stop(undefined, "lookup-failed", refused());
+  return MORE_TO_SCAN;
 }
