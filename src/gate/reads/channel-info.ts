@@ -19,8 +19,6 @@ type SectionName = (typeof SECTIONS)[number];
 /** As many as the name lookups of one minute. */
 const MEMBERS_PAGE = 50;
 const MAX_ITEM_BYTES = 2_500;
-/** A section starts on this page only when its first item is sure to fit. */
-const MIN_ROOM_BYTES = 2 * MAX_ITEM_BYTES;
 
 export interface ChannelInfoArguments {
   channel: string;
@@ -129,9 +127,7 @@ export async function readChannelInfo(call: Call, args: ChannelInfoArguments): P
   const parts = first ? [] : [await about(call, cleared, sighting)];
   let next: Position | undefined;
   for (const section of wanted.slice(first ? wanted.indexOf(first) : 0)) {
-    const maxBytes = MAX_BODY_BYTES - byteLength(parts.flatMap(({ lines }) => lines).join("\n")) - MAX_ITEM_BYTES;
-    if (maxBytes < MIN_ROOM_BYTES) next = [section, 0];
-    if (next) break;
+    const maxBytes = MAX_BODY_BYTES - byteLength(parts.flatMap(({ lines }) => lines).join("\n"));
     const resumed = section === first ? { from, cursor } : { from: 0 };
     const part = await SECTION_READS[section](call, { cleared, sighting, maxBytes, ...resumed });
     if (!part.ok) return call.explainFault(cleared, part.error, `page of ${section}. Start again without a cursor`);

@@ -46,7 +46,8 @@ function allowedOf(verdicts: Verdict[]): Fetched<Cleared[]> {
     if (verdict.allow) continue;
     const { retryAfterSeconds } = verdict;
     if (retryAfterSeconds) return fail({ kind: "rate_limited", retryAfterSeconds });
-    if (verdict.rule === "lookup-failed") return fail({ kind: "unavailable", cause: "server" });
+    // A refusal, not a wait: only a source that exists has its members paged, and so can fail there.
+    if (verdict.rule === "lookup-failed") return fail({ kind: "no_access" });
   }
   return ok(verdicts.filter((verdict) => verdict.allow));
 }

@@ -1,7 +1,7 @@
 import type { Message } from "../../model/message.js";
-import type { Thread, Window } from "../../model/platform.js";
-import { type Fault, type Fetched, ok } from "../../model/result.js";
-import { compareTs, justAfter, justBefore, tsFromMs, tsToMs } from "../../model/ts.js";
+import type { Window } from "../../model/platform.js";
+import { type Fault, type Fetched, fail, ok } from "../../model/result.js";
+import { justAfter, justBefore, tsFromMs, tsToMs } from "../../model/ts.js";
 import type { Call } from "../call.js";
 import type { Cleared } from "../wave.js";
 import { within } from "../window.js";
@@ -24,6 +24,8 @@ export interface Scanned {
 export interface Scan {
   /** In the order of the scan: newest first, each thread's replies before its parent. */
   items: Scanned[];
+  /** The span of the top-level messages that were scanned, each with all its replies if those were asked for. */
+  covered: Window;
   /** Absent when the scan reached the window's start. */
   next?: Spot;
   fault?: Fault;
@@ -37,6 +39,13 @@ export interface ScanRequest {
   threads: number;
 }
 
+interface Replies {
+  /** Oldest first. */
+  replies: Message[];
+  hasEarlier: boolean;
+  fault?: Fault;
+}
+
 function mayHaveRepliesIn({ replies }: Message, { oldest }: Window): boolean {
   return Boolean(replies?.count) && (!oldest || (replies?.latestAtMs ?? Number.POSITIVE_INFINITY) >= tsToMs(oldest));
 }
@@ -44,53 +53,69 @@ function mayHaveRepliesIn({ replies }: Message, { oldest }: Window): boolean {
 /** A bounded stretch of one conversation, without a gap: it ends at the first thread that it cannot read whole. */
 export async function scan(
   call: Call,
-  { source }: Cleared,
+  cleared: Cleared,
   { window, from, threads }: ScanRequest,
 ): Promise<Fetched<Scan>> {
-  const { workspace } = call.parts;
   const lookbackMs = THREAD_LOOKBACK_DAYS * 86_400_000;
   const oldest = window.oldest && threads > 0 ? tsFromMs(tsToMs(window.oldest) - lookbackMs) : window.oldest;
-  const history = await workspace.fetchHistory(source, { oldest, latest: from?.[0] ?? window.latest }, MAX_MESSAGES);
+  const latest = from?.[0] ?? window.latest;
+  const history = await call.parts.workspace.fetchHistory(cleared.source, { oldest, latest }, MAX_MESSAGES);
   if (!history.ok) return history;
   const { messages, next, fault, limited } = history.value;
 
-  const spotOf = ({ id }: Message): Spot => (id === from?.[0] ? from : [id]);
   const parents = threads > 0 ? messages.filter((message) => mayHaveRepliesIn(message, window)) : [];
-  const opened = new Map<Message, Promise<Fetched<Thread>> | undefined>(
+  const opened = new Map(
     parents.map((parent, index) => {
-      if (index >= threads) return [parent, undefined];
-      const latest = spotOf(parent)[1] ?? window.latest;
-      const query = { message: parent.id, replies: MAX_REPLIES, before: latest && justAfter(latest) };
-      return [parent, workspace.fetchThread(source, query)];
+      const resumed = parent.id === from?.[0] ? from[1] : undefined;
+      return [parent, index < threads && readReplies(call, cleared, parent.id, resumed ?? window.latest)];
     }),
   );
-  await Promise.all(opened.values());
+  await Promise.all([...opened.values()]);
 
   const items: Scanned[] = [];
-  const stopAt = (spot: Spot | undefined, cause?: Fault): Fetched<Scan> =>
-    ok({ items, next: spot, fault: cause, limited });
+  const stopAt = (spot: Spot | undefined, cause?: Fault): Fetched<Scan> => {
+    const covered = { oldest: spot ? justAfter(spot[0]) : oldest, latest };
+    return ok({ items, covered, next: spot, fault: cause, limited });
+  };
   for (const message of messages) {
     if (opened.has(message)) {
       const thread = await opened.get(message);
-      if (!thread) return stopAt(spotOf(message));
-      if (!thread.ok && thread.error.kind !== "not_found") return stopAt(spotOf(message), thread.error);
-      const { replies = [], hasEarlier = false, stopped = undefined } = thread.ok ? thread.value : {};
-      const cause = stopped && faultOf(stopped);
-      if (stopped && !stopped.atEnd) return stopAt(spotOf(message), cause);
+      if (!thread) return stopAt([message.id]);
+      if (!thread.ok) {
+        // With nothing scanned there is no result to give, and with access lost, none that may be given.
+        const transient = thread.error.kind === "rate_limited" || thread.error.kind === "unavailable";
+        return transient && message !== messages[0] ? stopAt([message.id], thread.error) : thread;
+      }
+      const { replies, hasEarlier, fault: cause } = thread.value;
       for (const reply of replies.toReversed()) {
         if (within(reply.id, window)) items.push({ message: reply, spot: [message.id, reply.id] });
       }
-      const earliest = replies[0]?.id;
-      if ((hasEarlier || stopped) && (!earliest || !window.oldest || compareTs(earliest, window.oldest) > 0)) {
-        return stopAt(earliest ? [message.id, justBefore(earliest)] : spotOf(message), cause);
-      }
+      const earlier = hasEarlier && replies[0] && justBefore(replies[0].id);
+      if (earlier && within(earlier, window)) return stopAt([message.id, earlier], cause);
     }
     // A reply that was also sent to the channel is found in its thread, unless that is older than the scan goes.
-    const foundInThread = threads > 0 && message.thread && (!oldest || compareTs(message.thread, oldest) >= 0);
+    const foundInThread = threads > 0 && message.thread && within(message.thread, { oldest });
     if (within(message.id, window) && !foundInThread) items.push({ message, spot: [message.id, message.id] });
   }
   return stopAt(next === undefined ? undefined : [next], fault);
 }
 
-const faultOf = ({ retryAfterSeconds }: NonNullable<Thread["stopped"]>): Fault =>
-  retryAfterSeconds ? { kind: "rate_limited", retryAfterSeconds } : { kind: "unavailable", cause: "server" };
+/** A thread's newest replies up to `latest`, without a gap. */
+async function readReplies(
+  call: Call,
+  { source }: Cleared,
+  parent: string,
+  latest?: string,
+): Promise<Fetched<Replies>> {
+  const query = { message: parent, replies: MAX_REPLIES, before: latest && justAfter(latest) };
+  const thread = await call.parts.workspace.fetchThread(source, query);
+  // Deleted since the history was read.
+  if (!thread.ok) return thread.error.kind === "not_found" ? ok({ replies: [], hasEarlier: false }) : thread;
+  const { replies, hasEarlier, stopped } = thread.value;
+  if (!stopped) return ok({ replies, hasEarlier });
+  const { atEnd, retryAfterSeconds } = stopped;
+  const fault: Fault = retryAfterSeconds
+    ? { kind: "rate_limited", retryAfterSeconds }
+    : { kind: "unavailable", cause: "server" };
+  return atEnd && replies.length > 0 ? ok({ replies, hasEarlier: true, fault }) : fail(fault);
+}

@@ -5,10 +5,10 @@ import { personName } from "../../quote/message.js";
 import { cleanLine, cleanName } from "../../quote/text.js";
 import { type Answer, type Call, LISTING } from "../call.js";
 import { takeNameLookups } from "../names.js";
+import { bareUser } from "./words.js";
 
 const MAX_NAMESAKES = 5;
 const MAX_FIELD_BYTES = 500;
-const MENTION = /^<?@?([^|>]*)/;
 
 function profile(person: Person): string[] {
   const fields = { Name: person.realName, Title: person.title, Status: person.status, Zone: person.timeZone };
@@ -22,8 +22,7 @@ function profile(person: Person): string[] {
 }
 
 /** Slack cannot find a person by name, so a name works only for people who have been quoted. */
-async function idsFor({ parts: { store, workspace } }: Call, user: string): Promise<string[]> {
-  const bare = MENTION.exec(user)?.[1] ?? user;
+async function idsFor({ parts: { store, workspace } }: Call, bare: string): Promise<string[]> {
   if (USER_ID.test(bare) && /\d/.test(bare)) return [bare];
   const known = await store.namesByName(workspace.id, "person", bare);
   // An outsider's name may be known from a private channel alone.
@@ -35,7 +34,8 @@ export async function readUser(call: Call, { user }: { user: string }): Promise<
   const entered = await call.clear(DIRECTORY);
   if (!entered.ok) return entered;
   const cleared = entered.value;
-  const ids = await idsFor(call, user);
+  const bare = bareUser(user);
+  const ids = await idsFor(call, bare);
   const { granted, waitSeconds } = await takeNameLookups(call, ids.length);
   if (granted < ids.length) return call.stop(DIRECTORY, "quota", retryLater(waitSeconds));
 
@@ -46,6 +46,7 @@ export async function readUser(call: Call, { user }: { user: string }): Promise<
     else if (found.error.kind !== "not_found") return call.explainFault(cleared, found.error, what);
   }
   if (people.length === 0) return call.explainFault(cleared, { kind: "not_found" }, what);
-  const text = fence({ header: ["User"], body: people.flatMap(profile), notes: [] });
+  const notes = ids.includes(bare) ? [] : ["Others may have this name too: an id is exact."];
+  const text = fence({ header: ["User"], body: people.flatMap(profile), notes });
   return call.answer([{ cleared, receipt: LISTING }], { text });
 }

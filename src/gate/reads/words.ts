@@ -13,6 +13,9 @@ export const fold = (text: string): string =>
 export const termsOf = (query: string): string[] =>
   [...fold(query).matchAll(TERM)].map(([word, phrase]) => phrase ?? word);
 
+/** The id or name in `@name`, `<@U0123ABCD>` or `<@U0123ABCD|name>`. */
+export const bareUser = (user: string): string => user.replace(/^<@(\w+).*>$|^@/, "$1");
+
 export function holdsAll(text: string, terms: string[]): boolean {
   const folded = fold(text);
   return terms.every((term) => folded.includes(term));
