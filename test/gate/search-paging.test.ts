@@ -1,0 +1,238 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { cursorIn, fenced } from "../support/server.js";
+import { headerOf, notesOf, padded, pagesOf, REFUSED, range, reading, stopClock } from "./reads.support.js";
+
+/** 2026-09-20 00:00 in Berlin. */
+const START = Date.parse("2026-09-20T00:00+02:00") / 1000;
+const DAY = 1440;
+const at = (minutes: number) => `${START + minutes * 60}.000000`;
+const hitsIn = (...pages: string[]) => pages.flatMap((text) => text.match(/(?<=: hit )\w+/g) ?? []);
+const MORE = "More is left to scan. Continue with cursor …";
+
+async function lab(options = {}) {
+  const server = await reading({}, options);
+  const addChannel = (id, name = "lab") => server.data.addChannel({ id, name, members: ["U0DANA", "U0BOT"] });
+  addChannel("C0LAB");
+  const base = { query: "hit", channels: ["C0LAB"] };
+  const post = (minutes, text, more = {}, channel = "C0LAB") =>
+    server.data.addMessage(channel, { user: "U0DANA", ts: at(minutes), text, ...more });
+  return {
+    ...server,
+    addChannel,
+    post,
+    reply: (parent, minutes, text, more = {}) => post(minutes, text, { thread_ts: at(parent), ...more }),
+    search: (args = {}) => server.read("slack_search", { ...base, ...args }),
+    pages: (args = {}) => pagesOf(server.read, "slack_search", { ...base, ...args }),
+  };
+}
+
+test("the newest hits of all channels come first, and the rest are counted", async () => {
+  const { addChannel, post, pages } = await lab();
+  addChannel("C0TWO", "two");
+  for (const n of range(5)) post(n, `hit ${n}`, {}, n % 2 ? "C0TWO" : "C0LAB");
+  const all = await pages({ channels: ["C0TWO", "C0LAB"], limit: 2 });
+  expect(all.map((text) => hitsIn(text))).toEqual([["3", "4"], ["1", "2"], ["0"]]);
+  expect(notesOf(all[0]).at(-1)).toBe("3 matches left out. Continue with cursor …");
+  expect(notesOf(all[1]).at(-1)).toBe("1 match left out. Continue with cursor …");
+  expect(notesOf(all[2])[0]).toBe("Scanned 1 message in #lab, the start to 2026-09-20 00:00.");
+});
+
+test("a cursor belongs to its arguments, grants nothing, and keeps an age from drifting", async () => {
+  const pass = stopClock((START + 600) * 1000);
+  const { post, search, data } = await lab();
+  for (const n of [-1, 0, 1]) post(n, `hit ${n + 1}`);
+  const args = { oldest: "10m", limit: 1 };
+  const cursor = cursorIn((await search(args)).text);
+  for (const other of [{ query: "hi" }, { channels: ["C0HR"] }, { author: "a" }, { files: true }, { threads: true }]) {
+    expect((await search({ ...args, cursor, ...other })).error).toBe("invalid_arguments");
+  }
+  pass(300_000);
+  const { text } = await search({ ...args, cursor, files: false, threads: false });
+  expect([hitsIn(text), cursorIn(text)]).toEqual([["1"], undefined]);
+  data.makePrivate("C0LAB");
+  data.leave("C0LAB", "U0DANA");
+  expect(await search({ ...args, cursor })).toMatchObject(REFUSED);
+});
+
+test("a call scans 900 messages of a channel with one request", async () => {
+  const { post, pages, calls } = await lab();
+  for (const n of range(902)) post(n, n < 2 ? `hit ${n}` : "other");
+  const [first, second, ...rest] = await pages();
+  expect(headerOf(first)).toBe("Search · no matches in what was scanned");
+  expect(notesOf(first)).toEqual(["Scanned 900 messages in #lab, 2026-09-20 00:02 to now.", expect.any(String), MORE]);
+  expect([hitsIn(second), rest]).toEqual([["1", "0"], []]);
+  expect(calls("conversations.history")).toHaveLength(2);
+});
+
+test("pages of 15 and then a 429 give what was read, the wait and a cursor", async () => {
+  const pass = stopClock();
+  const { post, search, sandbox } = await lab({ maxPageSize: 15 });
+  for (const n of range(20)) post(n, `hit ${n}`);
+  sandbox.inject({ method: "conversations.history", skip: 1, times: 1, retryAfterSeconds: 9 });
+  const { text } = await search();
+  expect(hitsIn(text)).toHaveLength(15);
+  expect(notesOf(text)[0]).toBe("Scanned 15 messages in #lab, 2026-09-20 00:05 to now. Slack is busy: wait 9 s.");
+  pass(9000);
+  expect(hitsIn((await search({ cursor: cursorIn(text) })).text)).toEqual(["4", "3", "2", "1", "0"]);
+});
+
+test("a channel that fails on a later page keeps its place", async () => {
+  const { addChannel, post, search, sandbox } = await lab();
+  addChannel("C0TWO", "two");
+  for (const n of range(4)) post(n, `hit ${n}`, {}, n % 2 ? "C0TWO" : "C0LAB");
+  const args = { channels: ["C0LAB", "C0TWO"], limit: 2 };
+  const first = await search(args);
+  sandbox.inject({ method: "conversations.history", params: { channel: "C0TWO" }, times: 1, status: 500 });
+  const second = await search({ ...args, cursor: cursorIn(first.text) });
+  const third = await search({ ...args, cursor: cursorIn(second.text) });
+  expect(hitsIn(first.text, second.text, third.text)).toEqual(["2", "3", "0", "1"]);
+});
+
+test("ten channels with the longest names, and long hits, fit every page", async () => {
+  const { addChannel, post, pages, data } = await lab();
+  data.updateUser("U0DANA", { name: "𠮷".repeat(80) });
+  const channels = range(10).map((n) => addChannel(`C${n}`.padEnd(32, "X"), "𠮷".repeat(79) + n));
+  for (const channel of channels) {
+    for (const n of range(4)) post(n * DAY, `hit ${channel}${n} ${"𠮷".repeat(400)}`, {}, channel);
+    data.updateChannel(channel, { hiddenBefore: at(0) });
+    post(-1, "hidden", {}, channel);
+  }
+  const all = await pages({ channels, limit: 100, threads: true, oldest: at(0) });
+  expect(all.length).toBe(3);
+  expect(new Set(hitsIn(...all)).size).toBe(40);
+  expect(hitsIn(...all)).toHaveLength(40);
+  const unknown = range(9).map((n) => `#${"𠮷".repeat(79)}${"abcdefghi"[n]}`);
+  for (const n of range(30)) post(n, `hit ${n} ${"𠮷".repeat(400)}`);
+  expect(hitsIn(...(await pages({ channels: ["C0LAB", ...unknown], limit: 100 })))).toHaveLength(30);
+});
+
+describe("threads", () => {
+  test("a call opens 20, shared among its channels, and stops at the first that it cannot open", async () => {
+    const { post, reply, search, pages, calls, sandbox } = await lab();
+    for (const n of range(21)) {
+      post(2 * n, "parent");
+      reply(2 * n, 2 * n + 1, `hit ${n}`);
+    }
+    const all = await pages({ threads: true });
+    expect(notesOf(all[0])).toEqual(["Scanned 40 messages in #lab, threads begun 2026-09-20 00:00 to now.", MORE]);
+    expect(all.map((text) => hitsIn(text).length)).toEqual([20, 1]);
+    expect(calls("conversations.replies")).toHaveLength(21);
+    sandbox.calls.length = 0;
+    await search({ threads: true, channels: ["C0LAB", "C0GENERAL", "D0DANA"] });
+    expect(calls("conversations.replies")).toHaveLength(6);
+  });
+
+  test("a window finds replies to threads begun 30 days earlier, and opens no thread that ended before it", async () => {
+    const { post, reply, search, calls } = await lab();
+    for (const parent of [-30 * DAY - 1, -30 * DAY, -3, -2]) post(parent, "hit parent");
+    reply(-30 * DAY - 1, 1, "hit lost");
+    reply(-30 * DAY - 1, 2, "hit broadcast", { subtype: "thread_broadcast" });
+    reply(-30 * DAY, 3, "hit old", { subtype: "thread_broadcast" });
+    reply(-30 * DAY, 4, "hit late");
+    reply(-3, -1, "hit early");
+    reply(-2, 0, "hit edge");
+    const { text } = await search({ threads: true, oldest: at(0), latest: at(3) });
+    expect(hitsIn(text)).toEqual(["broadcast", "edge", "old"]);
+    expect(calls("conversations.replies").map(({ ts }) => ts)).toEqual(expect.arrayContaining([at(-2), at(-30 * DAY)]));
+    expect(calls("conversations.replies")).toHaveLength(2);
+  });
+
+  test("a thread whose last reply has no time is opened", async () => {
+    const { post, reply, search, sandbox } = await lab();
+    post(0, "parent");
+    reply(0, 2, "hit 2");
+    sandbox.inject({ method: "conversations.history", drop: "messages.0.latest_reply" });
+    expect(hitsIn((await search({ threads: true, oldest: at(1) })).text)).toEqual(["2"]);
+  });
+
+  test("a thread of over 900 replies goes on in the next call, unless the rest is before the window", async () => {
+    const { post, reply, pages } = await lab();
+    post(0, "hit parent");
+    for (const n of range(902)) reply(0, n + 1, n < 3 ? `hit ${n + 1}` : "other");
+    expect((await pages({ threads: true })).map((text) => hitsIn(text))).toEqual([["3"], ["2", "1", "parent"]]);
+    expect((await pages({ threads: true, oldest: at(3) })).map((text) => hitsIn(text))).toEqual([["3"]]);
+  });
+
+  test.each([
+    [{ retryAfterSeconds: 4 }, " Slack is busy: wait 4 s."],
+    [{ status: 500 }, " Slack stopped answering."],
+  ])("%o halfway ends the scan there, and the cursor resumes it", async (fault, note) => {
+    const pass = stopClock();
+    const { post, reply, search, sandbox } = await lab({ maxPageSize: 4, replyOrder: "newest_first" });
+    post(0, "hit parent");
+    for (const n of range(5)) reply(0, n + 1, `hit ${n + 1}`);
+    post(9, "hit top");
+    const next = async (previous?) => {
+      pass(4000);
+      return search({ threads: true, cursor: previous && cursorIn(previous.text) });
+    };
+    sandbox.inject({ method: "conversations.replies", times: 2, ...fault });
+    const first = await next();
+    expect(notesOf(first.text)).toEqual([
+      `Scanned 1 message in #lab, threads begun 2026-09-20 00:00 to now.${note}`,
+      MORE,
+    ]);
+    expect((await next(first)).error).toBe("retry_later");
+    sandbox.inject({ method: "conversations.replies", skip: 1, times: 1, ...fault });
+    const second = await next(first);
+    expect(notesOf(second.text)[0].endsWith(note)).toBe(true);
+    const third = await next(second);
+    expect(hitsIn(first.text, second.text, third.text)).toEqual(["top", "5", "4", "3", "2", "1", "parent"]);
+  });
+
+  test("replies that do not reach a thread's end are not passed off as its newest", async () => {
+    const { post, reply, search, sandbox } = await lab({ maxPageSize: 4 });
+    post(0, "parent");
+    for (const n of range(9)) reply(0, n + 1, `hit ${n}`);
+    sandbox.inject({ method: "conversations.replies", skip: 1, retryAfterSeconds: 4 });
+    expect(await search({ threads: true })).toMatchObject({ error: "retry_later", retryAfter: 4 });
+  });
+
+  test("a thread deleted meanwhile is passed over; access lost meanwhile withholds the channel", async () => {
+    const { post, reply, search, sandbox } = await lab();
+    post(0, "hit parent");
+    reply(0, 1, "hit reply");
+    post(2, "hit top");
+    sandbox.inject({ method: "conversations.replies", times: 1, error: "thread_not_found" });
+    const { text } = await search({ threads: true });
+    expect([hitsIn(text), cursorIn(text)]).toEqual([["top", "parent"], undefined]);
+    sandbox.inject({ method: "conversations.replies", error: "not_in_channel" });
+    expect(await search({ threads: true })).toMatchObject(REFUSED);
+  });
+});
+
+test("paging to the end shows every match in the window exactly once", async () => {
+  const { addChannel, post, pages } = await lab();
+  const message = fc.record({
+    channel: fc.nat(2),
+    parent: fc.option(fc.nat(40), { freq: 2 }),
+    broadcast: fc.boolean(),
+    hit: fc.nat(3).map(Boolean),
+  });
+  const bound = fc.option(fc.nat(40), { freq: 2 });
+  const messages = fc.array(message, { minLength: 10, maxLength: 40, size: "max" });
+  let round = 0;
+  const property = fc.asyncProperty(messages, fc.boolean(), fc.nat(6), bound, bound, async (...drawn) => {
+    const [seeds, threads, extra, from, span] = drawn;
+    const channels = range(3).map((n) => addChannel(`C${++round}X${n}`, `lab-${round}`));
+    const tops = channels.map(() => []);
+    const to = span === null ? null : (from ?? 0) + span;
+    const expected = [];
+    for (const [n, { channel, parent, broadcast, hit }] of seeds.entries()) {
+      const thread_ts = parent === null ? undefined : tops[channel][parent % tops[channel].length];
+      const reply = thread_ts && { thread_ts, ...(broadcast && { subtype: "thread_broadcast" }) };
+      const ts = post(n, hit ? `hit ${padded(n)}` : "other", reply, channels[channel]);
+      if (!reply) tops[channel].push(ts);
+      const reached = threads || !reply || broadcast;
+      if (hit && reached && n >= (from ?? 0) && n <= (to ?? n)) expected.push(padded(n));
+    }
+    const [oldest, latest] = [from, to].map((minutes) => (minutes === null ? undefined : at(minutes)));
+    // Channels that are refused shrink the others' share of the threads.
+    const given = [...channels, ...(extra % 2 ? range(7).map((n) => `C0NONE${n}`) : [])];
+    const all = await pages({ channels: given, threads, limit: 1 + extra, oldest, latest });
+    expect(hitsIn(...all).sort()).toEqual(expected);
+    for (const text of all) expect(hitsIn(fenced(text).join("\n")).length).toBeLessThanOrEqual(1 + extra);
+  });
+  await fc.assert(property, { seed: 5, numRuns: 15 });
+});

@@ -1,0 +1,101 @@
+import { expect, test } from "vitest";
+import { SAMPLE } from "../../src/sandbox/index.js";
+import { fenced } from "../support/server.js";
+import { headerOf, notesOf, REFUSED, range, reading } from "./reads.support.js";
+
+const NOT_FOUND = {
+  error: "not_found",
+  text: "There is no such user. Give an id such as U0123ABCD: a read with ids shows them.",
+};
+
+test("a profile has no email or phone, and marks the directory", async () => {
+  const { read, data, marked, receipts } = await reading({ scope: "linked" });
+  const profile = {
+    display_name: "Sam",
+    real_name: "Sam Oak",
+    title: "People\noperations",
+    status_emoji: ":palm:",
+    status_text: "a".repeat(600),
+    email: "sam@example.com",
+    phone: "555 0100",
+  };
+  data.updateUser("U0SAM", { raw: { profile } });
+  for (const user of ["U0SAM", "@U0SAM", "<@U0SAM>", "<@U0SAM|dana>"]) {
+    const { text } = await read("slack_user", { user });
+    expect([headerOf(text), notesOf(text)]).toEqual(["User", []]);
+    expect(fenced(text)).toEqual([
+      "Sam · U0SAM",
+      "  Name: Sam Oak",
+      "  Title: People operations",
+      `  Status: :palm: ${"a".repeat(490)}…`,
+      "  Zone: America/New_York",
+    ]);
+  }
+  expect(await marked()).toEqual(["directory"]);
+  expect((await receipts())[0]).toMatchObject({ kind: "listing" });
+});
+
+test("guests, outsiders, apps and the deactivated are labelled, and any id is taken", async () => {
+  const { read, data } = await reading();
+  data.addUser({ id: "W0GRID", name: "Kim (app)" });
+  data.addUser({ id: "UNODIGIT", name: "Noor" });
+  const lines = [];
+  for (const user of ["U0LEE", "U0PAT", "U0GONE", "W0GRID", "UNODIGIT"]) {
+    lines.push(fenced((await read("slack_user", { user })).text)[0]);
+  }
+  expect(lines).toEqual([
+    "Lee (guest) · U0LEE",
+    "Pat (external) · U0PAT",
+    "Robin · U0GONE · deactivated",
+    "Kim app · W0GRID",
+    "Noor · UNODIGIT",
+  ]);
+  expect(fenced((await read("slack_user", { user: "U0GONE" })).text).join()).not.toMatch(/Zone|Title|Status/);
+});
+
+test("a name finds up to five people who were quoted, and never an outsider", async () => {
+  const { read, data, methods, calls } = await reading();
+  expect(await read("slack_user", { user: "Sam" })).toMatchObject(NOT_FOUND);
+  expect(await read("slack_user", { user: "R2 D2" })).toMatchObject(NOT_FOUND);
+  expect(calls("users.info")).toEqual([{ user: "U0DANA" }, { user: "U0DANA" }]);
+  const ids = range(6).map((n) => data.addUser({ id: `U0WEI${n}`, name: "WEI" }));
+  const poser = data.addUser({ id: "U0POSER", name: "U0SAM" });
+  data.addMessage("C0PARTNER", { user: poser, text: ids.map((id) => `<@${id}>`).join(" ") });
+  await read("slack_history", { channel: SAMPLE.partner.channel });
+  for (const user of ["@wei", "WEI"]) {
+    const { text } = await read("slack_user", { user });
+    expect(fenced(text).filter((line) => line.startsWith("WEI · "))).toHaveLength(5);
+    expect(notesOf(text)).toEqual(["Others may have this name too: an id is exact."]);
+  }
+  expect(fenced((await read("slack_user", { user: "U0SAM" })).text)[0]).toBe("Sam · U0SAM");
+  expect(await read("slack_user", { user: "Pat" })).toMatchObject(NOT_FOUND);
+  expect(methods()).not.toContain("users.list");
+
+  data.users.delete(ids[0]);
+  data.users.delete(ids[1]);
+  expect((await read("slack_user", { user: "wei" })).text).toContain("WEI · U0WEI2");
+});
+
+test("an unknown id is not found, and an outage is not taken for that", async () => {
+  const { read, sandbox } = await reading();
+  expect(await read("slack_user", { user: "U0NOBODY" })).toMatchObject(NOT_FOUND);
+  sandbox.inject({ method: "users.info", params: { user: "U0SAM" }, retryAfterSeconds: 6 });
+  expect(await read("slack_user", { user: "U0SAM" })).toMatchObject({ error: "retry_later", retryAfter: 6 });
+});
+
+test("lookups share the workspace's quota for names", async () => {
+  const { read, audit, calls } = await reading({}, { env: { READGATE_NAME_LOOKUPS_PER_MINUTE: "1" } });
+  expect((await read("slack_user", { user: "U0SAM" })).error).toBeUndefined();
+  expect((await read("slack_user", { user: "U0LEE" })).error).toBe("retry_later");
+  expect(audit()).toEqual(["directory own-dm", "directory quota"]);
+  expect(calls("users.info")).not.toContainEqual({ user: "U0LEE" });
+});
+
+test.each([
+  { requester: "U0LEE", origin: "D0LEE" },
+  { requester: "U0DANA", origin: "C0PARTNER" },
+])("$requester in $origin is refused, and nobody is looked up", async (run) => {
+  const { read, calls } = await reading(run);
+  expect(await read("slack_user", { user: "U0SAM" })).toMatchObject(REFUSED);
+  expect(calls("users.info")).toEqual([{ user: run.requester }]);
+});
