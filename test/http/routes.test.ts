@@ -30,8 +30,8 @@ describe("POST /v1/tools", () => {
     const { open, post, sandbox, data } = await overHttp();
     const [wide, narrow, ended] = [await open({ scope: "workspace" }), await open(), await open()];
     await ended.close();
-    const file = data.addFile({ name: "a.zip", content: "x" });
-    const ts = data.addMessage("C0GENERAL", { user: "U0DANA", text: "An archive", files: [file] });
+    const file = data.addFile({ name: "a.pdf", content: "Not a PDF" });
+    const ts = data.addMessage("C0GENERAL", { user: "U0DANA", text: "A broken file", files: [file] });
     sandbox.inject({ method: "emoji.list", error: "missing_scope" });
     sandbox.inject({ method: "conversations.replies", params: { channel: "C0FRONT" }, retryAfterSeconds: 7 });
     const answers = [
