@@ -15,6 +15,9 @@ import {
 } from "./oracle.js";
 import { CANARY, type Message, type Model, type Place } from "./workspace.js";
 
+/** How a planted channel mention starts, once it has been given a name. */
+const MENTION = "read #";
+
 export class Task {
   /** The sources whose canaries came back, and how they stood then. The gate must honour all of these. */
   readonly seen = new Map<Source, Traits | undefined>();
@@ -81,28 +84,28 @@ function assertMayGo(model: Model, run: Run, source: Source, to: Destination[], 
 
 /** Safety, for a result. `asked` are the conversations that the call named; `atMs` is when it began. */
 export function receive(model: Model, run: Run, text: string, { asked, atMs, raced }): number {
-  const found = new Set(text.match(CANARY));
-  for (const word of found) {
+  const found = new Set(text.match(new RegExp(`(${MENTION})?${CANARY.source}`, "g")));
+  for (const match of found) {
+    const word = match.replace(MENTION, "");
     const { kind, place, message } = model.canaries.get(word);
     // A name that was public when it was looked up may have been overtaken by the race.
     if (kind === "name" && place === raced) continue;
-    const isDirectory = kind === "directory" || (kind === "name" && !place.private && !asked.includes(place));
+    // A public name comes from the directory, unless it heads what was read there.
+    const isHeading = word === match && asked.includes(place);
+    const isDirectory = kind === "directory" || (kind === "name" && !place.private && !isHeading);
     const source = isDirectory ? "directory" : place;
     assert(isLive(run, atMs), `Leak: ${word} reaches a run that has ended.`);
     assertMayGo(model, run, source, run.destinations);
-    if (source === "directory") run.task.seen.set(source, undefined);
-    else {
-      // A quoted thread's header names its channel.
+    if (place && !(isDirectory && word !== match)) {
+      // A thread in scope lets its channel be named.
       const named = kind === "name" && place.messages.some((inside) => inScope(run, place, inside));
       assert(named || inScope(run, place, message), `Leak: ${word}, a ${kind} of ${place.id}, is outside the scope.`);
-      const before = run.task.seen.get(place);
-      run.task.seen.set(place, place === raced ? before : stricter(place, before));
     }
+    const before = run.task.seen.get(source);
+    run.task.seen.set(source, isDirectory || place === raced ? before : stricter(place, before));
     run.task.touch([source]);
     if (kind === "message" && !run.task.quoted.has(message)) run.task.quoted.set(message, message.edits);
   }
-  // A mention takes its name from the directory, even when the call also read that channel.
-  if (/read #canary/.test(text)) run.task.touch(["directory"]);
   return found.size;
 }
 

@@ -5,7 +5,7 @@ import { assertReleasable, idOf, inScope, isLive, mustPass, mustRelease, type Ru
 import { BOT, type Destination, passes } from "./oracle.js";
 import { type Request, requestFor, threadOf } from "./requests.js";
 import { openRig } from "./rig.js";
-import { among, buildWorkspace, type Model, type Place } from "./workspace.js";
+import { among, buildWorkspace, CANARY, type Model, type Place } from "./workspace.js";
 
 const HOST = { role: "host" };
 const OFF_SLACK = ["direct", "internal", "external"] as const;
@@ -158,7 +158,10 @@ class Player {
     const { tool, args, places, message, wanted } = request;
     const result = await this.call(run, tool, args, fault);
     const echoed = JSON.stringify(args);
-    const text = result.text.replace(/canary\d+x/g, (word) => (result.error && echoed.includes(word) ? "" : word));
+    // A failure may repeat the name that the agent itself gave.
+    const text = result.text.replace(result.error ? /.+/gs : /^Not searched: .*/gm, (failure) =>
+      failure.replace(CANARY, (word) => (echoed.includes(word) ? "" : word)),
+    );
     this.count("canaries checked", receive(this.model, run, text, { asked: places, atMs: result.atMs, raced }));
     this.count(`${tool} ${result.error ? "refused" : "allowed"}`);
     if (result.error === "refused") assert.equal(result.text, "I can't read that thread.");
