@@ -29,11 +29,13 @@ if (!(seconds > 0 && Number.isInteger(clients) && clients >= 2 && clients <= 10_
 
 const hostKey = randomBytes(32).toString("hex");
 
-/** A metric's value, summed over its labels. */
-async function scrape(url: string): Promise<(name: string) => number> {
+/** A metric's value, summed over the series whose labels hold `label`. */
+async function scrape(url: string): Promise<(name: string, label?: string) => number> {
   const text = await (await fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${hostKey}` } })).text();
-  return (name) =>
-    [...text.matchAll(new RegExp(`^${name}(?:{.*})? (.*)$`, "gm"))].reduce((sum, [, value]) => sum + Number(value), 0);
+  return (name, label = "") =>
+    [...text.matchAll(new RegExp(`^${name}(?:{.*})? (.*)$`, "gm"))]
+      .filter(([line]) => line.includes(label))
+      .reduce((sum, [, value]) => sum + Number(value), 0);
 }
 
 async function memoryOverTime(url: string, startedAtMs: number): Promise<string[]> {
@@ -72,7 +74,9 @@ async function drive(name: string, url: string, people: Person[]): Promise<void>
     `wrong: ${problems(tally.wrong)}`,
     `lost: ${problems(tally.lost)}`,
     `with the warm-up: ${tally.latenciesMs.length} answers; the server counted ${served} tool calls and ${metric("readgate_slack_calls_total")} Slack calls`,
-    `its CPU time: ${((metric("process_cpu_seconds_total") * 1000) / served).toFixed(2)} ms a call`,
+    // A lookup past its deadline refuses, so an overloaded machine shows here and under "wrong".
+    `Slack calls that timed out: ${metric("readgate_slack_calls_total", 'outcome="timeout"')}`,
+    `the server's CPU time: ${((metric("process_cpu_seconds_total") * 1000) / served).toFixed(2)} ms a call`,
     ...(await memory),
   ];
   print("", name, ...lines.map((line) => `  ${line}`));
