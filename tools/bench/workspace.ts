@@ -1,9 +1,15 @@
 import { createHash } from "node:crypto";
 import { emptyWorkspace, type Workspace } from "../../src/sandbox/index.js";
 
-export const DM = "D0ASKER";
-export const PUBLIC = "C0PUBLIC";
-export const PRIVATE = "C0PRIVATE";
+const hex = (seed: string): string => createHash("md5").update(seed).digest("hex");
+
+/** As long and as irregular as Slack's own ids, so that it costs as many tokens. */
+const slackId = (kind: string, seed: string): string =>
+  `${kind}0${BigInt(`0x${hex(seed)}`).toString(36).slice(-9).toUpperCase()}`;
+
+export const DM = slackId("D", "dm");
+export const PUBLIC = slackId("C", "public");
+export const PRIVATE = slackId("C", "private");
 export const THREAD_MESSAGES = 50;
 const CHANNEL_MEMBERS = 200;
 
@@ -44,8 +50,7 @@ export interface Thread {
   texts: string[];
 }
 
-const personId = (index: number): string => `U0${index.toString(36).toUpperCase().padStart(9, "7")}`;
-const hex = (seed: string): string => createHash("md5").update(seed).digest("hex");
+const personId = (index: number): string => slackId("U", `person ${index}`);
 
 export const REQUESTER = personId(0);
 
