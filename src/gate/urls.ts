@@ -14,6 +14,7 @@ const MAX_TRAILING = 4;
 
 /** Where a link without a scheme starts. A bare `name.tld` is none: it has no part that could carry data. */
 function hostStart(word: string, isTld: (label: string) => boolean): number {
+  if (!word.includes(".")) return -1;
   for (const { 0: dotted, index } of word.matchAll(DOTTED)) {
     const labels = dotted.split(".").filter((label) => label !== "");
     const hasPath = /^[/?#:][^.,;:!?)]/.test(word.slice(index + dotted.length, index + dotted.length + 2));
@@ -27,8 +28,8 @@ function hostStart(word: string, isTld: (label: string) => boolean): number {
 /** Each link with all that a renderer might count as part of it: from its start to the next space. */
 function linksIn(text: string, isTld: (label: string) => boolean): string[] {
   const words = text.replace(SLACK_LABEL, "<$1> ").replace(MARKDOWN_TARGET, " $1 ").match(WORD) ?? [];
-  return words.flatMap((word) => {
-    if (!/[.:]./.test(word)) return [];
+  const candidates = words.filter((word) => /[.:]./.test(word));
+  return candidates.flatMap((word) => {
     const scheme = SCHEME.exec(word);
     const schemeAt = scheme ? scheme.index + Math.max(0, scheme[0].search(WEB_SCHEME)) : word.length;
     const hostAt = hostStart(word.slice(0, schemeAt), isTld);

@@ -15,6 +15,8 @@ function offsetFormat(timeZone: string): Intl.DateTimeFormat | undefined {
 export class Zone {
   readonly name: string;
   private readonly format: Intl.DateTimeFormat | undefined;
+  /** The UTC day last asked about, with its offset unless the clocks change on it. */
+  private last: { day: number; offsetMs?: number } | undefined;
 
   constructor(name: string | undefined) {
     this.format = name === undefined ? undefined : offsetFormat(name);
@@ -34,7 +36,17 @@ export class Zone {
     return wallMs - ([before, after].find((offset) => this.offsetMs(wallMs - offset) === offset) ?? before);
   }
 
+  /** Messages come in order and ICU is slow, so it is asked twice a day instead of once a message. */
   private offsetMs(atMs: number): number {
+    const day = Math.floor(atMs / DAY_MS);
+    if (this.last?.day !== day) {
+      const [first, final] = [day * DAY_MS, (day + 1) * DAY_MS - 1].map((edgeMs) => this.askOffsetMs(edgeMs));
+      this.last = { day, offsetMs: first === final ? first : undefined };
+    }
+    return this.last.offsetMs ?? this.askOffsetMs(atMs);
+  }
+
+  private askOffsetMs(atMs: number): number {
     const [, sign, hours, minutes] = OFFSET.exec(this.format?.format(atMs) ?? "") ?? [];
     return sign === undefined ? 0 : Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes)) * 60_000;
   }

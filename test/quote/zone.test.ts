@@ -40,3 +40,10 @@ test.each([
 ])("%s on a Berlin clock is %s in UTC", (wall, utc) => {
   expect(new Zone("Europe/Berlin").instant(Date.parse(`${wall}Z`))).toBe(Date.parse(`${utc}Z`));
 });
+
+test("a stamp does not depend on those before it", () => {
+  const zone = new Zone("Europe/Berlin");
+  const times = ["2026-01-10T12:00Z", "2026-07-10T12:00Z", "2026-07-10T23:59Z", "2026-01-10T00:00Z"];
+  const stamps = times.map((time) => zone.stamp(Date.parse(time)));
+  expect(stamps).toEqual(["2026-01-10 13:00", "2026-07-10 14:00", "2026-07-11 01:59", "2026-01-10 01:00"]);
+});

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { isPreview } from "./attachments.js";
 import { OTHER_TEXT } from "./elements.js";
 import { filesOf } from "./files.js";
@@ -23,7 +23,7 @@ export function digestOf(message: Raw): string {
     attachmentsOf(message),
     stableFiles(message),
   ];
-  return createHash("sha256").update(canonical(fields, 0)).digest("hex");
+  return hash("sha256", canonical(fields, 0));
 }
 
 const attachmentsOf = (holder: Raw): unknown[] => list(holder.attachments).filter((one) => !isPreview(one));
