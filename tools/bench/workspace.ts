@@ -5,7 +5,10 @@ const hex = (seed: string): string => createHash("md5").update(seed).digest("hex
 
 /** As long and as irregular as Slack's own ids, so that it costs as many tokens. */
 const slackId = (kind: string, seed: string): string =>
-  `${kind}0${BigInt(`0x${hex(seed)}`).toString(36).slice(-9).toUpperCase()}`;
+  `${kind}0${BigInt(`0x${hex(seed)}`)
+    .toString(36)
+    .slice(-9)
+    .toUpperCase()}`;
 
 export const DM = slackId("D", "dm");
 export const PUBLIC = slackId("C", "public");
