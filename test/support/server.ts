@@ -1,6 +1,4 @@
 import { fileURLToPath } from "node:url";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { onTestFinished } from "vitest";
 import { openService } from "../../src/cli/service.js";
 import { readSettings } from "../../src/cli/settings.js";
@@ -87,6 +85,8 @@ export async function inProcess(options: WorldOptions = {}) {
 
 /** The built command, through a real MCP client. */
 export async function overStdio(env: Record<string, string>, flags = ["--host"]) {
+  const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
+  const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
   const transport = new StdioClientTransport({
     command: process.execPath,
     args: [MAIN, "stdio", ...flags],

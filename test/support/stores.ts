@@ -4,7 +4,6 @@ import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Database from "libsql";
-import pg from "pg";
 import { onTestFinished } from "vitest";
 
 export interface TestStore {
@@ -26,7 +25,8 @@ function onFile<T>(file: string, use: (db: Database.Database) => T): T {
 }
 
 async function onServer(url: string, sql: string) {
-  const client = new pg.Client(url);
+  const { Client } = await import("pg");
+  const client = new Client(url);
   await client.connect();
   return client.query(sql).finally(() => client.end());
 }
