@@ -26,6 +26,8 @@ export class Task {
   /** Each quoted message, with its count of edits when first quoted. */
   readonly quoted = new Map<Message, number>();
   readonly threads = new Set<string>();
+  /** Each conversation that any requester linked, whole or by one thread. */
+  readonly linked = new Set<Place>();
   /** `requester channel`, for each channel that a requester mentioned: false when the call did not confirm it. */
   readonly mentions = new Map<string, boolean>();
 

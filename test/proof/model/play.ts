@@ -62,7 +62,7 @@ class Player {
     else assert.fail(`Lost: ${what}`);
   }
 
-  aim(run: Run, { near, conversation, message }, wanted = (place: Place) => inScope(run, place, place.messages[0])) {
+  aim(run: Run, { near, conversation, message }, wanted: (place: Place) => boolean) {
     const { places } = this.model;
     const close = near ? places.filter((place) => passes(run.requester, place, run.destinations) && wanted(place)) : [];
     const place = among(close.length > 0 ? close : places, conversation);
@@ -115,7 +115,11 @@ class Player {
   }
 
   async read(step, run: Run) {
-    const { place, message } = this.aim(run, step.target);
+    // The edge of the linked scope: other threads of a linked conversation, and what other people linked.
+    const atEdge = run.scope === "linked" && run.task.linked.size > 0 && step.other % 4 > 0;
+    const { place, message } = this.aim(run, step.target, (place) =>
+      atEdge ? run.task.linked.has(place) : inScope(run, place),
+    );
     const request = requestFor(this.model, step, place, message);
     if (step.cursor && this.cursors.length > 0 && request.tool !== "slack_user") {
       const { cursor } = among(this.cursors, step.other);
@@ -210,6 +214,7 @@ class Player {
     const asked = [];
     for (const [index, { place, message }] of [...links.values()].entries()) {
       const status = result.data?.references[index].status;
+      if (status === "quoted" || status === "linked") run.task.linked.add(place);
       const mention = `${run.requester.id} ${place.id}`;
       if (!message) run.task.mentions.set(mention, run.task.mentions.get(mention) || status === "linked");
       else {

@@ -34,8 +34,10 @@ export function requestFor(model: Model, step, place: Place, message: Message): 
       return { args: { ...args, limit }, message, wanted: paged ? [] : threadOf(place, message) };
     },
     message() {
-      // A reply of one thread, claimed for another that may be in scope.
-      if (variant % 5 === 0) return { args: { channel, ts: place.messages[2].ts, thread_ts: message.thread } };
+      // Any message, claimed for a thread that may be in scope.
+      if (variant % 3 === 0) {
+        return { args: { channel, ts: among(place.messages, step.other >> 2).ts, thread_ts: message.thread } };
+      }
       return { args: address(message), message, wanted: [message.canary] };
     },
     search() {

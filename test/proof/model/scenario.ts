@@ -79,7 +79,7 @@ const open = fc.record({
     ...["any", "direct", "direct", "internal", "external"],
   ),
   conversation: pick,
-  followUp: sometimes(3, pick),
+  followUp: sometimes(2, pick),
   scope: fc.constantFrom("linked", "workspace"),
   destinations: sometimes(7, fc.array(pick, { minLength: 1, maxLength: 2 })),
   originIsSource: chance(70),
