@@ -1,6 +1,7 @@
 // Plays one scenario's steps against the service, and holds every answer to the oracle.
 import assert from "node:assert/strict";
 import { changesFor, deleteChannel, setMember, setPerson, setTraits } from "./changes.js";
+import { describeCall } from "./describe.js";
 import { assertReleasable, idOf, inScope, isLive, mustPass, mustRelease, type Run, receive, Task } from "./memory.js";
 import { BOT, type Destination, passes } from "./oracle.js";
 import { type Request, requestFor, threadOf } from "./requests.js";
@@ -283,25 +284,6 @@ class Player {
     await this.rig.restart();
     this.count("restarts");
   }
-
-  /** The last call, and the state that it was judged by. */
-  describe(): string {
-    const { run, ...call } = this.last;
-    const brief = (place) =>
-      typeof place === "string"
-        ? place
-        : { ...place, members: [...place.members].join(), messages: undefined, canaries: undefined };
-    const traitsOf = (sources) => [...sources].map(([source, recorded]) => [brief(source), recorded]);
-    const state = run && {
-      requester: run.requester,
-      scope: run.scope,
-      destinations: run.destinations.map(brief),
-      seen: [...run.task.seen.keys()].map(idOf),
-      touched: traitsOf(run.task.touched),
-    };
-    const named = this.model.places.filter(({ id, name }) => new RegExp(`${id}\\b|${name}`).test(JSON.stringify(call)));
-    return JSON.stringify({ withAccount: this.model.withAccount, ...call, ...state, named: named.map(brief) });
-  }
 }
 
 export async function play({ workspace, steps }, totals: Totals): Promise<void> {
@@ -316,7 +298,7 @@ export async function play({ workspace, steps }, totals: Totals): Promise<void> 
     }
     player.count("workspaces");
   } catch (cause) {
-    throw new Error(`${cause.message}\n${player.describe()}`, { cause });
+    throw new Error(`${cause.message}\n${describeCall(model, player.last)}`, { cause });
   } finally {
     await rig.close();
   }
