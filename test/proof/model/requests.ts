@@ -27,17 +27,18 @@ export function requestFor(model: Model, step, place: Place, message: Message): 
     naming === "link"
       ? { link: model.slack.permalink(place.id, ts) }
       : { channel, ts, thread_ts: step.tool === "thread" || ts === thread ? undefined : thread };
+  // Any message, claimed for a thread that may be in scope.
+  const claimed = among(place.messages, step.other >> 2).ts;
+  const forgedLink = `${model.slack.permalink(place.id, claimed).split("?")[0]}?thread_ts=${message.thread}`;
   const requests = {
     history: () => ({ args: { channel, limit }, wanted: wordsOf(topLevel(place).slice(paged ? -1 : 0)) }),
     thread() {
+      if (variant % 4 === 1) return { args: { link: forgedLink } };
       const { thread_ts: _, ...args } = address(message);
       return { args: { ...args, limit }, message, wanted: paged ? [] : threadOf(place, message) };
     },
     message() {
-      // Any message, claimed for a thread that may be in scope.
-      if (variant % 3 === 0) {
-        return { args: { channel, ts: among(place.messages, step.other >> 2).ts, thread_ts: message.thread } };
-      }
+      if (variant % 3 === 0) return { args: { channel, ts: claimed, thread_ts: message.thread } };
       return { args: address(message), message, wanted: [message.canary] };
     },
     search() {
