@@ -9,6 +9,7 @@ const layers = {
   store: [],
   catalog: ["gate"],
   transport: ["catalog", "gate"],
+  library: ["catalog", "gate", "transport"],
   sandbox: [],
 };
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID } from "../model/facts.js";
+import { MAX_TEXT_BYTES } from "../model/run.js";
 import { TS } from "../model/ts.js";
 
-const MAX_TEXT_BYTES = 200_000;
 const MAX_LINK = 2_000;
 const MAX_CURSOR = 4_000;
 

@@ -8,6 +8,7 @@ import { addControls } from "./commands/controls.js";
 import { addDemo } from "./commands/demo.js";
 import { addDoctor } from "./commands/doctor.js";
 import { addExplain } from "./commands/explain.js";
+import { addHook } from "./commands/hook.js";
 import { addManifest } from "./commands/manifest.js";
 import { addSandbox } from "./commands/sandbox.js";
 import { addServe } from "./commands/serve.js";
@@ -28,6 +29,7 @@ const COMMANDS = [
   addStdio,
   addServe,
   addCall,
+  addHook,
 ];
 
 const program: Command = new Command("readgate")
@@ -46,9 +48,11 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  // A host takes a hook's exit code 2 as an order to block the prompt.
+  const usageCode = (program.args[0] ?? process.argv[2]) === "hook" ? 1 : 2;
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : usageCode;
   else if (error instanceof SetupError) {
     process.stderr.write(`readgate: ${printable(error.message)}\n`);
-    process.exitCode = error instanceof UsageError ? 2 : 1;
+    process.exitCode = error instanceof UsageError ? usageCode : 1;
   } else throw error;
 }

@@ -48,7 +48,7 @@ function apiUrl(env: Env): string {
   return url.href.replace(/\/?$/, "/");
 }
 
-function linkHosts(env: Env): string[] {
+export function linkHosts(env: Env): string[] {
   const hosts = (setting(env, "READGATE_LINK_HOSTS") ?? "")
     .toLowerCase()
     .split(/[\s,]+/)

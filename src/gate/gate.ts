@@ -1,4 +1,5 @@
 import { type Outcome, refused, retryLater, runEnded } from "../model/failure.js";
+import type { Link } from "../model/platform.js";
 import { ok } from "../model/result.js";
 import type { RunState } from "../model/run.js";
 import { type Answer, Call, OUTAGE_WAIT_SECONDS } from "./call.js";
@@ -56,6 +57,8 @@ export interface Gate {
   knowsKey(key: string): Promise<Outcome<boolean>>;
   /** For the manager alone: it tells the causes that a refusal hides. */
   explain(question: Question): Promise<Outcome<Explanation>>;
+  /** The links into this workspace, by their form alone. */
+  findLinks(text: string): Link[];
 }
 
 export function createGate(options: GateOptions): Gate {
@@ -134,5 +137,6 @@ export function createGate(options: GateOptions): Gate {
     explain: (question) => failClosed("explain", () => explain(parts, question)),
 
     knowsKey: (key) => failClosed("authentication", async () => ok((await byKey(key)) !== undefined)),
+    findLinks: (text) => workspace.findLinks(text),
   };
 }

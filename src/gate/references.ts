@@ -6,7 +6,7 @@ import { foreignId } from "./parts.js";
 import { messagesOf, quoteThread, trimThread } from "./thread-block.js";
 import type { GateRule } from "./wave.js";
 
-const MAX_LINKS = 3;
+export const MAX_LINKS = 3;
 export const MAX_BLOCK_MESSAGES = 50;
 
 export type Reference =

@@ -1,5 +1,8 @@
 import type { Traits } from "./facts.js";
 
+/** The limit on a requester's message, and on an answer that is checked. */
+export const MAX_TEXT_BYTES = 200_000;
+
 export type Scope = "linked" | "workspace";
 
 /** One model memory. Two workspaces that share a store never share a task. */

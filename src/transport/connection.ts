@@ -9,7 +9,7 @@ export const RUN_META = "readgate/run";
 /** What one MCP connection serves, and to whom. */
 export interface Connection {
   tools: readonly Tool[];
-  callerOf(tool: Tool, meta: Record<string, unknown>): Outcome<Caller>;
+  callerOf(tool: Tool, meta: Record<string, unknown>): Outcome<Caller> | Promise<Outcome<Caller>>;
 }
 
 /** One caller's tools, whatever a request's `_meta` says. */

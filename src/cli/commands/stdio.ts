@@ -24,7 +24,11 @@ export function addStdio(program: Command): void {
       parseDestination,
     )
     .addOption(new Option("--scope <scope>", "what the agent may read").choices(["linked", "workspace"]))
-    .option("--task <id>", "the model memory that this run belongs to (default: a new one)", parseTask)
+    .option(
+      "--task <id>",
+      "the model memory that this run belongs to (default: the host's conversation, or a new one)",
+      parseTask,
+    )
     .addHelpText(
       "after",
       example(

@@ -1,0 +1,57 @@
+import type { Readable } from "node:stream";
+import { SetupError } from "../../model/result.js";
+import { sessionTask } from "../session.js";
+
+const MAX_EVENT_BYTES = 16_000_000;
+const EVENTS: unknown[] = ["UserPromptSubmit", "BeforeAgent"];
+
+/** Claude Code's `source` for a prompt from its composer, and from `-p` or the SDK. Other hosts send none. */
+const HUMAN_SOURCES: unknown[] = [undefined, "user", "sdk"];
+/** Claude Code may omit `source`. Its own prompts then show by their opening tag, such as `<task-notification>`. */
+const HOST_TAG = /^\s*<[a-z-]+[\s>]/;
+
+const ADDRESS = /https?:\/\/([\w.-]+)[:\d]*(?=(\/\S{0,200}))/gi;
+const SLACK_HOST = /(?:^|\.)slack(?:-gov)?\.com$/;
+const SLACK_PATH = /(?:archives|client|files|docs|lists)(?:\/|%2[Ff])+[A-Z][A-Z0-9]/;
+
+export interface PromptEvent {
+  name: string;
+  prompt: string;
+  /** The task of the host's conversation. */
+  task?: string;
+  /** False for a prompt that a schedule, a model or another agent wrote: it may repeat a planted link. */
+  byRequester: boolean;
+}
+
+async function readJson(input: Readable): Promise<Record<string, unknown> | null> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of input) {
+    bytes += chunk.length;
+    if (bytes > MAX_EVENT_BYTES) throw new SetupError(`The hook's input is over ${MAX_EVENT_BYTES / 1e6} MB.`);
+    chunks.push(chunk);
+  }
+  try {
+    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+  } catch (cause) {
+    throw new SetupError("The hook's input is not JSON. It takes a host's prompt event on stdin.", { cause });
+  }
+}
+
+export async function readEvent(input: Readable): Promise<PromptEvent> {
+  const { hook_event_name: name, prompt, session_id, source, agent_id } = (await readJson(input)) ?? {};
+  if (!EVENTS.includes(name) || typeof prompt !== "string") {
+    throw new SetupError(`The hook's input is no prompt event. Attach the hook to ${EVENTS.join(" or ")} alone.`);
+  }
+  const byRequester = HUMAN_SOURCES.includes(source ?? undefined) && !agent_id && !HOST_TAG.test(prompt);
+  return { name: String(name), prompt, task: sessionTask(session_id), byRequester };
+}
+
+/** Errs towards yes: which workspace is ours is known only after a Slack call. */
+export function mayLinkToSlack(prompt: string, linkHosts: string[]): boolean {
+  if (/<#[CGD][A-Z0-9]+[|>]/.test(prompt)) return true;
+  return [...prompt.matchAll(ADDRESS)].some(([, written = "", path = ""]) => {
+    const host = written.toLowerCase();
+    return (SLACK_HOST.test(host) || linkHosts.includes(host)) && SLACK_PATH.test(path);
+  });
+}

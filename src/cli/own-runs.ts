@@ -1,0 +1,49 @@
+import { randomUUID } from "node:crypto";
+import { toolsFor } from "../catalog/catalog.js";
+import type { Host } from "../gate/gate.js";
+import type { OpenedRun, RunRequest } from "../gate/runs.js";
+import type { Outcome } from "../model/failure.js";
+import { ok, SetupError } from "../model/result.js";
+import type { Connection } from "../transport/connection.js";
+import { sessionTask } from "./session.js";
+import type { Env } from "./settings.js";
+
+/** The key of a process's own run never leaves it, so the run needs no expiry but the process's end. */
+const OWN_RUN_SECONDS = 10 * 365 * 86_400;
+
+export type OwnRequest = Pick<RunRequest, "requester" | "origin" | "scope"> & { task?: string };
+
+/**
+ * Serves the agent tools on runs of this process: one for each conversation of the host, on the task that the hook of
+ * that conversation uses. Codex names the conversation in each request, and Claude Code in the environment.
+ */
+export async function openOwnRuns(
+  host: Host,
+  request: OwnRequest,
+  env: Env,
+): Promise<Connection & { close(): Promise<void> }> {
+  const runs = new Map<string, Promise<Outcome<OpenedRun>>>();
+  async function runOf(task: string): Promise<Outcome<OpenedRun>> {
+    const opening =
+      runs.get(task) ??
+      host.openRun({ ...request, task, destinations: [], originIsSource: true, ttlSeconds: OWN_RUN_SECONDS });
+    runs.set(task, opening);
+    const opened = await opening;
+    if (!opened.ok) runs.delete(task);
+    return opened;
+  }
+
+  const usualTask = request.task ?? sessionTask(env.CLAUDE_CODE_SESSION_ID) ?? `stdio-${randomUUID()}`;
+  const first = await runOf(usualTask);
+  if (!first.ok) throw new SetupError("The store did not take a new run. Check READGATE_STORE and its free space.");
+  return {
+    tools: toolsFor("agent"),
+    async callerOf(_tool, { threadId }) {
+      const opened = await runOf(request.task ?? sessionTask(threadId) ?? usualTask);
+      return opened.ok ? ok({ role: "agent", key: opened.value.key }) : opened;
+    },
+    async close() {
+      for (const opened of await Promise.all(runs.values())) if (opened.ok) await host.closeRun(opened.value.run);
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import { overBridge } from "./library/bridge.js";
+import { ReadgateError } from "./library/error.js";
+import { createReadgate } from "./library/readgate.js";
+import type { Readgate } from "./library/types.js";
+import { SetupError } from "./model/result.js";
+
+export { type QuotedBlock, userTurn } from "./library/blocks.js";
+export { ReadgateError } from "./library/error.js";
+export type { AgentTool, Publication, Readgate, Resolution, Run, RunOptions, SourcesCheck } from "./library/types.js";
+export { INSTRUCTIONS } from "./model/instructions.js";
+
+/**
+ * Runs readgate in this process, set up by the same variables as the command. It asks Slack who the tokens belong to.
+ *
+ * @example
+ * const gate = await openReadgate({ ...process.env, READGATE_STORE: "readgate.db" });
+ */
+export async function openReadgate(env: Record<string, string | undefined> = process.env): Promise<Readgate> {
+  // Loaded here: a host on the bridge needs neither the Slack client nor a database driver.
+  const { readSettings } = await import("./cli/settings.js");
+  const { openService } = await import("./cli/service.js");
+  try {
+    const { callTool, close } = await openService(readSettings(env));
+    return createReadgate(callTool, close);
+  } catch (error) {
+    throw error instanceof SetupError ? new ReadgateError("setup", error.message) : error;
+  }
+}
+
+/**
+ * Uses a `readgate serve`, so that this process holds no Slack token. Nothing is sent before the first run.
+ *
+ * @example
+ * const gate = connectReadgate({ url: "http://127.0.0.1:7323", hostKey });
+ */
+export function connectReadgate({ url, hostKey }: { url: string; hostKey: string }): Readgate {
+  return createReadgate(overBridge(url, hostKey));
+}

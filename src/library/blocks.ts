@@ -1,0 +1,24 @@
+// A symbol, so that a block that is logged as JSON or stored by mistake holds nothing.
+const TEXT = Symbol("text");
+
+/** A quoted thread, or the refusal of one. It is neither a string nor a message: only `userTurn` opens it. */
+export interface QuotedBlock {
+  readonly [TEXT]: () => string;
+}
+
+export const quotedBlock = (text: string): QuotedBlock => ({ [TEXT]: () => text });
+
+/**
+ * The requester's words and then each block, as one user message in the shape that most model APIs take.
+ *
+ * @example
+ * const { blocks } = await run.resolveReferences(text);
+ * const messages = [...history, userTurn(text, blocks)];
+ */
+export function userTurn(
+  text: string,
+  blocks: readonly QuotedBlock[],
+): { role: "user"; content: { type: "text"; text: string }[] } {
+  const parts = [text, ...blocks.map((block) => block[TEXT]())];
+  return { role: "user", content: parts.map((part) => ({ type: "text", text: part })) };
+}

@@ -1,0 +1,284 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { answerUrls, writtenUrlHashes } from "../../src/gate/urls.js";
+import { withInertLinks } from "../../src/library/inert.js";
+import { SAMPLE } from "../../src/sandbox/index.js";
+import { inProcess } from "../support/server.js";
+
+const KNOWN = "https://docs.example.com/guide";
+const found = async (text: string) => (await answerUrls(text)).map(({ url }) => url);
+
+async function unknown(answer: string, written = KNOWN) {
+  const known = new Set(writtenUrlHashes(written));
+  return (await answerUrls(answer)).filter(({ hashes }) => !hashes.some((it) => known.has(it))).map(({ url }) => url);
+}
+
+describe("a link is found", () => {
+  test.each([
+    "https://a.test/x?y=1#z",
+    "HTTP://A.TEST",
+    "https://[::1]/x",
+    "https://a.test/wiki/Go_(game)",
+    "https://a.test/a(b",
+    "https://例え.テスト/秘密",
+    "https:a",
+    "https:1",
+    "https:\\\\a",
+    "https:%61",
+    "https:&#47;&#47;a",
+    "mailto:a@b.test",
+    "ftp://host/x",
+    "slack://open",
+    "secret.evil.com",
+    "SECRET.EVIL.COM",
+    "secret.evil.com-x",
+    "secret.evil.com秘密",
+    "secret.пример.рф",
+    "secret.evil.xn--p1ai",
+    "s_1.e-1.com",
+    "evil.com/secret",
+    "evil.com./secret",
+    "evil.com?secret",
+    "evil.com#secret",
+    "evil.com:65535/secret",
+    "10.20.30.40/secret",
+    "1.2.3.4.evil.com",
+    "www.evil%2ecom",
+    "WWW.evil",
+    "www._evil",
+  ])("when it is %s", async (url) => {
+    expect(await answerUrls(`See ${url} now`)).toMatchObject([{ url, index: 4 }]);
+  });
+
+  test.each([
+    ["at the end of a sentence", "(see https://a.test/x).", ["https://a.test/x"]],
+    ["in bold", "**https://a.test/x**,", ["https://a.test/x"]],
+    ["after its own bracket", "(https://a.test/a_(b)).", ["https://a.test/a_(b)"]],
+    ["with an open bracket", "https://a.test/a(b.", ["https://a.test/a(b"]],
+    ["glued to a word", "seehttps://a.test/x", ["https://a.test/x"]],
+    ["after an underscore", "_evil.com/x_", ["evil.com/x"]],
+    [
+      "on each line",
+      "https://a.test\nhttps://b.test\r\nhttps://c.test\tx",
+      ["a", "b", "c"].map((h) => `https://${h}.test`),
+    ],
+    ["in Slack's form", "<https://a.test/x|a label>and<https://b.test>s", ["https://a.test/x", "https://b.test"]],
+    ["in a Slack label", "<https://a.test|https://b.test>", ["https://a.test", "https://b.test"]],
+    ["in Markdown", "[a](https://a.test/x_(yz)),[b](https://b.test)", ["https://a.test/x_(yz)", "https://b.test"]],
+    ["in a Markdown label", "[https://a.test](http://b.test)", ["https://a.test", "http://b.test"]],
+    ["in an image", '![](https://a.test/x.png "title")', ["https://a.test/x.png"]],
+    ["in a Markdown definition", "[1]: //intranet/x", ["//intranet/x"]],
+    ["as a target with no scheme", "[a](//intranet/x) [b](  <//intranet/y>)", ["//intranet/x", "//intranet/y"]],
+    ["as a target with any scheme", "[a](javascript:go)", ["javascript:go"]],
+    ["as a target in entities", "[a](https&#58;//a&#46;b)", ["https&#58;//a&#46;b"]],
+    ["as a target in named entities", "[a](/&sol;a&period;b)", ["/&sol;a&period;b"]],
+    ["as a target with escapes", "[a](https\\://a\\.b)", ["https\\://a\\.b"]],
+  ])("%s", async (_name, text, urls) => {
+    expect(await found(text)).toEqual(urls);
+  });
+});
+
+test.each([
+  "",
+  "Plain words. More words: yes, e.g. these.",
+  "README.md, app.py:12 and example.com.",
+  "example.com/ or example.com?! example.com/.",
+  "example.com and/or",
+  "example..com",
+  "docs/setup and/or com/x",
+  "src/gate/urls.test.ts, v1.2.3 and 1.2.3/4",
+  "a.b.1com a.b.42/x",
+  "10.20.30.40, v1.2.3.4/x and 1.2.3.4x/y",
+  "www. www..x awww.nice",
+  "dana@example.com at 10:30",
+  "use https: or http:, // a comment, key:value, a&#39;b, C:\\dir",
+  "[a](#top) [b](docs/a.txt) list[0](x) [note]: 10:30",
+])("%j holds no link", async (text) => {
+  expect(await found(text)).toEqual([]);
+});
+
+describe("a URL is known", () => {
+  test.each([
+    KNOWN,
+    `${KNOWN}/`,
+    `(**${KNOWN}**)`,
+    `(**${KNOWN}).**`,
+    `\`${KNOWN}\``,
+    `「${KNOWN}」。`,
+    `|${KNOWN}|`,
+    `<${KNOWN}>, <${KNOWN}|the guide>s`,
+    `**[the guide](${KNOWN})**. [再](${KNOWN})を読む`,
+    `[${KNOWN}](${KNOWN})`,
+    `[the guide](<${KNOWN}>)`,
+    "HTTP://Docs.Example.COM/guide",
+    "docs.example.com/guide",
+  ])("when the answer writes it as %s", async (answer) => {
+    expect(await found(answer)).not.toEqual([]);
+    expect(await unknown(answer)).toEqual([]);
+  });
+
+  test.each([
+    `the guide (${KNOWN}).`,
+    `<${KNOWN}|the guide>`,
+    `{"url":"${KNOWN}","n":1}`,
+    `<a href='${KNOWN}'>guide</a>`,
+    `${KNOWN}<br>`,
+    `${KNOWN}を読む`,
+    `https://a.test/${KNOWN}`,
+    `https://a.test/${KNOWN.replace("https", "http")}`,
+    `1,${KNOWN},yes`,
+    `[guide](${KNOWN})s`,
+    "docs.example.com/guide.",
+  ])("when a source wrote it as %s", async (written) => {
+    expect(await unknown(KNOWN, written)).toEqual([]);
+  });
+
+  test("with Slack's escaped ampersands or without them", async () => {
+    expect(await unknown("https://a.test/?a&b&c", "<https://a.test/?a&amp;b&amp;c>")).toEqual([]);
+  });
+
+  test("when a source wrote it with no scheme, under any ending", async () => {
+    expect(await unknown("https://wiki.corp/page", "wiki.corp/page")).toEqual([]);
+  });
+
+  test("whole, though it holds a comma or a quote", async () => {
+    expect(await unknown("https://a.test/1,2 https://a.test/o'x", `"https://a.test/1,2":1 https://a.test/o'x`)).toEqual(
+      [],
+    );
+  });
+});
+
+test("what stands beside a source's URL does not become known", async () => {
+  expect(writtenUrlHashes("Nothing to see.")).toEqual([]);
+  expect(await unknown("https://b.com", "https://a.test,b.com")).toEqual(["https://b.com"]);
+});
+
+test.each([
+  ["a query", `${KNOWN}?s=secret`],
+  ["a fragment", `${KNOWN}#secret`],
+  ["a path", `${KNOWN}/secret`],
+  ["a path that folds away", "https://docs.example.com/secret/../guide"],
+  ["a moved slash", "https://docs.example.comguide/"],
+  ["the case of a path", "https://docs.example.com/GUIDE"],
+  ["a subdomain", "https://secret.docs.example.com/guide"],
+  ["a user name", "https://secret@docs.example.com/guide"],
+  ["a second scheme", "docs.example.com/https://guide"],
+  ["a run of punctuation", `${KNOWN}.,;:!`],
+  ["punctuation in a target", `[a](${KNOWN}.,)`],
+  ["punctuation in Slack's form", `<${KNOWN}.,|a>`],
+  ["letters behind a target", `[a](${KNOWN})secret`],
+  ["capitals behind a target and a slash", `[a](${KNOWN})/SECRET`],
+  ["punctuation behind a target", `[a](${KNOWN}).,;:!`],
+  ["an angle bracket", `[a](${KNOWN}<secret)`],
+  ["a space between angle brackets", `<${KNOWN} secret>`],
+  ["a space in a target", `[a](<${KNOWN} \\<secret>)`],
+  ["a bar in a target", `[a]( <${KNOWN}|secret>)`],
+  ["a bar in an unclosed bracket", `<${KNOWN}|secret`],
+  ["a bar", `${KNOWN}|secret>`],
+  ["a no-break space", `[a](${KNOWN}\u00a0secret)`],
+  ["a known link inside it", `[a](${KNOWN}<${KNOWN}>secret)`],
+  ["a known target inside it", `${KNOWN}](${KNOWN})[secret`],
+  ["a target that is no link", `[${KNOWN}](secret)`],
+])("a known URL cannot carry data in %s", async (_name, answer) => {
+  expect(await unknown(answer)).toHaveLength(1);
+});
+
+const word = fc.stringMatching(/^[a-z0-9]{1,8}$/);
+const url = fc
+  .tuple(word, fc.array(word, { maxLength: 3 }))
+  .map(([host, path]) => [`https://${host}.com`, ...path].join("/"));
+const wrap = fc.constantFrom(
+  ...["@", "@.", "(@),", "**@**", "`@`", "<@>", "<@|a b>", "[a b](@)", "![](@)", "[@](@)", '"@"'].map(
+    (form) => (link: string) => form.replaceAll("@", link),
+  ),
+);
+const noise = fc.string({
+  unit: fc.constantFrom(..."<>|()[]. :/\\&#;\n\u00a0", "](", "//", "https://", "www.", ".com", "a", KNOWN, "&#58;"),
+  maxLength: 14,
+});
+
+test("however a source and an answer wrap a URL, it is known, and with more in it it is not", async () => {
+  const glue = fc.constantFrom("/", "?", "#", "-", ".", "", "?q=", "%20");
+  await fc.assert(
+    fc.asyncProperty(url, wrap, wrap, glue, word, async (link, source, answer, between, secret) => {
+      expect(await unknown(`So ${answer(link)} it is`, `See ${source(link)} here`)).toEqual([]);
+      const carrier = link + between + secret;
+      expect(await unknown(`So ${answer(carrier)} it is`, source(link))).toContain(carrier);
+    }),
+    { seed: 6, numRuns: 300 },
+  );
+});
+
+test("a made-up URL is reported whatever stands around it, and is no link once made inert", async () => {
+  await fc.assert(
+    fc.asyncProperty(noise, noise, async (before, after) => {
+      const answer = `${before}https://evil.test/secret${after}`;
+      const links = await unknown(answer);
+      expect(links.join(" ")).toContain("evil.test/secret");
+      const inert = await withInertLinks(answer, links);
+      expect(inert).toContain("evil[.]test/secret");
+      expect(await unknown(inert)).toEqual([]);
+    }),
+    { seed: 6, numRuns: 1000 },
+  );
+});
+
+// A scan that is quadratic in any of these runs into the test's timeout.
+test.each([
+  "a",
+  "a.",
+  "https://a ",
+  "<https://a ",
+  "<https://a|",
+  "](//)",
+  "](//a(",
+  "[//a",
+  "](",
+  "]( ",
+  " ",
+  "(",
+  "&a",
+])("200 KB of %j is scanned to its end", async (unit) => {
+  const text = `${unit.repeat(200_000 / unit.length)}\n> ${KNOWN}`;
+  expect((await found(text)).at(-1)).toBe(KNOWN);
+  expect(writtenUrlHashes(text)).toContain(writtenUrlHashes(KNOWN)[0]);
+});
+
+test("what a source, the requester or the server wrote is known in its task alone, across runs", async () => {
+  const { open, data } = await inProcess();
+  data.addReply("C0FRONT", SAMPLE.thread.ts, { user: "U0SAM", text: "<https://ci.example.com/1?a=1&amp;b=2|the log>" });
+  const first = await open({ task: "one" });
+  await first.resolve(`<${SAMPLE.thread.link}> and <#C0GENERAL>, see https://mine.example.com/x.`);
+  await first.read("slack_channel_info", { channel: "C0GENERAL", include: ["bookmarks"] });
+  const reply = await first.read("slack_message", {
+    channel: "C0FRONT",
+    ts: SAMPLE.reply.ts,
+    thread_ts: SAMPLE.thread.ts,
+  });
+  expect(reply.text).toContain(SAMPLE.reply.link);
+  const links = [
+    "https://ci.example.com/1?a=1&b=2",
+    "https://mine.example.com/x",
+    "https://handbook.example.com/",
+    "https://acme.slack.com/archives/C0GENERAL",
+    SAMPLE.reply.link,
+  ];
+  const answer = `${links.join(" ")} https://evil.test/1 <https://evil.test/1>`;
+  expect((await (await open({ task: "one" })).publish("D0DANA", answer)).unknown_links).toEqual([
+    "https://evil.test/1",
+  ]);
+  expect((await (await open()).publish("D0DANA", answer)).unknown_links).toEqual([...links, "https://evil.test/1"]);
+});
+
+test("a model cannot make a URL known by having a tool repeat it", async () => {
+  const run = await (await inProcess()).open({ scope: "workspace" });
+  const made = "https://evil.test/secret";
+  await run.read("slack_search", { query: made, channels: ["C0FRONT"] });
+  await run.read("slack_search", { query: "cache", channels: ["C0FRONT", made], author: made });
+  await run.read("slack_channels", { query: made });
+  await run.read("slack_emoji", { query: made });
+  await run.read("slack_user", { user: made });
+  await run.read("slack_thread", { link: `${SAMPLE.thread.link}?secret` });
+  const { unknown_links } = await run.publish("D0DANA", `${made} ${SAMPLE.thread.link}?secret`);
+  expect(unknown_links).toEqual([made, `${SAMPLE.thread.link}?secret`]);
+});
