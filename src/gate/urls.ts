@@ -52,8 +52,7 @@ function startsLink(name: string, after: string, isTld: (label: string) => boole
   return tld !== null && isTld(tld[0]);
 }
 
-function matchAt(pattern: RegExp, text: string, index: number): string | undefined {
-  const sticky = new RegExp(pattern);
+function matchAt(sticky: RegExp, text: string, index: number): string | undefined {
   sticky.lastIndex = index;
   return sticky.exec(text)?.[0];
 }

@@ -22,7 +22,7 @@ describe("a link is found", () => {
     "https://a.test/a(b",
     "https://例え.テスト/秘密",
     "https:a",
-    "https:1",
+    "http:1",
     "https:\\\\a",
     "https:%61",
     "https:&#47;&#47;a",
@@ -127,6 +127,7 @@ describe("a URL is known", () => {
     `https://a.test/${KNOWN}`,
     `https://a.test/${KNOWN.replace("https", "http")}`,
     `1,${KNOWN},yes`,
+    `${KNOWN}\nnotes.txt`,
     `[guide](${KNOWN})s`,
     "docs.example.com/guide.",
   ])("when a source wrote it as %s", async (written) => {
