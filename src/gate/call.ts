@@ -11,7 +11,7 @@ import { endedBy, newId, originIsSource, switchedOff } from "./runs.js";
 import { writtenUrlHashes } from "./urls.js";
 import { type Cleared, type GateRule, type Refusal, type Verdict, Wave } from "./wave.js";
 
-const MAX_FACTS_AGE_MS = 3_000;
+export const MAX_FACTS_AGE_MS = 3_000;
 export const OUTAGE_WAIT_SECONDS = 5;
 
 /** What a call took from one source. */
@@ -39,13 +39,14 @@ export class Call {
   readonly run: Run;
   private readonly startedAtMs: number;
   private readonly record: CallRecord = { markers: [], receipts: [], grants: [], urlHashes: [], audit: [] };
+  private needsLiveRun = false;
   private first: Wave | undefined;
   private recheck: { atMs: number; wave: Promise<Wave | Refusal> } | undefined;
 
   /** `destinations` are where what is read must be able to go: by default, everywhere that the run can write. */
   constructor(
     readonly parts: Parts,
-    readonly state: RunState,
+    private readonly state: RunState,
     private readonly tool: string,
     private readonly destinations = [...new Set([state.run.origin, ...state.run.destinations])],
   ) {
@@ -60,6 +61,12 @@ export class Call {
 
   get switchedOff(): GateRule | undefined {
     return switchedOff(this.state);
+  }
+
+  /** Why the run has ended, if it has. Should it end during a slow read, that read is kept back too. */
+  requireLiveRun(): GateRule | undefined {
+    this.needsLiveRun = true;
+    return endedBy(this.state, this.startedAtMs);
   }
 
   takeQuota(bucket: string, perMinute: number, wanted: number): Promise<QuotaGrant> {
@@ -185,7 +192,8 @@ export class Call {
 
   private async waveIfOn(): Promise<Wave | Refusal> {
     const state = await this.parts.store.runById(this.run.workspace, this.run.id);
-    const rule = state ? switchedOff(state) : "run-expired";
+    if (!state) return { allow: false, rule: "run-expired" };
+    const rule = switchedOff(state) ?? (this.needsLiveRun ? endedBy(state, this.parts.now()) : undefined);
     return rule ? { allow: false, rule } : this.newWave();
   }
 

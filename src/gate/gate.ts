@@ -17,7 +17,7 @@ import { search } from "./reads/search.js";
 import { readThread } from "./reads/thread.js";
 import { readUser } from "./reads/user.js";
 import { type Resolution, resolveReferences } from "./references.js";
-import { endedBy, type OpenedRun, openRun, type RunRequest } from "./runs.js";
+import { type OpenedRun, openRun, type RunRequest } from "./runs.js";
 import { checkSources, type SourcesCheck } from "./saved-sources.js";
 
 const READS = {
@@ -96,7 +96,7 @@ export function createGate(options: GateOptions): Gate {
   const whileLive =
     <T>(work: (call: Call) => Promise<Outcome<T>>) =>
     async (call: Call): Promise<Outcome<T>> => {
-      const rule = endedBy(call.state, now());
+      const rule = call.requireLiveRun();
       return rule ? call.stop(undefined, rule, runEnded()) : work(call);
     };
 

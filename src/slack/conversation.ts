@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CONVERSATION_ID, type Conversation, type Traits } from "../model/facts.js";
+import type { Site } from "./links.js";
 import type { Login, Session } from "./session.js";
 
 const Flag = z.boolean().optional();
@@ -44,20 +45,21 @@ const isShared = (raw: SlackConversation): boolean =>
   );
 
 /** On Enterprise Grid a token can see a channel of another workspace, whose "public" is not this one's. */
-function isElsewhere(raw: Channel, teamId: string): boolean {
+function isElsewhere(raw: Channel, { teamId, enterpriseId }: Site): boolean {
   // A Slack Connect channel may list only the other organisations.
-  if (raw.is_ext_shared && raw.context_team_id === teamId) return false;
+  if (raw.is_ext_shared && raw.context_team_id === teamId && !raw.internal_team_ids?.length) return false;
   const teams = [...(raw.shared_team_ids ?? []), ...(raw.internal_team_ids ?? [])];
-  return teams.length > 0 ? !teams.includes(teamId) : (raw.context_team_id ?? teamId) !== teamId;
+  if (teams.length > 0) return !teams.includes(teamId);
+  return raw.context_team_id ? raw.context_team_id !== teamId : enterpriseId !== undefined;
 }
 
-function traitsOf(raw: SlackConversation, teamId: string): Traits {
+function traitsOf(raw: SlackConversation, site: Site): Traits {
   const shared = isShared(raw);
   if (raw.is_im) return { kind: "dm", private: true, shared };
   if (raw.is_mpim ?? (raw.is_private && raw.name?.startsWith("mpdm-"))) {
     return { kind: "group_dm", private: true, shared };
   }
-  return { kind: "channel", private: raw.is_private || raw.is_group === true || isElsewhere(raw, teamId), shared };
+  return { kind: "channel", private: raw.is_private || raw.is_group === true || isElsewhere(raw, site), shared };
 }
 
 /** `is_member` is optional. Where it is absent the read is tried, and Slack has the last word. */
@@ -70,7 +72,7 @@ function canRead(login: Login, raw: SlackConversation, traits: Traits): boolean 
 
 /** A conversation as `login` sees it. */
 export function toConversation(raw: SlackConversation, login: Login, session: Session): Conversation {
-  const traits = traitsOf(raw, session.site.teamId);
+  const traits = traitsOf(raw, session.site);
   return {
     id: raw.id,
     ...traits,

@@ -158,7 +158,7 @@ function isOurs(url: URL, { ownHosts, commonHosts }: Addresses): boolean {
 function targetOf(url: URL, { ownHosts, teams }: Addresses): Target | undefined {
   const path = url.pathname.split("/").filter(Boolean);
   const [area, owner = "", id = ""] = path;
-  const thread = /^\d{1,10}\.\d{6}(?!\d)/.exec(url.searchParams.get("thread_ts") ?? "")?.[0];
+  const thread = url.searchParams.get("thread_ts") ?? "";
   const isForeign = (segment: string): boolean =>
     !ownHosts.includes(url.host) && TEAM_ID.test(segment) && !teams.includes(segment);
 
@@ -175,13 +175,12 @@ function targetOf(url: URL, { ownHosts, teams }: Addresses): Target | undefined 
   return inConversation(path.slice(2), thread);
 }
 
-function inConversation([conversation = "", segment]: string[], thread: string | undefined): Target | undefined {
+function inConversation([conversation = "", segment]: string[], threadParam: string): Target | undefined {
   if (!CONVERSATION_ID.test(conversation)) return undefined;
-  if (segment === undefined) {
-    return thread ? { kind: "message", conversation, message: thread } : { kind: "channel", conversation };
-  }
   // A damaged message link is no channel link: that would open more than the person pointed at.
-  const message = tsOf(segment);
+  if (segment === undefined && threadParam === "") return { kind: "channel", conversation };
+  const thread = /^\d{1,10}\.\d{6}(?!\d)/.exec(threadParam)?.[0];
+  const message = segment === undefined ? thread : tsOf(segment);
   if (!message) return undefined;
   return { kind: "message", conversation, message, ...(thread && thread !== message && { thread }) };
 }

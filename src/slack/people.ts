@@ -49,7 +49,7 @@ function labelOf(user: SlackUser, teamId: string): Label | undefined {
 
 /** Membership is proved by what Slack says, never by what it leaves out. */
 const isMember = (user: SlackUser, teamId: string): boolean =>
-  teamsOf(user).includes(teamId) &&
+  (user.enterprise_user?.teams ?? [user.team_id]).includes(teamId) &&
   user.is_bot === false &&
   user.is_restricted === false &&
   user.is_ultra_restricted === false;

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { SAMPLE } from "../../src/sandbox/index.js";
+import { SAMPLE, sampleWorkspace } from "../../src/sandbox/index.js";
 import { inProcess } from "../support/server.js";
 
 const REFUSAL = "I can't read that thread.";
@@ -223,4 +223,51 @@ describe("a long member list", () => {
     const { data } = await (await open()).resolve(SAMPLE.secret.link);
     expect([data, rule()]).toEqual([{ references: [{ url: SAMPLE.secret.link, status: "refused" }] }, "lookup-failed"]);
   });
+});
+
+test.each([
+  [
+    "a sibling workspace's Connect channel",
+    { is_shared: true, is_ext_shared: true, shared_team_ids: ["T0OTHER"], internal_team_ids: ["T0SIB"] },
+    {},
+    "private-source",
+  ],
+  [
+    "a channel that names no workspace",
+    { shared_team_ids: undefined, context_team_id: undefined },
+    {},
+    "private-source",
+  ],
+  ["a requester in no workspace", {}, { enterprise_user: { id: "U0DANA", teams: [] } }, "lookup-failed"],
+  [
+    "a W user of this workspace",
+    {},
+    { team_id: "E0ORG", enterprise_user: { id: "W0DANA", teams: ["T0ACME"] } },
+    "public-source",
+  ],
+])("on Enterprise Grid, %s meets the right rule", async (_name, channel, user, wanted) => {
+  const workspace = sampleWorkspace();
+  for (const token of workspace.tokens.values()) token.raw = { enterprise_id: "E0ORG" };
+  workspace.updateChannel("C0FRONT", { raw: channel });
+  workspace.updateUser("U0DANA", { raw: user });
+  const { open, rule } = await inProcess({ workspace });
+  await (await open({ origin: "internal" })).resolve(SAMPLE.thread.link);
+  expect(rule()).toBe(wanted);
+});
+
+test.each([
+  [1_501, undefined, "The list goes on."],
+  [3_001, "retry_later", "Nothing was read."],
+])("public names that were listed %i ms ago are not held for further pages", async (ageMs, error, said) => {
+  const { open, sandbox } = await inProcess({ maxPageSize: 1 });
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now());
+  const run = await open({ scope: "workspace" });
+  sandbox.inject({
+    method: "conversations.list",
+    skip: 1,
+    times: 1,
+    after: () => clock.mockReturnValue(Date.now() + ageMs),
+  });
+  const result = await run.read("slack_channels");
+  expect([result.error, result.text]).toEqual([error, expect.stringContaining(said)]);
 });

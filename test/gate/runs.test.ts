@@ -155,3 +155,16 @@ test("a decision is audited with who, what, where and how long", async () => {
     },
   ]);
 });
+
+test("a run that is closed during a slow fetch gets no content, though its checks still answer", async () => {
+  const { open, sandbox, rule } = await inProcess();
+  const clock = vi.spyOn(Date, "now").mockReturnValue(NOW);
+  const run = await open();
+  await run.read(...history);
+  sandbox.inject({
+    method: "conversations.history",
+    after: () => run.close().then(() => clock.mockReturnValue(Date.now() + 4_000)),
+  });
+  expect([(await run.read(...history)).error, rule()]).toEqual(["refused", "run-expired"]);
+  expect((await run.sources()).allowed).toBe(true);
+});

@@ -6,7 +6,7 @@ import { isPublic } from "../../policy/decide.js";
 import { fence } from "../../quote/fence.js";
 import { channelLine } from "../../quote/message.js";
 import { count } from "../../quote/text.js";
-import { type Answer, type Call, LISTING } from "../call.js";
+import { type Answer, type Call, LISTING, MAX_FACTS_AGE_MS } from "../call.js";
 import { CursorOffset, Cursors } from "../cursor.js";
 import { saveHints } from "../hints.js";
 import { conversationsInScope, reachOf } from "../scope.js";
@@ -95,18 +95,26 @@ async function publicChannels(call: Call, wanted: Wanted, from: number, start?: 
   const deadlineMs = now() + MAX_LIST_MS;
   const channels: Cleared[] = [];
   let [skip, cursor] = [from, start];
+  let listedAtMs = now();
+  // A public channel's facts come with the list, and cannot be had again one by one. So they must not age.
+  const ageMs = (): number => (channels.length > 0 ? now() - listedAtMs : 0);
+  const found = (rest: Omit<Found, "channels">): Fetched<Found> =>
+    ageMs() > MAX_FACTS_AGE_MS ? fail({ kind: "unavailable", cause: "timeout" }) : ok({ channels, ...rest });
+
   for (let pages = 0; pages < MAX_LIST_PAGES && now() < deadlineMs && channels.length < PUBLIC_PAGE; pages++) {
+    if (ageMs() > MAX_FACTS_AGE_MS / 2) break;
     const page = await workspace.publicChannels(cursor);
-    if (!page.ok) return pages > 0 ? ok({ channels, next: ["public", 0, cursor], fault: page.error }) : page;
+    if (!page.ok) return pages > 0 ? found({ next: ["public", 0, cursor], fault: page.error }) : page;
+    if (channels.length === 0) listedAtMs = now();
     const allowed = await judgeListed(call, page.value.items.filter(wanted));
     if (!allowed.ok) return allowed;
     const end = skip + PUBLIC_PAGE - channels.length;
     channels.push(...allowed.value.slice(skip, end));
-    if (end < allowed.value.length) return ok({ channels, next: cursor ? ["public", end, cursor] : ["public", end] });
+    if (end < allowed.value.length) return found({ next: cursor ? ["public", end, cursor] : ["public", end] });
     [skip, cursor] = [0, page.value.next];
-    if (cursor === undefined) return ok({ channels });
+    if (cursor === undefined) return found({});
   }
-  return ok({ channels, next: ["public", 0, cursor] });
+  return found({ next: ["public", 0, cursor] });
 }
 
 export async function listChannels(call: Call, args: ChannelsArguments): Promise<Outcome<Answer>> {
