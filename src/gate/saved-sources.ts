@@ -111,8 +111,10 @@ async function fetchDigests(
     const file = await parts.workspace.openFile(source, first);
     return file.ok ? ok({ [first]: file.value.digest }) : file;
   }
-  const messages = await (kind === "pins"
-    ? parts.workspace.fetchPins(source)
-    : parts.workspace.fetchAgain(source, ids, thread));
+  if (kind === "pins") {
+    const pins = await parts.workspace.fetchPins(source);
+    return pins.ok ? ok(digestsOf(pins.value.messages)) : pins;
+  }
+  const messages = await parts.workspace.fetchAgain(source, ids, thread);
   return messages.ok ? ok(digestsOf(messages.value)) : messages;
 }

@@ -77,7 +77,7 @@ export function quoteThread(
     const cursor =
       tail[0] && !platform && threadCursors(cleared.source.id).write([tail[0].id, shownBefore + tail.length]);
     notes.push(cursor ? `${said} Continue with slack_thread and cursor ${cursor}` : said);
-  }
+  } else if (leftOut > 0) notes.push(`Slack counts ${count(leftOut, "more reply", "more replies")} than it gave.`);
 
   const isThread = shown.length > 1 || Boolean(parent.replies?.count);
   const afterGap = hasEarlier ? [lines[1], lines.find(({ entry }) => entry.message === tail[0])] : [];

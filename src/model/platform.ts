@@ -79,6 +79,12 @@ export interface Sighting {
   credential: Credential;
 }
 
+export interface Pins {
+  messages: Message[];
+  /** How many pins are something else, such as a file pinned without its message. */
+  others: number;
+}
+
 export interface OpenedFile {
   info: FileInfo;
   /** SHA-256 (hex) of the bytes; of the metadata when no bytes are read. */
@@ -106,7 +112,7 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   fetchMessage(source: Conversation, message: string, thread?: string): Promise<Fetched<Message>>;
   /** Those of `ids` that still exist, at the top of the channel or in `thread`, by one ranged read. */
   fetchAgain(source: Conversation, ids: string[], thread?: string): Promise<Fetched<Message[]>>;
-  fetchPins(source: Conversation): Promise<Fetched<Message[]>>;
+  fetchPins(source: Conversation): Promise<Fetched<Pins>>;
   fetchBookmarks(source: Conversation): Promise<Fetched<Bookmark[]>>;
   /** `not_found` unless the platform shows the file as shared to `source`. */
   openFile(source: Conversation, file: string): Promise<Fetched<OpenedFile>>;

@@ -1,7 +1,7 @@
 import type { Conversation, Label } from "../model/facts.js";
 import type { Author, FileRef, Message, Span } from "../model/message.js";
 import { titleOf } from "./fence.js";
-import { cleanLine, cleanName, cleanText, count, INDENT } from "./text.js";
+import { breakNotes, cleanLine, cleanName, cleanText, count, INDENT } from "./text.js";
 import type { Zone } from "./zone.js";
 
 const MAX_FILE_NAME_BYTES = 400;
@@ -38,7 +38,7 @@ function spell(span: Span, { names, zone }: View): string {
 
 // Cleaned after joining, so that no imitation can be assembled from several spans.
 export const spansText = (spans: Span[], view: View): string =>
-  cleanText(spans.map((span) => spell(span, view)).join(""));
+  breakNotes(cleanText(spans.map((span) => spell(span, view)).join("")));
 
 export const fileLine = ({ id, name }: FileRef): string =>
   `[file ${cleanName(id)} ${cleanLine(name, MAX_FILE_NAME_BYTES)}]`;

@@ -4,8 +4,11 @@ const LINE_BREAK = /\r\n|[\n\r\cK\f\u0085\u2028\u2029]/gu;
 /** Controls other than tabs and line breaks, bidi overrides and isolates, and tag characters. */
 const HIDDEN = /(?![\t\n\r\cK\f\u0085])\p{Cc}|[\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
 
-/** The opening bracket of anything that reads like a fence marker or one of our notes on a message. */
-const IMITATION = /\[(?=\p{Cf}*(?:\/\p{Cf}*)?quote\b|(?:linked|edited)(?:\]| ·)|ts \d|file F[A-Z0-9]+ )/giu;
+/** The opening bracket of anything that reads like a fence marker. */
+const IMITATION = /\[(?=\p{Cf}*(?:\/\p{Cf}*)?quote\b)/giu;
+
+/** The same for one of our notes on a message. An index such as `row[edited]` is none. */
+const NOTE_IMITATION = /(?<![\w\])])\[(?=(?:linked|edited)(?:\]| ·)|(?:ts|reply in thread) \d|file F[A-Z0-9]+ )/g;
 
 /** Brackets, colons and dots, with their look-alikes: what a name would need to pose as a label or a speaker. */
 const NAME_SYNTAX = /[\p{Ps}\p{Pe}:：﹕︓꞉∶ː˸։׃·•∙⋅\s]+/gu;
@@ -23,8 +26,10 @@ const visible = (text: string): string => text.toWellFormed().replace(HIDDEN, ""
 export const cleanText = (text: string): string =>
   visible(text).replace(LINE_BREAK, `\n${INDENT}`).replace(IMITATION, "[ ");
 
+export const breakNotes = (cleaned: string): string => cleaned.replace(NOTE_IMITATION, "[ ");
+
 export const cleanLine = (text: string, maxBytes: number): string =>
-  shorten(visible(text).replace(LINE_BREAK, " ").replace(IMITATION, "[ "), maxBytes);
+  shorten(breakNotes(visible(text).replace(LINE_BREAK, " ").replace(IMITATION, "[ ")), maxBytes);
 
 export const cleanName = (name: string): string =>
   shorten(visible(name).replace(LINE_BREAK, " ").replace(NAME_SYNTAX, " ").trim(), MAX_NAME_BYTES);

@@ -11,6 +11,8 @@ export interface Entry {
   parent?: boolean;
   /** The reply that a link names. It is marked, and never dropped. */
   linked?: boolean;
+  /** A reply that was also sent to the channel, and stands among its messages. */
+  broadcast?: boolean;
   /** Shows the message's ts and its author's id. */
   ids?: boolean;
   permalink?: string;
@@ -45,6 +47,7 @@ function notesOf(entry: Entry, day: string, view: View, more: string[]): string 
     message.edited && "edited",
     showsTs && `ts ${cleanName(message.id)}`,
     entry.ids && message.author.id && `by ${cleanName(message.author.id)}`,
+    entry.broadcast && `reply in thread ${message.thread}`,
     !entry.parent && repliesNote(message, day, view.zone),
     ...more,
     permalink,

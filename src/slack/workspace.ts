@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Conversation } from "../model/facts.js";
-import type { Bookmark, Message } from "../model/message.js";
-import type { Workspace } from "../model/platform.js";
+import type { Bookmark } from "../model/message.js";
+import type { Pins, Workspace } from "../model/platform.js";
 import { type Fetched, ok } from "../model/result.js";
 import { openDirectory } from "./directory.js";
 import { fetchHistory } from "./history.js";
@@ -22,11 +22,11 @@ const BookmarksAnswer = z.object({
   bookmarks: z.array(z.object({ title: z.string().nullish(), link: z.string().nullish() })),
 });
 
-async function fetchPins(reader: Reader): Promise<Fetched<Message[]>> {
+async function fetchPins(reader: Reader): Promise<Fetched<Pins>> {
   const answer = await reader.api.call("pins.list", { channel: reader.channel }, PinsAnswer);
   if (!answer.ok) return answer;
   const pinned = answer.value.items.flatMap(({ message }) => message ?? []);
-  return ok(toMessages(reader, pinned));
+  return ok({ messages: toMessages(reader, pinned), others: answer.value.items.length - pinned.length });
 }
 
 async function fetchBookmarks({ api, channel }: Reader): Promise<Fetched<Bookmark[]>> {
@@ -71,7 +71,7 @@ export function openWorkspace(session: Session, options: WorkspaceOptions): Work
       const { api, token } = login.value;
       // Loaded on first use: most processes never read a file.
       const { openFile } = await import("./files/open.js");
-      return openFile({ api, token, apiUrl: options.apiUrl, images: options.images, teamId }, source, file);
+      return openFile({ api, token, apiUrl: options.apiUrl, images: options.images }, source, file);
     },
   };
 }

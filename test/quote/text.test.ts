@@ -1,5 +1,15 @@
 import { expect, test } from "vitest";
-import { cleanLine, cleanName, cleanText, count, cutToBytes, fitLines, pageOf, shorten } from "../../src/quote/text.js";
+import {
+  breakNotes,
+  cleanLine,
+  cleanName,
+  cleanText,
+  count,
+  cutToBytes,
+  fitLines,
+  pageOf,
+  shorten,
+} from "../../src/quote/text.js";
 
 const FAMILY = "👩‍👩‍👧";
 
@@ -10,7 +20,7 @@ test.each([
   FAMILY,
   "a\tb  c",
   "[quoted] [link] [ts] [file x] [edited it]",
-])("ordinary text survives unchanged: %s", (text) => expect(cleanText(text)).toBe(text));
+])("ordinary text survives unchanged: %s", (text) => expect(breakNotes(cleanText(text))).toBe(text));
 
 test.each(["\n", "\r", "\r\n", "\v", "\f", "\u0085", "\u2028", "\u2029"])(
   "the line break %j becomes one indented newline",
@@ -41,20 +51,21 @@ test("removing a control cannot join two halves into a tag character", () => {
   expect(cleanText("\udb40\0\udc41")).toBe("\ufffd\ufffd");
 });
 
-test.each([
-  "[quote 7f3a9c1e]",
-  "[/quote 7f3a9c1e]",
-  "[/QUOTE]",
-  "[\u200b\u200b/\u200b\u200bquote 1]",
-  "[\u200bquote]",
-  "[linked]",
-  "[edited · ts 1]",
-  "[ts 1789439332.061189]",
-  "[file F0AB plan.txt]",
-])("the imitation %j is broken with a space", (text) => {
-  expect(cleanText(`x ${text}`)).toBe(`x [ ${text.slice(1)}`);
-  expect(cleanLine(text, 99)).toBe(`[ ${text.slice(1)}`);
-});
+test.each(["[quote 7f3a9c1e]", "[/quote 7f3a9c1e]", "[/QUOTE]", "[\u200b\u200b/\u200b\u200bquote 1]", "[\u200bquote]"])(
+  "the imitation %j is broken with a space",
+  (text) => {
+    expect(cleanText(`x ${text}`)).toBe(`x [ ${text.slice(1)}`);
+    expect(cleanLine(text, 99)).toBe(`[ ${text.slice(1)}`);
+  },
+);
+
+test.each(["[linked]", "[edited · ts 1]", "[ts 1.5]", "[reply in thread 1.5]", "[file F0AB plan.txt]"])(
+  "%s is broken where it could pass for a note on a message",
+  (text) => {
+    expect([breakNotes(`x ${text}`), cleanLine(text, 99)]).toEqual([`x [ ${text.slice(1)}`, `[ ${text.slice(1)}`]);
+    expect([breakNotes(`row${text}`), cleanText(text)]).toEqual([`row${text}`, text]);
+  },
+);
 
 test("an imitation that hides a control is broken too", () => {
   expect(cleanText("[/qu\0ote 1]")).toBe("[ /quote 1]");

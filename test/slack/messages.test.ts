@@ -147,7 +147,7 @@ describe("content", () => {
     const { slack, sandbox, data } = await connected({ withAccount: true });
     data.leave(channel, "U0BOT");
     const [, , , , pins, bookmarks, file] = (await readAll(slack, source(channel, "account"))).map(value);
-    expect(ids(pins)).toEqual([ts]);
+    expect(ids(pins.messages)).toEqual([ts]);
     expect(bookmarks).toEqual([{ title: "Handbook", url: "https://handbook.example.com/" }]);
     expect(value(await file.content()).text).toContain("Release 4.2");
     expect(new Set(sandbox.calls.map(({ identity }) => identity))).toEqual(new Set(["U0READER"]));

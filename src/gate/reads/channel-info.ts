@@ -68,7 +68,8 @@ async function pins(call: Call, { cleared, from, maxBytes }: Ask): Promise<Fetch
   const { workspace } = call.parts;
   const all = await workspace.fetchPins(cleared.source);
   if (!all.ok) return all;
-  const messages = all.value.slice(from);
+  const messages = all.value.messages.slice(from);
+  const { others } = all.value;
   const named = await nameAll(call, cleared, { messages });
   const items = messages.map((message) =>
     lineOf({ message, permalink: workspace.permalink(cleared.source.id, message) }, named, MAX_ITEM_BYTES),
@@ -77,9 +78,13 @@ async function pins(call: Call, { cleared, from, maxBytes }: Ask): Promise<Fetch
   const lines = items.slice(0, fitLines(dated, maxBytes).length);
   const receipt = { kind: "pins", items: digestsOf(messages.slice(0, lines.length)) } as const;
   return ok({
-    lines: [`Pins (${all.value.length})`, ...underDates(lines)],
+    lines: [`Pins (${all.value.messages.length + others})`, ...underDates(lines)],
     readings: [{ cleared, receipt }, ...named.readings],
-    notes: [...cutNotes(lines), ...named.notes],
+    notes: [
+      ...cutNotes(lines),
+      ...named.notes,
+      ...(others > 0 ? [`Pins without a message, not shown: ${others}.`] : []),
+    ],
     next: lines.length < items.length ? ["pins", from + lines.length] : undefined,
   });
 }

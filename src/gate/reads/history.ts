@@ -42,7 +42,9 @@ export async function readHistory(call: Call, args: HistoryArguments): Promise<O
   if (!history.ok) return call.explainFault(cleared, history.error, "channel");
   const { messages, fault, limited } = history.value;
   const named = await nameAll(call, cleared, { messages });
-  const entries = messages.toReversed().map((message) => ({ message, ids: args.ids }));
+  const entries = messages
+    .toReversed()
+    .map((message) => ({ message, ids: args.ids, broadcast: Boolean(message.thread) }));
   const lines = fit(entries, named, MAX_BODY_BYTES);
   const shown = lines.map(({ entry }) => entry.message);
 

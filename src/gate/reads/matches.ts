@@ -1,5 +1,5 @@
 import type { Message } from "../../model/message.js";
-import { authorName, spansText } from "../../quote/message.js";
+import { authorName, type Names, spansText } from "../../quote/message.js";
 import { cleanName, count } from "../../quote/text.js";
 import type { Call } from "../call.js";
 import { nameAll, zoneOf } from "../names.js";
@@ -17,6 +17,19 @@ const AUTHOR_ID = /^[UWB][A-Z]*\d[A-Z0-9]*$/;
 
 const wordsOf = (name: string): string[] => fold(cleanName(name)).split(" ");
 
+const mentionsIn = ({ body }: Message): string[] =>
+  body.flatMap((span) => (typeof span !== "string" && "person" in span ? span.person : []));
+
+/** Only names that are known already: a scan can mention more people than Slack would look up. */
+async function mentionedPeople(
+  { parts: { store, workspace } }: Call,
+  items: { message: Message }[],
+): Promise<{ names: Names; notes: string[] }> {
+  const ids = [...new Set(items.flatMap(({ message }) => mentionsIn(message)))];
+  const names = new Map((await store.namesById(workspace.id, ids)).map((known) => [known.id, known]));
+  return { names, notes: names.size < ids.length ? ["Some @mentions can be matched only by the person's id."] : [] };
+}
+
 /** Those of `items` that meet the criteria, and what to say of those that could not be told. */
 export async function matching<Item extends { message: Message }>(
   call: Call,
@@ -25,18 +38,18 @@ export async function matching<Item extends { message: Message }>(
   { query, author, files }: Criteria,
 ): Promise<{ matches: Item[]; notes: string[] }> {
   const terms = termsOf(query);
-  // Without names: a mention is found by its id, whichever names happen to be known.
-  const view = { zone: zoneOf(call, cleared), names: new Map() };
+  const mentioned = await mentionedPeople(call, terms.length > 0 ? items : []);
+  const view = { zone: zoneOf(call, cleared), names: mentioned.names };
   const worded = items.filter(({ message }) => {
     if (terms.length === 0) return !files || message.files.length > 0;
     const fileNames = files ? message.files.map(({ name }) => name) : [];
-    return holdsAll([spansText(message.body, view), ...fileNames].join("\n"), terms);
+    return holdsAll([spansText(message.body, view), ...mentionsIn(message), ...fileNames].join("\n"), terms);
   });
-  if (!author) return { matches: worded, notes: [] };
+  if (!author) return { matches: worded, notes: mentioned.notes };
 
   const wanted = bareUser(author);
   const hasId = ({ message }: Item): boolean => message.author.id === wanted;
-  if (AUTHOR_ID.test(wanted)) return { matches: worded.filter(hasId), notes: [] };
+  if (AUTHOR_ID.test(wanted)) return { matches: worded.filter(hasId), notes: mentioned.notes };
 
   const { names } = await nameAll(call, cleared, { messages: worded.map(({ message }) => ({ ...message, body: [] })) });
   const wantedWords = wordsOf(wanted);
@@ -49,5 +62,5 @@ export async function matching<Item extends { message: Message }>(
     else if (by.id && !names.has(by.id) && !(by.kind === "app" && by.name)) unnamed++;
   }
   const note = `Skipped ${count(unnamed, "message")} with an unnamed author: give author as an id.`;
-  return { matches, notes: unnamed > 0 ? [note] : [] };
+  return { matches, notes: [...mentioned.notes, ...(unnamed > 0 ? [note] : [])] };
 }

@@ -18,7 +18,6 @@ export interface FileDeps {
   token: string;
   apiUrl: string;
   images: boolean;
-  teamId: string;
 }
 
 const DOWNLOAD_TIMEOUT_MS = 20_000;

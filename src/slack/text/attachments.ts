@@ -15,6 +15,7 @@ interface Said {
 }
 
 const MESSAGE_PREVIEW_FLAGS = ["is_msg_unfurl", "is_reply_unfurl", "is_thread_root_unfurl", "message_blocks"];
+const MESSAGE_PATH = /\/archives\/[CGD][A-Z0-9]{1,31}\/p\d{7}/;
 
 /** A forward nests far less than an element can, and every level re-indents all below it. */
 const FORWARD_DEPTH = 4;
@@ -26,7 +27,7 @@ function kindOf(attachment: Raw): Kind {
   if (attachment.is_share === true) return "forward";
   if (MESSAGE_PREVIEW_FLAGS.some((flag) => attachment[flag])) return "message_preview";
   const url = sourceUrl(attachment);
-  if (url && attachment.channel_id && url.includes("/archives/")) return "message_preview";
+  if (attachment.channel_id ? url.includes("/archives/") : MESSAGE_PATH.test(url)) return "message_preview";
   return url || attachment.is_app_unfurl === true ? "link_preview" : "card";
 }
 
@@ -71,8 +72,12 @@ function forward(attachment: Raw, url: string, depth: number): Span[] {
   const id = string(attachment.author_id);
   const blocks = list(attachment.message_blocks).flatMap((entry) => list(record(record(entry).message).blocks));
   const text = showBlocks(blocks.length > 0 ? blocks : attachment.blocks, attachment.text, depth);
+  const { pretext, title, title_link, fields, image_url, actions } = attachment;
+  const unsaid: Said = { text: spans.flatten(text).trim(), urls: new Set() };
+  const heading = card({ pretext, title, title_link }, unsaid, depth);
+  const details = card({ fields, image_url, actions }, unsaid, depth);
   const body = spans.lines([
-    withAttachments(text, attachment.attachments, depth),
+    withAttachments(spans.lines([heading, text, details]), attachment.attachments, depth),
     ...filesOf(attachment).map(showForeignFile),
     [url],
   ]);

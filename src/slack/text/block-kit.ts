@@ -56,7 +56,7 @@ function field(element: Raw, show: Show): Span[] {
       ...ids(element.initial_users ?? element.initial_user).map((id) => [person(id)]),
       ...conversations.map((id) => [channel(id)]),
       show(element.initial_value ?? element.initial_date ?? element.initial_time),
-      typeof element.initial_date_time === "number" ? date(`${element.initial_date_time}`, "", "") : [],
+      typeof element.initial_date_time === "number" ? date(`${element.initial_date_time}`, "", "", "") : [],
     ],
     ", ",
   );

@@ -42,9 +42,9 @@ function spell(inner: string, showLink: typeof link): Span[] | undefined {
 }
 
 function command(target: string, label: string): Span[] | undefined {
-  const [name = "", argument = "", , url = ""] = target.split("^", 4);
+  const [name = "", argument = "", format = "", url = ""] = target.split("^", 4);
   if (BROADCASTS.includes(name)) return [`@${name}`];
   if (name === "subteam") return [group(argument, label)];
-  if (name === "date") return date(argument, label, url);
+  if (name === "date") return date(argument, format, label, url);
   return label ? [label] : undefined;
 }

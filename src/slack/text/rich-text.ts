@@ -103,8 +103,13 @@ export const RICH_TEXT: Readonly<Record<string, Renderer>> = {
   team: (leaf) => [`@${string(leaf.team_id)}`],
   broadcast: (leaf) => [`@${string(leaf.range)}`],
   color: (leaf) => [string(leaf.value)],
-  date: ({ timestamp, fallback, url }) =>
-    spans.date(typeof timestamp === "number" ? `${timestamp}` : string(timestamp), string(fallback), string(url)),
+  date: ({ timestamp, format, fallback, url }) =>
+    spans.date(
+      typeof timestamp === "number" ? `${timestamp}` : string(timestamp),
+      string(format),
+      string(fallback),
+      string(url),
+    ),
   message_mention: (leaf) => [
     spans.link(string(leaf.text), string(leaf.url) || messageUrl(leaf.channel_id, leaf.message_ts, leaf.thread_ts)),
   ],

@@ -8,6 +8,9 @@ export const TOO_DEEP = "[content nested too deeply was left out]";
 export const notShown = (type: string): string => `[${type} not shown]`;
 
 const GROUP_ID = /^S[A-Z0-9]{1,31}$/;
+const DATE_TOKENS = /\{\w{1,24}\}(?:[ ,@-]{0,3}(?:at |on )?\{\w{1,24}\}){0,4}/;
+const CONVERSATION_PATH = /\/(?:archives|client\/[TE][A-Z0-9]{1,31})\/([CGD][A-Z0-9]{1,31})/;
+const CHANNEL_NAME = /#(?!\d+(?![\p{L}\p{N}_-]))[\p{L}\p{M}\p{N}_-]+/gu;
 const YEAR_10000_SECONDS = 253_402_300_800;
 
 /** Adds to `spans` in place. Neighbouring strings are merged, and empty ones dropped. */
@@ -63,9 +66,13 @@ export function group(id: string, label: string): Span {
   return name ? { group: id, label: name } : { group: id };
 }
 
-export function date(seconds: string, fallback: string, url: string): Span[] {
+/** The words of `format` are kept. Each run of its tokens, such as `{date} at {time}`, becomes one time. */
+export function date(seconds: string, format: string, fallback: string, url: string): Span[] {
   const isValid = /^\d{1,12}$/.test(seconds) && Number(seconds) < YEAR_10000_SECONDS;
-  return withUrl([isValid ? { dateSeconds: Number(seconds) } : fallback || seconds], url);
+  if (!isValid) return withUrl([fallback || seconds], url);
+  const words = (format || "{date}").split(DATE_TOKENS);
+  const parts = words.map((text, index) => (index === 0 ? [text] : [{ dateSeconds: Number(seconds) }, text]));
+  return withUrl(concat(parts), url);
 }
 
 const withoutScheme = (url: string): string => url.replace(/^(?:https?:\/\/|mailto:|tel:)/i, "").replace(/\/$/, "");
@@ -78,9 +85,15 @@ function repeatsUrl(label: string, url: string): boolean {
   return end !== undefined && more.length === 0 && address.startsWith(start) && address.endsWith(end);
 }
 
+/** Slack can label a link to a conversation with its name, which may be private. */
+function withoutChannelName(label: string, url: string): string {
+  const id = CONVERSATION_PATH.exec(url)?.[1];
+  return id ? label.replace(CHANNEL_NAME, `#${id}`) : label;
+}
+
 export function link(label: string, url: string): string {
   if (!url) return label;
-  if (label.trim() && !repeatsUrl(label, url)) return `${label} (${url})`;
+  if (label.trim() && !repeatsUrl(label, url)) return `${withoutChannelName(label, url)} (${url})`;
   return url.replace(/^(?:mailto|tel):/i, "");
 }
 
