@@ -216,3 +216,18 @@ test("a damaged ZIP loads or gets a one-line SetupError", () => {
   const cut = fc.nat(whole.length).map((length) => whole.subarray(0, length));
   expect(loadsOrRefuses(fc.oneof(damaged, damaged, cut, fc.uint8Array()))).toEqual(["loaded", "refused"]);
 });
+
+// At this size linear work takes a second or two, and quadratic work outlasts the test's timeout.
+test("an export of 50,000 people and 100,000 replies, newest first, loads whole", () => {
+  const users = Array.from({ length: 50_000 }, (_, n) => ({ id: `U${n}`, team_id: "T1", name: `u${n}` }));
+  const replies = Array.from({ length: 100_000 }, (_, n) => ({
+    ts: `${1_460_000_000 - n}.000001`,
+    thread_ts: PARENT,
+    user: "U1",
+  }));
+  const channels = [{ id: "C1", name: "general", members: users.map(({ id }) => id) }];
+  const workspace = loadExport(
+    asFolder({ "users.json": users, "channels.json": channels, [DAY]: [...replies, ...EXPORT[DAY]] }),
+  );
+  expect(workspace.conversation("C1").messages.size).toBe(100_001);
+});
