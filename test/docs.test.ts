@@ -28,7 +28,7 @@ test.each(PAGES)("the links of %s lead somewhere", (page) => {
 });
 
 test("each guarantee names a test that exists", () => {
-  const rows = [...read("SECURITY.md").matchAll(/\| `(\S+\.test\.ts)` \| (.*) \|/g)];
+  const rows = [...read("SECURITY.md").matchAll(/\| `(\S+\.test\.ts)` +\| (.*?) +\|/g)];
   expect(rows.length).toBeGreaterThan(20);
   expect(rows.filter(([, file, name]) => !read(`test/${file}`).includes(name)).map(([row]) => row)).toEqual([]);
 });
