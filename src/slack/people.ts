@@ -54,6 +54,10 @@ const isMember = (user: SlackUser, teamId: string): boolean =>
   user.is_restricted === false &&
   user.is_ultra_restricted === false;
 
+/** Slack may leave `deleted` out. It takes the guest flags from a deactivated user, so those prove as much. */
+const isActive = ({ deleted, is_restricted }: SlackUser): boolean =>
+  deleted === undefined ? is_restricted !== undefined : !deleted;
+
 export async function lookUpPerson(api: Api, { teamId }: Pick<Site, "teamId">, id: string): Promise<Fetched<Person>> {
   const answer = await api.call("users.info", { user: id }, UserAnswer);
   if (!answer.ok) return answer;
@@ -69,7 +73,8 @@ export async function lookUpPerson(api: Api, { teamId }: Pick<Site, "teamId">, i
   const liveStanding = label ? "limited" : "member";
   return ok({
     id,
-    standing: user.deleted ? "none" : liveStanding,
+    standing: isActive(user) ? liveStanding : "none",
+    ...(user.deleted && { deactivated: true }),
     name: profile?.display_name || realName || user.name || id,
     ...(label && { label }),
     ...(user.tz && { timeZone: user.tz }),

@@ -13,6 +13,12 @@ describe("a person", () => {
     ["another organisation's user", { kind: "external" }, "limited", "external"],
     ["a stranger with no flags", { raw: { is_stranger: true, is_restricted: undefined } }, "limited", "external"],
     ["a deactivated user", { deactivated: true }, "none", undefined],
+    [
+      "an app that is not proved active",
+      { kind: "bot", deactivated: true, raw: { deleted: undefined } },
+      "none",
+      "app",
+    ],
     ["a Grid user of this workspace too", grid("T0OTHER", ["T0OTHER", "T0ACME"]), "member", undefined],
     ["a Grid user of another workspace", grid("T0OTHER", ["T0OTHER"]), "limited", "external"],
     ["a Grid user who has left this workspace", grid("T0ACME", ["T0OTHER"]), "limited", "external"],

@@ -14,7 +14,7 @@ function profile(person: Person): string[] {
   const fields = { Name: person.realName, Title: person.title, Status: person.status, Zone: person.timeZone };
   const name = personName(person.id, new Map([[person.id, person]]));
   return [
-    `${name} · ${cleanName(person.id)}${person.standing === "none" ? " · deactivated" : ""}`,
+    `${name} · ${cleanName(person.id)}${person.deactivated ? " · deactivated" : ""}`,
     ...Object.entries(fields).flatMap(([field, value]) =>
       value ? `  ${field}: ${cleanLine(value, MAX_FIELD_BYTES)}` : [],
     ),
