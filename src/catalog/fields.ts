@@ -7,7 +7,7 @@ const MAX_LINK = 2_000;
 const MAX_CURSOR = 4_000;
 
 /** Refinements, unlike lengths and patterns, stay out of the JSON Schema, where each would cost the model tokens. */
-export const upTo = (max: number): z.ZodString =>
+const upTo = (max: number): z.ZodString =>
   z.string().refine((text) => text.length <= max, `longer than ${max} characters.`);
 
 export const matching = (pattern: RegExp, expected: string): z.ZodString =>

@@ -7,7 +7,7 @@ import { messagesOf, quoteThread, trimThread } from "./thread-block.js";
 import type { GateRule } from "./wave.js";
 
 export const MAX_LINKS = 3;
-export const MAX_BLOCK_MESSAGES = 50;
+const MAX_BLOCK_MESSAGES = 50;
 
 export type Reference =
   | { url: string; status: "quoted"; channel: string; messages: number; receipt: string }

@@ -3,7 +3,7 @@ import type { Conversation } from "../model/facts.js";
 import { cleanName } from "./text.js";
 import type { Zone } from "./zone.js";
 
-export const MAX_RESULT_BYTES = 32_000;
+const MAX_RESULT_BYTES = 32_000;
 
 /** What a body may take. The rest is kept for the header, the markers and the notes. */
 export const MAX_BODY_BYTES = MAX_RESULT_BYTES - 1_500;

@@ -55,7 +55,7 @@ function notesOf(entry: Entry, day: string, view: View, more: string[]): string 
   return notes.length > 0 ? ` [${notes.join(" · ")}]` : "";
 }
 
-export const lineBytes = (line: Line): number => byteLength(line.text) + LINE_OVERHEAD_BYTES;
+const lineBytes = (line: Line): number => byteLength(line.text) + LINE_OVERHEAD_BYTES;
 
 const isKept = ({ entry }: Line): boolean => Boolean(entry.parent || entry.linked);
 

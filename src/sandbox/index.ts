@@ -1,5 +1,4 @@
 export { loadExport } from "./export/load.js";
-export type { Call, InjectedFault } from "./faults.js";
 export { SAMPLE, sampleWorkspace } from "./sample.js";
 export { type Sandbox, type SandboxOptions, startSandbox } from "./server.js";
 export { ACCOUNT_SCOPES, BOT_SCOPES, emptyWorkspace } from "./workspace/empty.js";

@@ -19,7 +19,6 @@ export const SCOPE_PURPOSES = {
 } as const;
 
 export type OptionalScope = keyof typeof SCOPE_PURPOSES;
-export type SlackScope = (typeof BOT_REQUIRED_SCOPES)[number] | OptionalScope;
 
 export const BOT_OPTIONAL_SCOPES = Object.keys(SCOPE_PURPOSES) as readonly OptionalScope[];
 
