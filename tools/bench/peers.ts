@@ -8,13 +8,15 @@ import type { Stage, ThreadReader } from "./stage.js";
 
 const FOLDER = fileURLToPath(new URL("peers/", import.meta.url));
 const GO_PACKAGE = `slack-mcp-server-linux-${process.arch === "x64" ? "amd64" : process.arch}`;
+/** The lock file holds the Go binary for x64 Linux alone, and `npm ci` wants every platform's. */
+const INSTALL = ["install", "--no-save", "--ignore-scripts"];
 
 /** Starts a peer. `home` is where it may keep a cache. */
 export type StartPeer = (home?: string) => Promise<ThreadReader>;
 
 function installed(path: string): string {
   const file = join(FOLDER, "node_modules", path);
-  if (!existsSync(file)) execFileSync("npm", ["ci", "--ignore-scripts"], { cwd: FOLDER, stdio: ["ignore", 2, 2] });
+  if (!existsSync(file)) execFileSync("npm", INSTALL, { cwd: FOLDER, stdio: ["ignore", 2, 2] });
   return file;
 }
 
