@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Caller } from "../catalog/tool.js";
 
 /** Keeps one runaway agent from taking every place. */
@@ -8,6 +9,7 @@ export class InFlight {
   readonly #running = new Set<Promise<unknown>>();
   readonly #byKey = new Map<string, number>();
   #closed = false;
+  #lastStart: Promise<void> = Promise.resolve();
 
   constructor(private readonly max: number) {}
 
@@ -23,7 +25,10 @@ export class InFlight {
   admit<T>(caller: Caller, work: () => Promise<T>): Promise<T> | undefined {
     if (this.#closed || this.size >= this.max || this.#count(caller, 0) >= MAX_PER_RUN_KEY) return undefined;
     this.#count(caller, 1);
-    const running = work().finally(() => {
+    // Node accepts one connection in each turn of its loop. Starting one request a turn keeps the turns short, so
+    // that busy connections cannot keep a new one waiting.
+    this.#lastStart = this.#lastStart.then(() => nextTurn());
+    const running = this.#lastStart.then(work).finally(() => {
       this.#running.delete(running);
       this.#count(caller, -1);
     });

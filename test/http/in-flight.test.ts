@@ -89,6 +89,20 @@ test("hanging up does not free a place while its call runs", async () => {
   await expect.poll(async () => (await post(key, "slack_emoji")).status, PATIENT).toBe(200);
 });
 
+test("clients that hang up before their calls start leave no place taken", async () => {
+  const { open, url, metrics, output } = await overHttp();
+  const { key } = await open({ scope: "workspace" });
+  const body = JSON.stringify({ tool: "slack_thread", arguments: THREAD });
+  const clients = await Promise.all(Array.from({ length: 60 }, () => rawSocket(url)));
+  for (const [i, { socket }] of clients.entries()) {
+    const sent = head(i % 2 ? key : HOST_KEY, body.length) + (i % 3 ? body : "{");
+    socket.write(sent, () => socket.destroy());
+  }
+  await Promise.all(clients.map(({ closed }) => closed));
+  await expect.poll(metrics, PATIENT).toContain("\nreadgate_calls_in_flight 0\n");
+  expect(output()).toBe(`Listening on ${url}\n`);
+});
+
 test("a body that never arrives gets 408, frees its place and is no error of the server's", async () => {
   const { url, metrics, output } = await overHttp();
   const [stalled, unknown, silent] = [await rawSocket(url), await rawSocket(url), await rawSocket(url)];
