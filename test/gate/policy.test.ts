@@ -169,6 +169,22 @@ test("a source that went private during a slow fetch is marked as private", asyn
   expect(await run.publish("C0GENERAL")).toEqual({ allowed: false });
 });
 
+test("facts that were gathered a second time age too", async () => {
+  const { open, sandbox, data, rule } = await inProcess();
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now());
+  const slow = () => clock.mockReturnValue(Date.now() + 3_001);
+  data.addMessage("C0FRONT", { user: "U0SAM", text: "a needle" });
+  const run = await open({ origin: "C0GENERAL", scope: "workspace" });
+  sandbox.inject({ method: "conversations.history", after: slow });
+  sandbox.inject({
+    method: "users.info",
+    after: () => sandbox.calls.at(-1).params.user === "U0SAM" && [data.makePrivate("C0FRONT"), slow()],
+  });
+  const { text } = await run.read("slack_search", { query: "needle", channels: ["C0FRONT"] });
+  expect([text, rule()]).toEqual([REFUSAL, "private-source"]);
+  expect(sandbox.calls.filter(({ params }) => params.user === "U0DANA")).toHaveLength(3);
+});
+
 describe("a long member list", () => {
   async function crowded(channel, pages = 3) {
     const server = await inProcess({ maxPageSize: 2 });

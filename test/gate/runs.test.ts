@@ -85,6 +85,7 @@ test.each([
   for (const each of [run, empty]) expect(await each.publish("D0DANA")).toEqual({ allowed: false });
   expect(sandbox.calls).toEqual([]);
   expect(decisions).toMatchObject(Array(4).fill({ rule: wanted, outcome: "refused" }));
+  expect(decisions.slice(2).map((entry) => entry.run)).toEqual([run.run, empty.run]);
 });
 
 test("a switch pulled during a slow fetch keeps the content back", async () => {

@@ -61,6 +61,16 @@ test("a message named under a linked thread must belong to it, and looks the sam
   }
 });
 
+test("thread_ts completes a link that does not name its parent", async () => {
+  const { open, data } = await inProcess();
+  const run = await open();
+  await run.resolve(thread.link);
+  const ts = data.addReply("C0FRONT", thread.ts, { user: "U0SAM", text: "new" });
+  const link = `https://acme.slack.com/archives/C0FRONT/p${ts.replace(".", "")}`;
+  expect(await errorOf(run, "slack_message", { link })).toBe("out_of_scope");
+  expect(await errorOf(run, "slack_message", { link, thread_ts: thread.ts })).toBeUndefined();
+});
+
 test("a linked message that is gone, or that Slack fails to give, is not called out of scope", async () => {
   const { open, data, sandbox } = await inProcess();
   const run = await open();
