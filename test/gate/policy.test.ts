@@ -212,6 +212,15 @@ describe("a long member list", () => {
     expect([rule(), pagesRead()]).toEqual(["public-source", 3]);
   });
 
+  test("of a public source is left alone while the destination's is paged", async () => {
+    const { open, data, sandbox, rule, pagesRead } = await crowded("C0SECRET");
+    data.leave("C0FRONT", "U0DANA");
+    for (const id of ["U2A", "U2B", "U2C"]) data.join("C0FRONT", data.addUser({ id }));
+    await (await open({ origin: "C0SECRET" })).resolve(SAMPLE.thread.link);
+    expect([rule(), pagesRead()]).toEqual(["public-source", 3]);
+    expect(sandbox.calls.filter(({ params }) => params.channel === "C0FRONT" && params.cursor)).toMatchObject([]);
+  });
+
   test("refuses a requester who is on none of its pages", async () => {
     const { open, rule, pagesRead } = await crowded("C0SECRET");
     await (await open({ requester: "U0SAM", origin: "D0SAM" })).resolve(SAMPLE.secret.link);

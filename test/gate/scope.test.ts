@@ -146,3 +146,12 @@ test.each(["C0FRONT", "#C0FRONT", "<#C0FRONT|x>", "https://acme.slack.com/archiv
     );
   },
 );
+
+test("a channel that someone else mentioned in the task is not looked up for this requester", async () => {
+  const { open, sandbox } = await inProcess();
+  await (await open({ origin: "C0GENERAL", task: "t" })).resolve("<#C0FRONT>");
+  const sam = await open({ requester: "U0SAM", origin: "C0GENERAL", task: "t" });
+  expect((await sam.read("slack_channels")).text).toContain("general");
+  expect(await errorOf(sam, "slack_history", { channel: "#frontend" })).toBe("out_of_scope");
+  expect(sandbox.calls.filter(({ params }) => params.channel === "C0FRONT")).toEqual([]);
+});
