@@ -141,3 +141,9 @@ test("each requester reads times in their own zone", async () => {
     );
   }
 });
+
+test("a thread that the agent reads first has its authors' names and labels", async () => {
+  const { open } = await inProcess();
+  const { text } = await (await open({ scope: "workspace" })).read("slack_thread", { link: SAMPLE.thread.link });
+  expect(text).toContain(`· Lee (guest): ${SAMPLE.reply.text}`);
+});
