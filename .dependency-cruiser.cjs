@@ -1,6 +1,6 @@
-/** What each folder of src may import, besides itself and `model`. `cli` and `index.ts` wire them all. */
+/** What each folder of src may import, besides itself and `domain`. `cli` and `index.ts` wire them all. */
 const layers = {
-  model: [],
+  domain: [],
   policy: [],
   quote: [],
   gate: ["policy", "quote"],
@@ -26,7 +26,7 @@ module.exports = {
       name: `${folder}-imports`,
       severity: "error",
       from: { path: `^src/${folder}/` },
-      to: { path: "^src/", pathNot: `^src/(${[folder, "model", ...allowed].join("|")})/` },
+      to: { path: "^src/", pathNot: `^src/(${[folder, "domain", ...allowed].join("|")})/` },
     })),
     { name: "policy-is-pure", severity: "error", from: { path: "^src/policy/" }, to: { pathNot: "^src/" } },
     onlyIn("one-mcp-file", "@modelcontextprotocol", "^src/transport/mcp\\.ts$"),

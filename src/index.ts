@@ -1,13 +1,13 @@
+import { SetupError } from "./domain/result.js";
 import { overBridge } from "./library/bridge.js";
 import { ReadgateError } from "./library/error.js";
 import { createReadgate } from "./library/readgate.js";
 import type { Readgate } from "./library/types.js";
-import { SetupError } from "./model/result.js";
 
+export { INSTRUCTIONS } from "./domain/instructions.js";
 export { type QuotedBlock, userTurn } from "./library/blocks.js";
 export { ReadgateError } from "./library/error.js";
 export type { AgentTool, Publication, Readgate, Resolution, Run, RunOptions, SourcesCheck } from "./library/types.js";
-export { INSTRUCTIONS } from "./model/instructions.js";
 
 /**
  * Runs readgate in this process, set up by the same variables as the command. It asks Slack who the tokens belong to.
@@ -17,8 +17,8 @@ export { INSTRUCTIONS } from "./model/instructions.js";
  */
 export async function openReadgate(env: Record<string, string | undefined> = process.env): Promise<Readgate> {
   // Loaded here: a host on the bridge needs neither the Slack client nor a database driver.
-  const { readSettings } = await import("./cli/settings.js");
-  const { openService } = await import("./cli/service.js");
+  const { readSettings } = await import("./app/settings.js");
+  const { openService } = await import("./app/service.js");
   try {
     const { callTool, close } = await openService(readSettings(env));
     return createReadgate(callTool, close);

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { PRODUCT } from "../src/model/product.js";
+import { PRODUCT } from "../src/domain/product.js";
 import { GENERATED } from "../tools/generated.js";
 
 const read = (path: string) => readFileSync(new URL(`../${path}`, import.meta.url), "utf8");

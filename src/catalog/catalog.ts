@@ -1,6 +1,6 @@
+import type { Outcome } from "../domain/failure.js";
+import type { Observer } from "../domain/observer.js";
 import type { Gate } from "../gate/gate.js";
-import type { Outcome } from "../model/failure.js";
-import type { Observer } from "../model/observer.js";
 import { slackChannelInfo } from "./agent/channel-info.js";
 import { slackChannels } from "./agent/channels.js";
 import { slackEmoji } from "./agent/emoji.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID } from "../model/facts.js";
-import { MAX_TEXT_BYTES } from "../model/run.js";
-import { TS } from "../model/ts.js";
+import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID } from "../domain/facts.js";
+import { MAX_TEXT_BYTES } from "../domain/run.js";
+import { TS } from "../domain/ts.js";
 
 const MAX_LINK = 2_000;
 const MAX_CURSOR = 4_000;

@@ -1,8 +1,8 @@
 import type { z } from "zod";
+import { type Failed, failed, type Outcome } from "../domain/failure.js";
+import { ok } from "../domain/result.js";
 import type { Answer } from "../gate/call.js";
 import type { Gate, Host, Reader } from "../gate/gate.js";
-import { type Failed, failed, type Outcome } from "../model/failure.js";
-import { ok } from "../model/result.js";
 
 const MAX_ECHOED_KEY = 40;
 

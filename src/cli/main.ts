@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { PRODUCT } from "../model/product.js";
-import { SetupError } from "../model/result.js";
+import { PRODUCT } from "../domain/product.js";
+import { SetupError } from "../domain/result.js";
 import { addAudit } from "./commands/audit.js";
 import { addCall } from "./commands/call.js";
 import { addControls } from "./commands/controls.js";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { InvalidArgumentError } from "commander";
-import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID } from "../model/facts.js";
-import { SetupError } from "../model/result.js";
+import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID } from "../domain/facts.js";
+import { SetupError } from "../domain/result.js";
 
 /** A wrong flag or setting. The command exits with code 2. */
 export class UsageError extends SetupError {}

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
+import type { Env } from "../app/settings.js";
 import { toolsFor } from "../catalog/catalog.js";
+import type { Outcome } from "../domain/failure.js";
+import { ok, SetupError } from "../domain/result.js";
 import type { Host } from "../gate/gate.js";
 import type { OpenedRun, RunRequest } from "../gate/runs.js";
-import type { Outcome } from "../model/failure.js";
-import { ok, SetupError } from "../model/result.js";
 import type { Connection } from "../transport/connection.js";
 import { sessionTask } from "./session.js";
-import type { Env } from "./settings.js";
 
 /** The key of a process's own run never leaves it, so the run needs no expiry but the process's end. */
 const OWN_RUN_SECONDS = 10 * 365 * 86_400;

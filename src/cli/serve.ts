@@ -1,10 +1,10 @@
+import { type Log, openLog } from "../app/log.js";
+import { openService } from "../app/service.js";
+import { type Env, readSettings, setting, wholeNumber } from "../app/settings.js";
 import { type HttpOptions, serveHttp } from "../transport/http.js";
 import { type Metrics, openMetrics } from "../transport/metrics.js";
 import { BEARER } from "../transport/wire.js";
-import { type Log, openLog } from "./log.js";
 import { UsageError, untilStopped } from "./options.js";
-import { openService } from "./service.js";
-import { type Env, readSettings, setting, wholeNumber } from "./settings.js";
 import { print } from "./terminal.js";
 
 const MIN_HOST_KEY = 32;

@@ -1,8 +1,8 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
-import type { FileContent } from "../model/message.js";
-import { type Fetched, fail, ok } from "../model/result.js";
+import type { FileContent } from "../domain/message.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
 import type { DocumentFormat, Job, Reply } from "./job.js";
 
 export interface Limits {

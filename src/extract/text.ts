@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { type Fetched, fail, ok } from "../model/result.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
 
 /** Logs hold these. Dropping the control character alone would leave `[32m` stuck to a word. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal colour code starts with ESC

@@ -1,14 +1,14 @@
-import type { Traits } from "../model/facts.js";
-import { type Failed, failed, type Outcome, refused, retryLater } from "../model/failure.js";
-import type { Message } from "../model/message.js";
-import { type Fault, ok } from "../model/result.js";
-import type { AuditEntry, Grant, Marker, Receipt, Run, RunState } from "../model/run.js";
-import type { CallRecord, QuotaGrant } from "../model/store.js";
+import type { Traits } from "../domain/facts.js";
+import { type Failed, failed, type Outcome, refused, retryLater } from "../domain/failure.js";
+import type { Message } from "../domain/message.js";
+import { type Fault, ok } from "../domain/result.js";
+import type { AuditEntry, Grant, Marker, Receipt, Run, RunState } from "../domain/run.js";
+import type { CallRecord, QuotaGrant } from "../domain/store.js";
 import { stricter } from "../policy/decide.js";
 import { saveHints } from "./hints.js";
 import type { Parts } from "./parts.js";
+import { writtenUrlHashes } from "./publication/urls.js";
 import { endedBy, newId, originIsSource, switchedOff } from "./runs.js";
-import { writtenUrlHashes } from "./urls.js";
 import { type Cleared, type GateRule, type Refusal, type Verdict, Wave } from "./wave.js";
 
 export const MAX_FACTS_AGE_MS = 3_000;

@@ -1,6 +1,6 @@
-import { type Conversation, DIRECTORY } from "../model/facts.js";
-import { type Failed, type Outcome, outOfScope, refused, retryLater } from "../model/failure.js";
-import { type Fault, fail, ok } from "../model/result.js";
+import { type Conversation, DIRECTORY } from "../domain/facts.js";
+import { type Failed, type Outcome, outOfScope, refused, retryLater } from "../domain/failure.js";
+import { type Fault, fail, ok } from "../domain/result.js";
 import type { Call } from "./call.js";
 import { hintFor, saveHints } from "./hints.js";
 import { conversationsInScope } from "./scope.js";

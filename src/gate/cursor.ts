@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { failed, type Outcome } from "../model/failure.js";
-import { ok } from "../model/result.js";
-import { TS } from "../model/ts.js";
-import { sha256 } from "./hash.js";
+import { failed, type Outcome } from "../domain/failure.js";
+import { sha256 } from "../domain/hash.js";
+import { ok } from "../domain/result.js";
+import { TS } from "../domain/ts.js";
 
 export const CursorTs = z.string().regex(TS);
 export const CursorOffset = z.int().nonnegative();

@@ -1,7 +1,7 @@
-import { CONVERSATION_ID } from "../model/facts.js";
-import { type Failed, failed, type Outcome, outOfScope, refused } from "../model/failure.js";
-import type { Message } from "../model/message.js";
-import { type Fault, ok } from "../model/result.js";
+import { CONVERSATION_ID } from "../domain/facts.js";
+import { type Failed, failed, type Outcome, outOfScope, refused } from "../domain/failure.js";
+import type { Message } from "../domain/message.js";
+import { type Fault, ok } from "../domain/result.js";
 import type { Call } from "./call.js";
 import { channelsByName } from "./channel-by-name.js";
 import { reachOf, threadInScope } from "./scope.js";

@@ -1,6 +1,6 @@
-import { type Conversation, DIRECTORY, isOffSlack, type Person } from "../model/facts.js";
-import type { Outcome } from "../model/failure.js";
-import { type Fault, type Fetched, fail, ok, type Result } from "../model/result.js";
+import { type Conversation, DIRECTORY, isOffSlack, type Person } from "../domain/facts.js";
+import type { Outcome } from "../domain/failure.js";
+import { type Fault, type Fetched, fail, ok, type Result } from "../domain/result.js";
 import type { AllowRule, Place, RefuseRule } from "../policy/decide.js";
 import { parseChannel } from "./enter.js";
 import { hintFor } from "./hints.js";

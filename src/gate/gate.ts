@@ -1,10 +1,10 @@
-import { type Outcome, refused, retryLater, runEnded } from "../model/failure.js";
-import type { Link } from "../model/platform.js";
-import { ok } from "../model/result.js";
-import type { RunState } from "../model/run.js";
+import { type Outcome, refused, retryLater, runEnded } from "../domain/failure.js";
+import { sha256 } from "../domain/hash.js";
+import type { Link } from "../domain/platform.js";
+import { ok } from "../domain/result.js";
+import type { RunState } from "../domain/run.js";
 import { type Answer, Call, OUTAGE_WAIT_SECONDS } from "./call.js";
 import { type Explanation, explain, type Question } from "./explain.js";
-import { sha256 } from "./hash.js";
 import type { GateOptions, Parts } from "./parts.js";
 import { checkPublication, type Publication } from "./publication.js";
 import { readChannelInfo } from "./reads/channel-info.js";

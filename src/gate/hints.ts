@@ -1,6 +1,6 @@
-import type { Conversation } from "../model/facts.js";
-import type { KnownName } from "../model/store.js";
-import { sha256 } from "./hash.js";
+import type { Conversation } from "../domain/facts.js";
+import { sha256 } from "../domain/hash.js";
+import type { KnownName } from "../domain/store.js";
 import type { Parts } from "./parts.js";
 
 /** How long a stored name is used without asking Slack again. */

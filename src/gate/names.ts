@@ -1,6 +1,6 @@
-import { DIRECTORY, type Label, USER_ID } from "../model/facts.js";
-import type { Message, Span } from "../model/message.js";
-import type { KnownName } from "../model/store.js";
+import { DIRECTORY, type Label, USER_ID } from "../domain/facts.js";
+import type { Message, Span } from "../domain/message.js";
+import type { KnownName } from "../domain/store.js";
 import { isPublic } from "../policy/decide.js";
 import type { View } from "../quote/message.js";
 import { Zone } from "../quote/zone.js";

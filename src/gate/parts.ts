@@ -1,6 +1,6 @@
-import type { Observer } from "../model/observer.js";
-import type { LinkPlatform, Workspace } from "../model/platform.js";
-import type { Controls, Store } from "../model/store.js";
+import type { Observer } from "../domain/observer.js";
+import type { LinkPlatform, Workspace } from "../domain/platform.js";
+import type { Controls, Store } from "../domain/store.js";
 import type { Zone } from "../quote/zone.js";
 
 export interface Quotas {

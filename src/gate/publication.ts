@@ -1,7 +1,7 @@
-import type { Marker } from "../model/run.js";
+import type { Marker } from "../domain/run.js";
 import type { Call } from "./call.js";
+import { answerUrls } from "./publication/urls.js";
 import { longestWait } from "./references.js";
-import { answerUrls } from "./urls.js";
 import type { Verdict } from "./wave.js";
 
 export interface Publication {

@@ -1,5 +1,5 @@
-import { REFUSAL } from "../model/failure.js";
-import type { Link, LinkPlatform } from "../model/platform.js";
+import { REFUSAL } from "../domain/failure.js";
+import type { Link, LinkPlatform } from "../domain/platform.js";
 import type { Call, Reading } from "./call.js";
 import { type Named, nameAll, zoneOf } from "./names.js";
 import { foreignId } from "./parts.js";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { isOffSlack } from "../model/facts.js";
-import type { Run, RunState, Scope } from "../model/run.js";
-import { sha256 } from "./hash.js";
+import { isOffSlack } from "../domain/facts.js";
+import { sha256 } from "../domain/hash.js";
+import type { Run, RunState, Scope } from "../domain/run.js";
 import type { Parts } from "./parts.js";
 
 export interface RunRequest {

@@ -1,5 +1,5 @@
-import { type Fetched, ok } from "../model/result.js";
-import type { Receipt } from "../model/run.js";
+import { type Fetched, ok } from "../domain/result.js";
+import type { Receipt } from "../domain/run.js";
 import type { Place } from "../policy/decide.js";
 import { type Call, digestsOf } from "./call.js";
 import { foreignSource } from "./parts.js";

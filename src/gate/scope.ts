@@ -1,5 +1,5 @@
-import { isOffSlack } from "../model/facts.js";
-import type { Grant } from "../model/run.js";
+import { isOffSlack } from "../domain/facts.js";
+import type { Grant } from "../domain/run.js";
 import type { Call } from "./call.js";
 
 /** How much of a conversation a run's scope covers: all of it, or the threads with these parents. */

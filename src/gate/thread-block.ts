@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Message } from "../model/message.js";
-import type { Thread } from "../model/platform.js";
-import { compareTs } from "../model/ts.js";
+import type { Message } from "../domain/message.js";
+import type { Thread } from "../domain/platform.js";
+import { compareTs } from "../domain/ts.js";
 import { fence, MAX_BODY_BYTES, titleOf } from "../quote/fence.js";
 import { count } from "../quote/text.js";
 import { cutNotes, type Entry, fit, underDates } from "../quote/transcript.js";

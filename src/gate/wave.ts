@@ -1,6 +1,6 @@
-import { type Conversation, DIRECTORY, isOffSlack, type OffSlack, type Person, type Traits } from "../model/facts.js";
-import type { LinkPlatform, Sighting } from "../model/platform.js";
-import { type Fault, type Fetched, fail, ok } from "../model/result.js";
+import { type Conversation, DIRECTORY, isOffSlack, type OffSlack, type Person, type Traits } from "../domain/facts.js";
+import type { LinkPlatform, Sighting } from "../domain/platform.js";
+import { type Fault, type Fetched, fail, ok } from "../domain/result.js";
 import { type AllowRule, decide, type Facts, type Place, type RefuseRule, stricter } from "../policy/decide.js";
 import { foreignSource, type Parts } from "./parts.js";
 

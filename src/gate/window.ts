@@ -1,7 +1,7 @@
-import { failed, type Outcome } from "../model/failure.js";
-import type { Window } from "../model/platform.js";
-import { ok } from "../model/result.js";
-import { compareTs, justBefore, tsFromMs, tsToMs } from "../model/ts.js";
+import { failed, type Outcome } from "../domain/failure.js";
+import type { Window } from "../domain/platform.js";
+import { ok } from "../domain/result.js";
+import { compareTs, justBefore, tsFromMs, tsToMs } from "../domain/ts.js";
 import { Zone } from "../quote/zone.js";
 
 const DAY_MS = 86_400_000;

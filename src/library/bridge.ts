@@ -1,5 +1,5 @@
 import type { CallTool } from "../catalog/catalog.js";
-import { failed } from "../model/failure.js";
+import { failed } from "../domain/failure.js";
 import { callBridge } from "../transport/bridge-client.js";
 import { BEARER } from "../transport/wire.js";
 import { ReadgateError } from "./error.js";

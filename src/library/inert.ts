@@ -1,4 +1,4 @@
-import { answerUrls } from "../gate/urls.js";
+import { answerUrls } from "../gate/publication/urls.js";
 
 /** `https[://]example[.]com/a`: still legible, but no link. The space keeps a new bracket from opening a Markdown target. */
 const defang = (link: string): string => link.replace(/:?\/\/|[.:\\]|&(?=#|\w+;)/g, "[$&]").replaceAll("](", "] (");

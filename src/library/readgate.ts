@@ -1,7 +1,7 @@
 import { type CallTool, TOOLS, toolsFor } from "../catalog/catalog.js";
 import { listed } from "../catalog/listing.js";
 import type { Tool } from "../catalog/tool.js";
-import { failed } from "../model/failure.js";
+import { failed } from "../domain/failure.js";
 import { quotedBlock } from "./blocks.js";
 import { ReadgateError } from "./error.js";
 import { withInertLinks } from "./inert.js";

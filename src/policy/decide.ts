@@ -1,4 +1,4 @@
-import type { Conversation, OffSlack, Standing, Traits } from "../model/facts.js";
+import type { Conversation, OffSlack, Standing, Traits } from "../domain/facts.js";
 
 /** A conversation as it stands for one requester. `hasRequester` is true only when that has been proved. */
 export interface Place extends Conversation {

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Conversation } from "../model/facts.js";
+import type { Conversation } from "../domain/facts.js";
 import { cleanName } from "./text.js";
 import type { Zone } from "./zone.js";
 

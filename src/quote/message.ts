@@ -1,5 +1,5 @@
-import type { Conversation, Label } from "../model/facts.js";
-import type { Author, FileRef, Message, Span } from "../model/message.js";
+import type { Conversation, Label } from "../domain/facts.js";
+import type { Author, FileRef, Message, Span } from "../domain/message.js";
 import { titleOf } from "./fence.js";
 import { breakNotes, cleanLine, cleanName, cleanText, count, INDENT } from "./text.js";
 import type { Zone } from "./zone.js";

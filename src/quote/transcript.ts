@@ -1,4 +1,4 @@
-import type { Message } from "../model/message.js";
+import type { Message } from "../domain/message.js";
 import { authorName, contentOf, repliesNote, type View } from "./message.js";
 import { byteLength, cleanName, shorten } from "./text.js";
 

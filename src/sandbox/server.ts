@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { SetupError } from "../model/result.js";
+import { SetupError } from "../domain/result.js";
 import { answerDownload, answerMethod, type Unchecked } from "./api/answer.js";
 import type { ReplyOrder } from "./api/request.js";
 import { type Call, Faults, type InjectedFault, rewritten } from "./faults.js";

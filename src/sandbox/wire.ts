@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { fail, ok, type Result } from "../model/result.js";
+import { fail, ok, type Result } from "../domain/result.js";
 
 const MAX_BODY_BYTES = 1_000_000;
 

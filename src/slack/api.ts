@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Fetched } from "../model/result.js";
+import type { Fetched } from "../domain/result.js";
 
 const LOOKUP_MS = 1_500;
 const CONTENT_MS = 5_000;

@@ -1,7 +1,7 @@
 import { type FetchFunction, type Logger, LogLevel, WebClient } from "@slack/web-api";
 import type { z } from "zod";
-import type { Observer } from "../model/observer.js";
-import { type Fetched, fail, ok } from "../model/result.js";
+import type { Observer } from "../domain/observer.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
 import { type Api, METHOD_TIMEOUT_MS, type Method, type Params } from "./api.js";
 import { DEFAULT_RETRY_SECONDS, faultOf, MALFORMED } from "./faults.js";
 import { type Http, openHttp } from "./http.js";

@@ -1,4 +1,4 @@
-import type { Workspace } from "../model/platform.js";
+import type { Workspace } from "../domain/platform.js";
 import { type Client, type ClientOptions, openClient } from "./client.js";
 import { checkAccount, checkBot, type Identity, type NamedToken } from "./credentials.js";
 import type { Session } from "./session.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CONVERSATION_ID, type Conversation, type Traits } from "../model/facts.js";
+import { CONVERSATION_ID, type Conversation, type Traits } from "../domain/facts.js";
 import type { Site } from "./links.js";
 import type { Login, Session } from "./session.js";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Fault, SetupError } from "../model/result.js";
+import { type Fault, SetupError } from "../domain/result.js";
 import type { Client } from "./client.js";
 import { lookUpPerson } from "./people.js";
 import { ACCOUNT_ALLOWED_SCOPES, ACCOUNT_REQUIRED_SCOPES, BOT_REQUIRED_SCOPES } from "./scopes.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Conversation } from "../model/facts.js";
-import type { Workspace } from "../model/platform.js";
-import { type Fetched, fail, ok } from "../model/result.js";
+import type { Conversation } from "../domain/facts.js";
+import type { Workspace } from "../domain/platform.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
 import { mergeViews, SlackConversation, toConversation, toListed } from "./conversation.js";
 import { FULL_PAGE, MAX_PAGES, NextCursor, TOO_MANY_PAGES, worstFault } from "./paging.js";
 import { lookUpPerson } from "./people.js";

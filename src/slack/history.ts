@@ -1,6 +1,6 @@
-import type { History, Window } from "../model/platform.js";
-import { type Fault, type Fetched, ok } from "../model/result.js";
-import { compareTs, justBefore } from "../model/ts.js";
+import type { History, Window } from "../domain/platform.js";
+import { type Fault, type Fetched, ok } from "../domain/result.js";
+import { compareTs, justBefore } from "../domain/ts.js";
 import { byTs, type RawMessage, type Reader, readPage, toMessages } from "./messages.js";
 import { FULL_PAGE, isTransient, MAX_PAGES } from "./paging.js";
 import { isNoise } from "./text/index.js";

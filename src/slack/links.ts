@@ -1,6 +1,6 @@
-import { CONVERSATION_ID } from "../model/facts.js";
-import type { Message } from "../model/message.js";
-import type { Link } from "../model/platform.js";
+import { CONVERSATION_ID } from "../domain/facts.js";
+import type { Message } from "../domain/message.js";
+import type { Link } from "../domain/platform.js";
 
 export interface Site {
   /** As auth.test gives it: `https://acme.slack.com/`. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Message } from "../model/message.js";
-import { type Fetched, fail, ok } from "../model/result.js";
-import { compareTs, TS } from "../model/ts.js";
+import type { Message } from "../domain/message.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
+import { compareTs, TS } from "../domain/ts.js";
 import type { Api, Params } from "./api.js";
 import { MALFORMED } from "./faults.js";
 import { FULL_PAGE, MAX_PAGES, NextCursor, TOO_MANY_PAGES } from "./paging.js";

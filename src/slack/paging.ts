@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Fault } from "../model/result.js";
+import type { Fault } from "../domain/result.js";
 
 /** The most that every paged method accepts. */
 export const FULL_PAGE = 999;

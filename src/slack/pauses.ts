@@ -1,5 +1,5 @@
-import type { Observer } from "../model/observer.js";
-import type { Pauses } from "../model/store.js";
+import type { Observer } from "../domain/observer.js";
+import type { Pauses } from "../domain/store.js";
 import type { Method } from "./api.js";
 
 const REREAD_MS = 1_000;

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Label, Person } from "../model/facts.js";
-import { type Fetched, fail, ok } from "../model/result.js";
+import type { Label, Person } from "../domain/facts.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
 import type { Api } from "./api.js";
 import { MALFORMED } from "./faults.js";
 import type { Site } from "./links.js";

@@ -1,5 +1,5 @@
-import type { Conversation, Credential } from "../model/facts.js";
-import { type Fetched, fail, ok } from "../model/result.js";
+import type { Conversation, Credential } from "../domain/facts.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
 import type { Api } from "./api.js";
 import type { Site } from "./links.js";
 

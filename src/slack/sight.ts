@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Described, Page, Sighting, Workspace } from "../model/platform.js";
-import { type Fetched, fail, ok } from "../model/result.js";
+import type { Described, Page, Sighting, Workspace } from "../domain/platform.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
 import { mergeViews, SlackConversation, toConversation, toListed } from "./conversation.js";
 import { MALFORMED } from "./faults.js";
 import { FULL_PAGE, isTransient, NextCursor, worstFault } from "./paging.js";

@@ -1,5 +1,5 @@
-import type { Fault } from "../model/result.js";
-import { compareTs, tsFromMs, tsToMs } from "../model/ts.js";
+import type { Fault } from "../domain/result.js";
+import { compareTs, tsFromMs, tsToMs } from "../domain/ts.js";
 import type { Params } from "./api.js";
 import { byTs, type MessagePage, type RawMessage, type Reader, readPage } from "./messages.js";
 import { FULL_PAGE, MAX_PAGES, TOO_MANY_PAGES } from "./paging.js";

@@ -1,6 +1,6 @@
-import type { Thread, ThreadQuery } from "../model/platform.js";
-import { type Fetched, fail, ok } from "../model/result.js";
-import { justBefore } from "../model/ts.js";
+import type { Thread, ThreadQuery } from "../domain/platform.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
+import { justBefore } from "../domain/ts.js";
 import { MALFORMED } from "./faults.js";
 import { type MessagePage, type RawMessage, type Reader, readOne, readPage, threadOf, toMessages } from "./messages.js";
 import { FULL_PAGE, isTransient } from "./paging.js";

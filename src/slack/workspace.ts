@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Conversation } from "../model/facts.js";
-import type { Bookmark } from "../model/message.js";
-import type { Pins, Workspace } from "../model/platform.js";
-import { type Fetched, ok } from "../model/result.js";
+import type { Conversation } from "../domain/facts.js";
+import type { Bookmark } from "../domain/message.js";
+import type { Pins, Workspace } from "../domain/platform.js";
+import { type Fetched, ok } from "../domain/result.js";
 import { openDirectory } from "./directory.js";
 import { fetchHistory } from "./history.js";
 import { findLinks, permalink } from "./links.js";

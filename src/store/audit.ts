@@ -1,5 +1,5 @@
-import type { AuditEntry } from "../model/run.js";
-import type { AuditFilter, Controls } from "../model/store.js";
+import type { AuditEntry } from "../domain/run.js";
+import type { AuditFilter, Controls } from "../domain/store.js";
 import { type Dialect, type Driver, json, type Param, type Statement } from "./driver.js";
 
 const PAGE_ROWS = 1000;

@@ -1,6 +1,6 @@
-import type { Observer } from "../model/observer.js";
-import { SetupError } from "../model/result.js";
-import type { Controls, Store } from "../model/store.js";
+import type { Observer } from "../domain/observer.js";
+import { SetupError } from "../domain/result.js";
+import type { Controls, Store } from "../domain/store.js";
 import { audit } from "./audit.js";
 import type { Driver, IfAbsent } from "./driver.js";
 import { limits } from "./limits.js";

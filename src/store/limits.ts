@@ -1,4 +1,4 @@
-import type { Store } from "../model/store.js";
+import type { Store } from "../domain/store.js";
 import type { Driver } from "./driver.js";
 
 export const QUOTA_WINDOW_MS = 60_000;

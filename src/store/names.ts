@@ -1,5 +1,5 @@
-import type { Label } from "../model/facts.js";
-import type { KnownName, Store } from "../model/store.js";
+import type { Label } from "../domain/facts.js";
+import type { KnownName, Store } from "../domain/store.js";
 import { type Driver, json } from "./driver.js";
 
 type NameRow = Omit<KnownName, "label"> & { label: Label | null };

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import pg from "pg";
-import type { Observer } from "../model/observer.js";
-import { SetupError } from "../model/result.js";
+import type { Observer } from "../domain/observer.js";
+import { SetupError } from "../domain/result.js";
 import type { Dialect, Driver, IfAbsent, Statement, WriteOptions } from "./driver.js";
 import { migrate, NoStoreError, schemaVersion } from "./schema.js";
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Store } from "../model/store.js";
+import type { Store } from "../domain/store.js";
 import type { Driver } from "./driver.js";
 import { QUOTA_WINDOW_MS } from "./limits.js";
 

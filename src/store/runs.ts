@@ -1,5 +1,5 @@
-import type { Run, RunState } from "../model/run.js";
-import type { Store } from "../model/store.js";
+import type { Run, RunState } from "../domain/run.js";
+import type { Store } from "../domain/store.js";
 import { type Driver, json } from "./driver.js";
 import { mergeMarkers, taskLock } from "./tasks.js";
 

@@ -1,4 +1,4 @@
-import { SetupError } from "../model/result.js";
+import { SetupError } from "../domain/result.js";
 import type { Dialect, Driver } from "./driver.js";
 
 const version1 = ({ text, serial, keyed }: Dialect): string[] => [

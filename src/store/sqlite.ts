@@ -2,7 +2,7 @@ import { accessSync, constants, mkdirSync, statSync, writeFileSync } from "node:
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
-import { SetupError } from "../model/result.js";
+import { SetupError } from "../domain/result.js";
 import type { Dialect, Driver, IfAbsent, Statement, WriteOptions } from "./driver.js";
 import { migrate, NoStoreError, schemaVersion } from "./schema.js";
 

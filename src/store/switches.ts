@@ -1,4 +1,4 @@
-import type { Controls } from "../model/store.js";
+import type { Controls } from "../domain/store.js";
 import type { Driver } from "./driver.js";
 import { schemaVersion } from "./schema.js";
 

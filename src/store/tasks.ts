@@ -1,6 +1,6 @@
-import type { Traits } from "../model/facts.js";
-import type { Grant, Marker, Receipt, TaskRef } from "../model/run.js";
-import type { Controls, Store } from "../model/store.js";
+import type { Traits } from "../domain/facts.js";
+import type { Grant, Marker, Receipt, TaskRef } from "../domain/run.js";
+import type { Controls, Store } from "../domain/store.js";
 import { appendAudit } from "./audit.js";
 import { type Dialect, type Driver, json, type Statement } from "./driver.js";
 

@@ -1,6 +1,6 @@
 import type { ToolResult } from "../catalog/tool.js";
-import { type Failed, type FailureCode, failed, type Outcome } from "../model/failure.js";
-import { fail, ok } from "../model/result.js";
+import { type Failed, type FailureCode, failed, type Outcome } from "../domain/failure.js";
+import { fail, ok } from "../domain/result.js";
 import {
   BEARER,
   FAILURE_STATUS,

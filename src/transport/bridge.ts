@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { CallTool } from "../catalog/catalog.js";
 import { resolveReferences } from "../catalog/host/resolve-references.js";
 import type { Caller } from "../catalog/tool.js";
-import type { Failure } from "../model/failure.js";
+import type { Failure } from "../domain/failure.js";
 import { FAILURE_STATUS, type WireError, type WireResult } from "./wire.js";
 
 const Call = z.strictObject({ tool: z.string(), arguments: z.unknown().optional() });

@@ -1,7 +1,7 @@
 import { TOOLS, toolsFor } from "../catalog/catalog.js";
 import type { Caller, Tool } from "../catalog/tool.js";
-import { failed, type Outcome } from "../model/failure.js";
-import { ok } from "../model/result.js";
+import { failed, type Outcome } from "../domain/failure.js";
+import { ok } from "../domain/result.js";
 
 export const HOST_META = "readgate/host";
 export const RUN_META = "readgate/run";

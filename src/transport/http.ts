@@ -3,7 +3,7 @@ import { createServer, type ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6, Server, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
-import { SetupError } from "../model/result.js";
+import { SetupError } from "../domain/result.js";
 import { InFlight } from "./in-flight.js";
 import { createRoutes, type RouteOptions } from "./routes.js";
 

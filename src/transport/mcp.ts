@@ -11,10 +11,10 @@ import {
 import type { CallTool } from "../catalog/catalog.js";
 import { listed } from "../catalog/listing.js";
 import { noSuchTool, type ToolResult } from "../catalog/tool.js";
-import type { Failure, Outcome } from "../model/failure.js";
-import { INSTRUCTIONS } from "../model/instructions.js";
-import { PRODUCT } from "../model/product.js";
-import { fail } from "../model/result.js";
+import type { Failure, Outcome } from "../domain/failure.js";
+import { INSTRUCTIONS } from "../domain/instructions.js";
+import { PRODUCT } from "../domain/product.js";
+import { fail } from "../domain/result.js";
 import type { Connection } from "./connection.js";
 import { BoundedLines, MAX_LINE_BYTES } from "./lines.js";
 

@@ -1,4 +1,4 @@
-import type { FailureCode } from "../model/failure.js";
+import type { FailureCode } from "../domain/failure.js";
 
 export const TOOLS_PATH = "/v1/tools";
 export const MAX_REQUEST_BYTES = 1_048_576;

@@ -1,8 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { openLog } from "../../src/cli/log.js";
-import { readSettings } from "../../src/cli/settings.js";
+import { openLog } from "../../src/app/log.js";
+import { readSettings } from "../../src/app/settings.js";
 import { readgate } from "../support/command.js";
 import { world } from "../support/server.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { answerUrls, writtenUrlHashes } from "../../src/gate/urls.js";
+import { answerUrls, writtenUrlHashes } from "../../src/gate/publication/urls.js";
 import { withInertLinks } from "../../src/library/inert.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { inProcess } from "../support/server.js";

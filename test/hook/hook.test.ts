@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { mayLinkToSlack } from "../../src/cli/hook/event.js";
-import { REFUSAL } from "../../src/model/failure.js";
+import { REFUSAL } from "../../src/domain/failure.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { readgate } from "../support/command.js";
 import { overStdio, world } from "../support/server.js";

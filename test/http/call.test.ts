@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { REFUSAL } from "../../src/model/failure.js";
+import { REFUSAL } from "../../src/domain/failure.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { callBridge } from "../../src/transport/bridge-client.js";
 import { FAILURE_STATUS } from "../../src/transport/wire.js";

@@ -9,7 +9,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { toolsFor } from "../../src/catalog/catalog.js";
-import { REFUSAL } from "../../src/model/failure.js";
+import { REFUSAL } from "../../src/domain/failure.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { MAIN, world } from "../support/server.js";
 import { HOST_KEY, listen, overHttp, replica } from "./support.js";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { toolsFor } from "../../src/catalog/catalog.js";
 import { listed } from "../../src/catalog/listing.js";
-import { REFUSAL } from "../../src/model/failure.js";
+import { REFUSAL } from "../../src/domain/failure.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { readgate } from "../support/command.js";
 import { fenced, world } from "../support/server.js";

@@ -1,8 +1,8 @@
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { REFUSAL } from "../../src/domain/failure.js";
 import { connectReadgate, INSTRUCTIONS, openReadgate, ReadgateError, userTurn } from "../../src/index.js";
 import { withInertLinks } from "../../src/library/inert.js";
-import { REFUSAL } from "../../src/model/failure.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { HOST_KEY, hold, listen, replica } from "../http/support.js";
 import { overStdio, world } from "../support/server.js";

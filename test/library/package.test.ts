@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import ts from "typescript";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { REFUSAL } from "../../src/model/failure.js";
+import { REFUSAL } from "../../src/domain/failure.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { HOST_KEY, replica } from "../http/support.js";
 import { MAIN, world } from "../support/server.js";

@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
+import { readSettings } from "../../src/app/settings.js";
 import { openCatalog } from "../../src/catalog/catalog.js";
-import { readSettings } from "../../src/cli/settings.js";
 import { createGate } from "../../src/gate/gate.js";
 import { connectSlack } from "../../src/slack/connect.js";
 import { openStore } from "../../src/store/index.js";

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { zipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
-import { SetupError } from "../../src/model/result.js";
+import { SetupError } from "../../src/domain/result.js";
 import { loadExport } from "../../src/sandbox/index.js";
 import { open, outcome, texts } from "./support.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SetupError } from "../../src/model/result.js";
+import { SetupError } from "../../src/domain/result.js";
 import { ACCOUNT_SCOPES, BOT_SCOPES } from "../../src/sandbox/index.js";
 import { accountOf, connectTo, sandboxForTest } from "./connected.js";
 

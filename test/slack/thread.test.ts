@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { tsFromMs } from "../../src/model/ts.js";
+import { tsFromMs } from "../../src/domain/ts.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { connected, fault, ids, source, value } from "./connected.js";
 

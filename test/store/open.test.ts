@@ -2,7 +2,7 @@ import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { SetupError } from "../../src/model/result.js";
+import { SetupError } from "../../src/domain/result.js";
 import { openStore } from "../../src/store/index.js";
 import { postgresStores, relayTo, sqlite, stores } from "../support/stores.js";
 import { all, call, entry, NOW, open, PUBLIC, receipt, run, TASK, times } from "./samples.js";

@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import type { AuditEntry, Receipt, Run } from "../../src/model/run.js";
-import type { CallRecord } from "../../src/model/store.js";
+import type { AuditEntry, Receipt, Run } from "../../src/domain/run.js";
+import type { CallRecord } from "../../src/domain/store.js";
 import { openStore } from "../../src/store/index.js";
 
 export const NOW = 1_800_000_000_000;

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
-import { openService } from "../../src/cli/service.js";
-import { readSettings } from "../../src/cli/settings.js";
+import { openService } from "../../src/app/service.js";
+import { readSettings } from "../../src/app/settings.js";
 import { type SandboxOptions, startSandbox } from "../../src/sandbox/index.js";
 import { sqlite } from "./stores.js";
 

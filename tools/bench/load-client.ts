@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Agent, request } from "node:http";
 import { json } from "node:stream/consumers";
-import { REFUSAL } from "../../src/model/failure.js";
+import { REFUSAL } from "../../src/domain/failure.js";
 import { emptyWorkspace } from "../../src/sandbox/index.js";
 
 const MESSAGES = 10;

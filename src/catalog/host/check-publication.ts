@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ok } from "../../model/result.js";
+import { ok } from "../../domain/result.js";
 import { Destination, LongText, RetryAfter, RunId } from "../fields.js";
 import { FACT_SCOPES } from "../scopes.js";
 import { hostTool } from "../tool.js";

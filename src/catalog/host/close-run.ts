@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ok } from "../../model/result.js";
+import { ok } from "../../domain/result.js";
 import { RunId } from "../fields.js";
 import { NO_SCOPES } from "../scopes.js";
 import { hostTool } from "../tool.js";

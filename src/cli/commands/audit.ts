@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { CONVERSATION_ID, DIRECTORY, isOffSlack } from "../../model/facts.js";
+import { CONVERSATION_ID, DIRECTORY, isOffSlack } from "../../domain/facts.js";
 import type { AuditFlags } from "../manager/audit.js";
 import { example, expecting, parseTask, parseUser } from "../options.js";
 

@@ -1,6 +1,6 @@
+import { REFUSAL } from "../../domain/failure.js";
 import type { Gate } from "../../gate/gate.js";
 import { MAX_LINKS, type Reference, type Resolution } from "../../gate/references.js";
-import { REFUSAL } from "../../model/failure.js";
 import { permalink } from "../../slack/links.js";
 
 /** Claude Code and Codex move output to a file past 10,000 characters. A line takes 450 at most. */

@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { SetupError } from "../../model/result.js";
+import { SetupError } from "../../domain/result.js";
 import { sessionTask } from "../session.js";
 
 const MAX_EVENT_BYTES = 16_000_000;

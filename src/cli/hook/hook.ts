@@ -1,6 +1,6 @@
-import { SetupError } from "../../model/result.js";
-import { MAX_TEXT_BYTES } from "../../model/run.js";
-import { type Env, linkHosts, readSettings } from "../settings.js";
+import { type Env, linkHosts, readSettings } from "../../app/settings.js";
+import { SetupError } from "../../domain/result.js";
+import { MAX_TEXT_BYTES } from "../../domain/run.js";
 import { print } from "../terminal.js";
 import { mayLinkToSlack, readEvent } from "./event.js";
 

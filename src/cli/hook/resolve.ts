@@ -1,8 +1,8 @@
+import { openService } from "../../app/service.js";
+import type { Settings } from "../../app/settings.js";
+import type { Outcome } from "../../domain/failure.js";
+import { SetupError } from "../../domain/result.js";
 import type { RunRequest } from "../../gate/runs.js";
-import type { Outcome } from "../../model/failure.js";
-import { SetupError } from "../../model/result.js";
-import { openService } from "../service.js";
-import type { Settings } from "../settings.js";
 import { contextFor } from "./context.js";
 
 const RUN_SECONDS = 60;

@@ -1,5 +1,7 @@
-import type { Workspace } from "../../model/platform.js";
-import { fail, ok, type Result, SetupError } from "../../model/result.js";
+import { openLog } from "../../app/log.js";
+import { type Env, readSettings, setting, slackSettings, storeSetting } from "../../app/settings.js";
+import type { Workspace } from "../../domain/platform.js";
+import { fail, ok, type Result, SetupError } from "../../domain/result.js";
 import { count } from "../../quote/text.js";
 import { type Client, openClient } from "../../slack/client.js";
 import { connectSlack, type SlackOptions } from "../../slack/connect.js";
@@ -13,8 +15,6 @@ import {
 import { BOT_REQUIRED_SCOPES } from "../../slack/scopes.js";
 import { openExistingStore, openStore } from "../../store/index.js";
 import { NoStoreError } from "../../store/schema.js";
-import { openLog } from "../log.js";
-import { type Env, readSettings, setting, slackSettings, storeSetting } from "../settings.js";
 import { describeFault } from "./faults.js";
 import type { HeldScopes } from "./scope-report.js";
 import { lastDecision } from "./store.js";

@@ -1,7 +1,7 @@
-import { SetupError } from "../../model/result.js";
-import type { Controls } from "../../model/store.js";
+import type { Env } from "../../app/settings.js";
+import { SetupError } from "../../domain/result.js";
+import type { Controls } from "../../domain/store.js";
 import { UsageError } from "../options.js";
-import type { Env } from "../settings.js";
 import { print } from "../terminal.js";
 import { jsonLine, report, table, warn } from "./output.js";
 import { lastDecision, withStore } from "./store.js";

@@ -1,5 +1,5 @@
+import type { Env } from "../../app/settings.js";
 import { count } from "../../quote/text.js";
-import type { Env } from "../settings.js";
 import { print } from "../terminal.js";
 import { badSettings, checkSettings, checkSlack, checkStore } from "./checks.js";
 import { jsonLine, report, table } from "./output.js";

@@ -1,11 +1,11 @@
+import { openLog } from "../../app/log.js";
+import { type Env, readSettings } from "../../app/settings.js";
+import { DIRECTORY, isOffSlack, type OffSlack } from "../../domain/facts.js";
+import { SetupError } from "../../domain/result.js";
 import type { Explanation, Question, Seen } from "../../gate/explain.js";
 import { createGate } from "../../gate/gate.js";
-import { DIRECTORY, isOffSlack, type OffSlack } from "../../model/facts.js";
-import { SetupError } from "../../model/result.js";
 import { connectSlack, type SlackConnection } from "../../slack/connect.js";
-import { openLog } from "../log.js";
 import { UsageError } from "../options.js";
-import { type Env, readSettings } from "../settings.js";
 import { print } from "../terminal.js";
 import { describeFault } from "./faults.js";
 import { jsonLine, report, table } from "./output.js";

@@ -1,5 +1,5 @@
 import { TOOLS } from "../../catalog/catalog.js";
-import type { Credential } from "../../model/facts.js";
+import type { Credential } from "../../domain/facts.js";
 import { ACCOUNT_OPTIONAL_SCOPES, ACCOUNT_REQUIRED_SCOPES, SCOPE_PURPOSES } from "../../slack/scopes.js";
 
 export interface HeldScopes {

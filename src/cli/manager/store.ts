@@ -1,7 +1,7 @@
-import { SetupError } from "../../model/result.js";
-import type { AuditFilter, Controls, Store } from "../../model/store.js";
+import { type Env, storeSetting } from "../../app/settings.js";
+import { SetupError } from "../../domain/result.js";
+import type { AuditFilter, Controls, Store } from "../../domain/store.js";
 import { openExistingStore } from "../../store/index.js";
-import { type Env, storeSetting } from "../settings.js";
 
 /** Never creates a store: a switch thrown in a new, empty one would stop nothing, and look as if it had. */
 export async function withStore<T>(

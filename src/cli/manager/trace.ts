@@ -1,7 +1,7 @@
-import { CONVERSATION_ID } from "../../model/facts.js";
-import type { AuditEntry, Receipt } from "../../model/run.js";
-import type { Controls } from "../../model/store.js";
-import { compareTs } from "../../model/ts.js";
+import { CONVERSATION_ID } from "../../domain/facts.js";
+import type { AuditEntry, Receipt } from "../../domain/run.js";
+import type { Controls } from "../../domain/store.js";
+import { compareTs } from "../../domain/ts.js";
 import { permalink } from "../../slack/links.js";
 
 /** What one read was given. */

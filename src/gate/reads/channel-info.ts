@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { DIRECTORY } from "../../model/facts.js";
-import { type Outcome, refused } from "../../model/failure.js";
-import type { Sighting } from "../../model/platform.js";
-import { type Fetched, ok } from "../../model/result.js";
+import { DIRECTORY } from "../../domain/facts.js";
+import { type Outcome, refused } from "../../domain/failure.js";
+import type { Sighting } from "../../domain/platform.js";
+import { type Fetched, ok } from "../../domain/result.js";
 import { fence, MAX_BODY_BYTES, titleOf } from "../../quote/fence.js";
 import { channelLine, personName, spansText } from "../../quote/message.js";
 import { byteLength, cleanLine, cleanName, fitLines, shorten } from "../../quote/text.js";

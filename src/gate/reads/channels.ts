@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { type Conversation, DIRECTORY } from "../../model/facts.js";
-import type { Outcome } from "../../model/failure.js";
-import { type Fault, type Fetched, fail, ok } from "../../model/result.js";
+import { type Conversation, DIRECTORY } from "../../domain/facts.js";
+import type { Outcome } from "../../domain/failure.js";
+import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
 import { isPublic } from "../../policy/decide.js";
 import { fence } from "../../quote/fence.js";
 import { channelLine } from "../../quote/message.js";

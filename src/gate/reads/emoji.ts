@@ -1,5 +1,5 @@
-import { DIRECTORY } from "../../model/facts.js";
-import type { Outcome } from "../../model/failure.js";
+import { DIRECTORY } from "../../domain/facts.js";
+import type { Outcome } from "../../domain/failure.js";
 import { fence, MAX_BODY_BYTES } from "../../quote/fence.js";
 import { cleanName, fitLines } from "../../quote/text.js";
 import { type Answer, type Call, LISTING } from "../call.js";

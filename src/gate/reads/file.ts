@@ -1,6 +1,6 @@
-import type { Outcome } from "../../model/failure.js";
-import type { FileContent } from "../../model/message.js";
-import { ok } from "../../model/result.js";
+import type { Outcome } from "../../domain/failure.js";
+import type { FileContent } from "../../domain/message.js";
+import { ok } from "../../domain/result.js";
 import { fence, MAX_BODY_BYTES, titleOf } from "../../quote/fence.js";
 import { fileLine } from "../../quote/message.js";
 import { cleanText, INDENT } from "../../quote/text.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Outcome } from "../../model/failure.js";
-import { ok } from "../../model/result.js";
-import { justBefore } from "../../model/ts.js";
+import type { Outcome } from "../../domain/failure.js";
+import { ok } from "../../domain/result.js";
+import { justBefore } from "../../domain/ts.js";
 import { fence, MAX_BODY_BYTES, titleOf } from "../../quote/fence.js";
 import { count } from "../../quote/text.js";
 import { cutNotes, fit, underDates } from "../../quote/transcript.js";

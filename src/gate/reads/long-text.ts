@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { failed, type Outcome } from "../../model/failure.js";
-import { ok } from "../../model/result.js";
+import { failed, type Outcome } from "../../domain/failure.js";
+import { sha256 } from "../../domain/hash.js";
+import { ok } from "../../domain/result.js";
 import { byteLength, pageOf } from "../../quote/text.js";
 import { CursorOffset, Cursors } from "../cursor.js";
-import { sha256 } from "../hash.js";
 
 /** An offset, and a mark of the text that it is an offset into. */
 const Position = z.tuple([CursorOffset, z.string()]);

@@ -1,4 +1,4 @@
-import type { Message } from "../../model/message.js";
+import type { Message } from "../../domain/message.js";
 import { authorName, type Names, spansText } from "../../quote/message.js";
 import { cleanName, count } from "../../quote/text.js";
 import type { Call } from "../call.js";

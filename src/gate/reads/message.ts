@@ -1,4 +1,4 @@
-import type { Outcome } from "../../model/failure.js";
+import type { Outcome } from "../../domain/failure.js";
 import { fence, MAX_BODY_BYTES, titleOf } from "../../quote/fence.js";
 import { contentOf } from "../../quote/message.js";
 import { cleanName, INDENT, shorten } from "../../quote/text.js";

@@ -1,4 +1,4 @@
-import type { Fault } from "../../model/result.js";
+import type { Fault } from "../../domain/result.js";
 
 export const PLAN_LIMITED = "The workspace's plan hides older messages.";
 

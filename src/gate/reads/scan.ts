@@ -1,7 +1,7 @@
-import type { Message } from "../../model/message.js";
-import type { Window } from "../../model/platform.js";
-import { type Fault, type Fetched, fail, ok } from "../../model/result.js";
-import { justAfter, justBefore, tsFromMs, tsToMs } from "../../model/ts.js";
+import type { Message } from "../../domain/message.js";
+import type { Window } from "../../domain/platform.js";
+import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
+import { justAfter, justBefore, tsFromMs, tsToMs } from "../../domain/ts.js";
 import type { Call } from "../call.js";
 import type { Cleared } from "../wave.js";
 import { within } from "../window.js";

@@ -1,6 +1,6 @@
-import { type Failed, type Outcome, refused } from "../../model/failure.js";
-import type { Window } from "../../model/platform.js";
-import { ok } from "../../model/result.js";
+import { type Failed, type Outcome, refused } from "../../domain/failure.js";
+import type { Window } from "../../domain/platform.js";
+import { ok } from "../../domain/result.js";
 import type { Call } from "../call.js";
 import { enterChannels } from "../enter.js";
 import { zoneOf } from "../names.js";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { failed, type Outcome } from "../../model/failure.js";
-import type { Message } from "../../model/message.js";
-import { ok } from "../../model/result.js";
-import { compareTs } from "../../model/ts.js";
+import { failed, type Outcome } from "../../domain/failure.js";
+import type { Message } from "../../domain/message.js";
+import { ok } from "../../domain/result.js";
+import { compareTs } from "../../domain/ts.js";
 import { fence, MAX_BODY_BYTES, titleOf } from "../../quote/fence.js";
 import { contentOf } from "../../quote/message.js";
 import { count, fitLines } from "../../quote/text.js";

@@ -1,4 +1,4 @@
-import type { Outcome } from "../../model/failure.js";
+import type { Outcome } from "../../domain/failure.js";
 import type { Answer, Call } from "../call.js";
 import { enterMessage, leavesScope, type MessageArguments, missingTarget, outsideThread, parentOf } from "../enter.js";
 import { nameAll } from "../names.js";

@@ -1,5 +1,5 @@
-import { DIRECTORY, type Person, USER_ID } from "../../model/facts.js";
-import { type Outcome, retryLater } from "../../model/failure.js";
+import { DIRECTORY, type Person, USER_ID } from "../../domain/facts.js";
+import { type Outcome, retryLater } from "../../domain/failure.js";
 import { fence } from "../../quote/fence.js";
 import { personName } from "../../quote/message.js";
 import { cleanLine, cleanName } from "../../quote/text.js";

@@ -1,4 +1,4 @@
-import { compareTs, TS } from "../../model/ts.js";
+import { compareTs, TS } from "../../domain/ts.js";
 import { type Conversation, parentOf } from "../workspace/conversation.js";
 import type { Raw, StoredMessage } from "../workspace/seeds.js";
 import { type Bound, Timeline } from "../workspace/timeline.js";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
-import { SetupError } from "../../model/result.js";
+import { SetupError } from "../../domain/result.js";
 import { problem } from "./problem.js";
 
 const MAX_ZIP_BYTES = 2_000_000_000;

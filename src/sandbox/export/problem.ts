@@ -1,4 +1,4 @@
-import { SetupError } from "../../model/result.js";
+import { SetupError } from "../../domain/result.js";
 
 /** Names come from the export, so none may break the line or steer a terminal. */
 export const problem = (file: string, cause: string): SetupError =>

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { CONVERSATION_ID, USER_ID } from "../../model/facts.js";
-import { TS } from "../../model/ts.js";
+import { CONVERSATION_ID, USER_ID } from "../../domain/facts.js";
+import { TS } from "../../domain/ts.js";
 import type { Archive } from "./archive.js";
 import { problem } from "./problem.js";
 

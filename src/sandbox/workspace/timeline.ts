@@ -1,4 +1,4 @@
-import { compareTs } from "../../model/ts.js";
+import { compareTs } from "../../domain/ts.js";
 import type { StoredMessage } from "./seeds.js";
 
 export interface Bound {

@@ -1,4 +1,4 @@
-import { compareTs, TS, tsFromMs, tsToMs } from "../../model/ts.js";
+import { compareTs, TS, tsFromMs, tsToMs } from "../../domain/ts.js";
 import { Conversation } from "./conversation.js";
 import { Roster } from "./roster.js";
 import type {

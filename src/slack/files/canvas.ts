@@ -1,8 +1,8 @@
 import { z } from "zod";
+import type { FileContent } from "../../domain/message.js";
+import { type Fetched, ok } from "../../domain/result.js";
 import { LIMITS } from "../../extract/extractor.js";
 import { cutText } from "../../extract/text.js";
-import type { FileContent } from "../../model/message.js";
-import { type Fetched, ok } from "../../model/result.js";
 import type { Api } from "../api.js";
 import { needing } from "./info.js";
 import { hideChannelLabels } from "./mentions.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Span } from "../../model/message.js";
+import type { Span } from "../../domain/message.js";
 import { showElement } from "../text/elements.js";
 import { isRaw, list, record, string } from "../text/raw.js";
 import { link } from "../text/spans.js";

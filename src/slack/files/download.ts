@@ -1,4 +1,4 @@
-import { type Fault, type Fetched, fail, ok } from "../../model/result.js";
+import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
 import { hostRole } from "./hosts.js";
 
 export interface Download {

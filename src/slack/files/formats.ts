@@ -1,5 +1,5 @@
-import type { FileContent } from "../../model/message.js";
-import { type Fetched, fail, ok } from "../../model/result.js";
+import type { FileContent } from "../../domain/message.js";
+import { type Fetched, fail, ok } from "../../domain/result.js";
 import type { SlackFile } from "./info.js";
 
 export type Upload = "text" | "pdf" | "docx" | "image";

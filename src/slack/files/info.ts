@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Fetched, fail, ok } from "../../model/result.js";
+import { type Fetched, fail, ok } from "../../domain/result.js";
 import type { Api } from "../api.js";
 
 const text = z.string().optional().catch(undefined);

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import type { FileContent } from "../../domain/message.js";
+import { type Fetched, ok } from "../../domain/result.js";
 import { LIMITS } from "../../extract/extractor.js";
 import { tableRow } from "../../extract/table.js";
-import type { FileContent } from "../../model/message.js";
-import { type Fetched, ok } from "../../model/result.js";
 import type { Api } from "../api.js";
 import { Cell, cellText } from "./cell.js";
 import { type Column, needing, type SlackFile } from "./info.js";

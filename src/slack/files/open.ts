@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
+import type { Conversation } from "../../domain/facts.js";
+import type { FileContent, FileInfo } from "../../domain/message.js";
+import type { OpenedFile } from "../../domain/platform.js";
+import { type Fetched, ok } from "../../domain/result.js";
 import { createExtractor } from "../../extract/extractor.js";
 import { decodeText } from "../../extract/text.js";
-import type { Conversation } from "../../model/facts.js";
-import type { FileContent, FileInfo } from "../../model/message.js";
-import type { OpenedFile } from "../../model/platform.js";
-import { type Fetched, ok } from "../../model/result.js";
 import type { Api } from "../api.js";
 import { readCanvas } from "./canvas.js";
 import { download } from "./download.js";

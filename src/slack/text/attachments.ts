@@ -1,4 +1,4 @@
-import type { Span } from "../../model/message.js";
+import type { Span } from "../../domain/message.js";
 import { salvage, showBlocks, showElement } from "./elements.js";
 import { filesOf, showForeignFile } from "./files.js";
 import { unescaped } from "./mrkdwn.js";

@@ -1,4 +1,4 @@
-import type { Span } from "../../model/message.js";
+import type { Span } from "../../domain/message.js";
 import { parseMrkdwn, unescaped } from "./mrkdwn.js";
 import { isRaw, list, type Raw, record, string } from "./raw.js";
 import type { Renderer, Show } from "./rich-text.js";

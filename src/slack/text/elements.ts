@@ -1,4 +1,4 @@
-import type { Span } from "../../model/message.js";
+import type { Span } from "../../domain/message.js";
 import { BLOCK_KIT, DECORATION } from "./block-kit.js";
 import { parseMrkdwn } from "./mrkdwn.js";
 import { isRaw, list, type Raw, record, string } from "./raw.js";

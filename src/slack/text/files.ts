@@ -1,4 +1,4 @@
-import type { FileRef, Span } from "../../model/message.js";
+import type { FileRef, Span } from "../../domain/message.js";
 import { unescaped } from "./mrkdwn.js";
 import { list, type Raw, record, string } from "./raw.js";
 import { join, lines, prefixed } from "./spans.js";

@@ -1,6 +1,6 @@
-import { USER_ID } from "../../model/facts.js";
-import type { Author, Message, Span } from "../../model/message.js";
-import { TS, tsToMs } from "../../model/ts.js";
+import { USER_ID } from "../../domain/facts.js";
+import type { Author, Message, Span } from "../../domain/message.js";
+import { TS, tsToMs } from "../../domain/ts.js";
 import { withAttachments } from "./attachments.js";
 import { digestOf } from "./digest.js";
 import { OTHER_TEXT, showBlocks, showElement } from "./elements.js";

@@ -1,4 +1,4 @@
-import type { Span } from "../../model/message.js";
+import type { Span } from "../../domain/message.js";
 import { append, channel, date, group, link, linkInCode, person } from "./spans.js";
 
 const URL_START = /^(?:[a-z][a-z0-9+.-]{0,31}:\/\/|mailto:|tel:|sms:)/i;

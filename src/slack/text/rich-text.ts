@@ -1,4 +1,4 @@
-import type { Span } from "../../model/message.js";
+import type { Span } from "../../domain/message.js";
 import { count, list, type Raw, record, string } from "./raw.js";
 import * as spans from "./spans.js";
 

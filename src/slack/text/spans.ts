@@ -1,5 +1,5 @@
-import { CONVERSATION_ID, USER_ID } from "../../model/facts.js";
-import type { Span } from "../../model/message.js";
+import { CONVERSATION_ID, USER_ID } from "../../domain/facts.js";
+import type { Span } from "../../domain/message.js";
 
 /** Slack's own messages nest less than half as deep. */
 export const MAX_DEPTH = 24;

@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
+import { UsageError } from "../cli/options.js";
 import type { Quotas } from "../gate/parts.js";
 import type { SlackOptions } from "../slack/connect.js";
-import { UsageError } from "./options.js";
 
 export type Env = Record<string, string | undefined>;
 

@@ -1,6 +1,6 @@
 import { type CallTool, openCatalog } from "../catalog/catalog.js";
+import { SetupError } from "../domain/result.js";
 import { createGate, type Gate } from "../gate/gate.js";
-import { SetupError } from "../model/result.js";
 import { connectSlack, type SlackConnection } from "../slack/connect.js";
 import { BOT_REQUIRED_SCOPES } from "../slack/scopes.js";
 import { openStore } from "../store/index.js";

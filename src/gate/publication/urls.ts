@@ -1,4 +1,4 @@
-import { sha256 } from "./hash.js";
+import { sha256 } from "../../domain/hash.js";
 
 const WEB_SCHEME = /(?:https?|mailto):[/\\%&\p{L}\p{N}]/u;
 /** Markdown takes these for a target too: no scheme, any scheme, or one spelt with entities or escapes. */

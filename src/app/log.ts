@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { Logger, pino } from "pino";
-import type { Observer } from "../model/observer.js";
+import type { Observer } from "../domain/observer.js";
 import type { LogLevel } from "./settings.js";
 
 const RANK: Record<LogLevel, number> = { debug: 0, info: 1, warn: 2, error: 3, silent: 4 };
