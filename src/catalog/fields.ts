@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID } from "../domain/facts.js";
 import { MAX_TEXT_BYTES } from "../domain/run.js";
 import { TS } from "../domain/ts.js";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { type Failed, failed, type Outcome } from "../domain/failure.js";
 import { ok } from "../domain/result.js";
 import type { Answer } from "../gate/call.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { failed, type Outcome } from "../domain/failure.js";
 import { sha256 } from "../domain/hash.js";
 import { ok } from "../domain/result.js";

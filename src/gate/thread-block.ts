@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Message } from "../domain/message.js";
 import type { Thread } from "../domain/platform.js";
 import { compareTs } from "../domain/ts.js";

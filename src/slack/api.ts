@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Fetched } from "../domain/result.js";
 
 const LOOKUP_MS = 1_500;

@@ -1,5 +1,5 @@
 import { type FetchFunction, type Logger, LogLevel, WebClient } from "@slack/web-api";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Observer } from "../domain/observer.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
 import { type Api, METHOD_TIMEOUT_MS, type Method, type Params } from "./api.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CONVERSATION_ID, type Conversation, type Traits } from "../domain/facts.js";
 import type { Site } from "./links.js";
 import type { Login, Session } from "./session.js";

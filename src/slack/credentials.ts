@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Fault, SetupError } from "../domain/result.js";
 import type { Client } from "./client.js";
 import { lookUpPerson } from "./people.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Conversation } from "../domain/facts.js";
 import type { Workspace } from "../domain/platform.js";
 import { type Fetched, fail, ok } from "../domain/result.js";

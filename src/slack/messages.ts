@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Message } from "../domain/message.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
 import { compareTs, TS } from "../domain/ts.js";

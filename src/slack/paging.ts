@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Fault } from "../domain/result.js";
 
 /** The most that every paged method accepts. */

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Described, Page, Sighting, Workspace } from "../domain/platform.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
 import { mergeViews, SlackConversation, toConversation, toListed } from "./conversation.js";

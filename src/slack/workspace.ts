@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Conversation } from "../domain/facts.js";
 import type { Bookmark } from "../domain/message.js";
 import type { Pins, Workspace } from "../domain/platform.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { CallTool } from "../catalog/catalog.js";
 import { resolveReferences } from "../catalog/host/resolve-references.js";
 import type { Caller } from "../catalog/tool.js";

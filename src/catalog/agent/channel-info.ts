@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { SECTIONS } from "../../gate/reads/channel-info.js";
 import { Channel, Cursor } from "../fields.js";
 import { extend, FACT_SCOPES } from "../scopes.js";

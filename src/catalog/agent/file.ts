@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Cursor, MESSAGE, matching, Ts } from "../fields.js";
 import { extend, MESSAGE_SCOPES } from "../scopes.js";
 import { agentTool } from "../tool.js";

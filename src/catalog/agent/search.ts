@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Channel, Cursor, Flag, limit, Query, Time } from "../fields.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
 import { agentTool } from "../tool.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Cursor, Flag, limit, MESSAGE } from "../fields.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
 import { agentTool } from "../tool.js";

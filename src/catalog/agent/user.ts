@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Query } from "../fields.js";
 import { FACT_SCOPES } from "../scopes.js";
 import { agentTool } from "../tool.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ok } from "../../domain/result.js";
 import { RetryAfter, RunId } from "../fields.js";
 import { MESSAGE_SCOPES } from "../scopes.js";

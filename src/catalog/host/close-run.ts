@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ok } from "../../domain/result.js";
 import { RunId } from "../fields.js";
 import { NO_SCOPES } from "../scopes.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ok } from "../../domain/result.js";
 import { Destination, TaskId, UserId } from "../fields.js";
 import { NO_SCOPES } from "../scopes.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { DIRECTORY } from "../../domain/facts.js";
 import { type Outcome, refused } from "../../domain/failure.js";
 import type { Sighting } from "../../domain/platform.js";

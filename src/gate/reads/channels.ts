@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Conversation, DIRECTORY } from "../../domain/facts.js";
 import type { Outcome } from "../../domain/failure.js";
 import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Outcome } from "../../domain/failure.js";
 import { ok } from "../../domain/result.js";
 import { justBefore } from "../../domain/ts.js";

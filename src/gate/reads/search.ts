@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { failed, type Outcome } from "../../domain/failure.js";
 import type { Message } from "../../domain/message.js";
 import { ok } from "../../domain/result.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CONVERSATION_ID, USER_ID } from "../../domain/facts.js";
 import { TS } from "../../domain/ts.js";
 import type { Archive } from "./archive.js";

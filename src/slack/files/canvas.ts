@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { FileContent } from "../../domain/message.js";
 import { type Fetched, ok } from "../../domain/result.js";
 import { LIMITS } from "../../extract/extractor.js";

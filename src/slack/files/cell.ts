@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Span } from "../../domain/message.js";
 import { showElement } from "../text/elements.js";
 import { isRaw, list, record, string } from "../text/raw.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Fetched, fail, ok } from "../../domain/result.js";
 import type { Api } from "../api.js";
 
