@@ -7,7 +7,7 @@ const layers = {
   slack: ["extract"],
   extract: [],
   store: [],
-  catalog: ["gate"],
+  catalog: ["gate", "quote"],
   transport: ["catalog", "gate"],
   library: ["catalog", "gate", "transport"],
   sandbox: [],

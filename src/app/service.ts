@@ -1,5 +1,6 @@
 import { type CallTool, openCatalog } from "../catalog/catalog.js";
 import { SetupError } from "../domain/result.js";
+import type { Controls, Store } from "../domain/store.js";
 import { createGate, type Gate } from "../gate/gate.js";
 import { connectSlack, type SlackConnection } from "../slack/connect.js";
 import { BOT_REQUIRED_SCOPES } from "../slack/scopes.js";
@@ -9,6 +10,8 @@ import type { Settings } from "./settings.js";
 
 const DAY_MS = 86_400_000;
 const PRUNE_EVERY_MS = 3_600_000;
+
+const now = (): number => Date.now();
 
 /** The store, Slack, the gate and the catalog, wired together. */
 export interface Service {
@@ -27,13 +30,26 @@ function requireScopes({ bot, close }: SlackConnection): void {
   );
 }
 
+/** Connects to Slack and puts the gate in front of it. Servers and the manager's operations share this wiring. */
+export async function connectGate(
+  settings: Settings,
+  store: Store & Controls,
+  log: Log,
+): Promise<{ gate: Gate; slack: SlackConnection }> {
+  const slack = await connectSlack({ ...settings.slack, pauses: store, observer: log, now });
+  return {
+    slack,
+    gate: createGate({ workspace: slack.workspace, store, observer: log, quotas: settings.quotas, now }),
+  };
+}
+
 /** Throws a `SetupError` when a credential or the store is unfit. */
 export async function openService(settings: Settings, log: Log = openLog(settings.logLevel)): Promise<Service> {
-  const now = (): number => Date.now();
   const store = await openStore(settings.store, log);
+  let gate: Gate;
   let slack: SlackConnection;
   try {
-    slack = await connectSlack({ ...settings.slack, pauses: store, observer: log, now });
+    ({ gate, slack } = await connectGate(settings, store, log));
     requireScopes(slack);
   } catch (error) {
     await store.close();
@@ -50,7 +66,6 @@ export async function openService(settings: Settings, log: Log = openLog(setting
     pruning = pruning.then(prune);
   }, PRUNE_EVERY_MS).unref();
 
-  const gate = createGate({ workspace: slack.workspace, store, observer: log, quotas: settings.quotas, now });
   return {
     gate,
     callTool: openCatalog(gate, log),

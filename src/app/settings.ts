@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
-import { UsageError } from "../cli/options.js";
+import { UsageError } from "../domain/result.js";
 import type { Quotas } from "../gate/parts.js";
 import type { SlackOptions } from "../slack/connect.js";
 

@@ -1,9 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { type Env, setting } from "../app/settings.js";
-import { SetupError } from "../domain/result.js";
+import { SetupError, UsageError } from "../domain/result.js";
 import { callBridge } from "../transport/bridge-client.js";
 import { MAX_REQUEST_BYTES, TOO_LARGE } from "../transport/wire.js";
-import { UsageError } from "./options.js";
 import { print, printable } from "./terminal.js";
 
 export interface CallFlags {

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { PRODUCT } from "../domain/product.js";
-import { SetupError } from "../domain/result.js";
+import { SetupError, UsageError } from "../domain/result.js";
 import { addAudit } from "./commands/audit.js";
 import { addCall } from "./commands/call.js";
 import { addControls } from "./commands/controls.js";
@@ -13,7 +13,7 @@ import { addManifest } from "./commands/manifest.js";
 import { addSandbox } from "./commands/sandbox.js";
 import { addServe } from "./commands/serve.js";
 import { addStdio } from "./commands/stdio.js";
-import { loadEnvFile, UsageError } from "./options.js";
+import { loadEnvFile } from "./options.js";
 import { printable } from "./terminal.js";
 
 // A command's file declares its flags and imports the rest when it runs, so that each command loads only what it uses.

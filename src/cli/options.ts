@@ -2,10 +2,7 @@ import { readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { InvalidArgumentError } from "commander";
 import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID } from "../domain/facts.js";
-import { SetupError } from "../domain/result.js";
-
-/** A wrong flag or setting. The command exits with code 2. */
-export class UsageError extends SetupError {}
+import { UsageError } from "../domain/result.js";
 
 export const example = (...commands: string[]): string =>
   `\nExample${commands.length > 1 ? "s" : ""}:\n${commands.map((command) => `  ${command}`).join("\n")}`;

@@ -1,10 +1,11 @@
 import { type Log, openLog } from "../app/log.js";
 import { openService } from "../app/service.js";
 import { type Env, readSettings, setting, wholeNumber } from "../app/settings.js";
+import { UsageError } from "../domain/result.js";
 import { type HttpOptions, serveHttp } from "../transport/http.js";
 import { type Metrics, openMetrics } from "../transport/metrics.js";
 import { BEARER } from "../transport/wire.js";
-import { UsageError, untilStopped } from "./options.js";
+import { untilStopped } from "./options.js";
 import { print } from "./terminal.js";
 
 const MIN_HOST_KEY = 32;

@@ -1,9 +1,10 @@
 import { openService, type Service } from "../app/service.js";
 import { type Env, readSettings, setting } from "../app/settings.js";
+import { UsageError } from "../domain/result.js";
 import type { Scope } from "../domain/run.js";
 import { boundTo, type Connection, HOST_CONNECTION } from "../transport/connection.js";
 import { serveStdio } from "../transport/mcp.js";
-import { UsageError, untilStopped } from "./options.js";
+import { untilStopped } from "./options.js";
 import { type OwnRequest, openOwnRuns } from "./own-runs.js";
 
 export interface StdioFlags {

@@ -21,3 +21,6 @@ export type Fetched<T> = Result<T, Fault>;
 export class SetupError extends Error {
   override readonly name = "SetupError";
 }
+
+/** A wrong flag, argument or setting. The command exits with code 2. */
+export class UsageError extends SetupError {}

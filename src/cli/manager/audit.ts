@@ -1,10 +1,10 @@
 import type { Env } from "../../app/settings.js";
+import { UsageError } from "../../domain/result.js";
 import type { AuditEntry } from "../../domain/run.js";
 import type { AuditFilter, Controls } from "../../domain/store.js";
 import { tsToMs } from "../../domain/ts.js";
 import { checkBounds, windowOf } from "../../gate/window.js";
 import { Zone } from "../../quote/zone.js";
-import { UsageError } from "../options.js";
 import { print, printable } from "../terminal.js";
 import { Columns, jsonLine, report, stream, table, warn } from "./output.js";
 import { withStore } from "./store.js";

@@ -1,7 +1,6 @@
 import type { Env } from "../../app/settings.js";
-import { SetupError } from "../../domain/result.js";
+import { SetupError, UsageError } from "../../domain/result.js";
 import type { Controls } from "../../domain/store.js";
-import { UsageError } from "../options.js";
 import { print } from "../terminal.js";
 import { jsonLine, report, table, warn } from "./output.js";
 import { lastDecision, withStore } from "./store.js";

@@ -1,11 +1,10 @@
 import { openLog } from "../../app/log.js";
 import { type Env, readSettings } from "../../app/settings.js";
 import { DIRECTORY, isOffSlack, type OffSlack } from "../../domain/facts.js";
-import { SetupError } from "../../domain/result.js";
+import { SetupError, UsageError } from "../../domain/result.js";
 import type { Explanation, Question, Seen } from "../../gate/explain.js";
 import { createGate } from "../../gate/gate.js";
 import { connectSlack, type SlackConnection } from "../../slack/connect.js";
-import { UsageError } from "../options.js";
 import { print } from "../terminal.js";
 import { describeFault } from "./faults.js";
 import { jsonLine, report, table } from "./output.js";
