@@ -10,6 +10,8 @@ export interface Call {
   identity?: string;
   /** On the `performance.now()` clock. */
   atMs: number;
+  /** Set when the rate limits answered it with a 429. */
+  retryAfterSeconds?: number;
 }
 
 /** What to do to matching calls. The effects combine, in the order listed here. */

@@ -1,4 +1,5 @@
 import { ACCOUNT, BOT, emptyWorkspace } from "./workspace/empty.js";
+import type { Team } from "./workspace/seeds.js";
 import type { Workspace } from "./workspace/workspace.js";
 
 const [DANA, SAM, LEE, PAT, GONE] = ["U0DANA", "U0SAM", "U0LEE", "U0PAT", "U0GONE"];
@@ -63,7 +64,7 @@ function addDirectory(workspace: Workspace): void {
   workspace.addUser({ id: GONE, name: "Robin", deactivated: true });
   workspace.addApp({ id: "B0GITHUB", name: "GitHub" });
   workspace.addApp({ id: "B0ALERTS", name: "Alerts" });
-  workspace.addGroup({ id: "S0WEB", handle: "web-team", name: "Web team" });
+  workspace.addGroup({ id: "S0WEB", handle: "web-team", name: "Web team", members: [DANA] });
   workspace.addEmoji("shipit");
   workspace.addEmoji("ship-it", "alias:shipit");
 }
@@ -148,8 +149,8 @@ function addMessages(workspace: Workspace): void {
 }
 
 /** A small invented workspace with one of everything. Each call makes a new one. */
-export function sampleWorkspace(): Workspace {
-  const workspace = emptyWorkspace();
+export function sampleWorkspace(team: Partial<Team> = {}): Workspace {
+  const workspace = emptyWorkspace(team);
   addDirectory(workspace);
   addConversations(workspace);
   addFiles(workspace);

@@ -4,8 +4,10 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SetupError } from "../domain/result.js";
 import { answerDownload, answerMethod, type Unchecked } from "./api/answer.js";
-import type { ReplyOrder } from "./api/request.js";
+import type { Params, ReplyOrder, UnjoinedChannels } from "./api/request.js";
 import { type Call, Faults, type InjectedFault, rewritten } from "./faults.js";
+import { type LimitOptions, Limits } from "./limits.js";
+import { latencyTail } from "./random.js";
 import { sampleWorkspace } from "./sample.js";
 import { jsonReply, pageReply, type Reply, readParams } from "./wire.js";
 import { ACCOUNT_TOKEN, BOT_TOKEN } from "./workspace/empty.js";
@@ -16,13 +18,19 @@ const DOWNLOAD = "download";
 /** Longer than any client keeps an idle connection, so that the sandbox never closes one just as it is reused. */
 const KEEP_ALIVE_MS = 600_000;
 
-export interface SandboxOptions {
+export interface SandboxOptions extends LimitOptions {
   /** The sample, by default. */
   workspace?: Workspace;
   /** A free one, by default. */
   port?: number;
   /** Added to every call. */
   latencyMs?: number;
+  /** Adds a log-normal delay to every call: a median of 150 ms, and 2% over 1.5 s. */
+  latencyTail?: boolean;
+  /** Picks the tail's delays. 1 by default. */
+  seed?: number;
+  /** Slack's page on users.conversations can be read both ways. `listed` by default. */
+  unjoinedChannels?: UnjoinedChannels;
   /** Which end of a long thread comes first when a call gives no `oldest`. */
   replyOrder?: ReplyOrder;
   /** Cuts every page to this size, whatever `limit` asks. */
@@ -31,20 +39,48 @@ export interface SandboxOptions {
   maxCalls?: number;
 }
 
-export interface Sandbox {
-  /** Ends in `/api/`. */
-  apiUrl: string;
+/** A workspace, and the tokens of the app's installation in it. */
+export interface Installation {
   botToken: string;
   accountToken: string;
   workspace: Workspace;
+}
+
+export interface Sandbox extends Installation {
+  /** Ends in `/api/`. */
+  apiUrl: string;
   /** For a client that can reach it only as a proxy. */
   server: Server;
   /** Oldest first. Set its length to 0 to start afresh. */
   calls: Call[];
+  /** Serves another workspace at the same address, with new tokens and limits of its own. */
+  addWorkspace(workspace: Workspace): Installation;
   /** Returns a function that withdraws the fault. */
   inject(fault: InjectedFault): () => void;
   clearFaults(): void;
   close(): Promise<void>;
+}
+
+/** Every workspace starts with the same two tokens, so a further one must exchange them for its own. */
+function install(workspace: Workspace): Installation {
+  const exchange = (token: string): string => {
+    const successor = workspace.addToken({ ...workspace.token(token), token: `${token}-${workspace.team.id}` });
+    workspace.tokens.delete(token);
+    return successor;
+  };
+  return { workspace, botToken: exchange(BOT_TOKEN), accountToken: exchange(ACCOUNT_TOKEN) };
+}
+
+/** The token picks the workspace. When several hold an organisation's token, the call's arguments pick among them. */
+function workspaceFor(workspaces: Workspace[], token: string, params: Params): Workspace | undefined {
+  const holders = workspaces.filter(({ tokens }) => tokens.has(token));
+  return (
+    holders.find(({ team }) => team.id === params.team_id) ??
+    holders.find(
+      ({ conversations, users }) => conversations.has(params.channel ?? "") || users.has(params.user ?? ""),
+    ) ??
+    holders[0]
+  );
 }
 
 function downloadReply(request: Unchecked, path: string): Reply {
@@ -55,8 +91,9 @@ function downloadReply(request: Unchecked, path: string): Reply {
 }
 
 function replyTo(call: Call, fault: InjectedFault, request: Unchecked, path: string): Reply {
-  if (fault.retryAfterSeconds !== undefined) {
-    return jsonReply({ ok: false, error: "ratelimited" }, 429, { "retry-after": String(fault.retryAfterSeconds) });
+  const retryAfterSeconds = fault.retryAfterSeconds ?? call.retryAfterSeconds;
+  if (retryAfterSeconds !== undefined) {
+    return jsonReply({ ok: false, error: "ratelimited" }, 429, { "retry-after": String(retryAfterSeconds) });
   }
   if (fault.status !== undefined) return pageReply(fault.status, "Server error");
   if (fault.error === undefined && call.method === DOWNLOAD) return downloadReply(request, path);
@@ -77,8 +114,11 @@ async function listen(server: Server, port: number): Promise<string> {
 
 /** Serves a workspace as Slack's Web API would, on loopback. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const { workspace = sampleWorkspace(), port = 0, latencyMs = 0, maxCalls = 10_000 } = options;
-  const { replyOrder = "oldest_first", maxPageSize = Number.POSITIVE_INFINITY } = options;
+  const { workspace: first = sampleWorkspace(), port = 0, latencyMs = 0, maxCalls = 10_000 } = options;
+  const { replyOrder = "oldest_first", unjoinedChannels = "listed" } = options;
+  const workspaces = [first];
+  const limits = new Limits(options);
+  const tailMs = options.latencyTail ? latencyTail(options.seed ?? 1) : () => 0;
   const calls: Call[] = [];
   const faults = new Faults();
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
@@ -97,16 +137,21 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     // A download takes its token from the header alone.
     const { token: tokenParam, ...params }: Record<string, string> = file ? { file } : given.value;
     const token = /^Bearer (.+)$/i.exec(incoming.headers.authorization ?? "")?.[1] ?? tokenParam;
-    const call = { method, params, token, identity: workspace.tokens.get(token ?? "")?.user, atMs };
+    const workspace = workspaceFor(workspaces, token ?? "", params) ?? first;
+    const call: Call = { method, params, token, identity: workspace.tokens.get(token ?? "")?.user, atMs };
+    const retryAfterSeconds = limits.retryAfterSeconds(workspace.team.id, method);
+    if (retryAfterSeconds !== undefined) call.retryAfterSeconds = retryAfterSeconds;
     if (calls.push(call) > maxCalls) calls.shift();
 
     const fault = faults.take(call);
     await fault.before?.(call);
-    const waitMs = latencyMs + (fault.delayMs ?? 0);
+    const waitMs = latencyMs + tailMs() + (fault.delayMs ?? 0);
     if (waitMs > 0) await sleep(waitMs, undefined, { ref: false });
     if (fault.reset) incoming.socket.destroy();
     if (fault.hang || fault.reset) return undefined;
-    const reply = replyTo(call, fault, { workspace, token, params, origin, replyOrder, maxPageSize }, url.pathname);
+    const maxPageSize = Math.min(options.maxPageSize ?? Number.POSITIVE_INFINITY, limits.maxPageSize(method));
+    const request = { workspace, token, params, origin, replyOrder, unjoinedChannels, maxPageSize };
+    const reply = replyTo(call, fault, request, url.pathname);
     await fault.after?.(call);
     return { ...reply, headers: { ...reply.headers, ...fault.headers } };
   }
@@ -129,9 +174,13 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     apiUrl: `${origin}/api/`,
     botToken: BOT_TOKEN,
     accountToken: ACCOUNT_TOKEN,
-    workspace,
+    workspace: first,
     server,
     calls,
+    addWorkspace(workspace) {
+      workspaces.push(workspace);
+      return install(workspace);
+    },
     inject: (fault) => faults.add(fault),
     clearFaults: () => faults.clear(),
     close: () =>

@@ -4,6 +4,7 @@ import * as files from "./files.js";
 import * as messages from "./messages.js";
 import * as people from "./people.js";
 import { type ApiRequest, type Handler, SlackError } from "./request.js";
+import { assistantSearchContext } from "./search.js";
 
 const METHODS = new Map<string, Handler>([
   ["auth.test", people.authTest],
@@ -11,6 +12,7 @@ const METHODS = new Map<string, Handler>([
   ["users.list", people.usersList],
   ["bots.info", people.botsInfo],
   ["usergroups.list", people.usergroupsList],
+  ["usergroups.users.list", people.usergroupsUsersList],
   ["emoji.list", people.emojiList],
   ["conversations.info", conversations.conversationsInfo],
   ["conversations.members", conversations.conversationsMembers],
@@ -24,7 +26,17 @@ const METHODS = new Map<string, Handler>([
   ["files.info", files.filesInfo],
   ["canvases.getContent", files.canvasesGetContent],
   ["slackLists.items.list", files.slackListsItemsList],
+  ["assistant.search.context", assistantSearchContext],
 ]);
+
+const NEEDS_TEAM = /^(users\.(conversations|list)|conversations\.list|bots\.info|usergroups\..*)$/;
+
+/** An organisation's token must name a workspace on these methods. A workspace's token ignores `team_id`. */
+function requireTeam(method: string, { workspace, params }: Unchecked, caller: Token): void {
+  if (!caller.orgWide || !NEEDS_TEAM.test(method)) return;
+  if (!params.team_id) throw new SlackError("missing_argument", { arg: "team_id" });
+  if (params.team_id !== workspace.team.id) throw new SlackError("team_access_not_granted");
+}
 
 /** A call before its token is checked. */
 export type Unchecked = Omit<ApiRequest, "caller"> & { token: string | undefined };
@@ -35,6 +47,7 @@ function authenticate({ workspace, token }: Unchecked): Token | string {
   const caller = workspace.tokens.get(token);
   if (!caller) return "invalid_auth";
   if (caller.revoked) return "token_revoked";
+  if (caller.expired) return "token_expired";
   return workspace.user(caller.user).deactivated ? "account_inactive" : caller;
 }
 
@@ -44,6 +57,7 @@ export function answerMethod(method: string, request: Unchecked): { body: Raw; s
   const caller = authenticate(request);
   if (typeof caller === "string") return { body: { ok: false, error: caller } };
   try {
+    requireTeam(method, request, caller);
     return { body: { ok: true, ...handler({ ...request, caller }) }, scopes: caller.scopes };
   } catch (error) {
     if (!(error instanceof SlackError)) throw error;

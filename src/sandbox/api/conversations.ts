@@ -2,7 +2,7 @@ import type { Conversation } from "../workspace/conversation.js";
 import type { Raw } from "../workspace/seeds.js";
 import { messageView } from "./messages.js";
 import { pageOf } from "./paging.js";
-import { OTHER_TEAM } from "./people.js";
+import { OTHER_TEAM, SIBLING_TEAM } from "./people.js";
 import {
   type ApiRequest,
   type Handler,
@@ -18,25 +18,34 @@ import {
 const CREATED_SECONDS = 1_700_000_000;
 const SIZES = { usual: 100, most: 999 };
 
+/** On Grid, every DM and group DM belongs to the whole organisation. */
+const isOrgShared = ({ workspace }: ApiRequest, { kind, settings }: Conversation): boolean =>
+  settings.shared === "org" || (kind !== "channel" && workspace.team.enterprise !== undefined);
+
 /** Only the fields that Slack guarantees for an IM: no name, `is_private` or `is_member`. */
-function imView({ caller }: ApiRequest, { id, members, settings }: Conversation): Raw {
+function imView(request: ApiRequest, conversation: Conversation): Raw {
+  const { caller } = request;
+  const { id, members, settings } = conversation;
   return {
     id,
     created: CREATED_SECONDS,
     is_im: true,
-    is_org_shared: settings.shared === "org",
+    is_org_shared: isOrgShared(request, conversation),
     ...(settings.shared ? { is_shared: true, is_ext_shared: settings.shared !== "org" } : {}),
     user: members.list.find((member) => member !== caller.user) ?? caller.user,
     priority: 0,
   };
 }
 
-function channelView({ workspace, caller }: ApiRequest, conversation: Conversation): Raw {
+function channelView(request: ApiRequest, conversation: Conversation): Raw {
+  const { workspace, caller } = request;
   const { id, kind, members, settings } = conversation;
   const { shared, topic = "", purpose = "" } = settings;
   const handle = (user: string) => (workspace.users.get(user)?.name ?? user).toLowerCase();
   const name = settings.name ?? (kind === "mpim" ? `mpdm-${members.list.map(handle).join("--")}-1` : id.toLowerCase());
   const isGroup = id.startsWith("G");
+  const orgShared = isOrgShared(request, conversation);
+  const otherTeams = [...(shared === "external" ? [OTHER_TEAM] : []), ...(shared === "org" ? [SIBLING_TEAM] : [])];
   return {
     id,
     name,
@@ -49,12 +58,12 @@ function channelView({ workspace, caller }: ApiRequest, conversation: Conversati
     is_private: conversation.type !== "public_channel",
     is_archived: settings.archived ?? false,
     is_general: name === "general",
-    is_shared: shared === "external" || shared === "org",
+    is_shared: shared === "external" || orgShared,
     is_ext_shared: shared === "external",
-    is_org_shared: shared === "org",
+    is_org_shared: orgShared,
     is_pending_ext_shared: shared === "pending",
     pending_shared: shared === "pending" ? [OTHER_TEAM] : [],
-    shared_team_ids: shared === "external" ? [workspace.team.id, OTHER_TEAM] : [workspace.team.id],
+    shared_team_ids: [workspace.team.id, ...otherTeams],
     context_team_id: workspace.team.id,
     is_member: members.has(caller.user),
     topic: { value: topic, creator: "", last_set: 0 },
@@ -79,7 +88,8 @@ export const conversationsInfo: Handler = (request) => {
 };
 
 export const conversationsMembers: Handler = (request) => {
-  const { members } = scopedConversation(request, "read");
+  const { members, settings } = scopedConversation(request, "read");
+  if (settings.membersFail) throw new SlackError("fetch_members_failed");
   const { items, ...rest } = pageOf(request, SIZES, [members.list]);
   return { members: items, ...rest };
 };
@@ -116,11 +126,13 @@ export const usersConversations: Handler = (request) => {
   const { wanted } = listFilter(request);
   const user = params.user || caller.user;
   if (!workspace.users.has(user)) throw new SlackError("user_not_found");
+  const isListed = (conversation: Conversation): boolean =>
+    request.unjoinedChannels === "listed" ? conversation.visibleTo(caller.user) : conversation.members.has(caller.user);
   const { items, ...rest } = pageOf(
     request,
     SIZES,
     [workspace.conversationsOf(user)],
-    (conversation) => wanted(conversation) && conversation.visibleTo(caller.user),
+    (conversation) => wanted(conversation) && isListed(conversation),
   );
   return { channels: items.map((conversation) => view(request, conversation, { is_member: undefined })), ...rest };
 };

@@ -5,7 +5,7 @@ import { type Bound, Timeline } from "../workspace/timeline.js";
 import { botIdOf } from "../workspace/workspace.js";
 import { fileView } from "./files.js";
 import { type PageSizes, pageSize, readCursor, writeCursor } from "./paging.js";
-import { OTHER_TEAM } from "./people.js";
+import { OTHER_TEAM, teamOf } from "./people.js";
 import {
   type ApiRequest,
   type Handler,
@@ -19,11 +19,12 @@ import {
 const UNTHREADABLE = new Set(["channel_join", "channel_leave", "group_join", "group_leave"]);
 const REPLY_USERS_SHOWN = 5;
 
-function authorFields({ workspace }: ApiRequest, { user }: StoredMessage): Raw {
+function authorFields(request: ApiRequest, { user }: StoredMessage): Raw {
+  const { workspace } = request;
   const author = workspace.users.get(user ?? "");
   if (!author) return {};
   if (author.kind === "external") return { team: OTHER_TEAM, user_team: OTHER_TEAM, source_team: OTHER_TEAM };
-  if (author.kind !== "bot") return { team: workspace.team.id };
+  if (author.kind !== "bot") return { team: teamOf(request, author) };
   const id = botIdOf(author.id);
   const app_id = `A${id.slice(1)}`;
   return { team: workspace.team.id, bot_id: id, app_id, bot_profile: { id, app_id, name: author.name ?? author.id } };

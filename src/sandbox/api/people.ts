@@ -1,13 +1,20 @@
 import type { Raw, UserSeed } from "../workspace/seeds.js";
 import { botIdOf } from "../workspace/workspace.js";
 import { pageOf } from "./paging.js";
-import { type ApiRequest, type Handler, isBot, requireScope, SlackError } from "./request.js";
+import { type ApiRequest, type Handler, isBot, isTrue, requireScope, SlackError } from "./request.js";
 
 export const OTHER_TEAM = "T0PARTNER";
+export const SIBLING_TEAM = "T0SIBLING";
 
-function userView({ workspace }: ApiRequest, user: UserSeed): Raw {
+export function teamOf({ workspace }: ApiRequest, { kind }: UserSeed): string {
+  if (kind === "external") return OTHER_TEAM;
+  return kind === "sibling" ? SIBLING_TEAM : workspace.team.id;
+}
+
+function userView(request: ApiRequest, user: UserSeed): Raw {
   const { id, kind = "member", name = id, realName = name, title = "" } = user;
-  const team = kind === "external" ? OTHER_TEAM : workspace.team.id;
+  const team = teamOf(request, user);
+  const enterprise = kind === "external" ? undefined : request.workspace.team.enterprise;
   const handle = name.toLowerCase();
   const profile = {
     real_name: realName,
@@ -18,9 +25,23 @@ function userView({ workspace }: ApiRequest, user: UserSeed): Raw {
     team,
     ...(kind === "bot" ? { bot_id: botIdOf(id) } : { email: `${id.toLowerCase()}@example.com`, phone: "555-0100" }),
   };
-  const always = { id, team_id: team, name: handle, profile, is_bot: kind === "bot", is_app_user: false };
+  const always = {
+    id,
+    team_id: team,
+    name: handle,
+    profile,
+    is_bot: kind === "bot",
+    is_app_user: false,
+    enterprise_user: enterprise && {
+      id,
+      enterprise_id: enterprise.id,
+      enterprise_name: enterprise.name,
+      teams: [team],
+    },
+  };
   // Slack strips the guest flags and the zone from a deactivated user.
   if (user.deactivated) return { ...always, deleted: true, ...user.raw };
+  if (user.withoutFlags) return { ...always, ...user.raw };
   return {
     ...always,
     deleted: false,
@@ -37,14 +58,16 @@ function userView({ workspace }: ApiRequest, user: UserSeed): Raw {
 export const authTest: Handler = (request) => {
   const { workspace, caller } = request;
   const user = workspace.user(caller.user);
+  const organisation = caller.orgWide ? workspace.team.enterprise : undefined;
   return {
-    url: workspace.team.url,
-    team: workspace.team.name,
-    team_id: user.kind === "external" ? OTHER_TEAM : workspace.team.id,
+    url: (organisation ?? workspace.team).url,
+    team: (organisation ?? workspace.team).name,
+    team_id: organisation?.id ?? teamOf(request, user),
+    enterprise_id: workspace.team.enterprise?.id,
     user: (user.name ?? user.id).toLowerCase(),
     user_id: user.id,
     bot_id: isBot(request) ? botIdOf(user.id) : undefined,
-    is_enterprise_install: false,
+    is_enterprise_install: organisation !== undefined,
     ...caller.raw,
   };
 };
@@ -63,7 +86,7 @@ export const usersInfo: Handler = (request) => {
 export const usersList: Handler = (request) => {
   requireScope(request, "users:read");
   const { workspace } = request;
-  const isOurs = (id: string) => workspace.user(id).kind !== "external";
+  const isOurs = (id: string) => teamOf(request, workspace.user(id)) === workspace.team.id;
   const { items, ...rest } = pageOf(request, { usual: 1000, most: 1000 }, [workspace.userIds], isOurs);
   return { members: items.map((id) => userView(request, workspace.user(id))), ...rest };
 };
@@ -80,16 +103,24 @@ export const usergroupsList: Handler = (request) => {
   requireScope(request, "usergroups:read");
   const { groups, team } = request.workspace;
   return {
-    usergroups: [...groups.values()].map(({ id, handle, name = handle, raw }) => ({
+    usergroups: [...groups.values()].map(({ id, handle, name = handle, members = [], raw }) => ({
       id,
       team_id: team.id,
       is_usergroup: true,
       name,
       handle,
       date_delete: 0,
+      users: isTrue(request.params.include_users) ? members : undefined,
       ...raw,
     })),
   };
+};
+
+export const usergroupsUsersList: Handler = (request) => {
+  requireScope(request, "usergroups:read");
+  const group = request.workspace.groups.get(request.params.usergroup ?? "");
+  if (!group) throw new SlackError("no_such_subteam");
+  return { users: group.members ?? [] };
 };
 
 export const emojiList: Handler = (request) => {

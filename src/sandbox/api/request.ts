@@ -6,6 +6,9 @@ export type Params = Record<string, string | undefined>;
 
 export type ReplyOrder = "oldest_first" | "newest_first";
 
+/** Whether users.conversations lists another person's public channels that the caller is not in. */
+export type UnjoinedChannels = "listed" | "omitted";
+
 /** One authenticated call. */
 export interface ApiRequest {
   workspace: Workspace;
@@ -14,6 +17,7 @@ export interface ApiRequest {
   /** The sandbox's own origin, which serves files. */
   origin: string;
   replyOrder: ReplyOrder;
+  unjoinedChannels: UnjoinedChannels;
   maxPageSize: number;
 }
 

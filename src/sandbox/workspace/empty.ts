@@ -6,6 +6,10 @@ export const ACCOUNT = "U0READER";
 export const BOT_TOKEN = "xoxb-sandbox-bot";
 export const ACCOUNT_TOKEN = "xoxp-sandbox-account";
 
+/** Give it as a team's `enterprise` to put the workspace on Enterprise Grid. */
+export const GRID = { id: "E0ACME", name: "Acme Group", url: "https://acme.enterprise.slack.com/" };
+export const BETA = { id: "T0BETA", name: "Beta", url: "https://beta.slack.com/" };
+
 const SHARED_SCOPES = [
   "channels:read",
   "channels:history",

@@ -5,7 +5,10 @@ export interface UserSeed {
   id: string;
   /** The display name. */
   name?: string;
-  kind?: "member" | "guest" | "single_channel_guest" | "external" | "bot";
+  /** A `sibling` belongs to another workspace of the same Grid organisation. */
+  kind?: "member" | "guest" | "single_channel_guest" | "external" | "sibling" | "bot";
+  /** Leaves out `deleted` and the guest flags, as Slack can for someone from another organisation. */
+  withoutFlags?: boolean;
   realName?: string;
   title?: string;
   tz?: string;
@@ -22,6 +25,8 @@ export interface ChannelSeed {
   private?: boolean;
   shared?: Sharing | false;
   archived?: boolean;
+  /** conversations.members answers `fetch_members_failed`. */
+  membersFail?: boolean;
   topic?: string;
   purpose?: string;
   /** The plan hides messages older than this ts. */
@@ -89,6 +94,7 @@ export interface GroupSeed {
   id: string;
   handle: string;
   name?: string;
+  members?: string[];
   raw?: Raw;
 }
 
@@ -102,6 +108,9 @@ export interface Token {
   user: string;
   scopes: string[];
   revoked?: boolean;
+  expired?: boolean;
+  /** A Grid organisation's token, which must name a workspace on some methods. */
+  orgWide?: boolean;
   /** Added to the answer of auth.test. */
   raw?: Raw;
 }
@@ -111,4 +120,6 @@ export interface Team {
   name: string;
   /** With a trailing slash. */
   url: string;
+  /** The Grid organisation that the workspace belongs to. */
+  enterprise?: Omit<Team, "enterprise">;
 }

@@ -1,6 +1,7 @@
 import { compareTs, TS, tsFromMs, tsToMs } from "../../domain/ts.js";
 import { Conversation } from "./conversation.js";
 import { Roster } from "./roster.js";
+import { SearchIndex } from "./search-index.js";
 import type {
   AppSeed,
   BookmarkSeed,
@@ -42,6 +43,7 @@ export class Workspace {
   readonly tokens = new Map<string, Token>();
   readonly conversations = new Map<string, Conversation>();
   readonly publicChannels = new Roster<Conversation>();
+  readonly index = new SearchIndex();
   readonly #joined = new Map<string, Roster<Conversation>>();
   #newestTs = FIRST_TS;
 
@@ -73,7 +75,7 @@ export class Workspace {
 
   /** The address of a conversation, or of a message in it. */
   permalink(channel: string, ts?: string): string {
-    const base = `${this.team.url}archives/${channel}`;
+    const base = `${(this.team.enterprise ?? this.team).url}archives/${channel}`;
     if (ts === undefined) return base;
     const parent = this.conversations.get(channel)?.messages.get(ts)?.thread_ts ?? ts;
     return `${base}/p${ts.replace(".", "")}${parent === ts ? "" : `?thread_ts=${parent}&cid=${channel}`}`;
@@ -113,13 +115,17 @@ export class Workspace {
   /** A bot user's token acts as a bot token, and anyone else's as a user token. */
   addToken(seed: Omit<Token, "token"> & { token?: string }): string {
     const prefix = this.user(seed.user).kind === "bot" ? "xoxb" : "xoxp";
-    const token = seed.token ?? `${prefix}-sandbox-${this.tokens.size}`;
+    const token = seed.token ?? `${prefix}-sandbox-${this.team.id}-${this.tokens.size}`;
     addOnce(this.tokens, token, { ...seed, token, scopes: [...seed.scopes] });
     return token;
   }
 
   setScopes(token: string, scopes: readonly string[]): void {
     this.token(token).scopes = [...scopes];
+  }
+
+  addScope(token: string, scope: string): void {
+    this.token(token).scopes.push(scope);
   }
 
   removeScope(token: string, scope: string): void {
@@ -129,6 +135,13 @@ export class Workspace {
 
   revokeToken(token: string): void {
     this.token(token).revoked = true;
+  }
+
+  /** Expires the token, and returns its successor. */
+  rotateToken(token: string): string {
+    const successor = this.addToken({ ...this.token(token), token: undefined, expired: false });
+    this.token(token).expired = true;
+    return successor;
   }
 
   addChannel(seed: ChannelSeed): string {
@@ -156,6 +169,13 @@ export class Workspace {
 
   makeShared(id: string, shared: Sharing = "external"): void {
     this.updateChannel(id, { shared });
+  }
+
+  /** As Slack does it: bots are ejected, and the members can no longer be listed. */
+  archive(id: string): void {
+    this.updateChannel(id, { archived: true, membersFail: true });
+    const bots = this.conversation(id).members.list.filter((user) => this.users.get(user)?.kind === "bot");
+    for (const bot of bots) this.leave(id, bot);
   }
 
   deleteChannel(id: string): void {
