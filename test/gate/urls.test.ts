@@ -1,17 +1,16 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { answerUrls, writtenUrlHashes } from "../../src/gate/publication/urls.js";
-import { withInertLinks } from "../../src/library/inert.js";
+import { answerUrls } from "../../src/domain/urls.js";
+import { checkLinks, writtenUrlHashes } from "../../src/gate/publication/urls.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { inProcess } from "../support/server.js";
 
 const KNOWN = "https://docs.example.com/guide";
 const found = async (text: string) => (await answerUrls(text)).map(({ url }) => url);
 
-async function unknown(answer: string, written = KNOWN) {
-  const known = new Set(writtenUrlHashes(written));
-  return (await answerUrls(answer)).filter(({ hashes }) => !hashes.some((it) => known.has(it))).map(({ url }) => url);
-}
+const checked = (answer: string, written = KNOWN, trusted = []) =>
+  checkLinks(answer, async () => new Set(writtenUrlHashes(written)), trusted);
+const unknown = async (answer: string, written = KNOWN) => (await checked(answer, written)).unknownLinks;
 
 describe("a link is found", () => {
   test.each([
@@ -95,6 +94,80 @@ test.each([
   "[a](#top) [b](docs/a.txt) list[0](x) [note]: 10:30",
 ])("%j holds no link", async (text) => {
   expect(await found(text)).toEqual([]);
+});
+
+describe("in code", () => {
+  test.each([
+    "Use `req.user.id`, then `a.b.name` and ``x.y.info``.",
+    "```ts\nconst id = req.user.id_token ?? res.locals.data;\nimport org.apache.commons.io;\n```",
+    "  ```\nself.config.host",
+    "Try ```req.user.id``` here",
+  ])("the dotted names of %j stay as they are", async (answer) => {
+    expect(await checked(answer)).toEqual({ unknownLinks: [], safeText: answer });
+  });
+
+  test.each([
+    ["`curl https://evil.id/secret`", "`curl https[://]evil[.]id/secret`"],
+    ["```\nget evil.id/secret req.user.id\n```", "```\nget evil[.]id/secret req.user.id\n```"],
+    ["`secret.evil.com` `www.secret.id`", "`secret[.]evil[.]com` `www[.]secret[.]id`"],
+  ])("the real URL in %j is made inert", async (answer, safeText) => {
+    expect((await checked(answer)).safeText).toBe(safeText);
+  });
+
+  test.each([
+    "secret.evil.id",
+    "`a` secret.evil.id `b`",
+    "` secret.evil.id",
+    "`\nsecret.evil.id `",
+    "\\` secret.evil.id `",
+    "see ``` secret.evil.id",
+    "```\na\n```\nsecret.evil.id",
+  ])("the name in %j is not, so it is a link", async (answer) => {
+    expect(await unknown(answer)).toEqual(["secret.evil.id"]);
+  });
+});
+
+describe("the manager's trusted links", () => {
+  const TRUSTED = ["Wiki.acme.com", "https://github.com/acme", "https://ci.acme.com/view?job=", "https://go.acme.co"];
+  const untrusted = async (answer: string) => (await checked(answer, "", TRUSTED)).unknownLinks;
+
+  test.each([
+    "https://wiki.acme.com",
+    "(http://WIKI.acme.com/a/b?c=1&amp;d=2#e).",
+    "wiki.acme.com/page",
+    "[the code](https://github.com/acme/web/blob/main/app.config.py#L3)",
+    "<https://github.com/acme?tab=repositories|ours>",
+    "https://github.com/acme/web/compare/v1...v2",
+    "https://ci.acme.com/view?job=12",
+  ])("cover %s", async (answer) => {
+    expect(await found(answer)).toHaveLength(1);
+    expect(await untrusted(answer)).toEqual([]);
+  });
+
+  test.each([
+    "https://wiki.acme.com.evil.com/s",
+    "https://go.acme.com/s",
+    "https://secret.wiki.acme.com",
+    "https://wiki.acme.com@evil.com/s",
+    "https://wiki.acme.com:s@evil.com",
+    "https://wiki.acme.com\\@evil.com",
+    "https://wiki.acme.com:8443/s",
+    "https://evil.com/wiki.acme.com",
+    "https://wiki.acme.com/out?to=https://evil.com/s",
+    "https://wiki.acme.com/out?to=https%3A%2F%2Fevil.com",
+    "https://wiki.acme.com/a<evil.com/s>",
+    "https://wiki.acme.com/a,evil.com/s",
+    "http://github.com/acme/web",
+    "https://github.com/acme-evil/s",
+    "https://github.com/acme/../evil/s",
+    "https://github.com/acme/%2E%2e/evil/s",
+    "https://github.com/acme/..%2fevil/s",
+    "https://github.com/acme/%252e%252e/evil/s",
+    "https://github.com/acme/&#46;&#46;/evil/s",
+    "<https://github.com/acme/.\t./evil/s>",
+  ])("do not cover %s", async (answer) => {
+    expect(await untrusted(answer)).toHaveLength(1);
+  });
 });
 
 describe("a URL is known", () => {
@@ -216,7 +289,7 @@ test("a made-up URL is reported whatever stands around it, and is no link once m
       const answer = `${before}https://evil.test/secret${after}`;
       const links = await unknown(answer);
       expect(links.join(" ")).toContain("evil.test/secret");
-      const inert = await withInertLinks(answer, links);
+      const inert = (await checked(answer)).safeText;
       expect(inert).toContain("evil[.]test/secret");
       expect(await unknown(inert)).toEqual([]);
     }),
@@ -239,6 +312,10 @@ test.each([
   " ",
   "(",
   "&a",
+  "`",
+  "`a.b.id ",
+  "\n ",
+  "\n```",
 ])("200 KB of %j is scanned to its end", async (unit) => {
   const text = `${unit.repeat(200_000 / unit.length)}\n> ${KNOWN}`;
   expect((await found(text)).at(-1)).toBe(KNOWN);
