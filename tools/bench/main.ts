@@ -3,10 +3,11 @@ import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
 import { print } from "../../src/cli/terminal.js";
 import { figure, table } from "./measure.js";
 import { calls } from "./sections/calls.js";
-import { start, thread, tokens } from "./sections/compare.js";
+import { start, thread } from "./sections/compare.js";
 import { links } from "./sections/links.js";
 import { scale } from "./sections/scale.js";
 import { store } from "./sections/store.js";
+import { tokens } from "./sections/tokens.js";
 
 const SECTIONS = new Map(Object.entries({ tokens, thread, start, links, calls, store, scale }));
 

@@ -28,11 +28,7 @@ export function figure(value: number | undefined, unit = ""): string {
   return `${value?.toLocaleString("en", { maximumFractionDigits: digits })} ${unit}`.trim();
 }
 
-/** The cells of a ratio and its target. The ratio is judged before it is rounded. */
-export const against = (ratio: number, target: number): [string, string] => [
-  ratio.toFixed(ratio < 1 ? 3 : 2),
-  `${target} or less: ${ratio <= target ? "met" : "**missed**"}`,
-];
+export const ratio = (ours: number, theirs: number): string => (ours / theirs).toFixed(ours < theirs ? 3 : 2);
 
 export function table(head: string[], rows: string[][]): string {
   const widths = head.map((_, column) => Math.max(...[head, ...rows].map((row) => row[column]?.length ?? 0)));

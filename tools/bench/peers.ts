@@ -61,6 +61,8 @@ export function goPeer(stage: Stage): StartPeer {
       ...server,
       thread: async ({ channel, ts }) =>
         (await server.call("conversations_replies", { channel_id: channel, thread_ts: ts, limit: "50" })).text,
+      history: async (channel) =>
+        (await server.call("conversations_history", { channel_id: channel, limit: "50" })).text,
     };
   };
 }
@@ -80,6 +82,8 @@ export function referencePeer(stage: Stage): StartPeer {
       ...server,
       thread: async ({ channel, ts }) =>
         (await server.call("slack_get_thread_replies", { channel_id: channel, thread_ts: ts })).text,
+      history: async (channel) =>
+        (await server.call("slack_get_channel_history", { channel_id: channel, limit: 50 })).text,
     };
   };
 }

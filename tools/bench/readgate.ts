@@ -4,7 +4,8 @@ import { fileURLToPath } from "node:url";
 import type { Server, Stage, ThreadReader } from "./stage.js";
 import { DM, REQUESTER } from "./workspace.js";
 
-const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+/** `BENCH_MAIN` names another build of the command, to compare two versions on the same data. */
+const MAIN = process.env.BENCH_MAIN ?? fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
 export const HOST = { "readgate/host": true };
 
@@ -25,7 +26,11 @@ function start(stage: Stage, flags: string[], env: Env): Promise<Server> {
 /** As a stock MCP host starts it: the agent's tools, on one run. */
 export async function readgate(stage: Stage, env: Env = {}, origin = DM): Promise<ThreadReader> {
   const server = await start(stage, ["--requester", REQUESTER, "--origin", origin, "--scope", "workspace"], env);
-  return { ...server, thread: async ({ channel, ts }) => (await server.call("slack_thread", { channel, ts })).text };
+  return {
+    ...server,
+    thread: async ({ channel, ts }) => (await server.call("slack_thread", { channel, ts })).text,
+    history: async (channel) => (await server.call("slack_history", { channel })).text,
+  };
 }
 
 export const readgateHost = (stage: Stage, env: Env = {}): Promise<Server> => start(stage, ["--host"], env);

@@ -22,7 +22,9 @@ export interface Server {
 type Data = Record<string, unknown>;
 
 export interface ThreadReader extends Server {
-  thread(thread: Thread): Promise<string>;
+  thread(thread: Pick<Thread, "channel" | "ts">): Promise<string>;
+  /** The newest 50 messages. */
+  history(channel: string): Promise<string>;
 }
 
 /** One sandbox, and the servers and folders that go when it does. */
@@ -86,6 +88,7 @@ export async function staged<T>(
 export function checkHolds(answer: string, texts: string[]): void {
   const letters = (text: string): string => text.replace(/[^a-z]/gi, "");
   const held = letters(answer);
-  const missing = texts.find((text) => !held.includes(letters(text)));
+  // By line, since one peer writes a line break as `\n`.
+  const missing = texts.flatMap((text) => text.split("\n")).find((text) => !held.includes(letters(text)));
   if (missing) throw new Error(`The answer lacks "${missing}". It begins: ${answer.slice(0, 500)}`);
 }

@@ -1,5 +1,8 @@
 import { createHash } from "node:crypto";
 import { emptyWorkspace, type Workspace } from "../../src/sandbox/index.js";
+import { addTalk, type TalkChannel, type TalkOptions } from "./talk/index.js";
+import { chatPost, type Post } from "./talk/posts.js";
+import { Random } from "./talk/random.js";
 
 const hex = (seed: string): string => createHash("md5").update(seed).digest("hex");
 
@@ -26,25 +29,8 @@ const AUTHORS = [
   "Aisha Karim",
   "Tom Brandt",
 ];
-const OPENINGS = [
-  "I think the cache change is ready",
-  "The deploy to staging failed again",
-  "Can someone look at the flaky login test",
-  "We should hold the release until Monday",
-  "Support says two customers saw the timeout",
-  "Just pushed a fix for the retry loop",
-  "The dashboard looks normal to me now",
-];
-const ENDINGS = [
-  "but I'd like a second pair of eyes on it first.",
-  "so I will check the logs after lunch and report back.",
-  "and it would be good to know before the standup tomorrow.",
-  "although we still don't know what caused it last week.",
-  "which is why I opened a ticket for the platform team.",
-  "unless anyone here has a better idea, of course.",
-  "because the migration took about 40 minutes on the replica.",
-  "and I wrote down the steps in the runbook, just in case.",
-];
+const FIRST_NAMES = `Alex Maria Chen Fatima Noah Elena Ravi Sofia Omar Hannah Kenji Lucy Mateo Ingrid Kwame Chloe Ivan
+Nadia Peter Yuki Grace Diego Leila Martin Zoe Arjun Clara Felix Amara Oscar Nina Hugo`.split(/\s+/);
 
 export interface Thread {
   channel: string;
@@ -57,13 +43,10 @@ const personId = (index: number): string => slackId("U", `person ${index}`);
 
 export const REQUESTER = personId(0);
 
-export const sentence = (index: number): string =>
-  `${OPENINGS[index % OPENINGS.length]}, ${ENDINGS[index % ENDINGS.length]}`;
-
 /** With the profile fields that Slack sends and the sandbox leaves out. */
 function addPerson(workspace: Workspace, index: number): string {
   const id = personId(index);
-  const realName = AUTHORS[index] ?? `Person${index} Example`;
+  const realName = AUTHORS[index] ?? `${FIRST_NAMES[index - AUTHORS.length] ?? `Person${index}`} Example`;
   const [name = "", last] = realName.split(" ");
   const avatar = hex(id).slice(0, 20);
   const images = [24, 32, 48, 72, 192, 512].map((size) => [
@@ -99,24 +82,36 @@ export function company(people = CHANNEL_MEMBERS): Workspace {
   return workspace;
 }
 
-/** A message as Slack's own apps post it: its text comes a second time, as a rich text block. */
-export function chat(index: number): Record<string, unknown> & { text: string } {
-  const text = sentence(index);
-  const id = hex(String(index));
-  const section = { type: "rich_text_section", elements: [{ type: "text", text }] };
-  return {
-    user: personId((index * 3) % AUTHORS.length),
-    text,
-    client_msg_id: id.replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-"),
-    blocks: [{ type: "rich_text", block_id: id.slice(0, 5), elements: [section] }],
-  };
+/** The company, with public channels in which 40 of its people talk. The requester and the bot are in all of them. */
+export function talkingCompany(options: Partial<TalkOptions> = {}): { workspace: Workspace; channels: TalkChannel[] } {
+  const workspace = company();
+  const channels = addTalk(workspace, {
+    people: Array.from({ length: AUTHORS.length + FIRST_NAMES.length }, (_, index) => personId(index)),
+    alsoMembers: ["U0BOT", "U0READER", REQUESTER],
+    channels: 10,
+    messages: 5000,
+    days: 90,
+    endSeconds: 1_789_000_000,
+    seed: 1,
+    ...options,
+  });
+  return { workspace, channels };
+}
+
+/** `count` chat messages by eight people. The same count gives the same messages. */
+export function chat(count: number): Post[] {
+  const random = new Random(1);
+  const people = AUTHORS.map((_, index) => personId(index));
+  return Array.from({ length: count }, () => chatPost(random, random.pick(people), people));
 }
 
 export function addThread(workspace: Workspace, channel: string, messages = THREAD_MESSAGES): Thread {
   const firstSeconds = 1_789_000_000 + workspace.conversation(channel).messages.size * 47;
   const tsOf = (index: number): string => `${firstSeconds + index * 47}.${100_000 + ((index * 104_729) % 900_000)}`;
-  const ts = workspace.addMessage(channel, { ...chat(0), ts: tsOf(0) });
-  for (let index = 1; index < messages; index++) workspace.addReply(channel, ts, { ...chat(index), ts: tsOf(index) });
-  const texts = Array.from({ length: messages }, (_, index) => sentence(index));
-  return { channel, ts, link: workspace.permalink(channel, ts), texts };
+  const posts = chat(messages);
+  const ts = tsOf(0);
+  for (const [index, { seed }] of posts.entries()) {
+    workspace.addMessage(channel, { ...seed, ts: tsOf(index), ...(index > 0 && { thread_ts: ts }) });
+  }
+  return { channel, ts, link: workspace.permalink(channel, ts), texts: posts.map(({ said }) => said) };
 }

@@ -1,12 +1,11 @@
 import { join } from "node:path";
-import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { against, figure, interleaved, median, SLACK_LATENCY_MS, table } from "../measure.js";
+import { figure, interleaved, median, ratio, SLACK_LATENCY_MS, table } from "../measure.js";
 import { goPeer, referencePeer, type StartPeer } from "../peers.js";
 import { readgate } from "../readgate.js";
 import { checkHolds, type Stage, staged, type ThreadReader } from "../stage.js";
 import { addThread, company, PRIVATE, PUBLIC, type Thread } from "../workspace.js";
 
-const HEAD = ["Figure", "readgate", "slack-mcp-server", "server-slack", "Ratio", "Target"];
+export const HEAD = ["Figure", "readgate", "slack-mcp-server", "server-slack", "Ratio"];
 const STARTS = 5;
 
 /** In the order of the table's columns. */
@@ -16,12 +15,12 @@ const contenders = (stage: Stage): StartPeer[] => [
   referencePeer(stage),
 ];
 
-const startAll = (stage: Stage): Promise<ThreadReader[]> => Promise.all(contenders(stage).map((start) => start()));
+export const startAll = (stage: Stage): Promise<ThreadReader[]> =>
+  Promise.all(contenders(stage).map((start) => start()));
 
-function row(name: string, values: number[], unit: string, target?: number): string[] {
+export function row(name: string, values: number[], unit = ""): string[] {
   const [ours = Number.NaN, theirs = Number.NaN] = values;
-  const [ratio, verdict] = against(ours / theirs, target ?? 0);
-  return [name, ...values.map((value) => figure(value, unit)), ratio, target ? verdict : "none"];
+  return [name, ...values.map((value) => figure(value, unit)), ratio(ours, theirs)];
 }
 
 async function readWhole(server: ThreadReader, thread: Thread): Promise<string> {
@@ -30,25 +29,7 @@ async function readWhole(server: ThreadReader, thread: Thread): Promise<string> 
   return answer;
 }
 
-export function tokens(): Promise<string> {
-  const workspace = company();
-  const thread = addThread(workspace, PUBLIC);
-  const perMessage = (text: string): number => countTokens(text) / thread.texts.length;
-  return staged(workspace, 0, async (stage) => {
-    const servers = await startAll(stage);
-    const answers = await Promise.all(servers.map((server) => readWhole(server, thread)));
-    const lists = await Promise.all(servers.map(async ({ client }) => (await client.listTools()).tools));
-    const listTokens = lists.map((tools) => countTokens(JSON.stringify(tools)));
-    const bare = figure(perMessage(thread.texts.join("\n")));
-    return table(HEAD, [
-      row(`Tokens per message (its text alone: ${bare})`, answers.map(perMessage), "", 0.4),
-      row("Tokens in the agent's tool list", listTokens, "", 0.55),
-      ["Tools in that list", ...lists.map(({ length }) => String(length))],
-    ]);
-  });
-}
-
-function threadRows(latencyMs: number, rounds: { warmUps: number; samples: number }, target: number) {
+function threadRows(latencyMs: number, rounds: { warmUps: number; samples: number }) {
   const workspace = company();
   const threads = { public: addThread(workspace, PUBLIC), private: addThread(workspace, PRIVATE) };
   return staged(workspace, latencyMs, async (stage) => {
@@ -64,16 +45,14 @@ function threadRows(latencyMs: number, rounds: { warmUps: number; samples: numbe
       rounds,
     );
     const slack = latencyMs > 0 ? `${latencyMs} ms to Slack` : "instant Slack";
-    return Object.keys(threads).map((kind) =>
-      row(`${slack}, ${kind}`, timesMs.splice(0, servers.length), "ms", target),
-    );
+    return Object.keys(threads).map((kind) => row(`${slack}, ${kind}`, timesMs.splice(0, servers.length), "ms"));
   });
 }
 
 export const thread = async (): Promise<string> =>
   table(HEAD, [
-    ...(await threadRows(SLACK_LATENCY_MS, { warmUps: 10, samples: 40 }, 2.15)),
-    ...(await threadRows(0, { warmUps: 200, samples: 500 }, 4)),
+    ...(await threadRows(SLACK_LATENCY_MS, { warmUps: 10, samples: 40 })),
+    ...(await threadRows(0, { warmUps: 200, samples: 500 })),
   ]);
 
 export function start(): Promise<string> {
@@ -103,8 +82,8 @@ export function start(): Promise<string> {
     const medians = (which: "first" | "second", what: "ms" | "megabytes"): number[] =>
       all.map((contender) => median(contender[which].map((sample) => sample[what])));
     return table(HEAD, [
-      row("Start to first read", medians("first", "ms"), "ms", 0.1),
-      row("Peak memory", medians("first", "megabytes"), "MB", 0.3),
+      row("Start to first read", medians("first", "ms"), "ms"),
+      row("Peak memory", medians("first", "megabytes"), "MB"),
       row("Second start, with what the first saved", medians("second", "ms"), "ms"),
       row("Peak memory then", medians("second", "megabytes"), "MB"),
     ]);

@@ -1,8 +1,8 @@
 import type { Workspace } from "../../../src/sandbox/index.js";
-import { against, figure, interleaved, table } from "../measure.js";
+import { figure, interleaved, ratio, table } from "../measure.js";
 import { readgate } from "../readgate.js";
 import { checkHolds, staged } from "../stage.js";
-import { addThread, chat, company, PUBLIC, REQUESTER, sentence } from "../workspace.js";
+import { addThread, chat, company, PUBLIC, REQUESTER } from "../workspace.js";
 
 const NEEDLE = "The oldest message mentions a zeppelin";
 
@@ -33,7 +33,7 @@ const CASES: Case[] = [
     unit: "messages",
     add(workspace, channel, size) {
       workspace.addMessage(channel, { user: REQUESTER, text: NEEDLE });
-      for (let index = 1; index < size; index++) workspace.addMessage(channel, chat(index));
+      for (const { seed } of chat(size - 1)) workspace.addMessage(channel, seed);
       return { args: { channels: [channel], query: "zeppelin", oldest: "2020-01-01" }, holds: [NEEDLE] };
     },
   },
@@ -43,7 +43,7 @@ const CASES: Case[] = [
     usual: 25,
     unit: "KB",
     add(workspace, channel, size) {
-      const lines = Array.from({ length: size * 20 }, (_, index) => sentence(index));
+      const lines = chat(size * 40).map(({ said }) => said);
       const file = workspace.addFile({ name: "notes.txt", content: lines.join("\n").slice(0, size * 1000) });
       const ts = workspace.addMessage(channel, { user: REQUESTER, files: [file] });
       return { args: { channel, ts, file }, holds: lines.slice(0, 50) };
@@ -66,7 +66,7 @@ function measure({ name, tool, usual, unit, add }: Case): Promise<string[][]> {
       `${name}, ${sizes.join(" and ")} ${unit}: ${what}`,
       figure(small, shownIn),
       figure(large, shownIn),
-      ...against(large / small, 10),
+      ratio(large, small),
     ];
     return [row("time", timesMs, "ms"), row("peak memory", megabytes, "MB")];
   });
@@ -75,5 +75,5 @@ function measure({ name, tool, usual, unit, add }: Case): Promise<string[][]> {
 export async function scale(): Promise<string> {
   const rows: string[][] = [];
   for (const each of CASES) rows.push(...(await measure(each)));
-  return table(["Read", "Usual", "Ten times", "Ratio", "Target"], rows);
+  return table(["Read", "Usual", "Ten times", "Ratio"], rows);
 }

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
-import { against, figure, interleaved, table } from "../measure.js";
+import { figure, interleaved, ratio, table } from "../measure.js";
 import { HOST, openRun, readgateHost } from "../readgate.js";
 import { type Server, staged } from "../stage.js";
 import { addThread, company, PRIVATE } from "../workspace.js";
@@ -60,8 +60,8 @@ export function store(): Promise<string> {
     const [emptyMs = 0, fullMs = 0] = await interleaved(await Promise.all(hosts.map(reader)), ROUNDS);
     const size = figure(statSync(file).size / 1e6, "MB");
     return table(
-      ["Empty store", `${figure(AUDIT_ROWS)} audit rows, ${figure(TASKS)} tasks (${size})`, "Ratio", "Target"],
-      [[figure(emptyMs, "ms"), figure(fullMs, "ms"), ...against(fullMs / emptyMs, 1.2)]],
+      ["Empty store", `${figure(AUDIT_ROWS)} audit rows, ${figure(TASKS)} tasks (${size})`, "Ratio"],
+      [[figure(emptyMs, "ms"), figure(fullMs, "ms"), ratio(fullMs, emptyMs)]],
     );
   });
 }
