@@ -1,13 +1,14 @@
+import { slackManifest } from "../src/admin/manifest.js";
+import { SCOPE_NEEDS } from "../src/app/scope-needs.js";
 import { toolsFor } from "../src/catalog/catalog.js";
 import { listed } from "../src/catalog/listing.js";
-import { slackManifest } from "../src/cli/manifest.js";
 import { toolReference } from "./tool-reference.js";
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 /** Every file that is made from the catalog, by its path. A test fails when one is stale. */
 export const GENERATED: Record<string, string> = {
-  "manifest.json": json(slackManifest()),
+  "manifest.json": json(slackManifest(SCOPE_NEEDS)),
   "skills/slack/TOOLS.json": json({ tools: toolsFor("agent").map(listed) }),
   "docs/tools.md": toolReference(),
 };

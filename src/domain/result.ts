@@ -24,3 +24,13 @@ export class SetupError extends Error {
 
 /** A wrong flag, argument or setting. The command exits with code 2. */
 export class UsageError extends SetupError {}
+
+/** Turns a `SetupError` into a value, for a caller that reports it and goes on. */
+export async function attempt<T>(work: () => T | Promise<T>): Promise<Result<T, SetupError>> {
+  try {
+    return ok(await work());
+  } catch (error) {
+    if (error instanceof SetupError) return fail(error);
+    throw error;
+  }
+}

@@ -1,9 +1,10 @@
+import { diagnose } from "../../admin/doctor.js";
+import type { MissingScope, ToolReport } from "../../admin/scopes.js";
+import { count } from "../../admin/words.js";
 import type { Env } from "../../app/settings.js";
-import { count } from "../../quote/text.js";
 import { print } from "../terminal.js";
-import { badSettings, checkSettings, checkSlack, checkStore } from "./checks.js";
+import { withInstallation } from "./installation.js";
 import { jsonLine, report, table } from "./output.js";
-import { type MissingScope, missingScopes, type ToolReport, toolReports } from "./scope-report.js";
 
 function toolRow({ name, missing, limited_by: limits }: ToolReport): string[] {
   if (missing.length > 0) return [name, `missing ${missing.join(", ")}`];
@@ -17,13 +18,7 @@ const scopeLines = (scopes: MissingScope[]): string[] => [
 ];
 
 export async function runDoctor(flags: { json?: boolean }, env: Env): Promise<void> {
-  const bad = await badSettings(env);
-  // The store first: SQLite blocks while it waits for a lock, and that would count against Slack's deadlines.
-  const store = await checkStore(env);
-  const slack = await checkSlack(env, bad);
-  const checks = [...checkSettings(bad), ...slack.checks, ...store];
-  const tools = toolReports(slack.held);
-  const scopes = slack.held ? missingScopes(slack.held) : [];
+  const { checks, held, tools, missingScopes: scopes } = await withInstallation(env, diagnose);
   const failures = checks.filter(({ status }) => status === "failed").length;
   if (failures > 0) process.exitCode = 1;
 
@@ -31,7 +26,7 @@ export async function runDoctor(flags: { json?: boolean }, env: Env): Promise<vo
   report([
     ...table(checks.map(({ status, name, detail }) => [status, name, detail])),
     "",
-    ...(slack.held ? table(tools.map(toolRow)) : ["The tools can be listed once the bot's scopes are known."]),
+    ...(held ? table(tools.map(toolRow)) : ["The tools can be listed once the bot's scopes are known."]),
     ...(scopes.length > 0 ? scopeLines(scopes) : []),
     "",
     failures > 0 ? `Not ready: ${count(failures, "check")} failed.` : "Ready.",

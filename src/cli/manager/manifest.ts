@@ -1,4 +1,5 @@
-import { slackManifest } from "../manifest.js";
+import { manifestLink, slackManifest } from "../../admin/manifest.js";
+import { SCOPE_NEEDS } from "../../app/scope-needs.js";
 import { print } from "../terminal.js";
 import { jsonLine } from "./output.js";
 
@@ -8,9 +9,8 @@ export interface ManifestFlags {
 }
 
 export function runManifest({ readAccount, json }: ManifestFlags): void {
-  const whole = slackManifest();
-  const manifest = readAccount ? whole : { ...whole, oauth_config: { scopes: { bot: whole.oauth_config.scopes.bot } } };
-  const link = `https://api.slack.com/apps?new_app=1&manifest_json=${encodeURIComponent(JSON.stringify(manifest))}`;
+  const manifest = slackManifest(SCOPE_NEEDS, { readAccount });
+  const link = manifestLink(manifest);
   if (json) print(jsonLine({ manifest, link }));
   else print(JSON.stringify(manifest, null, 2), "", "Open this link to create the app from it:", link);
 }

@@ -1,4 +1,4 @@
-import type { Fault } from "../../domain/result.js";
+import type { Fault } from "../domain/result.js";
 
 const OUTAGES = {
   timeout: "Slack answered too late",

@@ -1,8 +1,7 @@
-import { CONVERSATION_ID } from "../../domain/facts.js";
-import type { AuditEntry, Receipt } from "../../domain/run.js";
-import type { Controls } from "../../domain/store.js";
-import { compareTs } from "../../domain/ts.js";
-import { permalink } from "../../slack/links.js";
+import { CONVERSATION_ID } from "../domain/facts.js";
+import type { AuditEntry, Receipt } from "../domain/run.js";
+import { compareTs } from "../domain/ts.js";
+import type { Installation } from "./installation.js";
 
 /** What one read was given. */
 export interface Given {
@@ -17,11 +16,12 @@ export interface Given {
 export class Tracer {
   private readonly siteUrls = new Map<string, string>();
 
-  constructor(private readonly store: Controls) {}
+  constructor(private readonly installation: Installation) {}
 
   /** By receipt id. */
   async trace(entries: AuditEntry[]): Promise<Map<string | undefined, Given>> {
-    const receipts = await this.store.receiptsById(entries.flatMap(({ receipt }) => receipt ?? []));
+    const { store } = await this.installation.store();
+    const receipts = await store.receiptsById(entries.flatMap(({ receipt }) => receipt ?? []));
     for (const { source, permalink: link } of receipts) {
       const url = link && CONVERSATION_ID.test(source) && URL.parse(link)?.origin;
       if (url) this.siteUrls.set(source, url);
@@ -33,6 +33,7 @@ export class Tracer {
     const ids = Object.keys(items);
     if (kind === "file") return { kind, permalink: link, messageLinks: [], file: ids[0] };
     const url = this.siteUrls.get(source);
+    const { permalink } = this.installation;
     const messageLinks = url ? ids.sort(compareTs).map((id) => permalink({ url }, source, { id, thread })) : [];
     return { kind, permalink: link, messageLinks };
   }

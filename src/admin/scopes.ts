@@ -1,6 +1,5 @@
-import { TOOLS } from "../../catalog/catalog.js";
-import type { Credential } from "../../domain/facts.js";
-import { ACCOUNT_OPTIONAL_SCOPES, ACCOUNT_REQUIRED_SCOPES, SCOPE_PURPOSES } from "../../slack/scopes.js";
+import type { Credential } from "../domain/facts.js";
+import type { ScopeNeeds } from "./installation.js";
 
 export interface HeldScopes {
   bot: string[];
@@ -26,32 +25,25 @@ export interface ToolReport {
 }
 
 const LISTS: Record<Credential, string> = { bot: "Bot Token Scopes", account: "User Token Scopes" };
-const USED_BY_ACCOUNT: string[] = [...ACCOUNT_REQUIRED_SCOPES, ...ACCOUNT_OPTIONAL_SCOPES];
-
-const PURPOSES: Record<string, string> = {
-  "channels:read": "see public channels",
-  "channels:history": "read public channels",
-  "users:read": "tell who is asking",
-  ...SCOPE_PURPOSES,
-};
 
 /** The bot reads the origin and the account other channels, so a scope that both use must be held by both. */
-function lacking(held: HeldScopes, scope: string): Credential[] {
-  const accountLacks = held.account && USED_BY_ACCOUNT.includes(scope) && !held.account.includes(scope);
+function lacking({ account }: ScopeNeeds, held: HeldScopes, scope: string): Credential[] {
+  const usedByAccount = [...account.required, ...account.optional].includes(scope);
+  const accountLacks = held.account && usedByAccount && !held.account.includes(scope);
   return [...(held.bot.includes(scope) ? [] : ["bot" as const]), ...(accountLacks ? ["account" as const] : [])];
 }
 
-export function missingScopes(held: HeldScopes): MissingScope[] {
-  return Object.entries(PURPOSES).flatMap(([scope, purpose]) =>
-    lacking(held, scope).map((credential) => ({ scope, credential, purpose, where: LISTS[credential] })),
+export function missingScopes(needs: ScopeNeeds, held: HeldScopes): MissingScope[] {
+  return Object.entries(needs.purposes).flatMap(([scope, purpose]) =>
+    lacking(needs, held, scope).map((credential) => ({ scope, credential, purpose, where: LISTS[credential] })),
   );
 }
 
 /** Without `held`, nothing is known of any tool. */
-export function toolReports(held: HeldScopes | undefined): ToolReport[] {
-  return TOOLS.map(({ name, scopes }) => {
+export function toolReports(needs: ScopeNeeds, held: HeldScopes | undefined): ToolReport[] {
+  return needs.tools.map(({ name, scopes }) => {
     if (!held) return { name, status: "unknown", missing: [], limited_by: [] };
-    const isLacking = (scope: string): boolean => lacking(held, scope).length > 0;
+    const isLacking = (scope: string): boolean => lacking(needs, held, scope).length > 0;
     const missing = scopes.required.filter(isLacking);
     const status = missing.length > 0 ? "missing_scope" : "available";
     return { name, status, missing, limited_by: scopes.optional.filter(isLacking) };

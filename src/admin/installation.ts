@@ -1,0 +1,73 @@
+import type { Conversation, Credential, Person } from "../domain/facts.js";
+import type { Fetched, Result, SetupError } from "../domain/result.js";
+import type { Controls, Store } from "../domain/store.js";
+import type { Gate } from "../gate/gate.js";
+
+export interface Team {
+  id: string;
+  name: string;
+  url: string;
+}
+
+export interface OpenedStore {
+  store: Store & Controls;
+  /** Which store this is, for a person to read. */
+  location: string;
+}
+
+export interface Connection {
+  gate: Gate;
+  team: Team;
+  /** A list is empty when Slack did not report it. */
+  scopes: Partial<Record<Credential, string[]>>;
+}
+
+export interface Token {
+  userId: string;
+  scopes: string[];
+  warnings: string[];
+}
+
+/** What was learnt by trying the settings and the tokens. */
+export interface Inspection {
+  /** The message for each bad variable, by its name. */
+  badSettings: Map<string, string>;
+  /** Absent when no token was sent, since Slack's address is wrong. */
+  bot?: Result<Token & { team: Team }, SetupError>;
+  /** Absent when none is set. Without the bot, a pass has no token's facts: only part of it could be checked. */
+  account?: Result<Token | undefined, SetupError>;
+  /** Real lookups of the bot itself. Absent until the bot passes. */
+  lookups?: Result<{ person: Fetched<Person>; channels: Fetched<Conversation[]> }, SetupError>;
+}
+
+export interface NeededScopes {
+  required: readonly string[];
+  optional: readonly string[];
+}
+
+/** The Slack scopes that this version of the product uses. */
+export interface ScopeNeeds {
+  tools: { name: string; scopes: NeededScopes }[];
+  /** Without these the bot can do nothing. */
+  bot: readonly string[];
+  account: NeededScopes;
+  /** What each scope is needed to do. */
+  purposes: Record<string, string>;
+}
+
+/**
+ * All that the manager's operations work on. Each part is opened on first use, so that the store's operations need no
+ * token and work while Slack is down. A part that cannot be opened rejects with a `SetupError`, and can be tried again.
+ */
+export interface Installation {
+  /** Never creates a store: a switch thrown in a new, empty one would stop nothing, and look as if it had. */
+  store(): Promise<OpenedStore>;
+  /** True when there was none. */
+  createStore(): Promise<boolean>;
+  connect(): Promise<Connection>;
+  /** Asks Slack afresh each time. */
+  inspect(): Promise<Inspection>;
+  scopeNeeds(): Promise<ScopeNeeds>;
+  permalink(site: { url: string }, conversation: string, message?: { id: string; thread?: string }): string;
+  close(): Promise<void>;
+}

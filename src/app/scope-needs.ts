@@ -1,0 +1,20 @@
+import type { ScopeNeeds } from "../admin/installation.js";
+import { TOOLS } from "../catalog/catalog.js";
+import {
+  ACCOUNT_OPTIONAL_SCOPES,
+  ACCOUNT_REQUIRED_SCOPES,
+  BOT_REQUIRED_SCOPES,
+  SCOPE_PURPOSES,
+} from "../slack/scopes.js";
+
+export const SCOPE_NEEDS: ScopeNeeds = {
+  tools: TOOLS.map(({ name, scopes }) => ({ name, scopes })),
+  bot: BOT_REQUIRED_SCOPES,
+  account: { required: ACCOUNT_REQUIRED_SCOPES, optional: ACCOUNT_OPTIONAL_SCOPES },
+  purposes: {
+    "channels:read": "see public channels",
+    "channels:history": "read public channels",
+    "users:read": "tell who is asking",
+    ...SCOPE_PURPOSES,
+  },
+};
