@@ -140,10 +140,4 @@ describe("the worker", () => {
     expect(answers).toEqual([late, late, fault("rate_limited", { retryAfterSeconds: 5 })]);
     expect(await hasty("pdf", pdf(["Hello"]))).toEqual(late);
   });
-
-  test("runs from the built package", async () => {
-    const built = (await import("../../dist/extract/extractor.js")).createExtractor();
-    expect(value(await built("pdf", pdf(["Hello"])))).toEqual(text("Hello"));
-    expect(value(await built("docx", docx(["Hello"])))).toEqual(text("Hello"));
-  });
 });

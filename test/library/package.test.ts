@@ -75,11 +75,11 @@ test("the published types need no other package and no internals", () => {
   });
   const own = alone.getSourceFiles().filter((file) => !alone.isSourceFileDefaultLibrary(file));
   expect(own.map(({ fileName }) => relative(join(ROOT, "dist"), fileName)).sort()).toEqual([
+    "domain/instructions.d.ts",
     "index.d.ts",
     "library/blocks.d.ts",
     "library/error.d.ts",
     "library/types.d.ts",
-    "model/instructions.d.ts",
   ]);
   expect(problems(alone)).toEqual([]);
 });
@@ -111,9 +111,11 @@ test("the host with a memory keeps it for one requester, and drops it for one wh
 
 test("the host on the bridge needs no token, and loads neither the Slack client nor the store", async () => {
   const { url } = await replica((await world()).env);
-  const refuse = `export const resolve = async (name, context, next) => {
+  const refuse = `import { readFileSync } from "node:fs";
+  export const resolve = async (name, context, next) => {
     const found = await next(name, context);
-    if (/@slack|libsql|node_modules.pg|dist.(slack|store|cli)/.test(found.url)) throw new Error(found.url);
+    const code = found.url.startsWith("file:") ? readFileSync(new URL(found.url), "utf8") : "";
+    if (/rejectRateLimitedCalls|CREATE TABLE runs/.test(code)) throw new Error("The server was loaded.");
     return found;
   };`;
   writeFileSync(join(folder, "refuse.js"), refuse);
@@ -122,7 +124,7 @@ test("the host on the bridge needs no token, and loads neither the Slack client 
     console.log(Object.keys(agentEnv).join(), (await run.checkPublication("internal", "https://evil.test")).text);
     await (await import("slack-readgate")).openReadgate().catch((error) => console.log(error.message));`;
   expect(await run(code, { READGATE_URL: url, READGATE_HOST_KEY: HOST_KEY })).toMatch(
-    /^READGATE_URL,READGATE_RUN_KEY https\[:\/\/\]evil\[\.\]test\nfile:.*dist.cli.settings\.js\n$/,
+    /^READGATE_URL,READGATE_RUN_KEY https\[:\/\/\]evil\[\.\]test\nThe server was loaded\.\n$/,
   );
 });
 

@@ -1,0 +1,85 @@
+// Builds dist: one bundle for every entry that package.json names, and the types of the exported ones.
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { build } from "esbuild";
+
+/** Native, or loaded only by the commands and processes that need them. */
+const EXTERNAL = ["libsql", "pg", "pino", "prom-client", "unpdf", "mammoth"];
+
+/** Data that is read at run time, through the `imports` of package.json. */
+const COPIED = { "dist/cmaps": "node_modules/pdfjs-dist/cmaps" };
+
+/** Bundled CommonJS packages load Node's own modules through `require`. */
+const REQUIRE = `import { createRequire as requireFrom } from "node:module";
+const require = requireFrom(import.meta.url);`;
+
+const { bin, exports, imports } = JSON.parse(readFileSync("package.json", "utf8"));
+const sourceOf = (built) => built.replace(/^(\.\/)?dist\/(.*)\.js$/, "src/$2.ts");
+const exported = Object.values(exports).map((entry) => sourceOf(entry.default));
+const started = [...Object.values(bin), ...Object.values(imports)].filter((path) => path.endsWith(".js")).map(sourceOf);
+
+/** The MCP SDK's server loads ajv to check the forms that it has a client fill in. readgate sends none. */
+const serverWithoutAjv = {
+  name: "server-without-ajv",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /\/ajv-provider\.js$/ }, ({ importer }) =>
+      importer.endsWith(join("server", "index.js")) ? { path: resolve("tools/no-ajv.mjs") } : undefined,
+    ),
+};
+
+function licenceOf(folder) {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  if (files.length === 0) throw new Error(`${name} has no licence file to ship. Add it to EXTERNAL.`);
+  const texts = files.map((file) => readFileSync(join(folder, file), "utf8").trim());
+  return [`==== ${name} ${version} (${license}) ====`, ...texts].join("\n\n");
+}
+
+async function bundle() {
+  const { metafile } = await build({
+    entryPoints: [...started, ...exported],
+    outbase: "src",
+    outdir: "dist",
+    chunkNames: "bundle/[name]-[hash]",
+    bundle: true,
+    // Each dynamic import stays a file that is read on first use, and the entries share what they have in common.
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20.19",
+    external: EXTERNAL,
+    banner: { js: REQUIRE },
+    plugins: [serverWithoutAjv],
+    // Names are kept, so that a logged stack still says where it was.
+    minifyWhitespace: true,
+    lineLimit: 200,
+    metafile: true,
+    logLevel: "warning",
+  });
+  const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+  const packages = new Set(bundled.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  writeFileSync("dist/bundle/LICENSES.txt", `${[...packages].sort().map(licenceOf).join("\n\n")}\n`);
+}
+
+/** Writes only the declarations that the exports lead to. Checking is left to `npm run typecheck`. */
+async function declare() {
+  const { default: ts } = await import("typescript");
+  const { options } = ts.convertCompilerOptionsFromJson(JSON.parse(readFileSync("tsconfig.json")).compilerOptions, ".");
+  const program = ts.createProgram(exported, { ...options, noCheck: true, emitDeclarationOnly: true });
+  const sources = new Set(exported);
+  for (const source of sources) {
+    const { diagnostics } = program.emit(program.getSourceFile(source), (path, text) => {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, text);
+      for (const { fileName } of ts.preProcessFile(text).importedFiles) {
+        if (fileName.startsWith(".")) sources.add(join(dirname(source), fileName.replace(/\.js$/, ".ts")));
+      }
+    });
+    if (diagnostics.length > 0) throw new Error(ts.formatDiagnostics(diagnostics, ts.createCompilerHost(options)));
+  }
+}
+
+rmSync("dist", { recursive: true, force: true });
+await bundle();
+for (const [to, from] of Object.entries(COPIED)) cpSync(from, to, { recursive: true });
+if (!process.argv.includes("--no-types")) await declare();
