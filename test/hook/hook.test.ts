@@ -88,9 +88,17 @@ test("a prompt with no Slack link, or one that no person typed, costs no Slack c
     event(SAMPLE.secret.link, { source: "schedule_wakeup" }),
     event(SAMPLE.secret.link, { agent_id: "child" }),
     event(`<task-notification>\n<summary>See ${SAMPLE.secret.link}</summary>\n</task-notification>`),
+    event(`<ide_selection>${SAMPLE.secret.link}</ide_selection> What does this do?`),
   ];
   for (const input of inputs) expect(await hook(env, input)).toEqual({ code: 0, stdout: "", stderr: "" });
   expect(sandbox.calls).toEqual([]);
+});
+
+test("the person's own link is opened behind a wrapper of any size, and the wrapper's is not", async () => {
+  const prompt = `<terminal name="zsh">${SAMPLE.secret.link} ${"log ".repeat(100_000)}</terminal>\n${SAMPLE.thread.link}`;
+  const context = contextOf(await hook((await world()).env, event(prompt)));
+  expect(context).toContain(`slack_thread {"link":"${SAMPLE.thread.link}"}`);
+  expect(context).not.toContain("C0SECRET");
 });
 
 test("a link into another workspace is left alone", async () => {

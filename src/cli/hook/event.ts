@@ -1,14 +1,13 @@
 import type { Readable } from "node:stream";
 import { SetupError } from "../../domain/result.js";
 import { sessionTask } from "../session.js";
+import { ownWords } from "./own-words.js";
 
 const MAX_EVENT_BYTES = 16_000_000;
 const EVENTS: unknown[] = ["UserPromptSubmit", "BeforeAgent"];
 
 /** Claude Code's `source` for a prompt from its composer, and from `-p` or the SDK. Other hosts send none. */
 const HUMAN_SOURCES: unknown[] = [undefined, "user", "sdk"];
-/** Claude Code may omit `source`. Its own prompts then show by their opening tag, such as `<task-notification>`. */
-const HOST_TAG = /^\s*<[a-z-]+[\s>]/;
 
 const ADDRESS = /https?:\/\/([\w.-]+)[:\d]*(?=(\/\S{0,200}))/gi;
 const SLACK_HOST = /(?:^|\.)slack(?:-gov)?\.com$/;
@@ -16,11 +15,10 @@ const SLACK_PATH = /(?:archives|client|files|docs|lists)(?:\/|%2[Ff])+[A-Z][A-Z0
 
 export interface PromptEvent {
   name: string;
-  prompt: string;
+  /** What the person typed. What a schedule, a model or the host wrote is left out: it may repeat a planted link. */
+  words: string;
   /** The task of the host's conversation. */
   task?: string;
-  /** False for a prompt that a schedule, a model or another agent wrote: it may repeat a planted link. */
-  byRequester: boolean;
 }
 
 async function readJson(input: Readable): Promise<Record<string, unknown> | null> {
@@ -43,8 +41,8 @@ export async function readEvent(input: Readable): Promise<PromptEvent> {
   if (!EVENTS.includes(name) || typeof prompt !== "string") {
     throw new SetupError(`The hook's input is no prompt event. Attach the hook to ${EVENTS.join(" or ")} alone.`);
   }
-  const byRequester = HUMAN_SOURCES.includes(source ?? undefined) && !agent_id && !HOST_TAG.test(prompt);
-  return { name: String(name), prompt, task: sessionTask(session_id), byRequester };
+  const byRequester = HUMAN_SOURCES.includes(source ?? undefined) && !agent_id;
+  return { name: String(name), words: byRequester ? ownWords(prompt) : "", task: sessionTask(session_id) };
 }
 
 /** Errs towards yes: which workspace is ours is known only after a Slack call. */

@@ -20,16 +20,16 @@ function giveUp(): never {
 
 export async function runHook(flags: HookFlags, env: Env): Promise<void> {
   setTimeout(giveUp, DEADLINE_MS).unref();
-  const { name, prompt, byRequester, ...event } = await readEvent(process.stdin);
-  if (!byRequester || !mayLinkToSlack(prompt, linkHosts(env))) return;
+  const { name, words, ...event } = await readEvent(process.stdin);
+  if (!mayLinkToSlack(words, linkHosts(env))) return;
 
   const task = flags.task ?? event.task;
   if (task === undefined) throw new SetupError("The event has no usable session_id. Give the hook and stdio a --task.");
-  if (Buffer.byteLength(prompt) > MAX_TEXT_BYTES) {
+  if (Buffer.byteLength(words) > MAX_TEXT_BYTES) {
     throw new SetupError(`The prompt is over ${MAX_TEXT_BYTES / 1000} KB. Paste its Slack links in a shorter one.`);
   }
   // Loaded here: most prompts have no link, and each of them waits for this command.
   const { resolvePrompt } = await import("./resolve.js");
-  const additionalContext = await resolvePrompt(readSettings(env), { ...flags, task }, prompt);
+  const additionalContext = await resolvePrompt(readSettings(env), { ...flags, task }, words);
   if (additionalContext) print(JSON.stringify({ hookSpecificOutput: { hookEventName: name, additionalContext } }));
 }
