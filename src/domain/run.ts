@@ -1,4 +1,5 @@
 import type { Traits } from "./facts.js";
+import type { ManagerRules } from "./rules.js";
 
 /** The limit on a requester's message, and on an answer that is checked. */
 export const MAX_TEXT_BYTES = 200_000;
@@ -23,20 +24,62 @@ export interface Run extends TaskRef {
   openedAtMs: number;
   /** Closing a run moves this to the present. */
   expiresAtMs: number;
+  /** Absent means `interactive`. */
+  priority?: "interactive" | "background";
+  /** How long a call may wait for Slack's allowance. Absent means the server's setting. */
+  waitSeconds?: number;
+  /** Conversations that are in scope from the start. */
+  channels?: string[];
+  /** Blocks show each message's ts. */
+  ids?: boolean;
+  /** Slack's action token, encrypted by the gate. The store wipes it when the run has ended. */
+  sealedActionToken?: string;
+  /** The name of the key that the host opened the run with. */
+  host?: string;
 }
 
-/** A run, with the manager's switches as they stand now. */
-export interface RunState {
+/** What the manager has set for one requester in one workspace. */
+export interface ManagerState {
+  requesterRevoked: boolean;
+  disabled: boolean;
+  /** Stored rules that this release cannot parse refuse everything. */
+  rules: ManagerRules | "unreadable";
+  /** 0 when no rules were ever applied. */
+  rulesVersion: number;
+}
+
+/** Another run of the task can write to `destinations` unaided until `expiresAtMs`, which may have passed. */
+export interface Binding {
+  requester: string;
+  destinations: string[];
+  expiresAtMs: number;
+}
+
+/** A run, with the manager's switches and rules as they stand now. */
+export interface RunState extends Partial<ManagerState> {
   run: Run;
   runRevoked: boolean;
   requesterRevoked: boolean;
   disabled: boolean;
+  taskRevoked?: boolean;
+  bindings?: Binding[];
 }
 
 /** A task has seen a source. `traits` is absent for an origin that nobody has looked up yet. */
 export interface Marker {
   source: string;
   traits?: Traits;
+}
+
+/** What a source was when a task saw it for a requester. Unlike markers, views are never merged. */
+export interface View {
+  source: string;
+  /** Empty when it is not known. */
+  requester: string;
+  private: boolean;
+  shared: boolean;
+  /** A receipt holds digests of what was seen, so it can be compared with what stands there now. */
+  checkable: boolean;
 }
 
 /** Widens the `linked` scope: a thread quoted in the task, or a whole channel for the requester who named it. */
@@ -60,6 +103,8 @@ export interface Receipt {
   items: Record<string, string>;
 }
 
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json | undefined };
+
 export interface AuditEntry {
   atMs: number;
   run: string;
@@ -73,4 +118,11 @@ export interface AuditEntry {
   messages: number;
   durationMs: number;
   receipt?: string;
+  /** The name of the host's key. */
+  host?: string;
+  /** How many links in a checked answer no source or requester wrote. */
+  unknownLinks?: number;
+  maskedSecrets?: number;
+  /** What the decision rested on, so that it can be replayed under other rules. It holds no names. */
+  facts?: Json;
 }

@@ -1,27 +1,32 @@
+import type { AuditFilter, AuditPosition, AuditTotals, Controls, StoredAuditEntry } from "../domain/controls.js";
 import type { AuditEntry } from "../domain/run.js";
-import type { AuditFilter, Controls } from "../domain/store.js";
-import { type Dialect, type Driver, json, type Param, type Statement } from "./driver.js";
+import { type Dialect, type Driver, json, type Param, type Statement, withoutNulls } from "./driver.js";
 
 const PAGE_ROWS = 1000;
 
-type Position = { atMs: number; seq: number };
-type AuditRow = Omit<AuditEntry, "source" | "receipt"> & Position & { source: string | null; receipt: string | null };
+type AuditRow = AuditPosition & { facts: string | null };
 
-const toEntry = ({ seq: _seq, source, receipt, ...entry }: AuditRow): AuditEntry => ({
-  ...entry,
-  ...(source !== null && { source }),
-  ...(receipt !== null && { receipt }),
+const COLUMNS = `seq, at_ms AS "atMs", workspace, run, task, requester, host, tool, source, destination, outcome, rule,
+  messages, duration_ms AS "durationMs", receipt, unknown_links AS "unknownLinks", masked_secrets AS "maskedSecrets",
+  facts`;
+
+const toEntry = ({ seq: _seq, facts, ...columns }: AuditRow): StoredAuditEntry => ({
+  ...withoutNulls<StoredAuditEntry>(columns),
+  ...(facts !== null && { facts: JSON.parse(facts) }),
 });
 
 export function appendAudit({ elements }: Dialect, workspace: string, entries: AuditEntry[]): Statement[] {
   if (entries.length === 0) return [];
   const sql = `INSERT INTO audit (workspace, at_ms, run, task, requester, tool, source, destination, outcome, rule,
-      messages, duration_ms, receipt)
+      messages, duration_ms, receipt, host, unknown_links, masked_secrets, facts)
     SELECT $1, CAST(value ->> 'atMs' AS BIGINT), value ->> 'run', value ->> 'task', value ->> 'requester',
       value ->> 'tool', value ->> 'source', value ->> 'destination', value ->> 'outcome', value ->> 'rule',
-      CAST(value ->> 'messages' AS INTEGER), CAST(value ->> 'durationMs' AS DOUBLE PRECISION), value ->> 'receipt'
+      CAST(value ->> 'messages' AS INTEGER), CAST(value ->> 'durationMs' AS DOUBLE PRECISION), value ->> 'receipt',
+      value ->> 'host', CAST(value ->> 'unknownLinks' AS INTEGER), CAST(value ->> 'maskedSecrets' AS INTEGER),
+      value ->> 'facts'
     FROM ${elements("$2")}`;
-  return [{ sql, params: [workspace, json(entries)] }];
+  const rows = entries.map((entry) => ({ ...entry, facts: JSON.stringify(entry.facts) }));
+  return [{ sql, params: [workspace, json(rows)] }];
 }
 
 /** Turns a value into its placeholder. */
@@ -34,6 +39,12 @@ function filtered(filter: AuditFilter, build: (from: string, bind: Bind) => stri
   const when = (value: Param | undefined, test: (param: string) => string): string =>
     value === undefined ? "" : ` AND ${test(bind(value))}`;
   const conditions = [
+    when(filter.workspace, (param) => `workspace = ${param}`),
+    when(filter.run, (param) => `run = ${param}`),
+    when(filter.tool, (param) => `tool = ${param}`),
+    when(filter.host, (param) => `host = ${param}`),
+    filter.rules ? ` AND rule IN (${filter.rules.map(bind).join(", ") || "NULL"})` : "",
+    filter.flagged ? " AND (unknown_links > 0 OR masked_secrets > 0)" : "",
     when(filter.requester, (param) => `requester = ${param}`),
     when(filter.task, (param) => `task = ${param}`),
     when(filter.channel, (param) => `(source = ${param} OR destination = ${param})`),
@@ -44,22 +55,21 @@ function filtered(filter: AuditFilter, build: (from: string, bind: Bind) => stri
   return { sql: build(`FROM audit WHERE true${conditions.join("")}`, bind), params };
 }
 
-export function audit(driver: Driver): Pick<Controls, "audit" | "auditByRule" | "auditBySource"> {
+export function audit(driver: Driver): Pick<Controls, Extract<keyof Controls, `audit${string}`>> {
   /** The row just before the `last` newest, if there are more than that. */
-  async function before(filter: AuditFilter, last: number): Promise<Position | undefined> {
+  async function before(filter: AuditFilter, last: number): Promise<AuditPosition | undefined> {
     const statement = filtered(
       filter,
       (from, bind) => `SELECT at_ms AS "atMs", seq ${from} ORDER BY at_ms DESC, seq DESC LIMIT 1 OFFSET ${bind(last)}`,
     );
-    return (await driver.scan<Position>(statement))[0];
+    return (await driver.scan<AuditPosition>(statement))[0];
   }
 
-  function page(filter: AuditFilter, after: Position | undefined): Promise<AuditRow[]> {
+  function page(filter: AuditFilter, after: AuditPosition | undefined): Promise<AuditRow[]> {
     // `after` implies `sinceMs`. Given both, a database may seek to the earlier one on every page.
     const statement = filtered(
       after ? { ...filter, sinceMs: undefined } : filter,
-      (from, bind) => `SELECT seq, at_ms AS "atMs", run, task, requester, tool, source, destination, outcome, rule,
-          messages, duration_ms AS "durationMs", receipt
+      (from, bind) => `SELECT ${COLUMNS}
         ${from} ${after ? `AND (at_ms, seq) > (${bind(after.atMs)}, ${bind(after.seq)})` : ""}
         ORDER BY at_ms, seq LIMIT ${PAGE_ROWS}`,
     );
@@ -77,6 +87,34 @@ export function audit(driver: Driver): Pick<Controls, "audit" | "auditByRule" | 
         left -= rows.length;
         after = rows.at(-1);
       }
+    },
+    async auditPage(filter, most, before) {
+      // `before` implies `untilMs`, as `after` implies `sinceMs` above.
+      const statement = filtered(
+        before && before.atMs <= (filter.untilMs ?? 0) ? { ...filter, untilMs: undefined } : filter,
+        (from, bind) => `SELECT ${COLUMNS}
+          ${from} ${before ? `AND (at_ms, seq) < (${bind(before.atMs)}, ${bind(before.seq)})` : ""}
+          ORDER BY at_ms DESC, seq DESC LIMIT ${bind(most + 1)}`,
+      );
+      const rows = await driver.scan<AuditRow>(statement);
+      const last = rows.length > most ? rows[most - 1] : undefined;
+      return { entries: rows.slice(0, most).map(toEntry), next: last && { atMs: last.atMs, seq: last.seq } };
+    },
+    auditByTime: (filter, bucketMs) =>
+      driver.scan(
+        filtered(
+          filter,
+          (from, bind) => `SELECT at_ms - at_ms % CAST(${bind(bucketMs)} AS BIGINT) AS "atMs", rule, outcome,
+            COUNT(*) AS count ${from} GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`,
+        ),
+      ),
+    async auditTotals(filter) {
+      const statement = filtered(
+        { ...filter, flagged: true },
+        (from) => `SELECT SUM(unknown_links) AS "unknownLinks", SUM(masked_secrets) AS "maskedSecrets" ${from}`,
+      );
+      const [totals] = await driver.scan<Partial<AuditTotals>>(statement);
+      return { unknownLinks: totals?.unknownLinks ?? 0, maskedSecrets: totals?.maskedSecrets ?? 0 };
     },
     auditByRule: (filter) =>
       driver.scan(

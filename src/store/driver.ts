@@ -11,6 +11,8 @@ export interface WriteOptions {
   durable: boolean;
   /** Writes that name the same lock take turns, across processes. */
   lock?: string;
+  /** How long to wait for other writers, where the usual few seconds do not fit. */
+  timeoutMs?: number;
 }
 
 /** The words on which the two databases differ. */
@@ -27,6 +29,8 @@ export interface Dialect {
   elements(param: string): string;
   /** Follows a column, to test it against a JSON array of strings. */
   among(param: string): string;
+  /** An aggregate: the text of a JSON array that holds an array of `columns` for each row. NULL or `[]` for none. */
+  jsonRows(columns: string): string;
   /** Deletes at most `most` rows whose indexed `age` column passes `test`, and returns a row for each. */
   deleteSome(rows: { table: string; key: string; age: string; test: string; most: number }): string;
   /** Selects the `name` of every table. */
@@ -51,6 +55,10 @@ export interface Driver {
  */
 export const json = (values: unknown[]): string =>
   JSON.stringify(values, (_key, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value));
+
+/** The same row with its NULL columns left out. */
+export const withoutNulls = <Row>(row: object): Row =>
+  Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)) as Row;
 
 /** What to do where there is no store yet. */
 export type IfAbsent = "create" | "refuse";

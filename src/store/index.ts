@@ -1,17 +1,24 @@
+import type { Controls } from "../domain/controls.js";
 import type { Observer } from "../domain/observer.js";
 import { SetupError } from "../domain/result.js";
-import type { Controls, Store } from "../domain/store.js";
+import type { Store } from "../domain/store.js";
 import { audit } from "./audit.js";
+import { changes } from "./changes.js";
 import type { Driver, IfAbsent } from "./driver.js";
+import { keys } from "./keys.js";
 import { limits } from "./limits.js";
 import { names } from "./names.js";
 import { retention } from "./retention.js";
+import { rules } from "./rules.js";
 import { runs } from "./runs.js";
+import { schemaVersion, writeChecked } from "./schema.js";
 import { switches } from "./switches.js";
 import { tasks } from "./tasks.js";
 
 /** Other URLs, `user:password@host`, and libpq's `host=… password=…`. */
 const CONNECTION_STRING = /:\/\/|^postgres(ql)?:|^[^/\\:]+:[^/\\]+@|(^|[\s;])(host|dbname|password)\s*=/i;
+
+const PROBE_TIMEOUT_MS = 2000;
 
 /** Each driver is imported only when it is used: both are slow to load. */
 async function openDriver(location: string, ifAbsent: IfAbsent, observer?: Observer): Promise<Driver> {
@@ -29,11 +36,20 @@ async function openDriver(location: string, ifAbsent: IfAbsent, observer?: Obser
 function storeOver(driver: Driver): Store & Controls {
   return {
     locate: driver.locate,
+    schemaVersion: () => schemaVersion(driver),
+    probeWrite: () =>
+      writeChecked(driver, [{ sql: "UPDATE probe SET writes = writes + 1" }], {
+        durable: false,
+        timeoutMs: PROBE_TIMEOUT_MS,
+      }),
     ...runs(driver),
     ...tasks(driver),
     ...limits(driver),
     ...names(driver),
     ...switches(driver),
+    ...rules(driver),
+    ...keys(driver),
+    ...changes(driver),
     ...audit(driver),
     ...retention(driver),
   };

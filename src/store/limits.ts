@@ -1,5 +1,5 @@
-import type { Store } from "../domain/store.js";
-import type { Driver } from "./driver.js";
+import type { Pauses, Store } from "../domain/store.js";
+import { type Driver, json } from "./driver.js";
 
 export const QUOTA_WINDOW_MS = 60_000;
 
@@ -10,8 +10,8 @@ const IN_WINDOW = `FROM quota WHERE bucket = $1 AND at_ms > CAST($2 AS BIGINT) -
 const NEXT_FREE = `SELECT at_ms AS "atMs" ${IN_WINDOW} AND total > (SELECT total ${NEWEST}) - CAST($3 AS BIGINT)
   ORDER BY at_ms, total LIMIT 1`;
 
-export function limits(driver: Driver): Pick<Store, "takeQuota" | "pauses" | "pause"> {
-  const { least, greatest } = driver.dialect;
+export function limits(driver: Driver): Pauses & Pick<Store, "takeQuota"> {
+  const { least, greatest, elements } = driver.dialect;
 
   // Each row carries its bucket's running total, so the window's use is the difference between two rows, however
   // many lie between. That needs rows in order: a caller whose clock is behind is stamped with the newest row's time.
@@ -49,5 +49,23 @@ export function limits(driver: Driver): Pick<Store, "takeQuota" | "pauses" | "pa
         ON CONFLICT (workspace, method) DO UPDATE SET until_ms = ${greatest}(pauses.until_ms, excluded.until_ms)`;
       await driver.write([{ sql, params: [workspace, method, Math.ceil(untilMs)] }], { durable: false });
     },
+    async addSlackUse(workspace, uses) {
+      if (uses.length === 0) return;
+      const rows = uses.map(({ atMs, method, calls, limited }) => [atMs, method, calls, limited]);
+      // In the order of their keys, so that two writers cannot deadlock.
+      const sql = `INSERT INTO slack_use (workspace, at_ms, method, calls, limited)
+          SELECT $1, CAST(value ->> 0 AS BIGINT), value ->> 1,
+            SUM(CAST(value ->> 2 AS INTEGER)), SUM(CAST(value ->> 3 AS INTEGER))
+          FROM ${elements("$2")} GROUP BY 2, 3 ORDER BY 2, 3
+        ON CONFLICT (at_ms, workspace, method) DO UPDATE
+        SET calls = slack_use.calls + excluded.calls, limited = slack_use.limited + excluded.limited`;
+      await driver.write([{ sql, params: [workspace, json(rows)] }], { durable: false });
+    },
+    slackUse: (workspace, sinceMs, bucketMs = 1) =>
+      driver.read({
+        sql: `SELECT at_ms - at_ms % CAST($3 AS BIGINT) AS "atMs", method, SUM(calls) AS calls, SUM(limited) AS limited
+          FROM slack_use WHERE workspace = $1 AND at_ms >= $2 GROUP BY 1, 2 ORDER BY 1, 2`,
+        params: [workspace, Math.ceil(sinceMs), bucketMs],
+      }),
   };
 }

@@ -14,7 +14,7 @@ const storable = (name: string): string => name.replaceAll("\0", "");
 /** Folded here, as SQLite knows the cases of ASCII only. */
 const folded = (name: string): string => storable(name).toLowerCase();
 
-export function names(driver: Driver): Pick<Store, "namesById" | "namesByName" | "saveNames"> {
+export function names(driver: Driver): Pick<Store, "namesById" | "namesByName" | "namesByPrefix" | "saveNames"> {
   const { among, elements } = driver.dialect;
   return {
     async namesById(workspace, ids) {
@@ -25,6 +25,11 @@ export function names(driver: Driver): Pick<Store, "namesById" | "namesByName" |
     async namesByName(workspace, kind, name) {
       const sql = `${SELECT_NAMES} AND kind = $2 AND folded = $3 ORDER BY seen_at_ms DESC, id LIMIT 10`;
       return (await driver.read<NameRow>({ sql, params: [workspace, kind, folded(name)] })).map(toName);
+    },
+    async namesByPrefix(workspace, kind, prefix, most) {
+      const sql = `${SELECT_NAMES} AND kind = $2 AND folded BETWEEN $3 AND $4 ORDER BY folded, id LIMIT $5`;
+      const params = [workspace, kind, folded(prefix), `${folded(prefix)}\u{10ffff}`, most];
+      return (await driver.read<NameRow>({ sql, params })).map(toName);
     },
     async saveNames(workspace, known) {
       if (known.length === 0) return;

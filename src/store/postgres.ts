@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import pg from "pg";
 import type { Observer } from "../domain/observer.js";
 import { SetupError } from "../domain/result.js";
-import type { Dialect, Driver, IfAbsent, Statement, WriteOptions } from "./driver.js";
+import type { Dialect, Driver, IfAbsent, Statement } from "./driver.js";
 import { migrate, NoStoreError, schemaVersion } from "./schema.js";
 
 const CONNECTIONS = 10;
@@ -21,14 +21,23 @@ const dialect: Dialect = {
   greatest: "GREATEST",
   elements: (param) => `json_array_elements(${param})`,
   among: (param) => `= ANY (ARRAY(SELECT json_array_elements_text(${param})))`,
+  jsonRows: (columns) => `CAST(json_agg(json_build_array(${columns})) AS TEXT)`,
   // SKIP LOCKED: a prune never waits for a writer, so the two cannot deadlock.
   deleteSome: ({ table, age, test, most }) => `DELETE FROM ${table} WHERE ctid = ANY (ARRAY(
     SELECT ctid FROM ${table} WHERE ${age} ${test} ORDER BY ${age} LIMIT ${most} FOR UPDATE SKIP LOCKED)) RETURNING 1`,
   tables: "SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema()",
 };
 
-// Stated, whatever the server's default: a statement must see what the previous holder of its lock committed.
-const BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED";
+/**
+ * Settings are local to each transaction, because PgBouncer refuses them at login and shares sessions between clients.
+ * READ COMMITTED, whatever the server's default: a statement must see what the previous holder of its lock committed.
+ * The idle timeout frees the locks of a replica that vanished in the middle of a transaction.
+ */
+const begin = (timeoutMs: number, durable: boolean): Statement => ({
+  sql: `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = ${timeoutMs};
+    SET LOCAL idle_in_transaction_session_timeout = ${STATEMENT_TIMEOUT_MS};
+    SET LOCAL synchronous_commit = ${durable ? "on" : "off"}`,
+});
 const COMMIT = { sql: "COMMIT" };
 
 const takeLock = (name: string): Statement => ({
@@ -46,9 +55,6 @@ function connect(url: string, observer?: Observer): Driver {
     pipeline: true,
     allowExitOnIdle: true,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    statement_timeout: STATEMENT_TIMEOUT_MS,
-    // Frees the locks of a replica that vanished in the middle of a transaction.
-    idle_in_transaction_session_timeout: STATEMENT_TIMEOUT_MS,
     types,
   });
   // An error event with no listener ends the process. A busy connection's error also rejects its call.
@@ -80,10 +86,12 @@ function connect(url: string, observer?: Observer): Driver {
 
   const inFlight = new Set<Promise<unknown>>();
 
-  function send<Row>(statements: Statement[], timeoutMs: number): Promise<Row[][]> {
-    const sent = exchange<Row>(statements, timeoutMs).finally(() => inFlight.delete(sent));
+  /** Resolves to the rows of the last statement. */
+  async function transact<Row>(statements: Statement[], timeoutMs: number, durable = false): Promise<Row[]> {
+    const sent = exchange<Row>([begin(timeoutMs, durable), ...statements, COMMIT], timeoutMs);
     inFlight.add(sent);
-    return sent;
+    const results = await sent.finally(() => inFlight.delete(sent));
+    return statements.length === 0 ? [] : (results.at(-2) ?? []);
   }
 
   return {
@@ -92,19 +100,13 @@ function connect(url: string, observer?: Observer): Driver {
     async locate() {
       const { host, port } = new pg.Client(url);
       const sql = "SELECT current_database() AS database, current_schema() AS schema";
-      const [rows] = await send<{ database: string; schema: string }>([{ sql }], STATEMENT_TIMEOUT_MS);
-      return `PostgreSQL ${host}:${port}, database ${rows?.[0]?.database}, schema ${rows?.[0]?.schema}`;
+      const [row] = await transact<{ database: string; schema: string }>([{ sql }], STATEMENT_TIMEOUT_MS);
+      return `PostgreSQL ${host}:${port}, database ${row?.database}, schema ${row?.schema}`;
     },
-    read: async <Row>(statement: Statement) => (await send<Row>([statement], STATEMENT_TIMEOUT_MS))[0] ?? [],
-    async scan<Row>(statement: Statement) {
-      const begin = { sql: `${BEGIN}; SET LOCAL statement_timeout = ${SCAN_TIMEOUT_MS}` };
-      return (await send<Row>([begin, statement, COMMIT], SCAN_TIMEOUT_MS))[1] ?? [];
-    },
-    async write<Row>(statements: Statement[], { durable, lock }: WriteOptions) {
-      const begin = { sql: `${BEGIN}; SET LOCAL synchronous_commit = ${durable ? "on" : "off"}` };
-      const locks = lock === undefined ? [] : [takeLock(lock)];
-      return (await send<Row>([begin, ...locks, ...statements, COMMIT], STATEMENT_TIMEOUT_MS)).at(-2) ?? [];
-    },
+    read: (statement) => transact([statement], STATEMENT_TIMEOUT_MS),
+    scan: (statement) => transact([statement], SCAN_TIMEOUT_MS),
+    write: (statements, { durable, lock, timeoutMs = STATEMENT_TIMEOUT_MS }) =>
+      transact(lock === undefined ? statements : [takeLock(lock), ...statements], timeoutMs, durable),
     async close() {
       // An ending pool abandons the calls that still wait for a connection.
       await Promise.allSettled(inFlight);

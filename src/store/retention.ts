@@ -4,6 +4,7 @@ import type { Driver } from "./driver.js";
 import { QUOTA_WINDOW_MS } from "./limits.js";
 
 const BATCH_ROWS = 500;
+const SLACK_USE_KEPT_MS = 86_400_000;
 
 /** Between batches, so that calls in this process and in others get their turn. */
 const REST_MS = 10;
@@ -25,9 +26,13 @@ export function retention(driver: Driver): Pick<Store, "prune" | "close"> {
     async prune({ nowMs, beforeMs }) {
       await drop("quota", "bucket, at_ms, total", "at_ms", "<= $1", nowMs - QUOTA_WINDOW_MS);
       await drop("pauses", "workspace, method", "until_ms", "<= $1", nowMs);
+      await drop("action_tokens", "run", "expires_at_ms", "<= $1", nowMs);
       await drop("runs", "id", "expires_at_ms", "< $1", beforeMs);
+      await drop("slack_use", "at_ms, workspace, method", "at_ms", "< $1", nowMs - SLACK_USE_KEPT_MS);
       await drop("audit", "seq", "at_ms", "< $1", beforeMs);
       await drop("names", "workspace, id", "seen_at_ms", "< $1", beforeMs);
+      const sql = "DELETE FROM switches WHERE kind = 'run' AND NOT EXISTS (SELECT 1 FROM runs WHERE id = target)";
+      if (!closing) await driver.write([{ sql }], { durable: false });
     },
     close() {
       closing ??= driver.close();

@@ -1,13 +1,14 @@
-import { accessSync, constants, mkdirSync, statSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { accessSync, constants, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { SetupError } from "../domain/result.js";
-import type { Dialect, Driver, IfAbsent, Statement, WriteOptions } from "./driver.js";
+import type { Dialect, Driver, IfAbsent, Statement } from "./driver.js";
 import { migrate, NoStoreError, schemaVersion } from "./schema.js";
 
 const BUSY_TIMEOUT_MS = 5000;
-const WAL_RETRY_MS = 20;
+const LONGEST_SLEEP_MS = 50;
 
 const dialect: Dialect = {
   text: "TEXT",
@@ -17,6 +18,7 @@ const dialect: Dialect = {
   greatest: "MAX",
   elements: (param) => `json_each(${param})`,
   among: (param) => `IN (SELECT value FROM json_each(${param}))`,
+  jsonRows: (columns) => `json_group_array(json_array(${columns}))`,
   deleteSome: ({ table, key, age, test, most }) =>
     `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${table} WHERE ${age} ${test} LIMIT ${most}) RETURNING 1`,
   tables: "SELECT name FROM sqlite_schema WHERE type = 'table'",
@@ -24,7 +26,21 @@ const dialect: Dialect = {
 
 const codeOf = (cause: unknown): string => (cause instanceof Error && "code" in cause ? String(cause.code) : "");
 
-function driverOver(db: Database.Database, file: string): Driver {
+/** Waits for another process's lock by sleeping. SQLite's own busy timeout would stop the event loop meanwhile. */
+async function whenFree<T>(attempt: () => T, timeoutMs = BUSY_TIMEOUT_MS): Promise<T> {
+  const deadlineMs = performance.now() + timeoutMs;
+  for (let sleepMs = 1; ; sleepMs = Math.min(sleepMs * 2, LONGEST_SLEEP_MS)) {
+    try {
+      return attempt();
+    } catch (cause) {
+      if (!codeOf(cause).startsWith("SQLITE_BUSY")) throw cause;
+      if (performance.now() > deadlineMs) throw new Error("The store is locked by another process.", { cause });
+    }
+    await sleep(sleepMs);
+  }
+}
+
+function driverOver(db: Database.Database, file: string, assertSameFile: () => void): Driver {
   const prepared = new Map<string, (params: unknown[]) => unknown[]>();
   let synchronous: string | undefined;
 
@@ -44,13 +60,34 @@ function driverOver(db: Database.Database, file: string): Driver {
     return statement(params) as Row[];
   }
 
-  function assertOpen(): void {
+  function assertUsable(): void {
     if (!db.open) throw new Error("The store is closed.");
+    assertSameFile();
   }
 
-  async function read<Row>(statement: Statement): Promise<Row[]> {
-    assertOpen();
-    return run(statement);
+  const read = <Row>(statement: Statement): Promise<Row[]> =>
+    whenFree(() => {
+      assertUsable();
+      return run<Row>(statement);
+    });
+
+  // Nothing here waits, so one process's transactions never interleave. IMMEDIATE stands in for every lock.
+  function transact<Row>(statements: Statement[], durable: boolean): Row[] {
+    assertUsable();
+    const wanted = durable ? "FULL" : "NORMAL";
+    if (synchronous !== wanted) db.exec(`PRAGMA synchronous = ${wanted}`);
+    synchronous = wanted;
+    db.exec("BEGIN IMMEDIATE");
+    try {
+      const results = statements.map((statement) => run<Row>(statement));
+      db.exec("COMMIT");
+      // Checked again: a file that was deleted during the commit has recorded nothing.
+      assertSameFile();
+      return results.at(-1) ?? [];
+    } finally {
+      // After a full disk SQLite has already rolled back.
+      if (db.inTransaction) db.exec("ROLLBACK");
+    }
   }
 
   return {
@@ -58,22 +95,7 @@ function driverOver(db: Database.Database, file: string): Driver {
     locate: async () => file,
     read,
     scan: read,
-    // Nothing here waits, so one process's transactions never interleave. IMMEDIATE stands in for every lock.
-    async write<Row>(statements: Statement[], { durable }: WriteOptions) {
-      assertOpen();
-      const wanted = durable ? "FULL" : "NORMAL";
-      if (synchronous !== wanted) db.exec(`PRAGMA synchronous = ${wanted}`);
-      synchronous = wanted;
-      db.exec("BEGIN IMMEDIATE");
-      try {
-        const results = statements.map((statement) => run<Row>(statement));
-        db.exec("COMMIT");
-        return results.at(-1) ?? [];
-      } finally {
-        // After a full disk SQLite has already rolled back.
-        if (db.inTransaction) db.exec("ROLLBACK");
-      }
-    },
+    write: (statements, { durable, timeoutMs }) => whenFree(() => transact(statements, durable), timeoutMs),
     async close() {
       prepared.clear();
       db.close();
@@ -95,35 +117,40 @@ function createPrivately(file: string): void {
   }
 }
 
-/** When two processes switch a new file together, SQLite fails one at once, whatever the busy timeout. */
-async function useWal(db: Database.Database): Promise<void> {
-  const deadlineMs = performance.now() + BUSY_TIMEOUT_MS;
-  for (;;) {
-    try {
-      db.exec("PRAGMA journal_mode = WAL");
-      return;
-    } catch (cause) {
-      if (!codeOf(cause).startsWith("SQLITE_BUSY") || performance.now() > deadlineMs) throw cause;
-      await sleep(WAL_RETRY_MS);
-    }
-  }
+/** SQLite goes on writing to a file that was deleted or moved away, where no other process would see its markers. */
+function watchFiles(file: string): () => void {
+  // SQLite keeps its side files beside the target of a symbolic link.
+  const real = realpathSync(file);
+  const identify = (): string =>
+    [file, `${real}-wal`, `${real}-shm`]
+      .map((path) => statSync(path, { throwIfNoEntry: false, bigint: true })?.ino)
+      .join();
+  const opened = identify();
+  return () => {
+    if (identify() === opened) return;
+    throw new SetupError(
+      `The store ${JSON.stringify(file)} was deleted or replaced while in use, so nothing can be recorded. Restart readgate.`,
+    );
+  };
 }
 
 export async function openSqlite(location: string, ifAbsent: IfAbsent): Promise<Driver> {
   // An absolute path, so that libsql cannot take it for a URL or for `:memory:`.
-  const file = resolve(location);
+  const file = resolve(location.startsWith("~/") ? join(homedir(), location.slice(2)) : location);
   let driver: Driver | undefined;
   try {
     if (ifAbsent === "refuse" && !statSync(file, { throwIfNoEntry: false })) throw new NoStoreError(file);
     createPrivately(file);
     const db = new Database(file);
-    driver = driverOver(db, file);
+    let assertSameFile = (): void => {};
+    driver = driverOver(db, file, () => assertSameFile());
     // On macOS a plain fsync stops at the drive's cache.
-    db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA fullfsync = ON`);
+    await whenFree(() => db.exec("PRAGMA busy_timeout = 0; PRAGMA fullfsync = ON"));
     // Before the first write, so that someone else's database is left as it was.
     if ((await schemaVersion(driver)) === 0 && ifAbsent === "refuse") throw new NoStoreError(file);
-    await useWal(db);
+    await whenFree(() => db.exec("PRAGMA journal_mode = WAL"));
     await migrate(driver);
+    assertSameFile = watchFiles(file);
     return driver;
   } catch (cause) {
     await driver?.close();

@@ -1,10 +1,13 @@
+import type { Controls } from "../domain/controls.js";
 import type { Traits } from "../domain/facts.js";
-import type { Grant, Marker, Receipt, TaskRef } from "../domain/run.js";
-import type { Controls, Store } from "../domain/store.js";
+import type { Grant, Marker, Receipt, TaskRef, View } from "../domain/run.js";
+import type { Store } from "../domain/store.js";
 import { appendAudit } from "./audit.js";
 import { type Dialect, type Driver, json, type Statement } from "./driver.js";
+import { writeChecked } from "./schema.js";
 
 type MarkerRow = { source: string; kind: Traits["kind"] | null; private: number; shared: number };
+type ViewRow = Pick<View, "source" | "requester"> & Record<"private" | "shared" | "checkable", number>;
 type ReceiptRow = Pick<Receipt, "id" | "run" | "atMs" | "source"> & { detail: string };
 /** Of `thread` and `requester`, one is empty: a unique key would not see two NULLs as equal. */
 type GrantRow = { conversation: string; thread: string; requester: string };
@@ -14,6 +17,13 @@ const OF_TASK = "WHERE workspace = $1 AND task = $2";
 
 const toMarker = ({ source, kind, ...flags }: MarkerRow): Marker =>
   kind === null ? { source } : { source, traits: { kind, private: flags.private !== 0, shared: flags.shared !== 0 } };
+
+const toView = (row: ViewRow): View => ({
+  ...row,
+  private: row.private !== 0,
+  shared: row.shared !== 0,
+  checkable: row.checkable !== 0,
+});
 
 const toReceipt = ({ detail, ...columns }: ReceiptRow): Receipt => ({ ...columns, ...JSON.parse(detail) });
 
@@ -30,12 +40,24 @@ export const mergeMarkers = ({ elements, greatest }: Dialect, task: TaskRef, mar
   forRows(
     task,
     markers.map(({ source, traits }) => [source, traits?.kind, traits?.private ? 1 : 0, traits?.shared ? 1 : 0]),
-    `INSERT INTO markers (workspace, task, source, kind, private, shared)
+    `INSERT INTO markers (workspace, task, source, source_kind, private, shared)
       SELECT $1, $2, value ->> 0, MAX(value ->> 1), MAX(CAST(value ->> 2 AS INTEGER)), MAX(CAST(value ->> 3 AS INTEGER))
       FROM ${elements("$3")} GROUP BY value ->> 0
-    ON CONFLICT (workspace, task, source) DO UPDATE SET kind = COALESCE(markers.kind, excluded.kind),
+    ON CONFLICT (workspace, task, source) DO UPDATE
+    SET source_kind = COALESCE(markers.source_kind, excluded.source_kind),
       private = ${greatest}(markers.private, excluded.private), shared = ${greatest}(markers.shared, excluded.shared)
-    WHERE markers.kind IS NULL OR excluded.private > markers.private OR excluded.shared > markers.shared`,
+    WHERE markers.source_kind IS NULL OR excluded.private > markers.private OR excluded.shared > markers.shared`,
+  );
+
+export const addViews = ({ elements }: Dialect, task: TaskRef, views: View[]): Statement[] =>
+  forRows(
+    task,
+    views.map((view) => [view.source, view.requester, ...[view.private, view.shared, view.checkable].map(Number)]),
+    `INSERT INTO views (workspace, task, source, requester, private, shared, checkable)
+      SELECT $1, $2, value ->> 0, value ->> 1, CAST(value ->> 2 AS INTEGER), CAST(value ->> 3 AS INTEGER),
+        CAST(value ->> 4 AS INTEGER)
+      FROM ${elements("$3")} WHERE true
+    ON CONFLICT DO NOTHING`,
   );
 
 const addReceipts = ({ elements }: Dialect, task: TaskRef, receipts: Receipt[]): Statement[] =>
@@ -74,7 +96,10 @@ const addUrls = ({ elements }: Dialect, task: TaskRef, hashes: string[]): Statem
     ON CONFLICT DO NOTHING`,
   );
 
-type Tasks = Pick<Store & Controls, "record" | "markers" | "receipts" | "receiptsById" | "grants" | "knownUrls">;
+type Tasks = Pick<
+  Store & Controls,
+  "record" | "markers" | "views" | "receipts" | "receiptsById" | "grants" | "knownUrls"
+>;
 
 export function tasks(driver: Driver): Tasks {
   const { dialect } = driver;
@@ -85,16 +110,21 @@ export function tasks(driver: Driver): Tasks {
     async record(task, record) {
       const statements = [
         ...mergeMarkers(dialect, task, record.markers),
+        ...addViews(dialect, task, record.views ?? []),
         ...addReceipts(dialect, task, record.receipts),
         ...addGrants(dialect, task, record.grants),
         ...addUrls(dialect, task, record.urlHashes),
         ...appendAudit(dialect, task.workspace, record.audit),
       ];
-      await driver.write(statements, { durable: true, lock: taskLock(task) });
+      await writeChecked(driver, statements, { durable: true, lock: taskLock(task) });
     },
     async markers(task) {
-      const sql = `SELECT source, kind, private, shared FROM markers ${OF_TASK} ORDER BY source`;
+      const sql = `SELECT source, source_kind AS kind, private, shared FROM markers ${OF_TASK} ORDER BY source`;
       return (await select<MarkerRow>(task, sql)).map(toMarker);
+    },
+    async views(task) {
+      const columns = "source, requester, private, shared, checkable";
+      return (await select<ViewRow>(task, `SELECT ${columns} FROM views ${OF_TASK} ORDER BY ${columns}`)).map(toView);
     },
     async receipts(task, source) {
       const sql = `${SELECT_RECEIPTS} ${OF_TASK} ${source === undefined ? "" : "AND source = $3"} ORDER BY at_ms, seq`;

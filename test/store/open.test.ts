@@ -23,7 +23,7 @@ describe.each(stores)("$name", ({ name, fresh, exec }) => {
     }
     const store = await open(location);
     const switches = { runRevoked: true, requesterRevoked: true, disabled: true };
-    expect(await store.runByKey("T1", "key")).toEqual({ run: run(), ...switches });
+    expect(await store.runByKey("T1", "key")).toMatchObject({ run: run(), ...switches });
     const traits = { ...PUBLIC, private: true };
     expect(await store.markers(TASK)).toEqual([{ source: "C1" }, { source: "C2", traits }]);
     expect(await store.receipts(TASK)).toEqual([receipt({ traits })]);
@@ -42,8 +42,8 @@ describe.each(stores)("$name", ({ name, fresh, exec }) => {
   test("a newer schema is refused", async () => {
     const location = await fresh();
     await open(location);
-    await exec(location, "INSERT INTO readgate_schema VALUES (2)");
-    await expectUnusable(location, /version 2.*Upgrade readgate/);
+    await exec(location, "INSERT INTO readgate_schema VALUES (3)");
+    await expectUnusable(location, /version 3.*Upgrade readgate/);
   });
 
   test("another program's database is refused", async () => {

@@ -33,7 +33,10 @@ describe.each(stores)("$name", ({ fresh, rows }) => {
     const outcomes = await Promise.all(workers.map((start) => start()));
     expect(outcomes.map(({ end }) => end)).toEqual([0, 0, 0, 0]);
     expect(outcomes.reduce((sum, { result }) => sum + Number(result), 0)).toBe(200);
-    expect(await rows(location, "SELECT version FROM readgate_schema")).toEqual([{ version: 1 }]);
+    expect(await rows(location, "SELECT version FROM readgate_schema ORDER BY 1")).toEqual([
+      { version: 1 },
+      { version: 2 },
+    ]);
   });
 
   test("a marker survives SIGKILL", async () => {

@@ -1,5 +1,6 @@
 import { onTestFinished } from "vitest";
-import type { AuditEntry, Receipt, Run } from "../../src/domain/run.js";
+import type { StoredAuditEntry } from "../../src/domain/controls.js";
+import type { Receipt, Run } from "../../src/domain/run.js";
 import type { CallRecord } from "../../src/domain/store.js";
 import { openStore } from "../../src/store/index.js";
 
@@ -31,7 +32,8 @@ export const receipt = (fields: Partial<Receipt> = {}): Receipt => ({
   ...fields,
 });
 
-export const entry = (fields: Partial<AuditEntry> = {}): AuditEntry => ({
+export const entry = (fields: Partial<StoredAuditEntry> = {}): StoredAuditEntry => ({
+  workspace: "T1",
   atMs: NOW,
   run: "run1",
   task: "task",

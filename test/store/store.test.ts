@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { beforeEach, describe, expect, test } from "vitest";
+import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { stores } from "../support/stores.js";
 import { all, call, entry, NOW, open, PUBLIC, receipt, run, TASK, times } from "./samples.js";
 
@@ -13,7 +14,8 @@ describe.each(stores)("$name", ({ fresh, rows }) => {
 
   test("a run is found by its id or its key, in its own workspace only", async () => {
     await store.openRun(run(), "key", [{ source: "C1" }]);
-    const state = { run: run(), runRevoked: false, requesterRevoked: false, disabled: false };
+    const switches = { runRevoked: false, taskRevoked: false, requesterRevoked: false, disabled: false };
+    const state = { run: run(), ...switches, rules: DEFAULT_RULES, rulesVersion: 0, bindings: [] };
     expect(await store.runById("T1", "run1")).toStrictEqual(state);
     expect(await store.runByKey("T1", "key")).toStrictEqual(state);
     expect(await store.runById("T2", "run1")).toBeUndefined();
@@ -33,7 +35,7 @@ describe.each(stores)("$name", ({ fresh, rows }) => {
     expect(await store.runById("T2", "run1")).toMatchObject({ runRevoked: true, requesterRevoked: true });
     const other = { runRevoked: false, requesterRevoked: false, disabled: true };
     expect(await store.runById("T1", "run2")).toMatchObject(other);
-    expect(await store.status()).toEqual({ schemaVersion: 1, disabled: true, revokedRequesters: ["U1"] });
+    expect(await store.status()).toEqual({ schemaVersion: 2, disabled: true, revokedRequesters: ["U1"] });
     expect([await manager.restoreRequester("U1"), await manager.restoreRequester("U1")]).toEqual([true, false]);
     await manager.enable();
     const restored = { runRevoked: true, requesterRevoked: false, disabled: false };
