@@ -61,11 +61,16 @@ test("the surface may grow", () => {
     facts.push("variable READGATE_NEW");
     input.required.pop();
     args.scope.enum.push("more");
-    args.requester.pattern += "|^me$";
     args.ttl_seconds = { anyOf: [{ type: "string" }, { type: "number" }] };
     args.further = output.properties.further = { type: "string" };
   });
   expect(grown).toEqual([]);
+});
+
+test("a changed pattern is tried on what the released one took", () => {
+  const taking = (pattern) => ({ tools: { tool: { inputSchema: { type: "string", pattern } } }, facts: [] });
+  expect(breaks(taking("^[UW][A-Z]+$"), taking("^[UW][A-Z]+$|^me$"))).toEqual([]);
+  expect(breaks(taking("^[UW][A-Z]+$"), taking("^U[A-Z]+$"))).toEqual(["tool has a narrower pattern"]);
 });
 
 test("a flag's value, choices and default are facts, and so is a field's type", () => {
