@@ -47,7 +47,7 @@ export interface FileInfo extends FileRef {
 export type FileContent =
   /** `omitted` is a sentence of ours on what the text lacks. */
   | { kind: "text"; text: string; omitted?: string }
-  | { kind: "image"; mimeType: string; bytes: Uint8Array }
+  | { kind: "image"; mimeType: string; bytes: Uint8Array; omitted?: string }
   /** `reason` is a sentence of ours, safe to show outside the fence. */
   | { kind: "unread"; reason: string };
 

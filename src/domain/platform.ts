@@ -85,8 +85,11 @@ export interface Pins {
   others: number;
 }
 
-export interface OpenedFile {
+export interface OpenedFile extends LoadedFile {
   info: FileInfo;
+}
+
+export interface LoadedFile {
   /** SHA-256 (hex) of the bytes; of the metadata when no bytes are read. */
   digest: string;
   /** Extraction is the costly part, and checking a receipt skips it. */

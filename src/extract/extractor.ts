@@ -9,7 +9,7 @@ export interface Limits {
   timeoutMs: number;
   /** The worker's whole resident memory. */
   maxMemoryBytes: number;
-  maxTextBytes: number;
+  maxTextBytes: Record<DocumentFormat, number>;
   maxRunning: number;
   maxWaiting: number;
 }
@@ -17,7 +17,8 @@ export interface Limits {
 export const LIMITS: Limits = {
   timeoutMs: 20_000,
   maxMemoryBytes: 768_000_000,
-  maxTextBytes: 2_000_000,
+  // PDF.js is slow: much more than 2 MB of text would meet the time limit, and then nothing would be read.
+  maxTextBytes: { pdf: 2_000_000, docx: 20_000_000, xlsx: 20_000_000, pptx: 20_000_000 },
   maxRunning: 2,
   maxWaiting: 8,
 };
@@ -25,7 +26,12 @@ export const LIMITS: Limits = {
 export type Extractor = (format: DocumentFormat, bytes: Uint8Array) => Promise<Fetched<FileContent>>;
 
 const BUSY_RETRY_SECONDS = 5;
-const NAMES: Record<DocumentFormat, string> = { pdf: "PDF", docx: "Word file" };
+const NAMES: Record<DocumentFormat, string> = {
+  pdf: "PDF",
+  docx: "Word file",
+  xlsx: "Excel file",
+  pptx: "PowerPoint file",
+};
 
 const unreadable = (reason: string): Fetched<never> => fail({ kind: "unreadable", reason });
 
@@ -98,7 +104,7 @@ export function createExtractor(limits: Limits = LIMITS): Extractor {
     else if (waiting.length < limits.maxWaiting) await new Promise<void>((start) => waiting.push(start));
     else return fail({ kind: "rate_limited", retryAfterSeconds: BUSY_RETRY_SECONDS });
     try {
-      return await runWorker({ format, bytes, maxTextBytes: limits.maxTextBytes }, limits);
+      return await runWorker({ format, bytes, maxTextBytes: limits.maxTextBytes[format] }, limits);
     } finally {
       const next = waiting.shift();
       if (next) next();

@@ -1,4 +1,4 @@
-export type DocumentFormat = "pdf" | "docx";
+export type DocumentFormat = "pdf" | "docx" | "xlsx" | "pptx";
 
 /** What the server sends to a worker. */
 export interface Job {

@@ -1,3 +1,5 @@
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
 import { getDocumentProxy } from "unpdf";
 import type { Extracted } from "./job.js";
 
@@ -15,6 +17,12 @@ interface Annotation {
 const MAX_NAMED_PAGES = 20;
 /** The warnings with which PDF.js skips text: a font that it cannot decode, or a damaged stream. */
 const LOSS = /loadFont|is not available|Invalid stream|getTextContent - ignoring|getContentStream - ignoring/;
+
+/** The folder of PDF.js's character maps, which many Chinese, Japanese and Korean PDFs need. The build copies it. */
+function characterMaps(): string {
+  const licence = import.meta.url.endsWith(".ts") ? "pdfjs-dist/cmaps/LICENSE" : "#cmaps/LICENSE";
+  return `${dirname(createRequire(import.meta.url).resolve(licence))}/`;
+}
 
 function annotationLine({ subtype, url, fieldName, fieldValue, contentsObj }: Annotation, text: string): string {
   if (subtype === "Link") return url && !text.includes(url) ? `[link: ${url}]` : "";
@@ -48,7 +56,12 @@ export async function readPdf(bytes: Uint8Array, maxTextBytes: number): Promise<
     if (LOSS.test(warning)) lossy.add(number);
   };
   // PDF.js refuses a Buffer.
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 1 });
+  const pdf = await getDocumentProxy(new Uint8Array(bytes), {
+    verbosity: 1,
+    cMapUrl: characterMaps(),
+    cMapPacked: true,
+    standardFontDataUrl: undefined,
+  });
   const pages: string[] = [];
   const blank: number[] = [];
   for (let textBytes = 0; number <= pdf.numPages && textBytes <= maxTextBytes; number++) {

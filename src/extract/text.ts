@@ -1,22 +1,33 @@
 import { isUtf8 } from "node:buffer";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import type { FileContent } from "../domain/message.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
 
-/** Logs hold these. Dropping the control character alone would leave `[32m` stuck to a word. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal colour code starts with ESC
-const COLOUR_CODE = /\x1b\[[\d;]{0,64}m/g;
+/** A binary file has a NUL near its start. A log may have some further on, left by a crash or a rotation. */
+const NUL_WINDOW = 8000;
 
-export function decodeText(bytes: Uint8Array): Fetched<string> {
-  // NUL is valid UTF-8, but it marks UTF-16 and binary files.
-  const problem = !isUtf8(bytes) ? "is not UTF-8 text" : bytes.includes(0) && "holds NUL bytes";
-  if (!problem) return ok(new TextDecoder().decode(bytes).replace(COLOUR_CODE, ""));
-  return fail({
-    kind: "unreadable",
-    reason: `This file ${problem}: it is binary, damaged or in another encoding. Ask for a copy saved as UTF-8.`,
-  });
-}
+/** Colours, cursor moves and window titles. Dropping the ESC alone would leave `[32m` stuck to a word. */
+const TERMINAL_CODE =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal code starts with ESC
+  /\x1b(?:\[[0-?]{0,64}[ -/]{0,4}([@-~])|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[()][0-9A-Z]|[78=>])/g;
+const CURSOR_MOVES = new Set("ABCDEFGHdf");
 
-/** The longest start of `text` that fits in `maxBytes` of UTF-8 and ends between code points. */
-export function cutText(text: string, maxBytes: number): string {
-  if (Buffer.byteLength(text) <= maxBytes) return text;
-  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(maxBytes)).read);
+const UNDECODED =
+  "Some bytes could not be decoded and show as \ufffd: the file is damaged, or in an encoding such as Windows-1252. " +
+  "For those characters, ask for a copy saved as UTF-8.";
+const NOT_TEXT =
+  "This file holds NUL bytes: it is binary, or UTF-16 with no byte order mark. If it is text, ask for a copy saved as UTF-8.";
+
+/** A cursor move leaves a space, so that two frames of a progress bar do not become one word. */
+const withoutTerminalCodes = (text: string): string =>
+  text.replace(TERMINAL_CODE, (_code, command: string, at: number) =>
+    CURSOR_MOVES.has(command) && at > 0 && text[at - 1] !== "\n" ? " " : "",
+  );
+
+/** UTF-8, or the UTF-16 that a byte order mark names. */
+export function readText(bytes: Uint8Array): Fetched<FileContent> {
+  const text = legacyHookDecode(bytes);
+  if (text.slice(0, NUL_WINDOW).includes("\0")) return fail({ kind: "unreadable", reason: NOT_TEXT });
+  const isLossy = text.includes("\ufffd") && !isUtf8(bytes);
+  return ok({ kind: "text", text: withoutTerminalCodes(text), ...(isLossy && { omitted: UNDECODED }) });
 }

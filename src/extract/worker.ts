@@ -1,8 +1,10 @@
 // The entry of the process that reads one document. Its arguments are its memory and time limits.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import type { Extracted, Job, Reply } from "./job.js";
-import { cutText } from "./text.js";
+import { cutText } from "./cut.js";
+import type { DocumentFormat, Extracted, Job, Reply } from "./job.js";
+
+type Reader = (bytes: Uint8Array, maxTextBytes: number) => Extracted | Promise<Extracted>;
 
 // A heap limit does not see decompression buffers, and a parser can hold the main thread for good. So a second thread
 // watches the whole process. Its deadline matters only when the server has died and cannot enforce its own.
@@ -14,14 +16,24 @@ const WATCHDOG = `
   require("node:worker_threads").parentPort.postMessage("watching");
 `;
 
-async function read({ format, bytes, maxTextBytes }: Job): Promise<Extracted> {
-  const whole =
-    format === "pdf"
-      ? await (await import("./pdf.js")).readPdf(bytes, maxTextBytes)
-      : await (await import("./docx.js")).readDocx(bytes);
-  const text = cutText(whole.text, maxTextBytes);
-  if (text === whole.text) return whole;
-  return { text, omitted: [...whole.omitted, `Text after the first ${maxTextBytes / 1000} KB was left out.`] };
+/** Each parser is loaded only for its own format, since loading one can take longer than reading a file. */
+const READERS: Record<DocumentFormat, () => Promise<Reader>> = {
+  pdf: async () => (await import("./pdf.js")).readPdf,
+  docx: async () => (await import("./docx.js")).readDocx,
+  xlsx: async () => (await import("./xlsx.js")).readXlsx,
+  pptx: async () => (await import("./pptx.js")).readPptx,
+};
+
+/** Office wraps a file that has a password in its older container format, under this name. */
+function isEncryptedOffice(bytes: Uint8Array): boolean {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  return buffer.toString("hex", 0, 4) === "d0cf11e0" && buffer.includes("EncryptedPackage", 0, "utf16le");
+}
+
+async function read({ format, bytes, maxTextBytes }: Job): Promise<Reply> {
+  if (isEncryptedOffice(bytes)) return { problem: "password" };
+  const reader = await READERS[format]();
+  return cutText(await reader(bytes, maxTextBytes), maxTextBytes);
 }
 
 const [maxMemoryBytes, lifeMs] = process.argv.slice(2).map(Number);

@@ -84,7 +84,7 @@ function workspaceFor(workspaces: Workspace[], token: string, params: Params): W
 }
 
 function downloadReply(request: Unchecked, path: string): Reply {
-  const answer = answerDownload(request);
+  const answer = answerDownload(request, path);
   if (answer === "sign_in") return pageReply(302, "Found", { location: `/?redir=${encodeURIComponent(path)}` });
   if (answer === "missing") return pageReply(404, "Not found");
   return { status: 200, headers: { "content-type": answer.mimetype }, body: answer.bytes };
@@ -128,7 +128,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     const atMs = performance.now();
     const url = new URL(incoming.url ?? "/", origin);
     if (url.pathname === "/") return pageReply(200, "Sign in | Slack");
-    const file = /^\/files-pri\/[^/-]+-([^/]+)\//.exec(url.pathname)?.[1];
+    const file = /^\/files-(?:pri|tmb)\/[^/-]+-([^/]+)\//.exec(url.pathname)?.[1];
     const method = file ? DOWNLOAD : /^\/api\/([^/]+)$/.exec(url.pathname)?.[1];
     if (method === undefined) return pageReply(404, "Not found");
     const given = await readParams(incoming, url);

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { createExtractor, LIMITS } from "../../src/extract/extractor.js";
 import { fault, value } from "../slack/connected.js";
-import { blockXml, docx, pdf, run, SCANNED_PAGE, wordPart } from "../support/documents.js";
+import { blockXml, docx, JAPANESE_PAGE, pdf, run, SCANNED_PAGE, wordPart } from "../support/documents.js";
+import { pptx, shape, xlsx } from "../support/office.js";
 
 const extract = createExtractor();
 const unreadable = (words) => fault("unreadable", { reason: expect.stringContaining(words) });
@@ -41,8 +42,12 @@ describe("a PDF", () => {
     expect(await extract("pdf", pdf(["Secret"], { locked: true }))).toEqual(unreadable("needs a password"));
   });
 
+  test("in Japanese is read through a character map", async () => {
+    expect(value(await extract("pdf", pdf([JAPANESE_PAGE])))).toEqual(text("日本"));
+  });
+
   test("names a page whose font cannot be decoded", async () => {
-    const page = { operators: "BT /F1 10 Tf 36 700 Td (Total) Tj /CJK 10 Tf <65e5672c> Tj ET" };
+    const page = { operators: "BT /F1 10 Tf 36 700 Td (Total) Tj /Lost 10 Tf <0102> Tj ET" };
     const content = value(await extract("pdf", pdf(["Fine", page])));
     expect(content).toEqual(text("[page 1]\nFine\n\n[page 2]\nTotal", "text may be missing: 2."));
   });
@@ -114,12 +119,20 @@ describe("the worker", () => {
     ["docx", "cut short", docx(["Hello"]).subarray(0, 300)],
     ["docx", "malformed", docx([{ xml: "<w:p>" }])],
     ["docx", "a PDF", pdf(["Hello"])],
+    ["xlsx", "malformed", xlsx({ A: "<row>" })],
+    ["xlsx", "a Word file", docx(["Hello"])],
+    ["pptx", "cut short", pptx([shape("Hello")]).subarray(0, 300)],
   ] as const)("refuses a %s that is %s", async (format, _name, bytes) => {
     expect(await extract(format, bytes)).toEqual(unreadable("damaged"));
   });
 
+  test("says that an Office file needs a password", async () => {
+    const locked = Buffer.concat([Buffer.from("d0cf11e0a1b11ae1", "hex"), Buffer.from("EncryptedPackage", "utf16le")]);
+    expect(await extract("xlsx", locked)).toEqual(unreadable("needs a password"));
+  });
+
   test("cuts long text between characters, and says so", async () => {
-    const short = createExtractor({ ...LIMITS, maxTextBytes: 1000 });
+    const short = createExtractor({ ...LIMITS, maxTextBytes: { ...LIMITS.maxTextBytes, docx: 1000 } });
     expect(value(await short("docx", docx(["語".repeat(400)])))).toEqual(text("語".repeat(333), "first 1 KB"));
   });
 

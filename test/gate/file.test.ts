@@ -73,7 +73,6 @@ test("what is not read is said to be so", async () => {
   for (const [name, content, note] of [
     ["a.zip", "PK", /^Its contents were not read\. This kind of file cannot be read\./],
     ["a.png", PNG, /^Its contents were not read\. .*READGATE_IMAGES/],
-    ["a.txt", "a".repeat(256 * 1024 + 1), /^Its contents were not read\. .*256 KiB/],
     ["empty.txt", "", /^The file is empty\.$/],
   ]) {
     expect(calls("download")).toEqual([]);

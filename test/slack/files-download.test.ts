@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { download } from "../../src/slack/files/download.js";
 import { hostRole } from "../../src/slack/files/hosts.js";
 import { fault, unavailable } from "./connected.js";
-import { text, unread, withFiles } from "./files.support.js";
+import { text, unread, unreadable, withFiles } from "./files.support.js";
 
 async function serve(handler) {
   const server = createServer(handler);
@@ -20,7 +20,7 @@ async function serve(handler) {
 
 async function downloadFrom(handler, timeoutMs = 20_000) {
   const url = await serve(handler);
-  return download({ url, apiUrl: url, token: "token", maxBytes: 1000, timeoutMs, expected: { html: false } });
+  return download({ apiUrl: url, token: "token" }, { url, maxBytes: 1000, timeoutMs, expected: { html: false } });
 }
 
 test.each([
@@ -49,6 +49,17 @@ test.each([
   const { upload, open, sandbox, withdraw } = await withFiles();
   sandbox.inject({ method: "files.info", after: () => withdraw("files:read") });
   expect(await open(upload(seed))).toEqual(fault("missing_scope", { scope: "files:read" }));
+});
+
+test("with no content type, a page that is not the file's size is the sign-in page, and an upload is itself", async () => {
+  const { upload, open, read, sandbox } = await withFiles();
+  const page = "\n<!DOCTYPE html><html><title>Slack</title></html>";
+  sandbox.inject({ method: "download", headers: { "content-type": undefined } });
+  expect(await open(upload({ content: page, raw: { size: 5 } }))).toEqual(
+    fault("missing_scope", { scope: "files:read" }),
+  );
+  expect(await read(upload({ content: page }))).toEqual(text(page));
+  expect(await read(upload({ raw: { size: 4 } }))).toEqual(text("Hello"));
 });
 
 test("a redirect within Slack keeps the token, and a loop ends", async () => {
@@ -85,8 +96,9 @@ test.each([
 });
 
 test("a file that is larger than Slack said is still capped", async () => {
-  const { upload, read } = await withFiles();
-  expect(await read(upload({ content: "x".repeat(262_145), raw: { size: 5 } }))).toEqual(unread("256 KiB"));
+  const { upload, open } = await withFiles();
+  const content = Buffer.alloc(20 * 2 ** 20 + 1, "x");
+  expect(await open(upload({ content, raw: { size: 5 } }))).toEqual(unreadable("20 MB"));
 });
 
 test("the cap ends an endless body, and counts bytes after decompression", async () => {

@@ -1,10 +1,11 @@
 import { expect } from "vitest";
-import { connected, source, value } from "./connected.js";
+import { connected, fault, source, value } from "./connected.js";
 
 export const GENERAL = source("C0GENERAL");
 
 export const text = (text: string) => ({ kind: "text", text });
 export const unread = (words: string) => ({ kind: "unread", reason: expect.stringContaining(words) });
+export const unreadable = (words: string) => fault("unreadable", { reason: expect.stringContaining(words) });
 
 /** The sample workspace, with ways to post a file and to open it. */
 export async function withFiles(options?: Parameters<typeof connected>[0]) {

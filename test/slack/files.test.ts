@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { docx, PNG, pdf } from "../support/documents.js";
+import { pptx, shape, xlsx } from "../support/office.js";
 import { fault, source, value } from "./connected.js";
-import { GENERAL, text, unread, withFiles } from "./files.support.js";
+import { GENERAL, text, unread, unreadable, withFiles } from "./files.support.js";
 
 describe("an upload", () => {
   test.each([
@@ -10,7 +11,19 @@ describe("an upload", () => {
     ["a byte order mark", "a.csv", "\ufeffa;b", "a;b"],
     ["colour codes dropped", "a.log", "\x1b[1;31mFAIL\x1b[0m a[0m", "FAIL a[0m"],
     ["no bytes", "a.txt", "", ""],
-    ["exactly 256 KiB", "a.log", "x".repeat(262_144), "x".repeat(262_144)],
+    [
+      "cursor codes dropped",
+      "a.log",
+      "\x1b[?25l\x1b[1G10%\x1b[1G\x1b[2K20%\x1b[?25h\x1b(B\x1b]0;title\x07!",
+      " 10% 20%!",
+    ],
+    ["a UTF-16 byte order mark", "a.csv", Buffer.from("\ufeffZoë 😀", "utf16le"), "Zoë 😀"],
+    ["a big-endian one", "a.csv", Buffer.from("\ufeffZoë 😀", "utf16le").swap16(), "Zoë 😀"],
+    ["a replacement character of its own", "a.txt", "a\ufffd", "a\ufffd"],
+    ["a NUL far from its start", "a.log", `${"x".repeat(8000)}\0`, `${"x".repeat(8000)}\0`],
+    ["a type of binary", "build.out", "Hello", "Hello"],
+    ["an Excel file's cells", "a.xlsx", xlsx({ A: [["Hello"]] }), "[sheet: A]\n|  | A |\n| 1 | Hello |"],
+    ["a PowerPoint file's text", "a.pptx", pptx([shape("Hello")]), "[slide 1]\nHello"],
     [
       "a page that looks like Slack's sign-in",
       "a.html",
@@ -33,22 +46,43 @@ describe("an upload", () => {
     expect(await read(upload({ name: "a", ...seed }))).toEqual(text("Hello"));
   });
 
-  test.each([
-    ["UTF-16", Buffer.from("\ufeffZoë", "utf16le")],
-    ["UTF-16 with no mark", Buffer.from("Zoe", "utf16le")],
-    ["Latin-1", Buffer.from("Zoë", "latin1")],
-    ["a character cut short", Buffer.from("語").subarray(0, 2)],
-    ["binary", PNG],
-  ])("in %s is refused, not garbled", async (_case, content) => {
-    const { upload, open } = await withFiles();
-    const opened = value(await open(upload({ content })));
-    expect(await opened.content()).toEqual(fault("unreadable", { reason: expect.stringContaining("saved as UTF-8") }));
+  test("of exactly 20 MB is read whole", async () => {
+    const { upload, read } = await withFiles();
+    expect((await read(upload({ content: Buffer.alloc(20 * 2 ** 20, "x") }))).text.length).toBe(20 * 2 ** 20);
   });
 
   test.each([
-    ["256 KiB", { raw: { size: 262_145 } }],
-    ["10 MB", { name: "a.pdf", raw: { size: 10_000_001 } }],
-    ["10 MB", { name: "a.docx", raw: { size: 10_000_001 } }],
+    ["Windows-1252", Buffer.from("Zoë;5", "latin1"), "Zo\ufffd;5"],
+    ["UTF-8 that is cut short", Buffer.from("a語").subarray(0, 3), "a\ufffd"],
+  ])("in %s is read, with a note on what could not be decoded", async (_case, content, expected) => {
+    const { upload, read } = await withFiles();
+    const omitted = expect.stringContaining("could not be decoded");
+    expect(await read(upload({ content }))).toEqual({ ...text(expected), omitted });
+  });
+
+  test.each([
+    ["UTF-16 with no mark", { content: Buffer.from("Zoe", "utf16le") }],
+    ["binary, named as text", { content: PNG }],
+    ["binary", { name: "core", content: PNG }],
+  ])("that is %s is refused, not garbled", async (_case, seed) => {
+    const { upload, open } = await withFiles();
+    expect(await value(await open(upload(seed))).content()).toEqual(unreadable("NUL bytes"));
+  });
+
+  test.each([
+    ["a.log", 20],
+    ["a.pdf", 20],
+    ["a.docx", 20],
+    ["a.xlsx", 20],
+    ["a.pptx", 50],
+  ])("named %s and over %i MB is refused before it is downloaded", async (name, megabytes) => {
+    const { upload, open, methods } = await withFiles();
+    const id = upload({ name, raw: { size: megabytes * 2 ** 20 + 1 } });
+    expect(await open(id)).toEqual(unreadable(`${megabytes} MB limit`));
+    expect(methods()).toEqual(["files.info"]);
+  });
+
+  test.each([
     ["kind of file", { name: "a.zip" }],
     ["READGATE_IMAGES", { name: "a.png" }],
     ["outside Slack", { raw: { mode: "external" } }],
@@ -60,17 +94,6 @@ describe("an upload", () => {
     const { upload, read, methods } = await withFiles();
     expect(await read(upload(seed))).toEqual(unread(words));
     expect(methods()).toEqual(["files.info"]);
-  });
-
-  test("that is an image takes its type from its bytes", async () => {
-    const { upload, read, open } = await withFiles({ slack: { images: true } });
-    expect(await read(upload({ name: "a.jpg", content: PNG }))).toEqual({
-      kind: "image",
-      mimeType: "image/png",
-      bytes: PNG,
-    });
-    expect(await value(await open(upload({ name: "a.png" }))).content()).toMatchObject(fault("unreadable"));
-    expect(await read(upload({ name: "a.png", content: Buffer.alloc(3_750_001) }))).toEqual(unread("3.75 MB"));
   });
 
   test("that its message holds as a stub is filled from files.info", async () => {
@@ -92,6 +115,58 @@ describe("an upload", () => {
     const id = upload({});
     data.editFile(id, "Jello");
     expect(value(await open(id)).digest).toBe(createHash("sha256").update("Jello").digest("hex"));
+  });
+});
+
+describe("an image", () => {
+  const sized = (width, height) => {
+    const bytes = Buffer.from(PNG);
+    bytes.writeUInt32BE(width, 16);
+    bytes.writeUInt32BE(height, 20);
+    return bytes;
+  };
+  const image = (bytes) => ({ kind: "image", mimeType: "image/png", bytes });
+  const rejected = [
+    ["too tall", { name: "a.png", content: sized(1200, 9000) }],
+    ["too heavy", { name: "a.png", content: Buffer.concat([PNG, Buffer.alloc(3_750_000)]) }],
+    ["a HEIC photo", { name: "a.heic" }],
+    ["mislabelled", { name: "a.png" }],
+  ];
+
+  test("takes its type from its bytes", async () => {
+    const { upload, read } = await withFiles({ slack: { images: true } });
+    const content = sized(8000, 8000);
+    expect(await read(upload({ name: "a.jpg", content, thumbnail: PNG }))).toEqual(image(content));
+  });
+
+  test.each(rejected)("that is %s comes as Slack's thumbnail, or not at all", async (_case, seed) => {
+    const { upload, read, open } = await withFiles({ slack: { images: true } });
+    const omitted = expect.stringContaining("thumbnail");
+    expect(await read(upload({ ...seed, thumbnail: PNG }))).toEqual({ ...image(PNG), omitted });
+    for (const thumbnail of [undefined, sized(1024, 9000)]) {
+      const opened = await open(upload({ ...seed, thumbnail }));
+      expect(opened.ok ? await opened.value.content() : opened).toEqual(unreadable("no thumbnail"));
+    }
+  });
+});
+
+describe("a clip", () => {
+  const raw = { transcription: { status: "complete", preview: { content: "Ship it", has_more: true } } };
+
+  test("is its captions, and the recording is not downloaded", async () => {
+    const { upload, read, methods } = await withFiles();
+    const captions =
+      "\ufeffWEBVTT\r\n\r\n1\r\n00:00:01.000 --> 00:00:02.000\r\n- Ship it\r\non Q&amp;A day\r\n\r\n01:00:03.500 --> 01:00:04.000\r\n<v Ana>No.</v>";
+    const content = await read(upload({ name: "a.m4a", captions, raw }));
+    expect(content.text).toBe("00:01 Ship it on Q&A day\n01:00:03 Ana: No.");
+    expect(methods()).toEqual(["files.info", "download"]);
+  });
+
+  test("with no captions is the start of its transcript, or says that there is none", async () => {
+    const { upload, read } = await withFiles();
+    const omitted = expect.stringContaining("Only its start");
+    expect(await read(upload({ name: "a.m4a", raw }))).toEqual({ ...text("Ship it"), omitted });
+    expect(await read(upload({ name: "a.mp4" }))).toEqual(unread("no transcript"));
   });
 });
 

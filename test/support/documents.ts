@@ -16,7 +16,7 @@ export function pdf(pages: (string | { operators: string | Uint8Array })[], opti
   const objects = [
     "<< /Type /Catalog /Pages 2 0 R >>",
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, at) => `${4 + 2 * at} 0 R`).join(" ")}] >>`,
-    `<< /Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >> /CJK ${cjk} >> >>`,
+    `<< /Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >> /CJK ${cjk} /Lost ${cjk.replace("UniJIS-UCS2-H", "Unknown-H")} >> >>`,
   ];
   for (const page of pages) {
     const operators = typeof page === "string" ? textOperators(page) : page.operators;
@@ -46,6 +46,8 @@ function textOperators(text: string): string {
   const lines = text.split("\n").map((line) => `(${line.replace(/[\\()]/g, "\\$&")}) Tj T*`);
   return `BT /F1 10 Tf 12 TL 36 756 Td ${lines.join(" ")} ET`;
 }
+
+export const JAPANESE_PAGE = { operators: "BT /CJK 10 Tf 36 700 Td <65e5672c> Tj ET" };
 
 /** A page that only has a picture. */
 export const SCANNED_PAGE = { operators: "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q" };

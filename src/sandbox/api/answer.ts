@@ -65,11 +65,19 @@ export function answerMethod(method: string, request: Unchecked): { body: Raw; s
   }
 }
 
-export function answerDownload(request: Unchecked): { bytes: Uint8Array; mimetype: string } | "sign_in" | "missing" {
+export function answerDownload(
+  request: Unchecked,
+  path: string,
+): { bytes: Uint8Array; mimetype: string } | "sign_in" | "missing" {
   const caller = authenticate(request);
   if (typeof caller === "string" || !caller.scopes.includes("files:read")) return "sign_in";
   const file = files.seenFile({ ...request, caller }, request.params.file);
   if (!file) return "sign_in";
-  if (!file.bytes) return "missing";
-  return { bytes: file.bytes, mimetype: file.markdown === undefined ? files.kindOf(file).mimetype : "text/html" };
+  if (path.startsWith("/files-tmb/")) {
+    if (path.endsWith("/captions")) return { bytes: Buffer.from(file.captions ?? ""), mimetype: "text/vtt" };
+    return file.thumbnail ? { bytes: file.thumbnail, mimetype: "image/png" } : "missing";
+  }
+  const bytes = file.bytes ?? file.readContent?.();
+  if (!bytes) return "missing";
+  return { bytes, mimetype: file.markdown === undefined ? files.kindOf(file).mimetype : "text/html" };
 }

@@ -73,7 +73,13 @@ function channelView(request: ApiRequest, conversation: Conversation): Raw {
 
 function view(request: ApiRequest, conversation: Conversation, extra: Raw): Raw {
   const usual = conversation.kind === "im" ? imView(request, conversation) : channelView(request, conversation);
-  return { ...usual, ...extra, ...conversation.settings.raw };
+  const { canvas } = conversation.settings;
+  return {
+    ...usual,
+    ...(canvas && { properties: { canvas: { file_id: canvas } } }),
+    ...extra,
+    ...conversation.settings.raw,
+  };
 }
 
 export const conversationsInfo: Handler = (request) => {

@@ -29,6 +29,8 @@ export interface ChannelSeed {
   membersFail?: boolean;
   topic?: string;
   purpose?: string;
+  /** The file id of its own canvas. */
+  canvas?: string;
   /** The plan hides messages older than this ts. */
   hiddenBefore?: string;
   raw?: Raw;
@@ -55,6 +57,12 @@ export interface FileSeed {
   name: string;
   /** Without it, the file is listed but its download is a 404. */
   content?: string | Uint8Array;
+  /** Gives the content at each download, for a file that stays on disk. */
+  readContent?: () => Uint8Array | undefined;
+  /** The bytes at an image's `thumb_1024`. */
+  thumbnail?: Uint8Array;
+  /** The WebVTT text at a clip's `vtt`. */
+  captions?: string;
   /** Both follow from the name's extension unless given. */
   mimetype?: string;
   filetype?: string;
@@ -76,6 +84,8 @@ export interface StoredFile extends Omit<FileSeed, "content"> {
   id: string;
   deleted?: boolean;
   bytes?: Uint8Array;
+  /** Counts up with each edit. */
+  updated?: number;
   markdown?: string;
   list?: Pick<ListSeed, "columns" | "rows">;
   /** The messages that carry it, by conversation and ts. */

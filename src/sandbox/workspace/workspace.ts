@@ -255,6 +255,14 @@ export class Workspace {
     return id;
   }
 
+  /** The conversation's own canvas, which is shared to it with no message. */
+  addChannelCanvas(channel: string, seed: CanvasSeed): string {
+    const id = this.addCanvas(seed);
+    this.updateChannel(channel, { canvas: id });
+    this.file(id).shares.set(channel, new Map([["tab", { ts: this.#newestTs }]]));
+    return id;
+  }
+
   addList({ columns, rows, ...seed }: ListSeed): string {
     const id = this.addFile({ ...seed, filetype: "list", mimetype: "application/vnd.slack-list" });
     this.file(id).list = { columns, rows };
@@ -264,6 +272,7 @@ export class Workspace {
   /** Replaces a file's bytes or a canvas's Markdown. */
   editFile(id: string, content: string | Uint8Array): void {
     const file = this.file(id);
+    file.updated = (file.updated ?? 0) + 1;
     if (file.filetype === "quip" && typeof content === "string") {
       file.markdown = content;
       file.bytes = Buffer.from(`<pre>${content.replaceAll("&", "&amp;").replaceAll("<", "&lt;")}</pre>`);

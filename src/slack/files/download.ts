@@ -1,19 +1,21 @@
 import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
+import type { FileDeps } from "./content.js";
 import { hostRole } from "./hosts.js";
 
 export interface Download {
   url: string;
-  token: string;
-  apiUrl: string;
   maxBytes: number;
   /** For the whole download, redirects and body included. */
-  timeoutMs: number;
+  timeoutMs?: number;
   /** What `files.info` says of the file, to tell it from a sign-in page. */
   expected: { sizeBytes?: number; html: boolean };
 }
 
 export type Downloaded = Uint8Array | "too_large" | "foreign_host";
 
+type Sender = Pick<FileDeps, "token" | "apiUrl">;
+
+const TIMEOUT_MS = 20_000;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const DEFAULT_RETRY_SECONDS = 30;
@@ -41,21 +43,23 @@ async function readCapped({ body }: Response, maxBytes: number): Promise<Uint8Ar
 
 /** Slack's sign-in page comes with status 200. An uploaded page differs from it by having the upload's size. */
 function isSignIn({ headers }: Response, body: Uint8Array | "too_large", { sizeBytes, html }: Download["expected"]) {
-  if (!/^text\/html\b/i.test(headers.get("content-type") ?? "")) return false;
+  const type = headers.get("content-type");
+  const start = body === "too_large" ? "" : Buffer.from(body.subarray(0, 1024)).toString();
+  if (!(type ? /^text\/html\b/i.test(type) : /<(!doctype html|html|head|body|title|form)\b/i.test(start))) return false;
   return sizeBytes === undefined ? !html : body === "too_large" || body.length !== sizeBytes;
 }
 
-async function follow(request: Download, signal: AbortSignal): Promise<Fetched<Downloaded>> {
+async function follow(sender: Sender, request: Download, signal: AbortSignal): Promise<Fetched<Downloaded>> {
   let location: string | null = request.url;
   let url: URL | undefined;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     if (location === null || !URL.canParse(location, url?.href)) break;
     url = new URL(location, url);
-    const role = hostRole(url, request.apiUrl);
+    const role = hostRole(url, sender.apiUrl);
     if (role === "workspace" && redirects > 0) return fail(SIGN_IN);
     if (role === "workspace" || role === "foreign") return ok("foreign_host");
 
-    const headers: Record<string, string> = role === "files" ? { authorization: `Bearer ${request.token}` } : {};
+    const headers: Record<string, string> = role === "files" ? { authorization: `Bearer ${sender.token}` } : {};
     const response: Response = await fetch(url, { headers, redirect: "manual", signal });
     if (response.status === 200) {
       const body = await readCapped(response, request.maxBytes);
@@ -70,10 +74,10 @@ async function follow(request: Download, signal: AbortSignal): Promise<Fetched<D
 }
 
 /** Follows redirects by hand, so that every hop's host is checked before it is contacted. */
-export async function download(request: Download): Promise<Fetched<Downloaded>> {
-  const signal = AbortSignal.timeout(request.timeoutMs);
+export async function download(sender: Sender, request: Download): Promise<Fetched<Downloaded>> {
+  const signal = AbortSignal.timeout(request.timeoutMs ?? TIMEOUT_MS);
   // The error is dropped for its class: its text can hold the URL or a header.
-  return follow(request, signal).catch(() =>
+  return follow(sender, request, signal).catch(() =>
     fail({ kind: "unavailable", cause: signal.aborted ? "timeout" : "network" }),
   );
 }

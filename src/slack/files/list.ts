@@ -1,10 +1,9 @@
 import * as z from "zod";
 import type { FileContent } from "../../domain/message.js";
-import { type Fetched, ok } from "../../domain/result.js";
-import { LIMITS } from "../../extract/extractor.js";
 import { tableRow } from "../../extract/table.js";
 import type { Api } from "../api.js";
 import { Cell, cellText } from "./cell.js";
+import { type Loading, MAX_RENDERED_BYTES, rendered } from "./content.js";
 import { type Column, needing, type SlackFile } from "./info.js";
 
 const ROWS_PER_PAGE = 500;
@@ -12,7 +11,7 @@ const MAX_ROWS = 5000;
 /** Slack may send fewer rows than were asked for. */
 const MAX_PAGES = 50;
 
-const Answer = z.object({
+const ItemsResponse = z.object({
   items: z.array(z.object({ fields: z.array(Cell).default([]) })),
   response_metadata: z.object({ next_cursor: z.string().optional() }).optional(),
 });
@@ -37,7 +36,7 @@ function toTable(columns: Column[], rows: Cell[][], hasMore: boolean): FileConte
     const cells = new Map(row.map((cell) => [columnId(cell), cell]));
     const line = tableRow(columns.map((column) => cellText(cells.get(column.id), column)));
     textBytes += Buffer.byteLength(line) + 1;
-    if (textBytes > LIMITS.maxTextBytes) break;
+    if (textBytes > MAX_RENDERED_BYTES) break;
     lines.push(line);
   }
   const text = [header, ...lines].join("\n");
@@ -46,16 +45,16 @@ function toTable(columns: Column[], rows: Cell[][], hasMore: boolean): FileConte
 }
 
 /** A fault on any page fails the read: the digest and the caller's paging need the same rows every time. */
-export async function readList(api: Api, file: SlackFile): Promise<Fetched<FileContent>> {
+export async function loadList(api: Api, file: SlackFile): Loading {
   const rows: Cell[][] = [];
   let cursor: string | undefined;
   for (let page = 0; page < MAX_PAGES && rows.length < MAX_ROWS; page++) {
     const params = { list_id: file.id, limit: ROWS_PER_PAGE, cursor };
-    const answer = needing("lists:read", await api.call("slackLists.items.list", params, Answer));
+    const answer = needing("lists:read", await api.call("slackLists.items.list", params, ItemsResponse));
     if (!answer.ok) return answer;
     for (const { fields } of answer.value.items) rows.push(fields);
     cursor = answer.value.response_metadata?.next_cursor || undefined;
     if (cursor === undefined) break;
   }
-  return ok(toTable(columnsOf(file, rows), rows, cursor !== undefined));
+  return rendered(toTable(columnsOf(file, rows), rows, cursor !== undefined));
 }

@@ -1,50 +1,19 @@
-import { createHash } from "node:crypto";
 import type { Conversation } from "../../domain/facts.js";
-import type { FileContent, FileInfo } from "../../domain/message.js";
+import { sha256 } from "../../domain/hash.js";
+import type { FileInfo } from "../../domain/message.js";
 import type { OpenedFile } from "../../domain/platform.js";
 import { type Fetched, ok } from "../../domain/result.js";
-import { createExtractor } from "../../extract/extractor.js";
-import { decodeText } from "../../extract/text.js";
-import type { Api } from "../api.js";
-import { readCanvas } from "./canvas.js";
-import { download } from "./download.js";
-import { formatOf, imageContent, SIZE_LIMITS, type Upload } from "./formats.js";
+import { loadCanvas } from "./canvas.js";
+import { loadClip } from "./clip.js";
+import { type FileDeps, type Loading, OUTSIDE_SLACK, unread } from "./content.js";
+import { formatOf } from "./formats.js";
+import { loadImage } from "./image.js";
 import { fetchSharedFile, type SlackFile } from "./info.js";
-import { readList } from "./list.js";
+import { loadList } from "./list.js";
+import { loadUpload } from "./upload.js";
 
-/** `api` and `token` are the credential that read the file's message. */
-export interface FileDeps {
-  api: Api;
-  token: string;
-  apiUrl: string;
-  images: boolean;
-}
-
-const DOWNLOAD_TIMEOUT_MS = 20_000;
-
-const REASONS = {
-  deleted: "This file was deleted.",
-  hidden: "The workspace's plan hides this file.",
-  external: "This file is kept outside Slack.",
-  noAddress: "Slack offers no download of this file.",
-  imagesOff: "Images are turned off on this server (READGATE_IMAGES).",
-  otherFormat: "This kind of file cannot be read. Text, PDF and Word (.docx) files, canvases and lists can.",
-};
-
-// One for the process, however many workspaces it serves: the workers share this machine's memory.
-const extract = createExtractor();
-
-const CONTENT: Record<Upload, (bytes: Uint8Array) => Promise<Fetched<FileContent>>> = {
-  async text(bytes) {
-    const text = decodeText(bytes);
-    return text.ok ? ok({ kind: "text", text: text.value }) : text;
-  },
-  pdf: (bytes) => extract("pdf", bytes),
-  docx: (bytes) => extract("docx", bytes),
-  image: async (bytes) => imageContent(bytes),
-};
-
-const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex");
+const OTHER_FORMAT =
+  "This kind of file cannot be read. Text, PDF, .docx, .xlsx and .pptx files, clips, canvases and lists can.";
 
 function infoOf(file: SlackFile): FileInfo {
   const format = formatOf(file);
@@ -58,51 +27,37 @@ function infoOf(file: SlackFile): FileInfo {
   return { id: file.id, name, type, ...(file.size !== undefined && { sizeBytes: file.size }) };
 }
 
-function unread(info: FileInfo, reason: string): Fetched<OpenedFile> {
-  return ok({ info, digest: sha256(JSON.stringify(info)), content: async () => ok({ kind: "unread", reason }) });
+async function load(deps: FileDeps, file: SlackFile): Loading {
+  if (file.mode === "tombstone") return unread("This file was deleted.");
+  if (file.mode === "hidden_by_limit") return unread("The workspace's plan hides this file.");
+  if (file.mode === "external" || file.is_external) return unread(OUTSIDE_SLACK);
+  const format = formatOf(file);
+  switch (format) {
+    case undefined:
+      return unread(OTHER_FORMAT);
+    case "canvas":
+      return loadCanvas(deps.api, file.id);
+    case "list":
+      return loadList(deps.api, file);
+    case "image":
+      return loadImage(deps, file);
+    case "clip":
+      return loadClip(deps, file);
+    default:
+      return loadUpload(deps, file, format);
+  }
 }
 
-function rendered(info: FileInfo, content: Fetched<FileContent>): Fetched<OpenedFile> {
-  if (!content.ok) return content;
-  return ok({ info, digest: sha256(JSON.stringify(content.value)), content: async () => content });
-}
-
-async function openUpload(deps: FileDeps, file: SlackFile, format: Upload): Promise<Fetched<OpenedFile>> {
-  const info = infoOf(file);
-  const { maxBytes, words } = SIZE_LIMITS[format];
-  const tooLarge = `This file is over the ${words}. Ask for the part that matters as a smaller file.`;
-  if (format === "image" && !deps.images) return unread(info, REASONS.imagesOff);
-  if ((file.size ?? 0) > maxBytes) return unread(info, tooLarge);
-  if (!file.url_private) return unread(info, REASONS.noAddress);
-
-  const downloaded = await download({
-    url: file.url_private,
-    token: deps.token,
-    apiUrl: deps.apiUrl,
-    maxBytes,
-    timeoutMs: DOWNLOAD_TIMEOUT_MS,
-    expected: { sizeBytes: file.size, html: file.filetype === "html" || file.mimetype === "text/html" },
-  });
-  if (!downloaded.ok) return downloaded;
-  const bytes = downloaded.value;
-  if (bytes === "too_large") return unread(info, tooLarge);
-  if (bytes === "foreign_host") return unread(info, REASONS.external);
-  return ok({ info, digest: sha256(bytes), content: () => CONTENT[format](bytes) });
-}
-
-/** `not_found` unless `files.info` shows the file as shared to `source`. Nothing else is fetched before that. */
+/** `not_found` unless `files.info` shows the file as shared to `source`. Nothing else is fetched until `load`. */
 export async function openFile(deps: FileDeps, source: Conversation, id: string): Promise<Fetched<OpenedFile>> {
   const shared = await fetchSharedFile(deps.api, source.id, id);
   if (!shared.ok) return shared;
   const file = shared.value;
   const info = infoOf(file);
-  if (file.mode === "tombstone") return unread(info, REASONS.deleted);
-  if (file.mode === "hidden_by_limit") return unread(info, REASONS.hidden);
-  if (file.mode === "external" || file.is_external) return unread(info, REASONS.external);
-
-  const format = formatOf(file);
-  if (format === undefined) return unread(info, REASONS.otherFormat);
-  if (format === "canvas") return rendered(info, await readCanvas(deps.api, id));
-  if (format === "list") return rendered(info, await readList(deps.api, file));
-  return openUpload(deps, file, format);
+  const infoDigest = sha256(JSON.stringify(info));
+  const loaded = await load(deps, file);
+  if (!loaded.ok) return loaded;
+  if (!("unread" in loaded.value)) return ok({ info, ...loaded.value });
+  const reason = loaded.value.unread;
+  return ok({ info, digest: infoDigest, content: async () => ok({ kind: "unread", reason }) });
 }

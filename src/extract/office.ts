@@ -1,0 +1,105 @@
+// Excel and PowerPoint files are ZIPs of XML entries, which name each other through relationships.
+import { posix } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { unzipSync } from "fflate";
+import { SaxesParser } from "saxes";
+
+/** Names have no namespace prefix, since writers choose their own. A relationship's id is always `r:id`. */
+export interface Element {
+  name: string;
+  attributes: Record<string, string | undefined>;
+  children: Element[];
+  text: string;
+}
+
+export interface Relationship {
+  id: string;
+  /** The last word of its type, such as `worksheet`. */
+  type: string;
+  /** An entry's path, or an address outside the file. */
+  target: string;
+}
+
+const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
+
+export const isTrue = (flag: string | undefined): boolean => flag === "1" || flag === "true";
+
+export const child = (parent: Element | undefined, name: string): Element | undefined =>
+  parent?.children.find((element) => element.name === name);
+
+/** The outermost descendants that have one of `names`, in document order. */
+export const descendants = (parent: Element | undefined, ...names: string[]): Element[] =>
+  (parent?.children ?? []).flatMap((element) =>
+    names.includes(element.name) ? [element] : descendants(element, ...names),
+  );
+
+export class OfficeFile {
+  constructor(private readonly bytes: Uint8Array) {}
+
+  /** Builds only the elements that have one of `names`, one at a time: a sheet can hold a million cells. */
+  forEach(path: string, names: string[], visit: (element: Element) => void): void {
+    const xml = this.entry(path);
+    if (xml === undefined) throw new Error("The file lacks an entry that it names.");
+    const open: Element[] = [];
+    const parser = new SaxesParser({ position: false, xmlns: false });
+    const addText = (text: string): void => {
+      const element = open.at(-1);
+      if (element) element.text += text;
+    };
+    parser.on("text", addText);
+    parser.on("cdata", addText);
+    parser.on("opentag", (tag) => {
+      const name = localName(tag.name);
+      if (open.length === 0 && !names.includes(name)) return;
+      const { attributes } = tag;
+      for (const [key, value] of Object.entries(attributes)) if (key.endsWith(":id")) attributes["r:id"] = value;
+      const element = { name, attributes, children: [], text: "" };
+      open.at(-1)?.children.push(element);
+      open.push(element);
+    });
+    parser.on("closetag", () => {
+      const element = open.pop();
+      if (element && open.length === 0) visit(element);
+    });
+    parser.write(xml).close();
+  }
+
+  all(path: string | undefined, ...names: string[]): Element[] {
+    const found: Element[] = [];
+    if (path !== undefined) this.forEach(path, names, (element) => found.push(element));
+    return found;
+  }
+
+  /** The package's own relationships are those of the path "". */
+  relationships(path: string): Relationship[] {
+    const folder = posix.dirname(path);
+    const list = posix.join(folder, "_rels", `${posix.basename(path)}.rels`);
+    if (this.entry(list) === undefined) return [];
+    return this.all(list, "Relationship").map(({ attributes: { Id = "", Type = "", Target = "", TargetMode } }) => ({
+      id: Id,
+      type: posix.basename(Type),
+      target: TargetMode === "External" ? Target : posix.resolve("/", folder, Target).slice(1),
+    }));
+  }
+
+  /** The path and root element of the workbook or presentation. It throws for another kind of file. */
+  main(rootName: string): { path: string; root: Element } {
+    const path = targetOfType(this.relationships(""), "officeDocument");
+    const [root] = this.all(path, rootName);
+    if (path === undefined || !root) throw new Error(`The file holds no ${rootName}.`);
+    return { path, root };
+  }
+
+  private entry(path: string): string | undefined {
+    const filter = ({ name }: { name: string }) => name.replaceAll("\\", "/").toLowerCase() === path.toLowerCase();
+    const [bytes] = Object.values(unzipSync(this.bytes, { filter }));
+    return bytes && legacyHookDecode(bytes);
+  }
+}
+
+export const targetOfType = (relationships: Relationship[], wanted: string): string | undefined =>
+  relationships.find(({ type }) => type === wanted)?.target;
+
+/** Where an element's `r:id` leads. */
+export const linkedFrom = (relationships: Relationship[], element: Element | undefined): Relationship | undefined =>
+  relationships.find(({ id }) => id === element?.attributes["r:id"]);

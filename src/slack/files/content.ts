@@ -1,0 +1,34 @@
+// What the readers of every format share.
+import { sha256 } from "../../domain/hash.js";
+import type { FileContent } from "../../domain/message.js";
+import type { LoadedFile } from "../../domain/platform.js";
+import { type Fetched, fail, ok } from "../../domain/result.js";
+import type { Api } from "../api.js";
+
+/** `api` and `token` are the credential that reads the file's conversation. */
+export interface FileDeps {
+  api: Api;
+  token: string;
+  apiUrl: string;
+  images: boolean;
+}
+
+/** A sentence on why the file is not read. Such a file's receipt rests on its name, type and size alone. */
+export interface Unread {
+  unread: string;
+}
+
+export type Loading = Promise<Fetched<LoadedFile | Unread>>;
+
+/** For a canvas or list. */
+export const MAX_RENDERED_BYTES = 2_000_000;
+
+export const OUTSIDE_SLACK = "This file is kept outside Slack.";
+
+export const unread = (reason: string): Fetched<Unread> => ok({ unread: reason });
+
+export const unreadable = (reason: string): Fetched<never> => fail({ kind: "unreadable", reason });
+
+/** Content that Slack's API gives in place of bytes. */
+export const rendered = (content: FileContent): Fetched<LoadedFile> =>
+  ok({ digest: sha256(JSON.stringify(content)), content: async () => ok(content) });

@@ -1,0 +1,41 @@
+import { sha256 } from "../../domain/hash.js";
+import { ok } from "../../domain/result.js";
+import { createExtractor } from "../../extract/extractor.js";
+import type { DocumentFormat } from "../../extract/job.js";
+import { readText } from "../../extract/text.js";
+import { type FileDeps, type Loading, OUTSIDE_SLACK, unread, unreadable } from "./content.js";
+import { download } from "./download.js";
+import { mimeOf } from "./formats.js";
+import type { SlackFile } from "./info.js";
+
+const LIMITS: Record<DocumentFormat | "text", { maxBytes: number; name: string }> = {
+  text: { maxBytes: 20 * 2 ** 20, name: "text" },
+  pdf: { maxBytes: 20 * 2 ** 20, name: "PDF" },
+  docx: { maxBytes: 20 * 2 ** 20, name: "Word" },
+  xlsx: { maxBytes: 20 * 2 ** 20, name: "Excel" },
+  // Most of a deck is its pictures, which are never unpacked.
+  pptx: { maxBytes: 50 * 2 ** 20, name: "PowerPoint" },
+};
+
+// One for the process, however many workspaces it serves: the workers share this machine's memory.
+const extract = createExtractor();
+
+export async function loadUpload(deps: FileDeps, file: SlackFile, format: DocumentFormat | "text"): Loading {
+  const { maxBytes, name } = LIMITS[format];
+  const tooLarge = unreadable(
+    `This file is over the ${maxBytes / 2 ** 20} MB limit for ${name} files. Ask for the part that matters as a smaller file.`,
+  );
+  if ((file.size ?? 0) > maxBytes) return tooLarge;
+  if (!file.url_private) return unread("Slack offers no download of this file.");
+
+  const expected = { sizeBytes: file.size, html: file.filetype === "html" || mimeOf(file) === "text/html" };
+  const downloaded = await download(deps, { url: file.url_private, maxBytes, expected });
+  if (!downloaded.ok) return downloaded;
+  const bytes = downloaded.value;
+  if (bytes === "too_large") return tooLarge;
+  if (bytes === "foreign_host") return unread(OUTSIDE_SLACK);
+  return ok({
+    digest: sha256(bytes),
+    content: async () => (format === "text" ? readText(bytes) : extract(format, bytes)),
+  });
+}
