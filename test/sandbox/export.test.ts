@@ -6,6 +6,7 @@ import { zipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
 import { SetupError } from "../../src/domain/result.js";
 import { loadExport } from "../../src/sandbox/index.js";
+import { inProcess } from "../support/server.js";
 import { open, outcome, texts } from "./support.js";
 
 const PARENT = "1450000000.000001";
@@ -113,6 +114,46 @@ test("an old file message becomes a file whose address is the sandbox's, never S
   expect(download.status).toBe(404);
 });
 
+async function readerOf(path) {
+  const { open } = await inProcess({ workspace: loadExport(path, (line) => expect.fail(line)) });
+  return open({ requester: "U1", origin: "C1" });
+}
+
+test("an export of 2016 is read, with its comments on files", async () => {
+  const file = { id: "F1", name: "a.txt", url_private: "https://files.example.com/a.txt?t=xoxe-1" };
+  const run = await readerOf(
+    asFolder({
+      ...EXPORT,
+      "channels.json": EXPORT["channels.json"].map((channel) => ({ ...channel, created: "1449000000" })),
+      [DAY]: [{ ts: PARENT, subtype: "file_comment", text: "commented: Nice", comment: { user: "U1" }, file }],
+    }),
+  );
+  const { text } = await run.read("slack_message", { channel: "C1", ts: PARENT });
+  expect(text).toMatch(/Ada.*: commented: Nice/);
+  expect(text).toContain("[file F1 a.txt");
+});
+
+test.each([
+  ["attachments/F1-a.json", asFolder],
+  ["general/attachments/F1-a.json", (files) => asFolder(files, (name) => `top/${name}`)],
+  ["general/attachments/F1-a.json", (files) => saved(zipped(files, (name) => `top/${name}`))],
+  ["__uploads/F1/a.json", (files) => saved(zipped(files))],
+])("slackdump's export is read, with the file at %s (%#)", async (path, pack) => {
+  const blanks = { enterprise_user: { id: "", teams: null }, is_restricted: false, tz: "", two_factor_type: null };
+  const file = { id: "F1", name: "a.json", mode: "", size: 0, url_private: path, channels: null };
+  const run = await readerOf(
+    pack({
+      ...EXPORT,
+      "users.json": EXPORT["users.json"].map((user) => ({ ...user, ...blanks })),
+      "dms.json": null,
+      "D1/2015-12-13.json": undefined,
+      [DAY]: [{ ts: PARENT, thread_ts: "", user: "U1", text: "", blocks: null, files: [file] }],
+      [path]: Buffer.from("{ not an array"),
+    }),
+  );
+  expect((await run.read("slack_file", { channel: "C1", ts: PARENT, file: "F1" })).text).toContain("{ not an array");
+});
+
 test("replies stay in reach when the export lacks their parent", async () => {
   const { bot } = await withDay([]);
   const thread = await bot.conversations.replies({ channel: "C1", ts: PARENT });
@@ -132,15 +173,34 @@ test("listed replies join their thread, repeats and edit logs do not show, and o
 test.each([
   [{ "users.json": undefined }, "it has no users.json"],
   [{ "users.json": {} }, "users.json: it is not a JSON array"],
-  [{ "users.json": [{ id: "U1" }, { id: "U1" }] }, "users.json: U1 is listed twice"],
-  [{ "groups.json": [{ id: "G1", name: "general" }] }, "groups.json: two conversations are named general"],
-  [{ [DAY]: Buffer.from('[{"text": secret}]') }, `${DAY}: it is not valid JSON.`],
-  [{ [DAY]: Buffer.from([0xff, 0xfe]) }, `${DAY}: it is not UTF-8 text`],
-  [{ [DAY]: [{ ts: PARENT }, { ts: "noon" }] }, `${DAY}: entry 2, field ts: expected a ts`],
-  [{ [DAY]: [{ ts: PARENT }, { ts: PARENT, text: "b" }] }, `${DAY}: entry 2: a different message also has`],
-  [{ "a\nb/2015-01-01.json": [] }, "a\uFFFDb: no conversation has this folder's name"],
-])("bad input names its file and cause (%#)", (change, message) => {
+  [{ "groups.json": Buffer.from('[{"name": secret}]') }, "groups.json: it is not valid JSON."],
+])("what is no export names its file and cause (%#)", (change, message) => {
   expect(() => loadExport(saved(zipped({ ...EXPORT, ...change })))).toThrow(message);
+});
+
+test.each([
+  [{ "users.json": [{ id: "U1" }, { id: "U1" }] }, "users.json: a second entry for U1 was skipped."],
+  [{ "users.json": [{ id: "U1" }, 7] }, "users.json: entry 2 was skipped"],
+  [{ "dms.json": [...EXPORT["dms.json"], { id: "C1" }] }, "dms.json: a second entry for C1 was skipped."],
+  [{ "dms.json": [...EXPORT["dms.json"], { id: "D2", is_shared: "no" }] }, "entry 2 was skipped: field is_shared"],
+  [{ [DAY]: Buffer.from('[{"text": secret}]') }, `${DAY}: the file was skipped: it is not valid JSON.`],
+  [{ [DAY]: Buffer.from(`[{"ts": "${PARENT}", "text": "é"}]`, "latin1") }, `${DAY}: some bytes are not UTF-8`],
+  [{ [DAY]: [{ ts: PARENT }, { ts: "noon" }] }, `${DAY}: entry 2 was skipped: field ts: expected a ts`],
+  [{ [DAY]: [{ ts: PARENT }, { ts: PARENT, text: "b" }] }, `${DAY}: a second message with the ts ${PARENT}`],
+  [{ "a\nb/2015-01-01.json": [] }, "a\uFFFDb: the folder was skipped: no conversation has its name."],
+])("one odd record is named in a warning, and the rest loads (%#)", (change, warning) => {
+  const warnings = [];
+  const workspace = loadExport(saved(zipped({ ...EXPORT, ...change })), (line) => warnings.push(line));
+  expect(warnings).toEqual([expect.stringContaining(warning)]);
+  expect(workspace.message("C1", "1450090000.000001").text).toBe("reply");
+});
+
+test("messages under a name that a public and a private channel share go to neither", () => {
+  const warnings = [];
+  const groups = [...EXPORT["groups.json"], { id: "G9", name: "general" }];
+  const workspace = loadExport(asFolder({ ...EXPORT, "groups.json": groups }), (line) => warnings.push(line));
+  expect(warnings).toEqual(["general: the folder was skipped: two conversations have its name."]);
+  expect(["C1", "G9"].map((id) => workspace.conversation(id).messages.size)).toEqual([0, 0]);
 });
 
 test("a path that is no export is named", () => {

@@ -2,9 +2,17 @@ import type { Command } from "commander";
 import { example, parsePort, untilStopped } from "../options.js";
 import { print } from "../terminal.js";
 
+const MAX_WARNINGS = 50;
+
 async function runSandbox(flags: { export?: string; port?: number }): Promise<void> {
   const { loadExport, SAMPLE, startSandbox } = await import("../../sandbox/index.js");
-  const workspace = flags.export === undefined ? undefined : await loadExport(flags.export);
+  let warnings = 0;
+  // Standard output is often saved as a file of variables.
+  const warn = (line: string): void => {
+    if (++warnings <= MAX_WARNINGS) process.stderr.write(`Warning: ${line}\n`);
+  };
+  const workspace = flags.export === undefined ? undefined : loadExport(flags.export, warn);
+  if (warnings > MAX_WARNINGS) process.stderr.write(`And ${warnings - MAX_WARNINGS} more warnings.\n`);
   const sandbox = await startSandbox({ workspace, port: flags.port, maxCalls: 0 });
   const stopped = untilStopped();
   print(

@@ -7,15 +7,22 @@ import { problem } from "./problem.js";
 const MAX_ZIP_BYTES = 2_000_000_000;
 const MAX_JSON_BYTES = 500_000_000;
 const MAX_ENTRIES = 1_000_000;
-/** A top folder, a conversation's folder and a day's file. */
-const MAX_DEPTH = 3;
+const MAX_ATTACHMENT_BYTES = 500_000_000;
+/** A top folder, a conversation's folder, its attachments and a file. */
+const MAX_DEPTH = 4;
+/** Where slackdump keeps a file's content: `attachments/ID-name`, or `__uploads/ID/name`. */
+const ATTACHMENT = /(?:^|\/)(?:attachments\/(F[A-Z0-9]+)-|__uploads\/(F[A-Z0-9]+)\/)[^/]*$/;
 
-/**
- * An export's JSON files by their `/`-separated paths. Every path comes from a listing, and nothing is unpacked to
- * disk, so no name inside the export can point outside it.
- */
-export type Archive = Map<string, () => Uint8Array>;
+/** Every path comes from a listing, and nothing is unpacked to disk, so no name inside the export can point outside it. */
+export interface Archive {
+  /** By their `/`-separated paths. */
+  json: Map<string, () => Uint8Array>;
+  /** By file id. They are read only when they are downloaded. */
+  attachments: Map<string, { sizeBytes: number; read(): Uint8Array | undefined }>;
+}
 
+const attachmentId = (path: string): string | undefined => ATTACHMENT.exec(path)?.slice(1).find(Boolean);
+const isJson = (path: string): boolean => path.endsWith(".json") && attachmentId(path) === undefined;
 const isLitter = (name: string): boolean => name.startsWith(".") || name === "__MACOSX";
 
 class Budget {
@@ -46,7 +53,7 @@ function onDisk<T>(path: string, read: () => T): T {
 }
 
 function listFolder(root: string): Archive {
-  const archive: Archive = new Map();
+  const archive: Archive = { json: new Map(), attachments: new Map() };
   const budget = new Budget(root);
   const visit = (folder: string[]) => {
     const at = join(root, ...folder);
@@ -54,10 +61,15 @@ function listFolder(root: string): Archive {
       if (isLitter(entry.name)) continue;
       const path = join(at, entry.name);
       if (entry.isSymbolicLink()) throw problem(path, "it is a symbolic link. Put the file or folder itself there");
-      const isJson = entry.isFile() && entry.name.endsWith(".json");
-      budget.spend(isJson ? onDisk(path, () => statSync(path).size) : 0);
-      if (isJson) archive.set([...folder, entry.name].join("/"), () => onDisk(path, () => readFileSync(path)));
-      else if (entry.isDirectory() && folder.length + 1 < MAX_DEPTH) visit([...folder, entry.name]);
+      const name = [...folder, entry.name].join("/");
+      const sizeBytes = entry.isFile() ? onDisk(path, () => statSync(path).size) : undefined;
+      budget.spend(isJson(name) ? (sizeBytes ?? 0) : 0);
+      const read = (): Uint8Array => onDisk(path, () => readFileSync(path));
+      const id = attachmentId(name);
+      if (sizeBytes === undefined) {
+        if (entry.isDirectory() && folder.length + 1 < MAX_DEPTH) visit([...folder, entry.name]);
+      } else if (isJson(name)) archive.json.set(name, read);
+      else if (id && sizeBytes <= MAX_ATTACHMENT_BYTES) archive.attachments.set(id, { sizeBytes, read });
     }
   };
   visit([]);
@@ -67,20 +79,25 @@ function listFolder(root: string): Archive {
 function listZip(path: string, sizeBytes: number): Archive {
   if (sizeBytes > MAX_ZIP_BYTES) throw problem(path, `it is over ${MAX_ZIP_BYTES / 1e9} GB. Unpack it first`);
   const zip = onDisk(path, () => readFileSync(path));
-  const partsOf = (name: string) => name.split(/[\\/]/).filter((part) => part !== "" && part !== ".");
-  const isWanted = (name: string) =>
-    name.endsWith(".json") && partsOf(name).length <= MAX_DEPTH && !partsOf(name).some(isLitter);
+  const segments = (name: string): string[] =>
+    name.split(/[\\/]/).filter((segment) => segment !== "" && segment !== ".");
+  const pathOf = (name: string): string =>
+    segments(name).length <= MAX_DEPTH && !segments(name).some(isLitter) ? segments(name).join("/") : "";
+  const attachments: Archive["attachments"] = new Map();
   const budget = new Budget(path);
   try {
     // The first pass unpacks nothing, so that too large an export is refused at once.
     unzipSync(zip, {
       filter: ({ name, size, originalSize }) => {
-        budget.spend(isWanted(name) ? Math.max(size, originalSize) : 0);
+        budget.spend(isJson(pathOf(name)) ? Math.max(size, originalSize) : 0);
+        const id = attachmentId(pathOf(name));
+        const read = () => unzipSync(zip, { filter: (entry) => entry.name === name })[name];
+        if (id && originalSize <= MAX_ATTACHMENT_BYTES) attachments.set(id, { sizeBytes: originalSize, read });
         return false;
       },
     });
-    const files = Object.entries(unzipSync(zip, { filter: ({ name }) => isWanted(name) }));
-    return new Map(files.map(([name, bytes]) => [partsOf(name).join("/"), () => bytes]));
+    const files = Object.entries(unzipSync(zip, { filter: ({ name }) => isJson(pathOf(name)) }));
+    return { json: new Map(files.map(([name, bytes]) => [pathOf(name), () => bytes])), attachments };
   } catch (error) {
     if (error instanceof SetupError) throw error;
     throw problem(path, `it is not a folder or a readable ZIP (${(error as Error).message})`);

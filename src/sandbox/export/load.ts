@@ -1,10 +1,11 @@
+import type { ZodType } from "zod";
 import { ACCOUNT, BOT, emptyWorkspace } from "../workspace/empty.js";
 import type { ChannelSeed } from "../workspace/seeds.js";
 import type { Workspace } from "../workspace/workspace.js";
-import { type Archive, openArchive } from "./archive.js";
+import { openArchive } from "./archive.js";
 import { addMessages } from "./messages.js";
-import { problem } from "./problem.js";
-import { Channel, readRecords, User } from "./records.js";
+import { oneLine, problem } from "./problem.js";
+import { Channel, readRecords, type Source, User } from "./records.js";
 
 const USERS = "users.json";
 const DAY = /^([^/]+)\/\d{4}-\d\d-\d\d\.json$/;
@@ -25,9 +26,9 @@ const LISTS: Record<string, Add> = {
 };
 
 /** Nothing, or the one top folder that holds the export. */
-function findRoot(archive: Archive, path: string): string {
-  if (archive.has(USERS)) return "";
-  const [first, second] = [...archive.keys()].filter((name) => /^[^/]+\/users\.json$/.test(name));
+function findRoot(source: Source, path: string): string {
+  if (source.json.has(USERS)) return "";
+  const [first, second] = [...source.json.keys()].filter((name) => /^[^/]+\/users\.json$/.test(name));
   if (first === undefined) throw problem(path, `it has no ${USERS}. Give the ZIP from Slack, or its unpacked folder`);
   if (second !== undefined) throw problem(path, `it holds several exports (${first}, ${second}). Give one of them`);
   return first.slice(0, -USERS.length);
@@ -41,13 +42,23 @@ function homeTeam(users: User[]): { id?: string } {
   return commonest ? { id: commonest[0] } : {};
 }
 
-function withUsers(archive: Archive, file: string): Workspace {
-  const users = readRecords(archive, file, User);
+/** Nothing can be placed without the lists of people and conversations, so an unreadable one stops the load. */
+function readList<T>(source: Source, file: string, shape: ZodType<T>): T[] {
+  const records = readRecords(source, file, shape);
+  if (!records.ok) throw problem(file, records.error);
+  return records.value;
+}
+
+function withUsers(source: Source, file: string): Workspace {
+  const users = readList(source, file, User);
   const workspace = emptyWorkspace(homeTeam(users));
   for (const user of users) {
     const { id, name, profile } = user;
     if (id === BOT || id === ACCOUNT) continue;
-    if (workspace.users.has(id)) throw problem(file, `${id} is listed twice`);
+    if (workspace.users.has(id)) {
+      source.warn(file, `a second entry for ${id} was skipped`);
+      continue;
+    }
     workspace.addUser({ id, name, kind: user.is_bot ? "bot" : "member", deactivated: user.deleted, raw: user });
     if (profile?.bot_id) workspace.addApp({ id: profile.bot_id, name: name ?? id, user: id });
   }
@@ -72,25 +83,26 @@ const seedOf = (channel: Channel) => ({
   raw: channel.created === undefined ? {} : { created: channel.created },
 });
 
-/** Returns the conversations by the name of their folder, which for a DM is its id. */
-function addConversations(workspace: Workspace, archive: Archive, root: string): Map<string, Channel> {
-  const byFolder = new Map<string, Channel>();
+/** Returns the conversations by the name of their folder, which for a DM is its id. Two may have one name. */
+function addConversations(workspace: Workspace, source: Source, root: string): Map<string, Channel[]> {
+  const byFolder = new Map<string, Channel[]>();
   for (const [list, add] of Object.entries(LISTS)) {
-    for (const channel of readRecords(archive, root + list, Channel)) {
+    for (const channel of readList(source, root + list, Channel)) {
       const folder = (channel.name ?? channel.id).normalize();
-      if (workspace.conversations.has(channel.id)) throw problem(root + list, `${channel.id} is listed twice`);
-      // Guessing could put a private channel's messages in a public one.
-      if (byFolder.has(folder)) throw problem(root + list, `two conversations are named ${folder}`);
+      if (workspace.conversations.has(channel.id)) {
+        source.warn(root + list, `a second entry for ${channel.id} was skipped`);
+        continue;
+      }
       add(workspace, seedOf(channel));
-      byFolder.set(folder, channel);
+      byFolder.set(folder, [...(byFolder.get(folder) ?? []), channel]);
     }
   }
   return byFolder;
 }
 
-function daysByFolder(archive: Archive, root: string): Map<string, string[]> {
+function daysByFolder(source: Source, root: string): Map<string, string[]> {
   const days = new Map<string, string[]>();
-  for (const file of [...archive.keys()].sort()) {
+  for (const file of [...source.json.keys()].sort()) {
     const folder = file.startsWith(root) ? DAY.exec(file.slice(root.length))?.[1] : undefined;
     if (folder === undefined || FILE_COMMENTS.test(folder)) continue;
     const files = days.get(folder) ?? [];
@@ -102,20 +114,27 @@ function daysByFolder(archive: Archive, root: string): Map<string, string[]> {
 
 /**
  * A workspace from a Slack export, as a folder or a ZIP, with a bot and a read account added to it.
- * Bad input throws a `SetupError` that names the file and the cause.
+ * An odd record is skipped, with a line to `warn`. What is no export throws a `SetupError` that names the cause.
  */
-export function loadExport(path: string): Workspace {
-  const archive = openArchive(path);
-  const root = findRoot(archive, path);
-  if (!Object.keys(LISTS).some((list) => archive.has(root + list))) throw problem(path, "it has no channels.json");
-  const workspace = withUsers(archive, root + USERS);
-  const byFolder = addConversations(workspace, archive, root);
-  for (const [folder, days] of daysByFolder(archive, root)) {
+export function loadExport(path: string, warn: (line: string) => void = () => {}): Workspace {
+  const source: Source = { ...openArchive(path), warn: (file, what) => warn(oneLine(`${file}: ${what}.`)) };
+  const root = findRoot(source, path);
+  if (!Object.keys(LISTS).some((list) => source.json.has(root + list))) throw problem(path, "it has no channels.json");
+  const workspace = withUsers(source, root + USERS);
+  const byFolder = addConversations(workspace, source, root);
+  for (const [folder, days] of daysByFolder(source, root)) {
     // A ZIP that does not flag its names as UTF-8 is read as Latin-1.
     const unflagged = Buffer.from(folder, "latin1").toString();
-    const channel = byFolder.get(folder.normalize()) ?? byFolder.get(unflagged.normalize());
-    if (!channel) throw problem(root + folder, "no conversation has this folder's name. List it or remove the folder");
-    addMessages(workspace, archive, channel.id, days);
+    const [channel, namesake] = byFolder.get(folder.normalize()) ?? byFolder.get(unflagged.normalize()) ?? [];
+    // Guessing between two could put a private channel's messages in a public one.
+    if (!channel || namesake) {
+      source.warn(
+        root + folder,
+        `the folder was skipped: ${channel ? "two conversations have" : "no conversation has"} its name`,
+      );
+      continue;
+    }
+    addMessages(workspace, source, channel.id, days);
     const { messages } = workspace.conversation(channel.id);
     for (const { id } of channel.pins ?? []) if (id && messages.has(id)) workspace.addPin(channel.id, id);
   }

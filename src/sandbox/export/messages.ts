@@ -1,23 +1,24 @@
 import { parentOf } from "../workspace/conversation.js";
 import type { Raw } from "../workspace/seeds.js";
 import { tombstone, type Workspace } from "../workspace/workspace.js";
-import type { Archive } from "./archive.js";
-import { problem } from "./problem.js";
-import { type File, Message, readRecords } from "./records.js";
+import { type File, Message, readRecords, type Source } from "./records.js";
 
 /** Fuller exports log edits and deletions beside the messages. The Web API shows only the result. */
 const LOG_SUBTYPES = new Set(["message_changed", "message_deleted"]);
 /** Addresses on the real Slack, some with a token in them, and shares, which the sandbox works out for each caller. */
-const NOT_CARRIED = /^(url|thumb_|(permalink_public|shares|channels|groups|ims)$)/;
+const NOT_CARRIED =
+  /^(url|thumb_|deanimate|(permalink_public|vtt|mp4|mp4_low|aac|hls|hls_embed|converted_pdf|shares|channels|groups|ims)$)/;
 
-function addFile(workspace: Workspace, file: File): string | Raw {
+function addFile(workspace: Workspace, source: Source, file: File): string | Raw {
   const { id, mode, mimetype, filetype, user } = file;
   if (!id || !/^F[A-Z0-9]+$/.test(id) || mode === "tombstone" || mode === "hidden_by_limit") return file;
   if (workspace.files.has(id)) return id;
   const raw = Object.fromEntries(
     Object.entries(file).filter(([field, value]) => value !== undefined && !NOT_CARRIED.test(field)),
   );
-  return workspace.addFile({ id, name: file.name ?? id, mimetype, filetype, user, raw });
+  const attachment = source.attachments.get(id);
+  if (attachment) raw.size = attachment.sizeBytes;
+  return workspace.addFile({ id, name: file.name ?? id, mimetype, filetype, user, raw, readContent: attachment?.read });
 }
 
 /** Apps, and people of other organisations, appear only on their messages. */
@@ -32,26 +33,32 @@ function addAuthor(workspace: Workspace, message: Message): void {
 }
 
 /** Loads one conversation's day files, which come oldest first. */
-export function addMessages(workspace: Workspace, archive: Archive, channel: string, days: string[]): void {
+export function addMessages(workspace: Workspace, source: Source, channel: string, days: string[]): void {
   const { messages, threads } = workspace.conversation(channel);
   const listedUnder = new Map<string | undefined, string>();
   for (const day of days) {
-    for (const [index, message] of readRecords(archive, day, Message).entries()) {
+    const records = readRecords(source, day, Message);
+    if (!records.ok) source.warn(day, `the file was skipped: ${records.error}`);
+    for (const message of records.ok ? records.value : []) {
       const { ts, subtype, file, files } = message;
+      // An old comment on a file names its author only inside the comment.
+      const user = message.user ?? message.comment?.user;
       if (LOG_SUBTYPES.has(subtype ?? "")) continue;
       const earlier = messages.get(ts);
-      if (earlier && earlier.text === message.text && earlier.user === message.user) continue;
-      if (earlier) throw problem(day, `entry ${index + 1}: a different message also has the ts ${ts}`);
+      if (earlier && (earlier.text !== message.text || earlier.user !== user)) {
+        source.warn(day, `a second message with the ts ${ts} was skipped`);
+      }
+      if (earlier) continue;
       for (const reply of message.replies ?? []) listedUnder.set(reply.ts, ts);
-      // An old export has one `file` where Slack now sends `files`.
-      const shared = subtype === "file_share" && file && !files ? [file] : undefined;
       const thread_ts = message.thread_ts ?? listedUnder.get(ts);
       addAuthor(workspace, message);
       workspace.addMessage(channel, {
         ...message,
         ...(thread_ts && { thread_ts }),
-        ...(shared && { file: undefined }),
-        files: (files ?? shared)?.map((each) => addFile(workspace, each)),
+        user,
+        // An old export has one `file` where Slack now sends `files`.
+        file: undefined,
+        files: (files ?? (file && [file]))?.map((each) => addFile(workspace, source, each)),
       });
     }
   }
