@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CursorOffset, Cursors } from "../src/gate/cursor.js";
+import { CursorOffset, Cursors } from "../src/catalog/cursor.js";
 import { breakNotes, cleanName, cleanText } from "../src/quote/text.js";
 import { findLinks } from "../src/slack/links.js";
 import { parseMessage } from "../src/slack/text/index.js";

@@ -2,6 +2,7 @@ import { slackManifest } from "../src/admin/manifest.js";
 import { SCOPE_NEEDS } from "../src/app/scope-needs.js";
 import { toolsFor } from "../src/catalog/catalog.js";
 import { listed } from "../src/catalog/listing.js";
+import { ruleReference } from "./rule-reference.js";
 import { toolReference } from "./tool-reference.js";
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
@@ -11,4 +12,5 @@ export const GENERATED: Record<string, string> = {
   "manifest.json": json(slackManifest(SCOPE_NEEDS)),
   "skills/slack/TOOLS.json": json({ tools: toolsFor("agent").map(listed) }),
   "docs/tools.md": toolReference(),
+  "docs/decisions.md": ruleReference(),
 };

@@ -2,8 +2,8 @@ import { fail, ok, type Result } from "../domain/result.js";
 import type { AuditEntry } from "../domain/run.js";
 import type { AuditFilter } from "../domain/store.js";
 import { tsToMs } from "../domain/ts.js";
-import { checkBounds, windowOf } from "../gate/window.js";
-import { Zone } from "../quote/zone.js";
+import { checkBounds, windowOf } from "../domain/window.js";
+import { Zone } from "../domain/zone.js";
 import type { Installation } from "./installation.js";
 import { type Given, Tracer } from "./trace.js";
 

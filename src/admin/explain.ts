@@ -1,12 +1,12 @@
-import { RULES, type Wording } from "../cli/manager/rules.js";
 import { DIRECTORY, isOffSlack, type OffSlack } from "../domain/facts.js";
 import { fail, ok, type Result, SetupError } from "../domain/result.js";
 import type { Explanation, Question, Seen } from "../gate/explain.js";
+import { RULES, type Rule } from "../policy/rules.js";
 import { describeFault } from "./faults.js";
-import type { Connection, Installation } from "./installation.js";
+import type { Installation } from "./installation.js";
 
 export type { Question, Seen };
-export type Explained = Explanation & Wording;
+export type Explained = Explanation & Pick<Rule, "reason" | "remedy">;
 type Place = NonNullable<Seen["place"]>;
 
 const AUDIENCES: Record<OffSlack, string> = {
@@ -16,30 +16,22 @@ const AUDIENCES: Record<OffSlack, string> = {
 };
 const READERS = { bot: "the bot", account: "the read account" };
 
-function historyScope(place: Place): string {
-  if (place.kind === "channel") return place.private ? "groups:history" : "channels:history";
-  return place.kind === "dm" ? "im:history" : "mpim:history";
-}
-
-/** A source that the policy allows still fails at its fetch, when its reader lacks the scope for its messages. */
-function inWords(explanation: Explanation, held: Connection["scopes"]): Explained {
-  const place = explanation.source?.place;
-  if (explanation.allowed && place?.reader && place.id !== DIRECTORY) {
-    const scopes = held[place.reader] ?? [];
-    const scope = historyScope(place);
-    if (scopes.length > 0 && !scopes.includes(scope)) {
-      const reason = `The policy allows it, but ${READERS[place.reader]} lacks ${scope}.`;
-      return { ...explanation, allowed: false, rule: "missing-scope", ...RULES["missing-scope"], reason };
-    }
-  }
-  return { ...explanation, ...RULES[explanation.rule] };
+function inWords(explanation: Explanation): Explained {
+  const { reason, remedy }: Rule = RULES[explanation.rule];
+  const { reader, lacksScope } = explanation.source?.place ?? {};
+  const lacking = explanation.rule === "missing-scope" && reader && lacksScope;
+  return {
+    ...explanation,
+    remedy,
+    reason: lacking ? `The policy allows it, but ${READERS[reader]} lacks ${lacksScope}.` : reason,
+  };
 }
 
 /** The decision that a read would get now. The error says what the source should have been. */
 export async function explain(installation: Installation, question: Question): Promise<Result<Explained, string>> {
   const { gate, team, scopes } = await installation.connect();
-  const outcome = await gate.explain(question);
-  if (outcome.ok) return ok(inWords(outcome.value, scopes));
+  const outcome = await gate.explain({ ...question, scopes });
+  if (outcome.ok) return ok(inWords(outcome.value));
   if (outcome.error.code !== "invalid_arguments") throw new SetupError("The store is out of reach. Try again.");
   return fail(
     `a conversation id, a channel's name, or a link into ${team.url}. Further hosts of this workspace go in READGATE_LINK_HOSTS.`,

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { UsageError } from "../domain/result.js";
-import type { Quotas } from "../gate/parts.js";
+import type { Quotas } from "../gate/context.js";
 import type { SlackOptions } from "../slack/connect.js";
 
 export type Env = Record<string, string | undefined>;

@@ -7,7 +7,7 @@ import { slackEmoji } from "./agent/emoji.js";
 import { slackFile } from "./agent/file.js";
 import { slackHistory } from "./agent/history.js";
 import { slackMessage } from "./agent/message.js";
-import { slackSearch } from "./agent/search.js";
+import { slackSearch } from "./agent/search/tool.js";
 import { slackThread } from "./agent/thread.js";
 import { slackUser } from "./agent/user.js";
 import { checkPublication } from "./host/check-publication.js";

@@ -1,17 +1,19 @@
 import type * as z from "zod";
-import { type Failed, failed, type Outcome } from "../domain/failure.js";
+import { type Failed, type Failure, failed, type Outcome } from "../domain/failure.js";
 import { ok } from "../domain/result.js";
-import type { Answer } from "../gate/call.js";
-import type { Gate, Host, Reader } from "../gate/gate.js";
+import type { ReadRequest } from "../gate/access/request.js";
+import type { Gate, Host } from "../gate/gate.js";
+import type { Image, QuotedText } from "../quote/fence.js";
 
 const MAX_ECHOED_KEY = 40;
 
 /** Who is calling. A transport decides this from the connection or the bearer, never from a tool's arguments. */
 export type Caller = { role: "host" } | { role: "agent"; key: string };
 
-export interface ToolResult extends Pick<Answer, "images"> {
+export interface ToolResult {
   /** The text parts, in order. */
   parts: string[];
+  images?: Image[];
   /** A host tool's structured result. It never holds Slack text. */
   data?: Record<string, unknown>;
 }
@@ -53,30 +55,34 @@ function parse<Input extends z.ZodObject>(input: Input, args: unknown): Outcome<
   return failed("invalid_arguments", parsed.error.issues.slice(0, 3).map(problemOf).join(" "));
 }
 
-/** The handler gets governed reads, never a Slack client. */
+/** `run` gets a request that can authorise, never a Slack client, and can return only what `fence` has made. */
 export function agentTool<Input extends z.ZodObject>({
   run,
   ...definition
-}: Definition<Input> & { run(args: z.output<Input>, read: Reader): Promise<Outcome<Answer>> }): Tool {
+}: Definition<Input> & { run(args: z.output<Input>, request: ReadRequest): Promise<Outcome<QuotedText>> }): Tool {
   return {
     ...definition,
     role: "agent",
     async call(gate, caller, args) {
       if (caller.role !== "agent") return noSuchTool();
       const parsed = parse(definition.input, args);
-      const answer = parsed.ok ? await run(parsed.value, gate.reader(definition.name, caller.key)) : parsed;
-      return answer.ok ? ok({ parts: [answer.value.text], images: answer.value.images }) : answer;
+      if (!parsed.ok) return parsed;
+      const quoted = await gate.read(definition.name, caller.key, (request) => run(parsed.value, request));
+      return quoted.ok ? ok({ parts: [quoted.value.text], images: quoted.value.images }) : quoted;
     },
   };
 }
 
-/** Without `parts`, the result's text is its data as JSON. */
+/** Without `blocks`, the result's text is its data as JSON. */
 export function hostTool<Input extends z.ZodObject, Output extends z.ZodObject>({
   run,
   ...definition
 }: Definition<Input> & {
   output: Output;
-  run(args: z.output<Input>, host: Host): Promise<Outcome<{ data: z.output<Output>; parts?: string[] }>>;
+  run(
+    args: z.output<Input>,
+    host: Host,
+  ): Promise<Outcome<{ data: z.output<Output>; blocks?: (QuotedText | Failure)[] }>>;
 }): Tool {
   return {
     ...definition,
@@ -87,7 +93,8 @@ export function hostTool<Input extends z.ZodObject, Output extends z.ZodObject>(
       const result = parsed.ok ? await run(parsed.value, gate.host(definition.name)) : parsed;
       if (!result.ok) return result;
       const data = Object.fromEntries(Object.entries(result.value.data).filter(([, value]) => value !== undefined));
-      return ok({ data, parts: result.value.parts ?? [JSON.stringify(data)] });
+      const parts = result.value.blocks?.map((block) => ("code" in block ? block.message : block.text));
+      return ok({ data, parts: parts ?? [JSON.stringify(data)] });
     },
   };
 }

@@ -4,7 +4,7 @@ import { toolsFor } from "../catalog/catalog.js";
 import type { Outcome } from "../domain/failure.js";
 import { ok, SetupError } from "../domain/result.js";
 import type { Host } from "../gate/gate.js";
-import type { OpenedRun, RunRequest } from "../gate/runs.js";
+import type { OpenedRun, RunRequest } from "../gate/runs/open.js";
 import type { Connection } from "../transport/connection.js";
 import { sessionTask } from "./session.js";
 

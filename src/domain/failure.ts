@@ -23,6 +23,9 @@ export type Failed = { ok: false; error: Failure };
 /** The same bytes for every cause, so that a refusal tells nothing about its source. */
 export const REFUSAL = "I can't read that thread.";
 
+/** The wait that is advised when Slack or the store does not answer. */
+export const OUTAGE_WAIT_SECONDS = 5;
+
 export const failed = (code: FailureCode, message: string): Failed => fail({ code, message });
 
 export const refused = (): Failed => failed("refused", REFUSAL);
@@ -38,3 +41,6 @@ export const retryLater = (retryAfterSeconds: number): Failed =>
     message: `Nothing was read. Try again in ${retryAfterSeconds} s.`,
     retryAfterSeconds,
   });
+
+export const longestWait = (waits: (number | undefined)[]): number | undefined =>
+  waits.reduce<number>((longest, wait) => Math.max(longest, wait ?? 0), 0) || undefined;

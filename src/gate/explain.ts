@@ -1,12 +1,15 @@
-import { type Conversation, DIRECTORY, isOffSlack, type Person } from "../domain/facts.js";
+import { type Conversation, type Credential, DIRECTORY, isOffSlack, type Person } from "../domain/facts.js";
 import type { Outcome } from "../domain/failure.js";
 import { type Fault, type Fetched, fail, ok, type Result } from "../domain/result.js";
-import type { AllowRule, Place, RefuseRule } from "../policy/decide.js";
-import { parseChannel } from "./enter.js";
-import { hintFor } from "./hints.js";
-import type { Parts } from "./parts.js";
-import { switchedOff } from "./runs.js";
-import { type GateRule, type Refusal, refusalFor, type Verdict, Wave } from "./wave.js";
+import type { Place } from "../policy/decide.js";
+import { afterFailedLookup } from "../policy/faults.js";
+import { type Refusal, type RuleId, refusal } from "../policy/rules.js";
+import { switchedOff } from "../policy/switches.js";
+import { type Judgement, judge } from "./access/judge.js";
+import { parseChannel } from "./access/request.js";
+import type { GateContext } from "./context.js";
+import { isNamed } from "./facts/channel-index.js";
+import { LiveFacts } from "./facts/live-facts.js";
 
 const MAX_SCAN_PAGES = 20;
 
@@ -17,6 +20,8 @@ export interface Question {
   destinations: string[];
   /** A link, a conversation id, a channel's name or `directory`. */
   source: string;
+  /** The scopes of each credential, where Slack has listed them. A read learns of a missing one only at its fetch. */
+  scopes?: Partial<Record<Credential, string[]>>;
 }
 
 /** A conversation's live facts. With neither `place` nor `fault`, no credential can see it. */
@@ -29,7 +34,7 @@ export interface Seen {
 
 export interface Explanation {
   allowed: boolean;
-  rule: AllowRule | RefuseRule | GateRule;
+  rule: RuleId;
   /** The destination that was being judged when the rule refused. */
   destination?: string;
   retryAfterSeconds?: number;
@@ -44,73 +49,99 @@ export interface Explanation {
 type Named = Result<string, Refusal>;
 
 /** The decision that a read would get now, with its facts. It fetches no content and records nothing. */
-export async function explain(parts: Parts, question: Question): Promise<Outcome<Explanation>> {
+export async function explain(context: GateContext, question: Question): Promise<Outcome<Explanation>> {
   const { requester, origin } = question;
   const destinations = [...new Set([origin, ...question.destinations])];
-  const wave = new Wave(parts, { requester, origin, destinations });
-  const named = await nameSource(parts, wave, question.source);
+  const live = new LiveFacts(context, { requester, origin });
+  const named = await nameSource(context, live, question.source);
   if (!named.ok) return named;
 
   const source = named.value;
   const [{ disabled, revokedRequesters }, judged] = await Promise.all([
-    parts.store.status(),
-    source.ok ? wave.judge(source.value) : source.error,
+    context.store.status(),
+    source.ok ? judgeSource(live, destinations, source.value, question) : source.error,
   ]);
   const off = switchedOff({ runRevoked: false, disabled, requesterRevoked: revokedRequesters.includes(requester) });
-  const verdict: Verdict = off ? { allow: false, rule: off } : judged;
+  const decision = off ?? judged;
   return ok({
-    allowed: verdict.allow,
-    rule: verdict.rule,
-    ...(!verdict.allow && { destination: verdict.destination, retryAfterSeconds: verdict.retryAfterSeconds }),
-    requester: await wave.requester(),
-    source: source.ok ? await see(wave, source.value) : undefined,
-    destinations: await Promise.all(destinations.map((id) => (isOffSlack(id) ? { id } : see(wave, id)))),
+    allowed: decision.allow,
+    rule: decision.rule,
+    ...(!decision.allow && { destination: decision.destination, retryAfterSeconds: decision.retryAfterSeconds }),
+    requester: await live.requester(),
+    source: source.ok ? await see(live, source.value, question.scopes) : undefined,
+    destinations: await Promise.all(destinations.map((id) => (isOffSlack(id) ? { id } : see(live, id)))),
   });
 }
 
-async function nameSource(parts: Parts, wave: Wave, text: string): Promise<Outcome<Named>> {
+function lackingScope(place: Place, scopes: Question["scopes"]): string | undefined {
+  const held = (place.id !== DIRECTORY && place.reader && scopes?.[place.reader]) || [];
+  const needed = `${{ dm: "im", group_dm: "mpim", channel: place.private ? "groups" : "channels" }[place.kind]}:history`;
+  return held.length > 0 && !held.includes(needed) ? needed : undefined;
+}
+
+async function judgeSource(
+  live: LiveFacts,
+  destinations: string[],
+  id: string,
+  { scopes }: Question,
+): Promise<Judgement> {
+  const judgement = await judge(live, destinations, id);
+  if (!judgement.allow) return judgement;
+  return judge(live, destinations, { ...judgement.source, lacksScope: lackingScope(judgement.source, scopes) });
+}
+
+async function nameSource(context: GateContext, live: LiveFacts, text: string): Promise<Outcome<Named>> {
   if (text === DIRECTORY) return ok(ok(DIRECTORY));
-  const [link] = parts.workspace.findLinks(text);
-  if (link) return ok(link.kind === "file" ? fail({ allow: false, rule: "file-link" }) : ok(link.conversation));
-  const channel = parseChannel({ parts }, text);
+  const [link] = context.workspace.findLinks(text);
+  if (link) return ok(link.kind === "file" ? fail(refusal("file-link")) : ok(link.conversation));
+  const channel = parseChannel(context.workspace, text);
   if (!channel.ok) return channel;
-  return ok(channel.value.startsWith("#") ? await findByName(parts, wave, channel.value.slice(1)) : channel);
+  return ok(channel.value.startsWith("#") ? await findByName(context, live, channel.value.slice(1)) : channel);
 }
 
 /** Unlike an agent's search, this one finds a channel that the policy refuses: that is the one to explain. */
-async function findByName({ store, workspace }: Parts, wave: Wave, name: string): Promise<Named> {
-  const hint = hintFor(name);
-  const isNamed = (channel?: Conversation): boolean => channel?.name !== undefined && hintFor(channel.name) === hint;
-  for (const { id } of await store.namesByName(workspace.id, "channel", hint)) {
-    const lookup = await wave.lookUp(id);
-    if (!lookup.ok) return fail(refusalFor([lookup.error]));
-    if (isNamed(lookup.value.place)) return ok(id);
+async function findByName({ channelIndex, workspace }: GateContext, live: LiveFacts, name: string): Promise<Named> {
+  const hasName = (channel?: Conversation): boolean => channel !== undefined && isNamed(channel, name);
+  for (const id of await channelIndex.idsOnceNamed(name)) {
+    const lookup = await live.lookUp(id);
+    if (!lookup.ok) return fail(afterFailedLookup([lookup.error]));
+    if (hasName(lookup.value.place)) return ok(id);
   }
-  const joined = await wave.requestersChannels();
-  const own = joined.ok ? joined.value.find(isNamed) : undefined;
+  const joined = await live.requestersChannels();
+  const own = joined.ok ? joined.value.find(hasName) : undefined;
   if (own) return ok(own.id);
 
   let cursor: string | undefined;
   for (let pages = 0; pages < MAX_SCAN_PAGES; pages++) {
     const page = await workspace.publicChannels(cursor);
-    if (!page.ok) return fail(refusalFor([page.error]));
-    const listed = page.value.items.find(isNamed);
+    if (!page.ok) return fail(afterFailedLookup([page.error]));
+    const listed = page.value.items.find(hasName);
     if (listed) return ok(listed.id);
     cursor = page.value.next;
     if (cursor === undefined) break;
   }
   const searched = joined.ok || joined.error.kind === "not_found";
-  return fail(searched ? { allow: false, rule: "unknown-name" } : refusalFor([joined.error]));
+  return fail(searched ? refusal("unknown-name") : afterFailedLookup([joined.error]));
 }
 
 /** Pages the members even where the decision did not need it: "not on the first page" must not read as "not in it". */
-async function see(wave: Wave, id: string): Promise<Seen> {
-  const lookup = await wave.lookUp(id);
+async function see(live: LiveFacts, id: string, scopes?: Question["scopes"]): Promise<Seen> {
+  const lookup = await live.lookUp(id);
   if (!lookup.ok) return { id, fault: lookup.error };
   const { place, findRequester } = lookup.value;
   if (!place) return { id };
   const { kind, name, peer, archived, reader, shared } = place;
-  const facts = { id, kind, name, peer, archived, reader, shared, private: place.private };
+  const facts = {
+    id,
+    kind,
+    name,
+    peer,
+    archived,
+    reader,
+    shared,
+    private: place.private,
+    lacksScope: lackingScope(place, scopes),
+  };
   const found = findRequester ? await findRequester() : ok(place.hasRequester);
   return found.ok ? { id, place: { ...facts, hasRequester: found.value } } : { id, place: facts, fault: found.error };
 }

@@ -1,58 +1,41 @@
-import { type Outcome, refused, retryLater, runEnded } from "../domain/failure.js";
+import { OUTAGE_WAIT_SECONDS, type Outcome, retryLater, runEnded } from "../domain/failure.js";
 import { sha256 } from "../domain/hash.js";
 import type { Link } from "../domain/platform.js";
 import { ok } from "../domain/result.js";
 import type { RunState } from "../domain/run.js";
-import { type Answer, Call, OUTAGE_WAIT_SECONDS } from "./call.js";
+import { decideQuota } from "../policy/scope.js";
+import { endedBy, switchedOff } from "../policy/switches.js";
+import type { QuotedText } from "../quote/fence.js";
+import { Judge } from "./access/judge.js";
+import { type LinkQuoting, type ResolvedLink, resolveLinks } from "./access/links.js";
+import { Reads } from "./access/reads.js";
+import { ReadRequest } from "./access/request.js";
+import type { GateContext, GateOptions } from "./context.js";
 import { type Explanation, explain, type Question } from "./explain.js";
-import type { GateOptions, Parts } from "./parts.js";
-import { checkPublication, type Publication } from "./publication.js";
-import { readChannelInfo } from "./reads/channel-info.js";
-import { listChannels } from "./reads/channels.js";
-import { listEmoji } from "./reads/emoji.js";
-import { readFile } from "./reads/file.js";
-import { readHistory } from "./reads/history.js";
-import { readMessage } from "./reads/message.js";
-import { search } from "./reads/search.js";
-import { readThread } from "./reads/thread.js";
-import { readUser } from "./reads/user.js";
-import { type Resolution, resolveReferences } from "./references.js";
-import { type OpenedRun, openRun, type RunRequest } from "./runs.js";
-import { checkSources, type SourcesCheck } from "./saved-sources.js";
-
-const READS = {
-  history: readHistory,
-  thread: readThread,
-  message: readMessage,
-  search,
-  file: readFile,
-  channels: listChannels,
-  channelInfo: readChannelInfo,
-  user: readUser,
-  emoji: listEmoji,
-};
-
-type ReadArguments = { [Name in keyof typeof READS]: Parameters<(typeof READS)[Name]>[1] };
-
-/** The only way for an agent's tool to reach Slack. */
-export type Reader = <Name extends keyof ReadArguments>(
-  read: Name,
-  args: ReadArguments[Name],
-) => Promise<Outcome<Answer>>;
+import { ChannelIndex } from "./facts/channel-index.js";
+import { checkPublication, type Publication } from "./publication/check-publication.js";
+import { checkSources, type SourcesCheck } from "./publication/check-sources.js";
+import { type Call, takeQuota } from "./runs/call.js";
+import { Ledger } from "./runs/ledger.js";
+import { type OpenedRun, openRun, originIsSource, type RunRequest } from "./runs/open.js";
 
 export interface Host {
   openRun(request: RunRequest): Promise<Outcome<OpenedRun>>;
-  resolveReferences(run: string, text: string): Promise<Outcome<Resolution>>;
+  resolveLinks(run: string, text: string, quoting: LinkQuoting): Promise<Outcome<ResolvedLink[]>>;
   checkPublication(run: string, destination: string, text?: string): Promise<Outcome<Publication>>;
   checkSources(run: string): Promise<Outcome<SourcesCheck>>;
   closeRun(run: string): Promise<Outcome<undefined>>;
 }
 
+/** An agent tool's own logic. */
+export type Read = (request: ReadRequest) => Promise<Outcome<QuotedText>>;
+
 /** No method rejects: when the store is out of reach, or on a bug, the outcome is `retry_later` and holds no content. */
 export interface Gate {
   /** `tool` is the name for the audit trail. */
   host(tool: string): Host;
-  reader(tool: string, key: string): Reader;
+  /** The only way for an agent's tool to reach Slack. */
+  read(tool: string, key: string, read: Read): Promise<Outcome<QuotedText>>;
   /** Whether this workspace gave out the key. Its run may have ended. */
   knowsKey(key: string): Promise<Outcome<boolean>>;
   /** For the manager alone: it tells the causes that a refusal hides. */
@@ -61,11 +44,19 @@ export interface Gate {
   findLinks(text: string): Link[];
 }
 
+interface CallOptions {
+  tool: string;
+  state: Promise<RunState | undefined>;
+  /** A read needs a run that has not ended. A check does not. */
+  isRead?: boolean;
+  /** Where the task's sources must be able to go. By default, everywhere that the run can write. */
+  destination?: string;
+}
+
 export function createGate(options: GateOptions): Gate {
-  const parts: Parts = { ...options, platforms: options.platforms ?? [], zones: new Map(), savedHints: new Set() };
-  const { store, workspace, observer, quotas, now } = parts;
-  const reads: { [Name in keyof ReadArguments]: (call: Call, args: ReadArguments[Name]) => Promise<Outcome<Answer>> } =
-    READS;
+  const { store, workspace, observer, quotas, now } = options;
+  const channelIndex = new ChannelIndex(store, workspace.id, now);
+  const context: GateContext = { ...options, platforms: options.platforms ?? [], zones: new Map(), channelIndex };
 
   async function failClosed<T>(tool: string, work: () => Promise<Outcome<T>>): Promise<Outcome<T>> {
     try {
@@ -77,64 +68,59 @@ export function createGate(options: GateOptions): Gate {
   }
 
   /** An outcome leaves only when all that its call has read is on record. */
-  function recorded<T>(
-    tool: string,
-    found: Promise<RunState | undefined>,
-    work: (call: Call) => Promise<Outcome<T>>,
-    destinations?: string[],
-  ): Promise<Outcome<T>> {
-    return failClosed(tool, async () => {
-      const state = await found;
+  function recorded<T>(how: CallOptions, work: (call: Call) => Promise<Outcome<T>>): Promise<Outcome<T>> {
+    return failClosed(how.tool, async () => {
+      const state = await how.state;
       if (!state) return runEnded();
-      const call = new Call(parts, state, tool, destinations);
-      const outcome = await work(call);
-      await call.commit();
+      const { run } = state;
+      const destinations = how.destination ? [how.destination] : [...new Set([run.origin, ...run.destinations])];
+      const stoppedBy = (later: RunState) => switchedOff(later) ?? (how.isRead ? endedBy(later, now()) : undefined);
+      const judge = new Judge(context, { ...run, run: run.id, destinations }, stoppedBy);
+      const ledger = new Ledger(context, run, how.tool, how.destination ?? run.origin);
+      const ended = endedBy(state, now());
+      const outcome =
+        ended && how.isRead ? ledger.refuse(undefined, ended) : await work({ context, state, run, judge, ledger });
+
+      const origin = judge.facts.seen.get(run.origin);
+      if (origin && originIsSource(run) && !ended) ledger.mark(origin);
+      await channelIndex.save([...judge.facts.seen.values()]);
+      await ledger.commit();
       return outcome;
     });
   }
-
-  const whileLive =
-    <T>(work: (call: Call) => Promise<Outcome<T>>) =>
-    async (call: Call): Promise<Outcome<T>> => {
-      const rule = call.requireLiveRun();
-      return rule ? call.stop(undefined, rule, runEnded()) : work(call);
-    };
 
   const byId = (run: string): Promise<RunState | undefined> => store.runById(workspace.id, run);
   const byKey = (key: string): Promise<RunState | undefined> => store.runByKey(workspace.id, sha256(key));
 
   return {
     host: (tool) => ({
-      openRun: (request) => failClosed(tool, async () => ok(await openRun(parts, request))),
-      resolveReferences: (run, text) =>
-        recorded(
-          tool,
-          byId(run),
-          whileLive(async (call) => ok(await resolveReferences(call, text))),
-        ),
+      openRun: (request) => failClosed(tool, async () => ok(await openRun(context, request))),
+      resolveLinks: (run, text, quoting) =>
+        recorded({ tool, state: byId(run), isRead: true }, async (call) => ok(await resolveLinks(call, text, quoting))),
       checkPublication: (run, destination, text) =>
-        recorded(tool, byId(run), async (call) => ok(await checkPublication(call, destination, text)), [destination]),
-      checkSources: (run) => recorded(tool, byId(run), async (call) => ok(await checkSources(call))),
+        recorded({ tool, state: byId(run), destination }, async (call) =>
+          ok(await checkPublication(call, destination, text)),
+        ),
+      checkSources: (run) => recorded({ tool, state: byId(run) }, async (call) => ok(await checkSources(call))),
       closeRun: (run) =>
-        recorded(tool, byId(run), async (call) => {
+        recorded({ tool, state: byId(run) }, async (call) => {
           await store.setExpiry(run, Math.min(now(), call.run.expiresAtMs));
           return ok(undefined);
         }),
     }),
 
-    reader: (tool, key) => (read, args) =>
-      recorded(
-        tool,
-        byKey(key),
-        whileLive(async (call) => {
-          if (call.switchedOff) return call.stop(undefined, call.switchedOff, refused());
-          const quota = await call.takeQuota(`reads:${call.run.requester}`, quotas.readsPerMinute, 1);
-          if (quota.granted === 0) return call.stop(undefined, "quota", retryLater(quota.retryAfterSeconds));
-          return reads[read](call, args);
-        }),
-      ),
+    read: (tool, key, read) =>
+      recorded({ tool, state: byKey(key), isRead: true }, async (call) => {
+        const stopped =
+          switchedOff(call.state) ??
+          decideQuota(0, await takeQuota(call, `reads:${call.run.requester}`, quotas.readsPerMinute, 1));
+        if (stopped) return call.ledger.refuse(undefined, stopped);
+        const reads = new Reads(call);
+        const released = await reads.release(await read(new ReadRequest(reads)));
+        return released.ok ? ok(released.value.quoted) : released;
+      }),
 
-    explain: (question) => failClosed("explain", () => explain(parts, question)),
+    explain: (question) => failClosed("explain", () => explain(context, question)),
 
     knowsKey: (key) => failClosed("authentication", async () => ok((await byKey(key)) !== undefined)),
     findLinks: (text) => workspace.findLinks(text),

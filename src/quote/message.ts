@@ -1,8 +1,7 @@
 import type { Conversation, Label } from "../domain/facts.js";
 import type { Author, FileRef, Message, Span } from "../domain/message.js";
-import { titleOf } from "./fence.js";
-import { breakNotes, cleanLine, cleanName, cleanText, count, INDENT } from "./text.js";
-import type { Zone } from "./zone.js";
+import type { Zone } from "../domain/zone.js";
+import { breakNotes, type CleanText, cleanLine, cleanName, cleanText, count, INDENT, line } from "./text.js";
 
 const MAX_FILE_NAME_BYTES = 400;
 
@@ -14,14 +13,15 @@ export interface View {
   names: Names;
 }
 
-const nameOf = (id: string, names: Names, fallback = id): string =>
+const nameOf = (id: string, names: Names, fallback = id): CleanText =>
   cleanName(names.get(id)?.name ?? fallback) || cleanName(id);
 
-const labelled = (name: string, label: Label | undefined): string => (label ? `${name} (${label})` : name);
+const labelled = (name: CleanText, label: Label | undefined): CleanText =>
+  label ? line`${name} (${cleanName(label)})` : name;
 
-export const personName = (id: string, names: Names): string => labelled(nameOf(id, names), names.get(id)?.label);
+export const personName = (id: string, names: Names): CleanText => labelled(nameOf(id, names), names.get(id)?.label);
 
-export function authorName(author: Author, names: Names): string {
+export function authorName(author: Author, names: Names): CleanText {
   if (author.kind === "app") return labelled(cleanName(author.name ?? "") || nameOf(author.id ?? "App", names), "app");
   const known = names.get(author.id);
   // A user's record outranks the message: on Enterprise Grid a colleague's posts can name a sibling workspace.
@@ -37,23 +37,29 @@ function spell(span: Span, { names, zone }: View): string {
 }
 
 // Cleaned after joining, so that no imitation can be assembled from several spans.
-export const spansText = (spans: Span[], view: View): string =>
+export const spansText = (spans: Span[], view: View): CleanText =>
   breakNotes(cleanText(spans.map((span) => spell(span, view)).join("")));
 
-export const fileLine = ({ id, name }: FileRef): string =>
-  `[file ${cleanName(id)} ${cleanLine(name, MAX_FILE_NAME_BYTES)}]`;
+export const fileLine = ({ id, name }: FileRef): CleanText =>
+  line`[file ${cleanName(id)} ${cleanLine(name, MAX_FILE_NAME_BYTES)}]`;
 
-export function channelLine(channel: Conversation): string {
+export function titleOf(source: Conversation): CleanText {
+  if (source.kind === "dm") return line`DM`;
+  if (source.kind === "group_dm") return line`group DM`;
+  return line`#${cleanName(source.name ?? source.id)}`;
+}
+
+export function channelLine(channel: Conversation): CleanText {
   const { private: isPrivate, shared, archived } = channel;
   const flags = [isPrivate && "private", shared && "shared", archived && "archived"].filter(Boolean);
-  return [titleOf(channel), cleanName(channel.id), ...flags].join(" · ");
+  return [titleOf(channel), cleanName(channel.id), ...flags].join(" · ") as CleanText;
 }
 
 /** A message's text and then its files, each on a line of its own. */
-export function contentOf(message: Message, view: View): string {
+export function contentOf(message: Message, view: View): CleanText {
   return [spansText(message.body, view), ...message.files.map(fileLine)]
     .filter((part) => part !== "")
-    .join(`\n${INDENT}`);
+    .join(`\n${INDENT}`) as CleanText;
 }
 
 export function repliesNote({ replies }: Message, day: string, zone: Zone): string | undefined {

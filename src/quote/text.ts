@@ -15,7 +15,19 @@ const NAME_SYNTAX = /[\p{Ps}\p{Pe}:：﹕︓꞉∶ː˸։׃·•∙⋅\s]+/gu;
 
 const MAX_NAME_BYTES = 120;
 
-export const INDENT = "  ";
+declare const cleaned: unique symbol;
+
+/** Text that can stand inside a fence: our own words, or a user's after one of the cleaners here. */
+export type CleanText = string & { readonly [cleaned]: true };
+
+/** Our own words around cleaned text, as a template tag. A raw string cannot be put in. */
+export const line = (words: TemplateStringsArray, ...values: (CleanText | number)[]): CleanText =>
+  String.raw({ raw: words }, ...values) as CleanText;
+
+export const joined = (texts: CleanText[], separator: " · " | ", " | " "): CleanText =>
+  texts.join(separator) as CleanText;
+
+export const INDENT = line`  `;
 
 export const byteLength = (text: string): number => Buffer.byteLength(text);
 
@@ -23,16 +35,16 @@ export const byteLength = (text: string): number => Buffer.byteLength(text);
 const visible = (text: string): string => text.toWellFormed().replace(HIDDEN, "");
 
 /** Text that can stand inside a fence: no line of it but the first starts at the margin. */
-export const cleanText = (text: string): string =>
-  visible(text).replace(LINE_BREAK, `\n${INDENT}`).replace(IMITATION, "[ ");
+export const cleanText = (text: string): CleanText =>
+  visible(text).replace(LINE_BREAK, `\n${INDENT}`).replace(IMITATION, "[ ") as CleanText;
 
-export const breakNotes = (cleaned: string): string => cleaned.replace(NOTE_IMITATION, "[ ");
+export const breakNotes = (text: CleanText): CleanText => text.replace(NOTE_IMITATION, "[ ") as CleanText;
 
-export const cleanLine = (text: string, maxBytes: number): string =>
-  shorten(breakNotes(visible(text).replace(LINE_BREAK, " ").replace(IMITATION, "[ ")), maxBytes);
+export const cleanLine = (text: string, maxBytes: number): CleanText =>
+  shorten(breakNotes(visible(text).replace(LINE_BREAK, " ").replace(IMITATION, "[ ") as CleanText), maxBytes);
 
-export const cleanName = (name: string): string =>
-  shorten(visible(name).replace(LINE_BREAK, " ").replace(NAME_SYNTAX, " ").trim(), MAX_NAME_BYTES);
+export const cleanName = (name: string): CleanText =>
+  shorten(visible(name).replace(LINE_BREAK, " ").replace(NAME_SYNTAX, " ").trim() as CleanText, MAX_NAME_BYTES);
 
 /** The longest start of `text` that fits, cut between whole characters, joined emoji included. */
 export function cutToBytes(text: string, maxBytes: number): string {
@@ -44,25 +56,29 @@ export function cutToBytes(text: string, maxBytes: number): string {
 }
 
 /** Like `cutToBytes`, with an ellipsis where something is missing. */
-export function shorten(text: string, maxBytes: number): string {
-  return byteLength(text) <= maxBytes ? text : `${cutToBytes(text, maxBytes - byteLength("…")).trimEnd()}…`;
+export function shorten<Text extends string>(text: Text, maxBytes: number): Text {
+  if (byteLength(text) <= maxBytes) return text;
+  return `${cutToBytes(text, maxBytes - byteLength("…")).trimEnd()}…` as Text;
 }
 
+export const sliceOf = (text: CleanText, from: number, to?: number): CleanText =>
+  text.slice(from, to).toWellFormed() as CleanText;
+
 /** One page of cleaned text, from the offset `from`. It ends at a line's end when one is near. */
-export function pageOf(cleaned: string, from: number, maxBytes: number): { text: string; next?: number } {
-  const rest = cleaned.slice(from).toWellFormed();
-  const text = cutToBytes(rest, maxBytes);
+export function pageOf(whole: CleanText, from: number, maxBytes: number): { text: CleanText; next?: number } {
+  const rest = sliceOf(whole, from);
+  const text = cutToBytes(rest, maxBytes) as CleanText;
   if (text.length === rest.length) return { text };
   const lineEnd = rest.lastIndexOf("\n", text.length);
   if (lineEnd < text.length / 2) return { text, next: from + text.length };
-  return { text: text.slice(0, lineEnd), next: from + lineEnd + 1 + INDENT.length };
+  return { text: sliceOf(text, 0, lineEnd), next: from + lineEnd + 1 + INDENT.length };
 }
 
 /** As many of `lines` as fit, from the first. */
-export function fitLines(lines: string[], maxBytes: number): string[] {
+export function fitLines<Text extends string>(lines: Text[], maxBytes: number): Text[] {
   let leftBytes = maxBytes;
-  const overflow = lines.findIndex((line) => {
-    leftBytes -= byteLength(line) + 1;
+  const overflow = lines.findIndex((text) => {
+    leftBytes -= byteLength(text) + 1;
     return leftBytes < 0;
   });
   return overflow < 0 ? lines : lines.slice(0, overflow);

@@ -1,6 +1,6 @@
 import type { Message } from "../domain/message.js";
 import { authorName, contentOf, repliesNote, type View } from "./message.js";
-import { byteLength, cleanName, shorten } from "./text.js";
+import { byteLength, type CleanText, cleanName, shorten } from "./text.js";
 
 /** Room for a date line, a gap line and the note that a cut adds. */
 const LINE_OVERHEAD_BYTES = 60;
@@ -17,26 +17,33 @@ export interface Entry {
   ids?: boolean;
   permalink?: string;
   /** A part of the message's cleaned content, to show instead of all of it. */
-  excerpt?: string;
+  excerpt?: CleanText;
 }
 
-export interface Line {
+/** One message, as a block shows it. */
+export interface MessageLine {
   entry: Entry;
-  day: string;
-  text: string;
+  day: CleanText;
+  text: CleanText;
   cut: boolean;
 }
 
+/** A line inside a fence. A message stays a `MessageLine`, so that the block knows which ones it shows. */
+export type BodyLine = CleanText | MessageLine;
+
+export const textOf = (line: BodyLine): CleanText => (typeof line === "string" ? line : line.text);
+
 /** `15:26 · Dana: text [notes]`, with the content cut so that the line fits `maxBytes`. */
-export function lineOf(entry: Entry, view: View, maxBytes = Number.POSITIVE_INFINITY): Line {
+export function lineOf(entry: Entry, view: View, maxBytes = Number.POSITIVE_INFINITY): MessageLine {
   const { message } = entry;
-  const [day = "", time] = view.zone.stamp(message.sentAtMs).split(" ");
+  const [day, time] = view.zone.stamp(message.sentAtMs).split(" ") as [CleanText, string];
   const speaker = `${time} · ${authorName(message.author, view.names)}: `;
   const whole = entry.excerpt ?? contentOf(message, view);
   const uncut = speaker + whole + notesOf(entry, day, view, []);
-  if (byteLength(uncut) <= maxBytes) return { entry, day, text: uncut, cut: false };
+  if (byteLength(uncut) <= maxBytes) return { entry, day, text: uncut as CleanText, cut: false };
   const notes = notesOf(entry, day, view, ["cut"]);
-  return { entry, day, text: speaker + shorten(whole, maxBytes - byteLength(speaker + notes)) + notes, cut: true };
+  const text = speaker + shorten(whole, maxBytes - byteLength(speaker + notes)) + notes;
+  return { entry, day, text: text as CleanText, cut: true };
 }
 
 function notesOf(entry: Entry, day: string, view: View, more: string[]): string {
@@ -55,17 +62,17 @@ function notesOf(entry: Entry, day: string, view: View, more: string[]): string 
   return notes.length > 0 ? ` [${notes.join(" · ")}]` : "";
 }
 
-const lineBytes = (line: Line): number => byteLength(line.text) + LINE_OVERHEAD_BYTES;
+const lineBytes = (line: MessageLine): number => byteLength(line.text) + LINE_OVERHEAD_BYTES;
 
-const isKept = ({ entry }: Line): boolean => Boolean(entry.parent || entry.linked);
+const isKept = ({ entry }: MessageLine): boolean => Boolean(entry.parent || entry.linked);
 
 /**
  * The entries (oldest first) that fit. When they do not all fit, no message takes more than a third of the room,
  * so that a parent, a linked reply and the newest reply always do; then the oldest of the others are dropped.
  */
-export function fit(entries: Entry[], view: View, maxBytes: number): Line[] {
+export function fit(entries: Entry[], view: View, maxBytes: number): MessageLine[] {
   const whole = entries.map((entry) => lineOf(entry, view));
-  const total = (lines: Line[]): number => lines.reduce((sum, line) => sum + lineBytes(line), 0);
+  const total = (lines: MessageLine[]): number => lines.reduce((sum, line) => sum + lineBytes(line), 0);
   if (total(whole) <= maxBytes) return whole;
 
   const capBytes = Math.floor(maxBytes / Math.min(3, entries.length)) - LINE_OVERHEAD_BYTES;
@@ -79,13 +86,13 @@ export function fit(entries: Entry[], view: View, maxBytes: number): Line[] {
 }
 
 /** The lines under their dates. `…` stands before each line of `afterGap`. */
-export function underDates(lines: Line[], afterGap: (Line | undefined)[] = []): string[] {
+export function underDates(lines: MessageLine[], afterGap: (MessageLine | undefined)[] = []): BodyLine[] {
   return lines.flatMap((line, index) => [
-    ...(afterGap.includes(line) ? ["…"] : []),
+    ...(afterGap.includes(line) ? ["…" as CleanText] : []),
     ...(line.day === lines[index - 1]?.day ? [] : [line.day]),
-    line.text,
+    line,
   ]);
 }
 
-export const cutNotes = (lines: Line[]): string[] =>
+export const cutNotes = (lines: MessageLine[]): string[] =>
   lines.some((line) => line.cut) ? ["Messages marked cut are shortened: slack_message reads one in full."] : [];

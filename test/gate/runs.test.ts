@@ -132,6 +132,7 @@ test("a decision is audited with who, what, where and how long", async () => {
       task: "t1",
       requester: "U0DANA",
       tool: "resolve_references",
+      workspace: "T0ACME",
       source: "C0FRONT",
       destination: "C0GENERAL",
       outcome: "allowed",

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { CursorOffset, Cursors, CursorTs } from "../../src/gate/cursor.js";
-import { checkBounds, windowOf, within } from "../../src/gate/window.js";
-import { Zone } from "../../src/quote/zone.js";
+import { CursorOffset, Cursors, CursorTs } from "../../src/catalog/cursor.js";
+import { checkBounds, windowOf, within } from "../../src/domain/window.js";
+import { Zone } from "../../src/domain/zone.js";
 
 const NOW = Date.parse("2026-10-25T12:00Z");
 const berlin = new Zone("Europe/Berlin");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Zone } from "../../src/quote/zone.js";
+import { Zone } from "../../src/domain/zone.js";
 
 const NOON = Date.parse("2026-09-15T12:00Z");
 

@@ -1,7 +1,17 @@
 import * as z from "zod";
+import { ok } from "../../domain/result.js";
+import { fence, MAX_BODY_BYTES } from "../../quote/fence.js";
+import { contentOf, titleOf } from "../../quote/message.js";
+import { cleanName, INDENT, joined, line, shorten } from "../../quote/text.js";
+import { lineOf, underDates } from "../../quote/transcript.js";
 import { Cursor, MESSAGE, Ts } from "../fields.js";
+import { pageLongText } from "../long-text.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
 import { agentTool } from "../tool.js";
+
+/** Room for the speaker, the notes on the message and its reactions. */
+const FRAME_BYTES = 3_500;
+const MAX_REACTIONS_BYTES = 3_000;
 
 export const slackMessage = agentTool({
   name: "slack_message",
@@ -9,5 +19,35 @@ export const slackMessage = agentTool({
     "Read one message in full, with its reactions and permalink, by link, or by channel and ts. thread_ts: a reply's parent.",
   scopes: MESSAGE_SCOPES,
   input: z.strictObject({ ...MESSAGE, thread_ts: Ts.optional(), cursor: Cursor }),
-  run: (args, read) => read("message", args),
+  async run(args, request) {
+    const target = await request.authorizeMessage(args);
+    if (!target.ok) return target;
+    const fetched = await target.value.message();
+    if (!fetched.ok) return fetched;
+
+    const message = fetched.value;
+    const view = await request.view({ messages: [message] });
+    const maxBytes = MAX_BODY_BYTES - FRAME_BYTES;
+    const page = pageLongText(contentOf(message, view), { cursor: args.cursor, maxBytes, subject: message.id });
+    if (!page.ok) return page;
+
+    const { text, continued, notes } = page.value;
+    const shown = lineOf({ message, ids: true, excerpt: continued ? line`…\n${INDENT}${text}` : text }, view);
+    const reactions = joined(
+      message.reactions.map(({ name, count }) => line`:${cleanName(name)}: ${count}`),
+      ", ",
+    );
+    const title = message.thread ? `Reply in thread ${message.thread}` : "Message";
+    return ok(
+      fence({
+        header: [title, titleOf(target.value.conversation), target.value.permalink(message)],
+        body: [
+          ...underDates([shown]),
+          ...(reactions && !continued ? [line`Reactions ${shorten(reactions, MAX_REACTIONS_BYTES)}`] : []),
+        ],
+        notes: [...view.notes, ...notes],
+        zone: view.zone,
+      }),
+    );
+  },
 });

@@ -1,8 +1,52 @@
 import * as z from "zod";
+import { type Failure, longestWait, type Outcome, refused } from "../../domain/failure.js";
 import { ok } from "../../domain/result.js";
+import { messagesOf } from "../../domain/thread.js";
+import type { LinkQuoting, ResolvedLink } from "../../gate/access/links.js";
+import type { Host } from "../../gate/gate.js";
+import type { QuotedText } from "../../quote/fence.js";
 import { LongText, RetryAfter, RunId } from "../fields.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
+import { quoteThread, trimThread } from "../thread-block.js";
 import { hostTool } from "../tool.js";
+
+const MAX_BLOCK_MESSAGES = 50;
+
+const QUOTING: LinkQuoting = {
+  replies: MAX_BLOCK_MESSAGES - 1,
+  async quote({ source, thread, platform, view }) {
+    const trimmed = trimThread(thread, MAX_BLOCK_MESSAGES);
+    return quoteThread(source.conversation, trimmed, await view({ messages: messagesOf(trimmed) }), {
+      titles: ["Referenced thread", "Referenced message"],
+      platform,
+    });
+  },
+};
+
+function referenceOf({ url, outcome }: ResolvedLink) {
+  if (!outcome.ok) return { url, status: "refused" } as const;
+  const { channel, block } = outcome.value;
+  if (!block) return { url, status: "linked", channel } as const;
+  return { url, status: "quoted", channel, messages: block.quoted.messages.size, receipt: block.receipt } as const;
+}
+
+export interface Resolution {
+  data: { references: ReturnType<typeof referenceOf>[]; retry_after?: number };
+  /** The block or the refusal of each link that is not a channel's, in order. */
+  blocks: (QuotedText | Failure)[];
+}
+
+/** The prompt hook calls this too, under its own name in the audit trail. */
+export async function resolveOn(host: Host, run: string, text: string): Promise<Outcome<Resolution>> {
+  const resolved = await host.resolveLinks(run, text, QUOTING);
+  if (!resolved.ok) return resolved;
+  const outcomes = resolved.value.map(({ outcome }) => outcome);
+  const waits = outcomes.map((outcome) => (outcome.ok ? undefined : outcome.error.retryAfterSeconds));
+  return ok({
+    data: { references: resolved.value.map(referenceOf), retry_after: longestWait(waits) },
+    blocks: outcomes.flatMap((outcome) => (outcome.ok ? outcome.value.block?.quoted : refused().error) ?? []),
+  });
+}
 
 export const resolveReferences = hostTool({
   name: "resolve_references",
@@ -24,10 +68,5 @@ export const resolveReferences = hostTool({
       .describe("One for each distinct link, in order."),
     retry_after: RetryAfter,
   }),
-  async run({ run, text }, host) {
-    const resolved = await host.resolveReferences(run, text);
-    if (!resolved.ok) return resolved;
-    const { references, parts, retryAfterSeconds } = resolved.value;
-    return ok({ data: { references, retry_after: retryAfterSeconds }, parts });
-  },
+  run: ({ run, text }, host) => resolveOn(host, run, text),
 });

@@ -1,8 +1,9 @@
 import { openService } from "../../app/service.js";
 import type { Settings } from "../../app/settings.js";
+import { resolveOn } from "../../catalog/host/resolve-references.js";
 import type { Outcome } from "../../domain/failure.js";
 import { SetupError } from "../../domain/result.js";
-import type { RunRequest } from "../../gate/runs.js";
+import type { RunRequest } from "../../gate/runs/open.js";
 import { contextFor } from "./context.js";
 
 const RUN_SECONDS = 60;
@@ -31,9 +32,9 @@ export async function resolvePrompt(
         ttlSeconds: RUN_SECONDS,
       }),
     );
-    const resolved = await host.resolveReferences(run, prompt);
+    const resolved = await resolveOn(host, run, prompt);
     await host.closeRun(run);
-    return contextFor(valueFrom(resolved), gate);
+    return contextFor(valueFrom(resolved).data, gate);
   } finally {
     await close();
   }

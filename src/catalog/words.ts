@@ -1,0 +1,37 @@
+import { byteLength, type CleanText, line, shorten, sliceOf } from "../quote/text.js";
+
+const TERM = /"([^"]+)"|[^\s"]+/gu;
+const EXCERPT_BYTES = 1_000;
+/** Characters of an excerpt that come before the end of its match. */
+const LEAD = 200;
+
+/** The same for text that differs only in case, width or spacing. Through both cases, for ß, ς and Turkish İ. */
+export const fold = (text: string): string =>
+  text.normalize("NFKC").toLowerCase().toUpperCase().replaceAll("\u0307", "").replace(/\s+/gu, " ");
+
+/** A query's folded words and "quoted phrases". They match anywhere, since many scripts put no space between words. */
+export const termsOf = (query: string): string[] =>
+  [...fold(query).matchAll(TERM)].map(([word, phrase]) => phrase ?? word);
+
+/** The id or name in `@name`, `<@U0123ABCD>` or `<@U0123ABCD|name>`. */
+export const bareUser = (user: string): string => user.replace(/^<@(\w+).*>$|^@/, "$1");
+
+export function holdsAll(text: string, terms: string[]): boolean {
+  const folded = fold(text);
+  return terms.every((term) => folded.includes(term));
+}
+
+/** The part of a long, cleaned text around its first `term`; nothing when all of it is short enough. */
+export function excerptOf(cleaned: CleanText, term = ""): CleanText | undefined {
+  if (byteLength(cleaned) <= EXCERPT_BYTES) return undefined;
+  // Folding changes lengths, so the match is found as the shortest start of the text that holds it.
+  let [low, high] = [0, holdsAll(cleaned, [term]) ? cleaned.length : 0];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (holdsAll(cleaned.slice(0, middle), [term])) high = middle;
+    else low = middle + 1;
+  }
+  const from = new Intl.Segmenter().segment(cleaned).containing(Math.max(0, high - LEAD))?.index ?? 0;
+  const excerpt = shorten(sliceOf(cleaned, from), EXCERPT_BYTES);
+  return from > 0 ? line`…${excerpt}` : excerpt;
+}

@@ -1,0 +1,126 @@
+import { type Conversation, DIRECTORY } from "../../domain/facts.js";
+import type { Outcome } from "../../domain/failure.js";
+import { type Fault, fail, ok } from "../../domain/result.js";
+import { afterFailedLookup } from "../../policy/faults.js";
+import { type Refusal, refusal } from "../../policy/rules.js";
+import { OUT_OF_SCOPE } from "../../policy/scope.js";
+import { isNamed, nameHash } from "../facts/channel-index.js";
+import type { Call } from "../runs/call.js";
+import { conversationsInScope } from "./scope.js";
+
+const MAX_CANDIDATES = 10;
+const MAX_SCAN_PAGES = 20;
+const MAX_SCAN_MS = 10_000;
+
+/** How long a scan's position, or the fact that it reached the end, spares the next one. */
+const SCAN_FRESH_MS = 300_000;
+const SCAN = "channel-scan";
+const SCAN_ENDED = "end";
+
+/** Looked up for a name that is not in the index. A rate limit would otherwise show which private names are. */
+const NO_CHANNEL = "C00000000";
+
+const UNKNOWN = refusal("unknown-name");
+const MORE_TO_SCAN = refusal("unknown-name", 1);
+const CALL_AGAIN = "The channel list is long. Call again to search on, or give the channel's id.";
+
+const endingOf = (fault: Fault): Refusal => afterFailedLookup([fault]);
+
+/** One call's names. A channel that the policy refuses stays unfound, so that its name cannot be probed. */
+class NameSearch {
+  readonly found = new Map<string, Outcome<string>>();
+
+  constructor(
+    private readonly call: Call,
+    private readonly names: string[],
+  ) {}
+
+  get missing(): string[] {
+    return this.names.filter((name) => !this.found.has(name));
+  }
+
+  /** Asks Slack and the policy about each missing name's candidates, all at once. Only the live name counts. */
+  async try(candidatesFor: (name: string) => string[] | Promise<string[]>): Promise<void> {
+    const { call, found } = this;
+    const tries = this.missing.map(async (name) => {
+      const ids = (await candidatesFor(name)).slice(0, MAX_CANDIDATES);
+      const judgements = await Promise.all(ids.map((id) => call.judge.decide(id)));
+      const sources = judgements.flatMap((judgement) => (judgement.allow ? judgement.source : []));
+      const [id] = idsNamed(sources, name);
+      const limited = judgements.filter((judgement) => !judgement.allow).find((each) => each.retryAfterSeconds);
+      if (id) found.set(name, ok(id));
+      else if (limited) found.set(name, call.ledger.refuse(undefined, limited));
+    });
+    await Promise.all(tries);
+  }
+}
+
+const idsNamed = (channels: Conversation[], name: string): string[] =>
+  channels.filter((channel) => isNamed(channel, name)).map(({ id }) => id);
+
+/** The id of each name, or why there is none. All the names share one reading of each list. */
+export async function channelsByName(call: Call, names: string[]): Promise<Map<string, Outcome<string>>> {
+  const search = new NameSearch(call, names);
+  let ending = UNKNOWN;
+  for (const step of call.run.scope === "linked" ? [inScope] : [inIndex, amongRequesters, amongPublic]) {
+    if (search.missing.length === 0 || ending !== UNKNOWN) break;
+    ending = (await step(call, search)) ?? UNKNOWN;
+  }
+  for (const name of search.missing) {
+    const { error } = call.ledger.refuse(undefined, ending);
+    search.found.set(name, fail(ending === MORE_TO_SCAN ? { ...error, message: CALL_AGAIN } : error));
+  }
+  return search.found;
+}
+
+/** Only conversations in scope are looked up: the one that last had the name, then the others, those never seen first. */
+async function inScope(call: Call, search: NameSearch): Promise<Refusal> {
+  const ids = (await conversationsInScope(call)).filter((id) => !id.startsWith("D"));
+  const known = await call.context.store.namesById(call.run.workspace, ids);
+  const hashes = new Map(known.map(({ id, name }) => [id, name]));
+  await search.try((name) => ids.filter((id) => hashes.get(id) === nameHash(name)));
+  await search.try(() => ids.toSorted((a, b) => Number(hashes.has(a)) - Number(hashes.has(b))));
+  return OUT_OF_SCOPE;
+}
+
+async function inIndex(call: Call, search: NameSearch): Promise<undefined> {
+  await search.try(async (name) => {
+    const ids = await call.context.channelIndex.idsOnceNamed(name);
+    return ids.length > 0 ? ids : [NO_CHANNEL];
+  });
+}
+
+async function amongRequesters(call: Call, search: NameSearch): Promise<Refusal | undefined> {
+  const requester = await call.judge.facts.requester();
+  if (!requester.ok) return endingOf(requester.error);
+  if (requester.value.standing === "none") return undefined;
+  const channels = await call.judge.facts.requestersChannels();
+  if (!channels.ok) return endingOf(channels.error);
+  await search.try((name) => idsNamed(channels.value, name));
+  return undefined;
+}
+
+/** Scans the public channels, a bounded stretch a call, from where the last scan stopped. */
+async function amongPublic(call: Call, search: NameSearch): Promise<Refusal> {
+  const { store, workspace, now } = call.context;
+  if (!(await call.judge.decide(DIRECTORY)).allow) return UNKNOWN;
+  const [bookmark] = await store.namesById(workspace.id, [SCAN]);
+  let cursor = bookmark && now() - bookmark.seenAtMs < SCAN_FRESH_MS ? bookmark.name : undefined;
+  if (cursor === SCAN_ENDED) return UNKNOWN;
+
+  const deadlineMs = now() + MAX_SCAN_MS;
+  for (let pages = 0; pages < MAX_SCAN_PAGES && now() < deadlineMs; pages++) {
+    const page = await workspace.publicChannels(cursor);
+    if (!page.ok) return endingOf(page.error);
+    const { items, next } = page.value;
+    await call.context.channelIndex.save(items);
+    // A list of one page is cheap to read again, and then a new channel is found at once.
+    if (cursor || next) {
+      await store.saveNames(workspace.id, [{ kind: "bookmark", id: SCAN, name: next ?? SCAN_ENDED, seenAtMs: now() }]);
+    }
+    await search.try((name) => idsNamed(items, name));
+    if (search.missing.length === 0 || !next) return UNKNOWN;
+    cursor = next;
+  }
+  return MORE_TO_SCAN;
+}

@@ -1,0 +1,49 @@
+import { DIRECTORY, type Person } from "../../domain/facts.js";
+import { ok } from "../../domain/result.js";
+import { decideQuota } from "../../policy/scope.js";
+import { type ChannelPage, type ChannelQuery, listChannels } from "./channel-lists.js";
+import { takeNameLookups } from "./names.js";
+import { type FetchOutcome, LISTING, type Reads, type SourceRead } from "./reads.js";
+
+/** People, emoji and channels' names, once the policy has allowed them. */
+export class AuthorizedDirectory {
+  readonly #reads: Reads;
+  readonly #read: SourceRead;
+
+  constructor(reads: Reads, read: SourceRead) {
+    this.#reads = reads;
+    this.#read = read;
+    read.fetches.push(LISTING);
+  }
+
+  async emoji(): Promise<FetchOutcome<{ name: string; alias?: string }[]>> {
+    return this.#read.outcomeOf(await this.#read.call.context.workspace.emoji(), "emoji list");
+  }
+
+  /** Those of `ids` that Slack knows. */
+  async people(ids: string[]): Promise<FetchOutcome<Person[]>> {
+    const { call } = this.#read;
+    const overQuota = decideQuota(ids.length - 1, await takeNameLookups(call, ids.length));
+    if (overQuota) return call.ledger.refuse(DIRECTORY, overQuota);
+    const people: Person[] = [];
+    for (const found of await Promise.all(ids.map((id) => call.context.workspace.person(id)))) {
+      if (found.ok) people.push(found.value);
+      else if (found.error.kind !== "not_found") return this.#read.outcomeOf(found, "user");
+    }
+    return ok(people);
+  }
+
+  /** Slack cannot find a person by name, so a name works only for people who have been quoted. */
+  async idsNamed(name: string): Promise<string[]> {
+    const { store, workspace } = this.#read.call.context;
+    const known = await store.namesByName(workspace.id, "person", name);
+    // An outsider's name may be known from a private channel alone.
+    return known.filter(({ label }) => label !== "external").map(({ id }) => id);
+  }
+
+  /** One page of the channels that this run can read. Each private one on it marks the task. */
+  async channels(query: ChannelQuery): Promise<FetchOutcome<ChannelPage>> {
+    const page = await listChannels(this.#reads, query);
+    return this.#read.outcomeOf(page, "page of channels. Start again without a cursor");
+  }
+}

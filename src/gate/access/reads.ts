@@ -1,0 +1,134 @@
+import { type Failed, type Failure, failed, type Outcome, refused } from "../../domain/failure.js";
+import type { Message } from "../../domain/message.js";
+import { type Fault, type Fetched, fail, ok, type Result } from "../../domain/result.js";
+import type { Grant, Receipt } from "../../domain/run.js";
+import { afterFailedFetch } from "../../policy/faults.js";
+import type { QuotedText } from "../../quote/fence.js";
+import type { Call } from "../runs/call.js";
+import type { ReceiptDraft } from "../runs/ledger.js";
+import type { Permission } from "./judge.js";
+
+export const digestsOf = (messages: Message[]): Receipt["items"] =>
+  Object.fromEntries(messages.map(({ id, digest }) => [id, digest]));
+
+/** The receipt of a read that quoted no message or file. */
+export const LISTING: ReceiptDraft = { kind: "listing", items: {} };
+
+/** A fetch's result. Its failure can be returned by a tool as it is. */
+export type FetchOutcome<T> = Result<T, Failure & { fault?: Fault }>;
+
+/** What a call has taken from one allowed source. */
+export class SourceRead {
+  /** With `messages`, the receipt is for those of them that the result shows. */
+  readonly fetches: (ReceiptDraft & { messages?: Message[] })[] = [];
+  grant: Grant | undefined;
+  /** The result shows nothing of it, so it is neither confirmed nor marked. */
+  withdrawn = false;
+
+  constructor(
+    readonly call: Call,
+    public permission: Permission,
+  ) {}
+
+  /** Turns a fault into what the agent is told. `what` names the thing that was asked for. */
+  outcomeOf<T>(fetched: Fetched<T>, what: string): FetchOutcome<T> {
+    return fetched.ok ? fetched : fail({ ...this.#failure(fetched.error, what).error, fault: fetched.error });
+  }
+
+  #failure(fault: Fault, what: string): Failed {
+    // These reveal something about the source, so they are released, and audited, as reads.
+    if (fault.kind === "not_found") return failed("not_found", `There is no such ${what}.`);
+    if ("reason" in fault) return failed("unreadable", fault.reason);
+    const failure = this.call.ledger.refuse(this.permission.source.id, afterFailedFetch(fault));
+    return fault.kind === "missing_scope"
+      ? failed("missing_scope", `The Slack app lacks the ${fault.scope} scope.`)
+      : failure;
+  }
+
+  /** Asks the policy again if the facts have aged. */
+  async confirm(): Promise<Outcome<undefined>> {
+    const judgement = await this.call.judge.confirm(this.permission);
+    if (!judgement.allow) {
+      const failure = this.call.ledger.refuse(this.permission.source.id, judgement);
+      return failure.error.code === "retry_later" ? failure : refused();
+    }
+    this.permission = judgement;
+    return ok(undefined);
+  }
+
+  /** Puts the marker and the receipts in the ledger, and gives the receipts' ids. */
+  record(quoted: QuotedText | undefined): string[] {
+    const { ledger } = this.call;
+    const { permission } = this;
+    ledger.mark(permission.source);
+    if (this.grant) ledger.grant(this.grant);
+    const drafts = quoted ? this.#receipts(quoted) : [];
+    if (drafts.length === 0) ledger.audit(permission.source.id, permission);
+    return drafts.map((draft) => ledger.addReceipt(permission, draft));
+  }
+
+  #receipts(quoted: QuotedText): ReceiptDraft[] {
+    const fetchOf = new Map(
+      this.fetches.flatMap((fetch) => fetch.messages?.map((each) => [each, fetch] as const) ?? []),
+    );
+    const byFetch = new Map<object, ReceiptDraft>();
+    for (const [message, citedAs] of quoted.messages) {
+      const fetch = fetchOf.get(message);
+      if (!fetch) continue;
+      const { kind, thread, permalink } = fetch;
+      const draft = byFetch.get(fetch) ?? { kind, thread, permalink: permalink && (citedAs ?? permalink), items: {} };
+      draft.items[message.id] = message.digest;
+      byFetch.set(fetch, draft);
+    }
+    const drafts = [...this.fetches.filter(({ messages }) => !messages), ...byFetch.values()];
+    // That a source holds no such message is something that the task has learnt from it.
+    return drafts.length === 0 && this.fetches.length > 0 ? [LISTING] : drafts;
+  }
+}
+
+/** The failures that say nothing of any source. Every other result marks the task with all that was authorised. */
+const SAYS_NOTHING: Failure["code"][] = ["refused", "out_of_scope", "missing_scope", "retry_later", "run_ended"];
+
+/** The sources behind one result. They are recorded together, or the result is withheld. */
+export class Reads {
+  readonly #bySource = new Map<string, SourceRead>();
+
+  constructor(readonly call: Call) {}
+
+  add(permission: Permission): SourceRead {
+    const read = this.#bySource.get(permission.source.id) ?? new SourceRead(this.call, permission);
+    this.#bySource.set(permission.source.id, read);
+    return read;
+  }
+
+  get all(): SourceRead[] {
+    return [...this.#bySource.values()].filter(({ withdrawn }) => !withdrawn);
+  }
+
+  /** The only way out for a tool's result. It gives the ids of the result's receipts too. */
+  async release(result: Outcome<QuotedText>): Promise<Outcome<{ quoted: QuotedText; receipts: string[] }>> {
+    if (!result.ok && SAYS_NOTHING.includes(result.error.code)) return withoutFault(result.error);
+    const reads = this.all;
+    const lost = (await Promise.all(reads.map((read) => read.confirm()))).find((outcome) => !outcome.ok);
+    if (lost) return lost;
+    if (result.ok) this.#assertAllowed(result.value);
+
+    const receipts = reads.flatMap((read) => read.record(result.ok ? result.value : undefined));
+    if (!result.ok) return withoutFault(result.error);
+    this.call.ledger.knowUrls(result.value.text);
+    return ok({ quoted: result.value, receipts });
+  }
+
+  #assertAllowed({ messages }: QuotedText): void {
+    const withheld = [...this.#bySource.values()]
+      .filter(({ withdrawn }) => withdrawn)
+      .flatMap(({ fetches }) => fetches);
+    if (withheld.some((fetch) => fetch.messages?.some((message) => messages.has(message)))) {
+      throw new TypeError("A tool quoted a source that it had been told to leave out.");
+    }
+  }
+}
+
+function withoutFault({ fault: _fault, ...failure }: Failure & { fault?: Fault }): Failed {
+  return fail(failure);
+}

@@ -1,0 +1,139 @@
+import { CONVERSATION_ID, DIRECTORY } from "../../domain/facts.js";
+import { type Failed, failed, type Outcome, refused } from "../../domain/failure.js";
+import type { Workspace } from "../../domain/platform.js";
+import { ok } from "../../domain/result.js";
+import type { Run } from "../../domain/run.js";
+import { OUT_OF_SCOPE } from "../../policy/scope.js";
+import type { Names } from "../../quote/message.js";
+import type { Call } from "../runs/call.js";
+import { channelsByName } from "./channel-by-name.js";
+import { AuthorizedDirectory } from "./directory.js";
+import { AuthorizedMessage } from "./message.js";
+import { type NamedView, type Shown, storedNames, viewOf } from "./names.js";
+import type { Reads, SourceRead } from "./reads.js";
+import { coverage, threadInScope } from "./scope.js";
+import { AuthorizedSource } from "./source.js";
+
+/** No dot, colon or slash: a name that is echoed in a result can then never be a URL. */
+const CHANNEL_NAME = /^#?([\p{L}\p{M}\p{N}_・-]{1,80})$/u;
+
+/** A message, by `link`, or by `channel` and `ts`. */
+export interface MessageArguments {
+  link?: string;
+  channel?: string;
+  ts?: string;
+  thread_ts?: string;
+}
+
+const invalid = (message: string): Failed => failed("invalid_arguments", message);
+
+/** What a `channel` argument says, before anything is looked up: an id, or `#name`. */
+export function parseChannel(workspace: Workspace, channel: string, field = "channel"): Outcome<string> {
+  if (CONVERSATION_ID.test(channel)) return ok(channel);
+  const [link] = workspace.findLinks(channel);
+  if (link?.kind === "channel") return ok(link.conversation);
+  const name = CHANNEL_NAME.exec(channel)?.[1];
+  if (name === undefined) return invalid(`${field}: expected an id such as C0123ABCD, or a #name.`);
+  // Slack's names are lower case, and a block shows a channel that it may not name as #C0123ABCD.
+  return ok(CONVERSATION_ID.test(name) && /\d/.test(name) ? name : `#${name}`);
+}
+
+function parseMessage(
+  workspace: Workspace,
+  { link, channel, ts, thread_ts }: MessageArguments,
+): Outcome<{ channel: string; message: string; thread?: string }> {
+  if (link === undefined) {
+    if (channel === undefined) return invalid("channel: give channel and ts, or link.");
+    return ts === undefined
+      ? invalid("ts: give channel and ts, or link.")
+      : ok({ channel, message: ts, thread: thread_ts });
+  }
+  if (channel !== undefined || ts !== undefined) return invalid("link: give either link, or channel and ts.");
+  const [found] = workspace.findLinks(link);
+  if (found?.kind !== "message") return invalid("link: expected a link to a message in this Slack workspace.");
+  return ok({ channel: found.conversation, message: found.message, thread: found.thread ?? thread_ts });
+}
+
+/** All that an agent's tool is given. It can fetch nothing: it hands out the objects that can, or a refusal. */
+export class ReadRequest {
+  readonly #reads: Reads;
+  readonly #call: Call;
+  readonly run: Readonly<Run>;
+
+  constructor(reads: Reads) {
+    this.#reads = reads;
+    this.#call = reads.call;
+    this.run = reads.call.run;
+  }
+
+  now(): number {
+    return this.#call.context.now();
+  }
+
+  /** Checks a `channel` argument's form, with no Slack call. `field` names the argument in the error. */
+  parseChannel(channel: string, field?: string): Outcome<string> {
+    return parseChannel(this.#call.context.workspace, channel, field);
+  }
+
+  /** Scope, facts and policy, for a whole conversation given by id, name or link. */
+  async authorize(channel: string): Promise<Outcome<AuthorizedSource>> {
+    return (await this.authorizeAll([channel]))[0] ?? refused();
+  }
+
+  /** The same for several, in their order. They share their lookups. */
+  authorizeAll(channels: string[]): Promise<Outcome<AuthorizedSource>[]> {
+    const outcomes = this.#idsOf(channels).map(async (pending): Promise<Outcome<AuthorizedSource>> => {
+      const id = await pending;
+      if (!id.ok) return id;
+      if ((await coverage(this.#call, id.value)) !== "all") return this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
+      const read = await this.#admit(id.value);
+      return read.ok ? ok(new AuthorizedSource(read.value)) : read;
+    });
+    return Promise.all(outcomes);
+  }
+
+  /** The same for one message. Under the `linked` scope it is enough that its thread was quoted. */
+  async authorizeMessage(args: MessageArguments): Promise<Outcome<AuthorizedMessage>> {
+    const named = parseMessage(this.#call.context.workspace, args);
+    if (!named.ok) return named;
+    const id = (await this.#idsOf([named.value.channel])[0]) ?? refused();
+    if (!id.ok) return id;
+
+    const covered = await coverage(this.#call, id.value);
+    const confined = covered !== "all";
+    const thread = confined ? await threadInScope(this.#call, id.value, covered, named.value) : named.value.thread;
+    if (confined && thread === undefined) return this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
+    const read = await this.#admit(id.value);
+    return read.ok ? ok(new AuthorizedMessage(read.value, { message: named.value.message, thread, confined })) : read;
+  }
+
+  async authorizeDirectory(): Promise<Outcome<AuthorizedDirectory>> {
+    const read = await this.#admit(DIRECTORY);
+    return read.ok ? ok(new AuthorizedDirectory(this.#reads, read.value)) : read;
+  }
+
+  /** The requester's clock, and the names that this run may see for what is about to be shown. */
+  view(shown: Shown): Promise<NamedView> {
+    return viewOf(this.#reads, shown);
+  }
+
+  /** Only names that are known already, with no Slack call. They are for matching, and must not be shown. */
+  storedNames(ids: string[]): Promise<Names> {
+    return storedNames(this.#call, ids);
+  }
+
+  /** The id behind each argument. An id that was given waits for no name. */
+  #idsOf(channels: string[]): Promise<Outcome<string>>[] {
+    const parsed = channels.map((channel) => this.parseChannel(channel));
+    const names = parsed.flatMap((each) => (each.ok && each.value.startsWith("#") ? each.value.slice(1) : []));
+    const named = channelsByName(this.#call, names);
+    return parsed.map(async (each) =>
+      each.ok && each.value.startsWith("#") ? ((await named).get(each.value.slice(1)) ?? refused()) : each,
+    );
+  }
+
+  async #admit(source: string): Promise<Outcome<SourceRead>> {
+    const judgement = await this.#call.judge.decide(source);
+    return judgement.allow ? ok(this.#reads.add(judgement)) : this.#call.ledger.refuse(source, judgement);
+  }
+}

@@ -1,0 +1,27 @@
+import { type Coverage, coverageOf, coversUnlinked, linkedConversations } from "../../policy/scope.js";
+import type { Call } from "../runs/call.js";
+
+export async function coverage({ run, context }: Call, conversation: string): Promise<Coverage> {
+  const grants = coversUnlinked(run, conversation) ? [] : await context.store.grants(run, conversation);
+  return coverageOf(run, conversation, grants);
+}
+
+/** The workspace's conversations that the `linked` scope touches: the origin, then the latest granted first. */
+export const conversationsInScope = async ({ run, context }: Call): Promise<string[]> =>
+  linkedConversations(run, await context.store.grants(run));
+
+/** The parent, among `threads`, of the message that an agent names. A bare reply is known by the task's receipts. */
+export async function threadInScope(
+  { run, context }: Call,
+  conversation: string,
+  threads: string[],
+  { message, thread }: { message: string; thread?: string },
+): Promise<string | undefined> {
+  const named = thread ?? message;
+  if (threads.includes(named)) return named;
+  if (thread !== undefined || threads.length === 0) return undefined;
+  const receipts = await context.store.receipts(run, conversation);
+  return receipts.find(
+    (receipt) => receipt.kind === "thread" && threads.includes(receipt.thread ?? "") && message in receipt.items,
+  )?.thread;
+}

@@ -1,0 +1,124 @@
+import type { Conversation } from "../../domain/facts.js";
+import { type Outcome, refused } from "../../domain/failure.js";
+import type { Bookmark, Message } from "../../domain/message.js";
+import type {
+  Described,
+  History,
+  Page,
+  Pins,
+  Sighting,
+  Thread,
+  ThreadQuery,
+  Window,
+  Workspace,
+} from "../../domain/platform.js";
+import { fail, ok } from "../../domain/result.js";
+import { messagesOf } from "../../domain/thread.js";
+import type { Zone } from "../../domain/zone.js";
+import { foreignSource } from "../context.js";
+import { zoneOf } from "./names.js";
+import { type FetchOutcome, LISTING, type SourceRead } from "./reads.js";
+
+/**
+ * A conversation that the scope and the policy have allowed, and the only way to fetch from it. Each fetch notes what
+ * its receipt needs. Tools import this class as a type: only the gate can make one, since only it has a `SourceRead`.
+ */
+export class AuthorizedSource {
+  readonly #read: SourceRead;
+  readonly #workspace: Workspace;
+  readonly conversation: Conversation;
+  /** The requester's. */
+  readonly zone: Zone;
+
+  constructor(read: SourceRead) {
+    this.#read = read;
+    this.#workspace = read.call.context.workspace;
+    this.conversation = read.permission.source;
+    this.zone = zoneOf(read.call.context, read.permission.requester);
+  }
+
+  get id(): string {
+    return this.conversation.id;
+  }
+
+  permalink(message?: Pick<Message, "id" | "thread">): string {
+    return this.#workspace.permalink(this.id, message);
+  }
+
+  async history(window: Window, limit: number): Promise<FetchOutcome<History>> {
+    const history = await this.#workspace.fetchHistory(this.conversation, window, limit);
+    if (history.ok) this.#note({ kind: "history", permalink: this.permalink() }, history.value.messages);
+    return this.#read.outcomeOf(history, "channel");
+  }
+
+  async thread(query: ThreadQuery): Promise<FetchOutcome<Thread>> {
+    const foreign = foreignSource(this.#read.call.context, this.id);
+    const source = { ...this.conversation, id: foreign?.conversation ?? this.id };
+    const thread = await (foreign?.platform ?? this.#workspace).fetchThread(source, query);
+    if (thread.ok) {
+      const { parent, permalink } = thread.value;
+      this.#note({ kind: "thread", thread: parent.id, permalink }, messagesOf(thread.value));
+    }
+    return this.#read.outcomeOf(thread, "message");
+  }
+
+  /** `parent` is the thread that holds it, when that is known. */
+  async message(id: string, parent?: string): Promise<FetchOutcome<Message>> {
+    const message = await this.#workspace.fetchMessage(this.conversation, id, parent);
+    if (message.ok) {
+      const { thread } = message.value;
+      const permalink = this.permalink(message.value);
+      this.#note({ kind: thread ? "thread" : "history", thread, permalink }, [message.value]);
+    }
+    return this.#read.outcomeOf(message, "message");
+  }
+
+  /** Its topic and purpose. */
+  async description(): Promise<FetchOutcome<Described>> {
+    const sighting = await this.#sighting();
+    this.#read.fetches.push({ ...LISTING, permalink: this.permalink() });
+    return sighting ? ok(sighting.conversation) : refused();
+  }
+
+  async pins(): Promise<FetchOutcome<Pins>> {
+    const pins = await this.#workspace.fetchPins(this.conversation);
+    if (pins.ok) this.#note({ kind: "pins" }, pins.value.messages);
+    return this.#read.outcomeOf(pins, "page of pins. Start again without a cursor");
+  }
+
+  async bookmarks(): Promise<FetchOutcome<Bookmark[]>> {
+    const bookmarks = await this.#workspace.fetchBookmarks(this.conversation);
+    return this.#read.outcomeOf(bookmarks, "page of bookmarks. Start again without a cursor");
+  }
+
+  async members(cursor?: string): Promise<FetchOutcome<Page<string>>> {
+    const sighting = await this.#sighting();
+    if (!sighting) return this.#read.outcomeOf(fail({ kind: "no_access" }), "");
+    const page = cursor ? await this.#workspace.members(this.id, sighting.credential, cursor) : ok(sighting.members);
+    return this.#read.outcomeOf(page, "page of members. Start again without a cursor");
+  }
+
+  /**
+   * For a tool that reads many sources. One that has closed meanwhile would have the whole result withheld, so ask
+   * here first, and leave out each source that fails.
+   */
+  async stillAllowed(): Promise<Outcome<undefined>> {
+    const confirmed = await this.#read.confirm();
+    if (!confirmed.ok) this.leaveOut();
+    return confirmed;
+  }
+
+  /** Spares the task a marker. The result must then show nothing of this source, not even its name. */
+  leaveOut(): void {
+    this.#read.withdrawn = true;
+  }
+
+  async #sighting(): Promise<Sighting | undefined> {
+    const lookup = await this.#read.call.judge.facts.lookUp(this.id);
+    return lookup.ok ? lookup.value.sighting : undefined;
+  }
+
+  #note(receipt: Omit<SourceRead["fetches"][number], "items">, messages: Message[]): void {
+    this.#read.fetches.push({ ...receipt, items: {}, messages });
+  }
+}
