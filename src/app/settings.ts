@@ -17,6 +17,8 @@ export interface Settings {
   slack: Omit<SlackOptions, "observer" | "now" | "pauses">;
   store: string;
   retentionDays: number;
+  /** How long a call may wait for Slack, unless its run says otherwise. */
+  maxWaitSeconds: number;
   quotas: Quotas;
   logLevel: LogLevel;
 }
@@ -108,6 +110,7 @@ export function readSettings(env: Env): Settings {
     slack: slackSettings(env),
     store: storeSetting(env),
     retentionDays: wholeNumber(env, "READGATE_RETENTION_DAYS", [1, 36_500], 90),
+    maxWaitSeconds: wholeNumber(env, "READGATE_MAX_WAIT_SECONDS", [0, 120], 20),
     quotas: {
       readsPerMinute: perMinute("READGATE_READS_PER_MINUTE", 30),
       referencesPerMinute: perMinute("READGATE_REFERENCES_PER_MINUTE", 10),

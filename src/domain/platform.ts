@@ -96,21 +96,81 @@ export interface LoadedFile {
   content(): Promise<Fetched<FileContent>>;
 }
 
+/** When the allowance is short, calls are sent in this order. */
+export const PRIORITIES = ["publication", "link", "read", "background"] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+/** Whom a call to the platform is for, and how long it may wait. */
+export interface Urgency {
+  priority: Priority;
+  /** Requesters of one priority take turns. */
+  requester: string;
+  /** On `performance.now()`. After it a call is still sent once, but neither queued nor sent again. */
+  waitUntilMs: number;
+  signal?: AbortSignal;
+  /** The caller can do without the answer, so the call is dropped when its method is short. */
+  optional?: boolean;
+  /** The call refreshes facts for content that is already fetched, so it goes before all others. */
+  recheck?: boolean;
+}
+
+/** A fact, with the time at which the call that proved it was sent. */
+export interface Dated<T> {
+  value: T;
+  askedAtMs: number;
+}
+
+export interface AccessQuery {
+  requester: string;
+  conversations: string[];
+  /** The run's origin, about which the read account is never asked. It is looked up only if in `conversations`. */
+  origin: string;
+  /** The requester, when still fresh. They are then not looked up again. */
+  person?: Dated<Person>;
+  /** Asks every question, membership included, whether or not the answer could change a decision. */
+  thorough?: boolean;
+  /** True for a public, unshared channel that the caller will not treat as open to every member. */
+  needsMembership?(conversation: Conversation): boolean;
+}
+
+/** `hasRequester` is true only when proved. For a channel that is open to the requester, nobody tries to prove it. */
+export type SeenConversation = Conversation & { hasRequester: boolean };
+
+export interface AccessFacts {
+  /** A user that the workspace does not know has the standing `none`. */
+  requester: Dated<Person>;
+  /** One entry for each conversation asked about. `undefined` is one that no credential can see. */
+  places: Map<string, Dated<SeenConversation | undefined>>;
+}
+
 /** The requester's own workspace: links, and all that the agent's tools read. */
 export interface Workspace extends Omit<LinkPlatform, "classify"> {
   readonly id: string;
   permalink(conversation: string, message?: Pick<Message, "id" | "thread">): string;
 
+  /** The same workspace, with every call made at this urgency. Without one, a call neither waits nor is sent again. */
+  withUrgency(urgency: Urgency): Workspace;
+
+  /** The live facts that decide access, by the fewest calls. A fault that leaves any of them unknown fails them all. */
+  lookUpAccess(query: AccessQuery): Promise<Fetched<AccessFacts>>;
   /** `not_found` for a user that the workspace does not know. */
   person(id: string): Promise<Fetched<Person>>;
   /** Facts and first members, by the same parallel calls whatever the conversation is. `no_access` when unseen. */
   sight(conversation: string, role: "origin" | "other"): Promise<Fetched<Sighting>>;
   members(conversation: string, credential: Credential, cursor?: string): Promise<Fetched<Page<string>>>;
+  members(source: Conversation, cursor?: string): Promise<Fetched<Page<string>>>;
+  /** Live, and never a part of the list. A conversation too large to list is a `final` fault. */
+  allMembers(source: Conversation): Promise<Fetched<Set<string>>>;
+  /** The people of a user group, up to five minutes old. `not_found` for an unknown group. */
+  groupMembers(group: string): Promise<Fetched<ReadonlySet<string>>>;
+  /** Everyone that the workspace lists, by id, up to five minutes old. People of other workspaces are not in it. */
+  roster(): Promise<Fetched<ReadonlyMap<string, Person>>>;
   /** A channel's facts alone, for its name. */
   describe(conversation: string): Promise<Fetched<Conversation>>;
   appName(id: string): Promise<Fetched<string>>;
   groupNames(): Promise<Fetched<Map<string, string>>>;
 
+  fetchDescription(source: Conversation): Promise<Fetched<Described>>;
   fetchHistory(source: Conversation, window: Window, limit: number): Promise<Fetched<History>>;
   fetchMessage(source: Conversation, message: string, thread?: string): Promise<Fetched<Message>>;
   /** Those of `ids` that still exist, at the top of the channel or in `thread`, by one ranged read. */
@@ -123,6 +183,8 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   publicChannels(cursor?: string): Promise<Fetched<Page<Conversation>>>;
   /** Every channel that the user is in and a credential can see. Never a part of that list. */
   channelsOf(user: string): Promise<Fetched<Conversation[]>>;
+  /** As `channelsOf`, with the time at which its first page was asked for. */
+  datedChannelsOf(user: string): Promise<Fetched<Dated<Conversation[]>>>;
   /** Custom emoji, each with the name it is an alias of. */
   emoji(): Promise<Fetched<{ name: string; alias?: string }[]>>;
 }

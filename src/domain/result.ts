@@ -13,6 +13,8 @@ export type Fault =
   | { kind: "rate_limited"; retryAfterSeconds: number }
   /** A file that is too large or broken. `reason` is a sentence of ours, safe to show. */
   | { kind: "unreadable"; reason: string }
+  /** An answer that no retry will change. `reason` is a sentence of ours that names the cause, safe to show. */
+  | { kind: "final"; reason: string }
   | { kind: "unavailable"; cause: "timeout" | "network" | "server" | "malformed" | "credential" };
 
 export type Fetched<T> = Result<T, Fault>;

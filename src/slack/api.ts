@@ -1,34 +1,54 @@
 import type * as z from "zod";
+import type { Dated } from "../domain/platform.js";
 import type { Fetched } from "../domain/result.js";
 
-const LOOKUP_MS = 1_500;
-const CONTENT_MS = 5_000;
+interface MethodFacts {
+  /** The floor of Slack's published tier. */
+  perMinute: number;
+  timeoutMs: number;
+  /** Its answer decides access and soon goes stale, so a slow call is sent again beside the first. */
+  decidesAccess?: boolean;
+  /** An organisation's token must name the workspace. */
+  takesTeam?: boolean;
+}
 
-/** Every Slack method that the server can call, with its deadline. All of them only read. */
-export const METHOD_TIMEOUT_MS = {
-  "auth.test": CONTENT_MS,
-  "users.info": LOOKUP_MS,
-  "bots.info": LOOKUP_MS,
-  "usergroups.list": LOOKUP_MS,
-  "conversations.info": LOOKUP_MS,
-  "conversations.members": LOOKUP_MS,
-  "conversations.list": CONTENT_MS,
-  "users.conversations": CONTENT_MS,
-  "conversations.history": CONTENT_MS,
-  "conversations.replies": CONTENT_MS,
-  "pins.list": CONTENT_MS,
-  "bookmarks.list": CONTENT_MS,
-  "emoji.list": CONTENT_MS,
-  "files.info": CONTENT_MS,
-  "canvases.getContent": CONTENT_MS,
-  "slackLists.items.list": CONTENT_MS,
-} as const;
+/** An answer that takes longer than this is already too old to release content on. */
+const LOOKUP = { timeoutMs: 3_000, decidesAccess: true };
+const CONTENT = { timeoutMs: 5_000 };
 
-export type Method = keyof typeof METHOD_TIMEOUT_MS;
+const TABLE = {
+  "auth.test": { ...CONTENT, perMinute: 200 },
+  "users.info": { ...LOOKUP, perMinute: 100 },
+  "users.list": { ...CONTENT, perMinute: 20, takesTeam: true },
+  "bots.info": { timeoutMs: 1_500, perMinute: 50, takesTeam: true },
+  "usergroups.list": { ...CONTENT, perMinute: 20, takesTeam: true },
+  "usergroups.users.list": { ...CONTENT, perMinute: 20, takesTeam: true },
+  "conversations.info": { ...LOOKUP, perMinute: 50 },
+  "conversations.members": { ...LOOKUP, perMinute: 100 },
+  "conversations.list": { ...CONTENT, perMinute: 20, decidesAccess: true, takesTeam: true },
+  "users.conversations": { ...CONTENT, perMinute: 50, decidesAccess: true, takesTeam: true },
+  "conversations.history": { ...CONTENT, perMinute: 50 },
+  "conversations.replies": { ...CONTENT, perMinute: 50 },
+  "pins.list": { ...CONTENT, perMinute: 20 },
+  "bookmarks.list": { ...CONTENT, perMinute: 50 },
+  "emoji.list": { ...CONTENT, perMinute: 20 },
+  "files.info": { ...CONTENT, perMinute: 100 },
+  "canvases.getContent": { ...CONTENT, perMinute: 50 },
+  "slackLists.items.list": { ...CONTENT, perMinute: 20 },
+  "assistant.search.context": { ...CONTENT, perMinute: 10 },
+} satisfies Record<string, MethodFacts>;
+
+export type Method = keyof typeof TABLE;
+
+/** Every Slack method that the server can call. All of them only read. */
+export const METHODS: Readonly<Record<Method, MethodFacts>> = TABLE;
+
+export const isMethod = (name: string): name is Method => Object.hasOwn(METHODS, name);
 
 export type Params = Record<string, string | number | boolean | undefined>;
 
 /** Slack's Web API under one credential. An answer that does not fit `shape` is a fault. */
 export interface Api {
   call<T>(method: Method, params: Params, shape: z.ZodType<T>): Promise<Fetched<T>>;
+  callDated<T>(method: Method, params: Params, shape: z.ZodType<T>): Promise<Dated<Fetched<T>>>;
 }

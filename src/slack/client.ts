@@ -1,26 +1,36 @@
 import { type FetchFunction, type Logger, LogLevel, WebClient } from "@slack/web-api";
+import { LRUCache } from "lru-cache";
 import type * as z from "zod";
 import type { Observer } from "../domain/observer.js";
+import type { Dated, Urgency } from "../domain/platform.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
-import { type Api, METHOD_TIMEOUT_MS, type Method, type Params } from "./api.js";
+import { Allowance, type AllowanceOptions, type Pressure } from "./allowance/allowance.js";
+import { type Api, isMethod, METHODS, type Method, type Params } from "./api.js";
 import { DEFAULT_RETRY_SECONDS, faultOf, MALFORMED } from "./faults.js";
 import { type Http, openHttp } from "./http.js";
-import { PausedMethods, type PauseOptions } from "./pauses.js";
+import { Token } from "./token.js";
 
-export interface ClientOptions extends PauseOptions {
+export interface ClientOptions extends AllowanceOptions {
   apiUrl: string;
-  observer: Pick<Observer, "slackCall" | "error">;
+  observer: Omit<Observer, "decision" | "toolCall">;
 }
 
-/** The connections and rate-limit pauses that all credentials have in common. */
+/** The connections and the allowance that all credentials of one workspace have in common. */
 export interface Client {
   /** For messages: unlike the whole URL, it cannot hold a password. */
   origin: string;
-  as(token: string): Api;
-  /** From now on, pauses are shared with the other processes that serve this workspace. */
-  sharePauses(workspace: string): void;
-  close(): void;
+  as(token: string | Token, urgency?: Urgency): Api;
+  pressure(method: Method, urgency: Urgency): Pressure;
+  /** From now on, calls name this workspace, and its allowance is shared with the other processes that serve it. */
+  serve(workspace: string): void;
+  close(): Promise<void>;
 }
+
+/** A call that is sent once, and only if it can go at once. */
+export const NO_WAITING: Urgency = { priority: "read", requester: "", waitUntilMs: 0 };
+
+/** Two credentials, and those that they replace or are replaced by. */
+const MAX_TOKENS = 8;
 
 const ignore = (): void => {};
 
@@ -35,13 +45,11 @@ const SILENT: Logger = {
   getLevel: () => LogLevel.ERROR,
 };
 
-const isMethod = (name: string): name is Method => Object.hasOwn(METHOD_TIMEOUT_MS, name);
-
 /** The deadline is set here because the library has only one for all methods. */
 function fetchOver(http: Http): FetchFunction {
   return async (address, init) => {
     const url = String(address);
-    const timeoutMs = METHOD_TIMEOUT_MS[url.slice(url.lastIndexOf("/") + 1) as Method];
+    const { timeoutMs } = METHODS[url.slice(url.lastIndexOf("/") + 1) as Method];
     const post = { headers: init?.headers ?? {}, body: String(init?.body ?? ""), timeoutMs };
     const { status, headers, text } = await http.post(url, post);
     // Without a number here, the library does not report a 429 as a rate limit.
@@ -73,49 +81,66 @@ function outcomeOf(answer: Fetched<unknown>): string {
 export function openClient(options: ClientOptions): Client {
   const { origin } = new URL(options.apiUrl);
   const http = openHttp(origin);
-  const apis = new Map<string, Api>();
-  const paused = new PausedMethods(options);
+  const allowance = new Allowance(options);
+  let teamId: string | undefined;
 
-  function apiFor(token: string): Api {
-    const web = new WebClient(token, {
-      slackApiUrl: options.apiUrl,
-      fetch: fetchOver(http),
-      logger: SILENT,
-      retryConfig: { retries: 0 },
-      rejectRateLimitedCalls: true,
-      allowAbsoluteUrls: false,
-      // Time spent in the library's queue would count against no deadline.
-      maxRequestConcurrency: Number.POSITIVE_INFINITY,
-    });
+  const webClients = new LRUCache<string, WebClient>({
+    max: MAX_TOKENS,
+    memoMethod: (token) =>
+      new WebClient(token, {
+        slackApiUrl: options.apiUrl,
+        fetch: fetchOver(http),
+        logger: SILENT,
+        retryConfig: { retries: 0 },
+        rejectRateLimitedCalls: true,
+        allowAbsoluteUrls: false,
+        // Time spent in the library's queue would count against no deadline.
+        maxRequestConcurrency: Number.POSITIVE_INFINITY,
+      }),
+  });
 
-    async function send<T>(method: Method, params: Params, shape: z.ZodType<T>): Promise<Fetched<T>> {
-      const answer = await web.apiCall(method, params).then(ok, (error) => fail(faultOf(error)));
-      if (!answer.ok) return answer;
+  async function send(token: string, method: Method, params: Params): Promise<Fetched<unknown>> {
+    // An organisation's token needs the workspace named, and a workspace's token ignores it.
+    const named = METHODS[method].takesTeam ? { ...params, team_id: teamId } : params;
+    const answer = await webClients
+      .memo(token)
+      .apiCall(method, named)
+      .then(
+        (body) => (body.ok === true ? ok(body) : fail(MALFORMED)),
+        (error) => fail(faultOf(error)),
+      );
+    options.observer.slackCall(method, outcomeOf(answer));
+    return answer;
+  }
+
+  function as(given: string | Token, urgency = NO_WAITING): Api {
+    const token = typeof given === "string" ? new Token(given) : given;
+
+    async function callDated<T>(method: Method, params: Params, shape: z.ZodType<T>): Promise<Dated<Fetched<T>>> {
+      if (!isMethod(method)) throw new TypeError(`${JSON.stringify(method)} is not an allowed Slack method.`);
+      const { value: answer, askedAtMs } = await token.use(
+        (value) => allowance.call(method, JSON.stringify([value, params]), urgency, () => send(value, method, params)),
+        (reply) => reply.value,
+      );
+      if (!answer.ok) return { value: answer, askedAtMs };
       const parsed = shape.safeParse(answer.value);
-      return answer.value.ok === true && parsed.success ? ok(parsed.data) : fail(MALFORMED);
+      return { value: parsed.success ? ok(parsed.data) : fail(MALFORMED), askedAtMs };
     }
 
-    return {
-      async call(method, params, shape) {
-        if (!isMethod(method)) throw new TypeError(`${JSON.stringify(method)} is not an allowed Slack method.`);
-        const retryAfterSeconds = await paused.waitSeconds(method);
-        if (retryAfterSeconds > 0) return fail({ kind: "rate_limited", retryAfterSeconds });
-
-        const answer = await send(method, params, shape);
-        options.observer.slackCall(method, outcomeOf(answer));
-        if (!answer.ok && answer.error.kind === "rate_limited") {
-          await paused.pause(method, answer.error.retryAfterSeconds);
-        }
-        return answer;
-      },
-    };
+    return { callDated, call: async (method, params, shape) => (await callDated(method, params, shape)).value };
   }
 
-  function as(token: string): Api {
-    const api = apis.get(token) ?? apiFor(token);
-    apis.set(token, api);
-    return api;
-  }
-
-  return { origin, as, sharePauses: (workspace) => paused.shareAs(workspace), close: http.close };
+  return {
+    origin,
+    as,
+    pressure: (method, urgency) => allowance.pressure(method, urgency),
+    serve(workspace) {
+      teamId = workspace;
+      allowance.shareAs(workspace);
+    },
+    close() {
+      http.close();
+      return allowance.close();
+    },
+  };
 }

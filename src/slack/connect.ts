@@ -1,7 +1,9 @@
+import type { Credential } from "../domain/facts.js";
 import type { Workspace } from "../domain/platform.js";
 import { type Client, type ClientOptions, openClient } from "./client.js";
 import { checkAccount, checkBot, type Identity, type NamedToken } from "./credentials.js";
-import type { Session } from "./session.js";
+import { type Login, loginsOf, type Session } from "./session.js";
+import { Token } from "./token.js";
 import { openWorkspace, type WorkspaceOptions } from "./workspace.js";
 
 export interface SlackOptions extends ClientOptions, WorkspaceOptions {
@@ -18,29 +20,45 @@ export interface SlackConnection {
   account?: Identity;
   /** One line each, for the log and `doctor`. */
   warnings: string[];
-  close(): void;
+  /** Those whose token Slack rejected when it was last used. */
+  deadCredentials(): Credential[];
+  /** Resolves once the last counts of calls are in the store. */
+  close(): Promise<void>;
 }
 
 async function connectOver(client: Client, options: SlackOptions): Promise<SlackConnection> {
   const { botToken } = options;
   const { team: checkedTeam, warnings, ...bot } = await checkBot(client, botToken);
   const { enterpriseId, ...team } = checkedTeam;
-  client.sharePauses(team.id);
+  client.serve(team.id);
+
+  function loginFor(credential: Credential, value: string, { userId, scopes }: Identity): Login {
+    const token = new Token(value, {
+      changed: (dead) => options.observer.credential?.({ workspace: team.id, credential, dead }),
+    });
+    return { credential, userId, scopes: [...scopes], token, api: client.as(token) };
+  }
 
   const session: Session = {
     site: { url: team.url, teamId: team.id, enterpriseId, linkHosts: options.linkHosts },
-    bot: { credential: "bot", api: client.as(botToken), token: botToken, scopes: bot.scopes },
+    bot: loginFor("bot", botToken, bot),
   };
   let account: Identity | undefined;
   if (options.account) {
-    const { token } = options.account;
     const checked = await checkAccount(client, options.account, { token: botToken, team });
     account = { userId: checked.userId, scopes: checked.scopes };
     warnings.push(...checked.warnings);
-    session.account = { credential: "account", api: client.as(token), token, scopes: checked.scopes };
+    session.account = loginFor("account", options.account.token, account);
   }
-  const workspace = openWorkspace(session, options);
-  return { workspace, team, bot, ...(account && { account }), warnings, close: client.close };
+  return {
+    workspace: openWorkspace(client, session, options),
+    team,
+    bot,
+    ...(account && { account }),
+    warnings,
+    deadCredentials: () => loginsOf(session).flatMap(({ credential, token }) => (token.dead ? [credential] : [])),
+    close: client.close,
+  };
 }
 
 /** Checks the credentials, and lists no directory. Throws a `SetupError` when one of them is unfit. */
@@ -49,7 +67,7 @@ export async function connectSlack(options: SlackOptions): Promise<SlackConnecti
   try {
     return await connectOver(client, options);
   } catch (error) {
-    client.close();
+    await client.close();
     throw error;
   }
 }

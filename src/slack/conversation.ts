@@ -39,10 +39,17 @@ type Channel = z.infer<typeof Channel>;
 export const SlackConversation = z.union([Channel, Im]);
 export type SlackConversation = z.infer<typeof SlackConversation>;
 
-const isShared = (raw: SlackConversation): boolean =>
-  Boolean(
-    raw.is_shared || raw.is_ext_shared || raw.is_org_shared || raw.is_pending_ext_shared || raw.pending_shared?.length,
-  );
+const isConnected = (raw: SlackConversation): boolean =>
+  Boolean(raw.is_ext_shared || raw.is_pending_ext_shared || raw.pending_shared?.length);
+
+/** Shared within a Grid organisation, and not through Slack Connect. There, Slack says this of every DM. */
+export const isOnlyOrgShared = (raw: SlackConversation): boolean => raw.is_org_shared === true && !isConnected(raw);
+
+function isShared(raw: SlackConversation): boolean {
+  // Nobody but its one peer reads a DM with the bot, whichever workspaces that peer is in.
+  if (raw.is_im && isOnlyOrgShared(raw)) return false;
+  return Boolean(raw.is_shared || raw.is_org_shared) || isConnected(raw);
+}
 
 /** On Enterprise Grid a token can see a channel of another workspace, whose "public" is not this one's. */
 function isElsewhere(raw: Channel, { teamId, enterpriseId }: Site): boolean {

@@ -1,39 +1,61 @@
 import * as z from "zod";
 import type { Conversation } from "../domain/facts.js";
-import type { Workspace } from "../domain/platform.js";
-import { type Fetched, fail, ok } from "../domain/result.js";
+import type { Dated, Workspace } from "../domain/platform.js";
+import { type Fault, type Fetched, fail, ok } from "../domain/result.js";
 import { mergeViews, SlackConversation, toConversation, toListed } from "./conversation.js";
-import { FULL_PAGE, MAX_PAGES, NextCursor, TOO_MANY_PAGES, worstFault } from "./paging.js";
+import { MALFORMED } from "./faults.js";
+import { Listing } from "./listing.js";
+import { FULL_PAGE, NextCursor, TOO_MANY_PAGES, worstFault } from "./paging.js";
 import { lookUpPerson } from "./people.js";
-import { type Login, loginsOf, type Session } from "./session.js";
+import { loginsOf, type Session } from "./session.js";
+import { isRejection } from "./token.js";
 
 const ALIAS = "alias:";
 
-const ChannelsAnswer = z.object({ channels: z.array(SlackConversation), response_metadata: NextCursor });
+const Channels = z.array(SlackConversation);
+const ChannelsAnswer = z.object({ channels: Channels, response_metadata: NextCursor });
 const BotAnswer = z.object({ bot: z.object({ name: z.string() }) });
 const GroupsAnswer = z.object({
   usergroups: z.array(z.object({ id: z.string(), handle: z.string().optional(), name: z.string().optional() })),
 });
 const EmojiAnswer = z.object({ emoji: z.record(z.string(), z.string()) });
 
-async function channelsSeenBy(login: Login, session: Session, user: string): Promise<Fetched<Conversation[]>> {
-  // Asking for private channels without the scope fails the whole call.
-  const publicOnly = login.scopes.length > 0 && !login.scopes.includes("groups:read");
-  const types = publicOnly ? "public_channel" : "public_channel,private_channel";
-  const channels: Conversation[] = [];
-  let cursor: string | undefined;
-  for (let page = 0; page < MAX_PAGES; page++) {
-    const params = { user, types, limit: FULL_PAGE, cursor };
-    const answer = await login.api.call("users.conversations", params, ChannelsAnswer);
-    if (!answer.ok) return answer;
-    for (const raw of answer.value.channels) channels.push(toConversation(raw, login, session));
-    cursor = answer.value.response_metadata;
-    if (!cursor) return ok(channels.filter(({ kind }) => kind === "channel"));
+/** Never a part of the list, except that a dead read account leaves the bot's view standing. */
+async function listChannelsOf(session: Session, user: string): Promise<Fetched<Dated<Conversation[]>>> {
+  const byId = new Map<string, Conversation>();
+  const faults: Fault[] = [];
+  let askedAtMs = Number.POSITIVE_INFINITY;
+  const lists = await Promise.all(
+    loginsOf(session).map(async (login) => {
+      const listing = new Listing(login, {
+        method: "users.conversations",
+        user,
+        types: ["public_channel", "private_channel"],
+      });
+      await listing.read();
+      return { login, listing };
+    }),
+  );
+  for (const { login, listing } of lists) {
+    if (login.credential === "account" && listing.fault && isRejection(fail(listing.fault))) continue;
+    if (!listing.complete) faults.push(listing.fault ?? TOO_MANY_PAGES);
+    askedAtMs = Math.min(askedAtMs, ...listing.pages.map((page) => page.askedAtMs));
+    const entries = Channels.safeParse(listing.pages.flatMap((page) => page.value));
+    if (!entries.success) faults.push(MALFORMED);
+    for (const raw of entries.data ?? []) {
+      const channel = toConversation(raw, login, session);
+      const earlier = byId.get(channel.id);
+      if (channel.kind === "channel") byId.set(channel.id, earlier ? mergeViews(earlier, channel) : channel);
+    }
   }
-  return fail(TOO_MANY_PAGES);
+  const fault = worstFault(faults);
+  return fault ? fail(fault) : ok({ value: [...byId.values()], askedAtMs });
 }
 
-type Directory = Pick<Workspace, "person" | "appName" | "groupNames" | "publicChannels" | "channelsOf" | "emoji">;
+type Directory = Pick<
+  Workspace,
+  "person" | "appName" | "groupNames" | "publicChannels" | "channelsOf" | "datedChannelsOf" | "emoji"
+>;
 
 /** People, apps, user groups, channel lists and emoji, each asked for when needed. */
 export function openDirectory(session: Session): Directory {
@@ -61,16 +83,11 @@ export function openDirectory(session: Session): Directory {
       return ok({ items, ...(next && { next }) });
     },
 
+    datedChannelsOf: (user) => listChannelsOf(session, user),
+
     async channelsOf(user) {
-      const lists = await Promise.all(loginsOf(session).map((login) => channelsSeenBy(login, session, user)));
-      const fault = worstFault(lists.flatMap((list) => (list.ok ? [] : [list.error])));
-      if (fault) return fail(fault);
-      const byId = new Map<string, Conversation>();
-      for (const channel of lists.flatMap((list) => (list.ok ? list.value : []))) {
-        const earlier = byId.get(channel.id);
-        byId.set(channel.id, earlier ? mergeViews(earlier, channel) : channel);
-      }
-      return ok([...byId.values()]);
+      const list = await listChannelsOf(session, user);
+      return list.ok ? ok(list.value.value) : list;
     },
 
     async emoji() {

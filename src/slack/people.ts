@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Label, Person } from "../domain/facts.js";
+import type { Dated } from "../domain/platform.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
 import type { Api } from "./api.js";
 import { MALFORMED } from "./faults.js";
@@ -9,13 +10,14 @@ import type { Site } from "./links.js";
 const SYSTEM_USERS = ["USLACKBOT", "USLACK"];
 
 const Flag = z.boolean().optional();
+const Id = z.string().nullish();
 /** Only for display, so an odd value is dropped. */
 const Shown = z.string().optional().catch(undefined);
 
 const SlackUser = z.object({
   id: z.string(),
-  team_id: z.string().optional(),
-  enterprise_user: z.object({ id: z.string().optional(), teams: z.array(z.string()).optional() }).optional(),
+  team_id: Id,
+  enterprise_user: z.object({ id: Id, enterprise_id: Id, teams: z.array(z.string()).nullish() }).nullish(),
   deleted: Flag,
   is_bot: Flag,
   is_stranger: Flag,
@@ -30,6 +32,8 @@ const SlackUser = z.object({
     .catch(undefined),
 });
 type SlackUser = z.infer<typeof SlackUser>;
+
+type Home = Pick<Site, "teamId" | "enterpriseId">;
 
 const UserAnswer = z.object({ user: SlackUser });
 
@@ -54,26 +58,30 @@ const isMember = (user: SlackUser, teamId: string): boolean =>
   user.is_restricted === false &&
   user.is_ultra_restricted === false;
 
-/** Slack may leave `deleted` out. It takes the guest flags from a deactivated user, so those prove as much. */
-const isActive = ({ deleted, is_restricted }: SlackUser): boolean =>
-  deleted === undefined ? is_restricted !== undefined : !deleted;
+/** A person of another organisation. On Grid, someone who has left this workspace is not one. */
+function isOutsider(user: SlackUser, { teamId, enterpriseId }: Home): boolean {
+  const homes = [user.team_id, user.enterprise_user?.enterprise_id, ...teamsOf(user)];
+  return labelOf(user, teamId) === "external" && !homes.some((home) => home && [teamId, enterpriseId].includes(home));
+}
 
-export async function lookUpPerson(api: Api, { teamId }: Pick<Site, "teamId">, id: string): Promise<Fetched<Person>> {
-  const answer = await api.call("users.info", { user: id }, UserAnswer);
-  if (!answer.ok) return answer;
-  const { user } = answer.value;
-  if (user.id !== id && user.enterprise_user?.id !== id) return fail(MALFORMED);
+/**
+ * Slack may leave `deleted` out. It takes the guest flags from a deactivated user, so those prove as much.
+ * For an outsider it may give neither, and all that they can read rests on their live membership.
+ */
+const isActive = (user: SlackUser, home: Home): boolean =>
+  user.deleted === undefined ? user.is_restricted !== undefined || isOutsider(user, home) : !user.deleted;
 
-  const label = labelOf(user, teamId);
-  if (!user.deleted && !label && !isMember(user, teamId)) return fail(MALFORMED);
+function personOf(user: SlackUser, id: string, home: Home): Person | undefined {
+  const label = labelOf(user, home.teamId);
+  if (!user.deleted && !label && !isMember(user, home.teamId)) return undefined;
 
   const { profile } = user;
   const realName = profile?.real_name || user.real_name;
   const status = [profile?.status_emoji, profile?.status_text].filter(Boolean).join(" ");
   const liveStanding = label ? "limited" : "member";
-  return ok({
+  return {
     id,
-    standing: isActive(user) ? liveStanding : "none",
+    standing: isActive(user, home) ? liveStanding : "none",
     ...(user.deleted && { deactivated: true }),
     name: profile?.display_name || realName || user.name || id,
     ...(label && { label }),
@@ -81,5 +89,43 @@ export async function lookUpPerson(api: Api, { teamId }: Pick<Site, "teamId">, i
     ...(realName && { realName }),
     ...(profile?.title && { title: profile.title }),
     ...(status && { status }),
-  });
+  };
+}
+
+/** An entry of `users.list`. Undefined when it lacks what would prove the person's standing. */
+export function toPerson(entry: unknown, home: Home): Person | undefined {
+  const user = SlackUser.safeParse(entry).data;
+  return user && personOf(user, user.id, home);
+}
+
+async function askUser(api: Api, id: string): Promise<Dated<Fetched<SlackUser>>> {
+  const { value: answer, askedAtMs } = await api.callDated("users.info", { user: id }, UserAnswer);
+  if (!answer.ok) return { value: answer, askedAtMs };
+  const { user } = answer.value;
+  return { value: user.id === id || user.enterprise_user?.id === id ? ok(user) : fail(MALFORMED), askedAtMs };
+}
+
+function personFrom(answer: Fetched<SlackUser>, id: string, home: Home): Fetched<Person> {
+  if (!answer.ok) return answer;
+  const person = personOf(answer.value, id, home);
+  return person ? ok(person) : fail(MALFORMED);
+}
+
+export async function lookUpPerson(api: Api, home: Home, id: string): Promise<Fetched<Person>> {
+  return personFrom((await askUser(api, id)).value, id, home);
+}
+
+/** Someone whom the workspace does not know has no standing. */
+export async function lookUpRequester(api: Api, home: Home, id: string): Promise<Fetched<Dated<Person>>> {
+  const { value: answer, askedAtMs } = await askUser(api, id);
+  const person = personFrom(answer, id, home);
+  if (person.ok) return ok({ value: person.value, askedAtMs });
+  const isUnknown = person.error.kind === "not_found" || person.error.kind === "no_access";
+  return isUnknown ? ok({ value: { id, name: id, standing: "none" }, askedAtMs }) : person;
+}
+
+/** True for a person or an app that Slack places in this workspace. */
+export async function isOfWorkspace(api: Api, { teamId }: Home, id: string): Promise<Fetched<boolean>> {
+  const { value: user } = await askUser(api, id);
+  return user.ok ? ok(!user.value.is_stranger && teamsOf(user.value).includes(teamId)) : user;
 }

@@ -1,13 +1,15 @@
 import type { Conversation, Credential } from "../domain/facts.js";
-import { type Fetched, fail, ok } from "../domain/result.js";
+import { type Fetched, fail } from "../domain/result.js";
 import type { Api } from "./api.js";
 import type { Site } from "./links.js";
+import { isRejection, type Token } from "./token.js";
 
 /** One checked credential. */
 export interface Login {
   credential: Credential;
+  userId: string;
   api: Api;
-  token: string;
+  token: Token;
   /** Empty when Slack did not say. */
   scopes: string[];
 }
@@ -21,7 +23,17 @@ export interface Session {
 
 export const loginsOf = ({ account, bot }: Session): Login[] => (account ? [account, bot] : [bot]);
 
-export function readerOf(session: Session, source: Conversation): Fetched<Login> {
+/** Fetches under the credential that reads `source`. While the read account is dead, the bot reads what it can. */
+export async function asReader<T>(
+  session: Session,
+  source: Conversation,
+  fetch: (login: Login) => Promise<Fetched<T>>,
+): Promise<Fetched<T>> {
   const login = source.reader && session[source.reader];
-  return login ? ok(login) : fail({ kind: "no_access" });
+  if (!login) return fail({ kind: "no_access" });
+  const answer = await fetch(login);
+  if (login === session.bot || !isRejection(answer)) return answer;
+  const byBot = await fetch(session.bot);
+  // What the bot cannot see may well be there, so the account's fault stands.
+  return byBot.ok || byBot.error.kind === "rate_limited" ? byBot : answer;
 }

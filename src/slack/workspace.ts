@@ -1,14 +1,23 @@
 import * as z from "zod";
 import type { Conversation } from "../domain/facts.js";
 import type { Bookmark } from "../domain/message.js";
-import type { Pins, Workspace } from "../domain/platform.js";
+import type { AccessFacts, AccessQuery, Pins, Urgency, Workspace } from "../domain/platform.js";
 import { type Fetched, ok } from "../domain/result.js";
+import { ChannelFacts, type FactsOptions } from "./access/channel-facts.js";
+import { AccessLookup } from "./access/look-up.js";
+import { Memory } from "./access/memory.js";
+import type { Kept } from "./access/questions.js";
+import type { Method } from "./api.js";
+import { type Client, NO_WAITING } from "./client.js";
+import { describeForName, fetchDescription } from "./description.js";
 import { openDirectory } from "./directory.js";
 import { fetchHistory } from "./history.js";
 import { findLinks, permalink } from "./links.js";
+import { askAllMembers, askMembers } from "./members.js";
 import { fetchAgain, fetchMessage, RawMessage, type Reader, toMessages } from "./messages.js";
-import { readerOf, type Session } from "./session.js";
-import { type FactsOptions, openSight } from "./sight.js";
+import { Roster } from "./roster.js";
+import { asReader, type Session } from "./session.js";
+import { openSight } from "./sight.js";
 import { fetchThread } from "./thread.js";
 
 export interface WorkspaceOptions extends FactsOptions {
@@ -35,23 +44,80 @@ async function fetchBookmarks({ api, channel }: Reader): Promise<Fetched<Bookmar
   return ok(answer.value.bookmarks.map(({ title, link }) => ({ title: title ?? "", ...(link && { url: link }) })));
 }
 
-export function openWorkspace(session: Session, options: WorkspaceOptions): Workspace {
-  const { site } = session;
-  const { teamId } = site;
+/** What all urgencies of one workspace have in common. */
+interface Shared extends Kept {
+  client: Client;
+  session: Session;
+  roster: Roster;
+  options: WorkspaceOptions;
+}
 
-  async function read<T>(source: Conversation, fetch: (reader: Reader) => Promise<Fetched<T>>): Promise<Fetched<T>> {
-    const login = readerOf(session, source);
-    return login.ok ? fetch({ api: login.value.api, channel: source.id, teamId }) : login;
+function sessionAt({ client, session }: Shared, urgency: Urgency): Session {
+  const { site, bot, account } = session;
+  return {
+    site,
+    bot: { ...bot, api: client.as(bot.token, urgency) },
+    account: account && { ...account, api: client.as(account.token, urgency) },
+  };
+}
+
+async function lookUpAccess(shared: Shared, urgency: Urgency, query: AccessQuery): Promise<Fetched<AccessFacts>> {
+  const { client, memory, channelFacts, options } = shared;
+  // Lookups that are still waiting when the facts are known would spend allowance for nothing.
+  const unwanted = new AbortController();
+  const stop = (): void => unwanted.abort(null);
+  if (urgency.signal?.aborted) stop();
+  urgency.signal?.addEventListener("abort", stop);
+  const session = sessionAt(shared, { ...urgency, signal: unwanted.signal });
+  const pressure = (method: Method) => client.pressure(method, urgency);
+  try {
+    return await new AccessLookup({ session, memory, channelFacts, pressure, now: options.now }, query).run();
+  } finally {
+    urgency.signal?.removeEventListener("abort", stop);
+    stop();
   }
+}
+
+export function openWorkspace(client: Client, session: Session, options: WorkspaceOptions): Workspace {
+  const kept = { memory: new Memory(), channelFacts: new ChannelFacts(options) };
+  return workspaceAt({ ...kept, client, session, options, roster: new Roster(session.site, options.now) }, NO_WAITING);
+}
+
+function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
+  const { channelFacts, roster, options } = shared;
+  const session = sessionAt(shared, urgency);
+  const { site, bot } = session;
+  const { teamId } = site;
+  const asker = { api: bot.api, waitUntilMs: urgency.waitUntilMs };
+
+  const read = <T>(source: Conversation, fetch: (reader: Reader) => Promise<Fetched<T>>): Promise<Fetched<T>> =>
+    asReader(session, source, ({ api }) => fetch({ api, channel: source.id, teamId }));
+
+  /** The bot can list the members of a public channel that it cannot read. */
+  const readMembers = <T>(source: Conversation, fetch: (reader: Reader) => Promise<Fetched<T>>): Promise<Fetched<T>> =>
+    read({ ...source, reader: source.reader ?? "bot" }, fetch);
 
   return {
     name: "slack",
     id: teamId,
     findLinks: (text) => findLinks(text, site),
     permalink: (conversation, message) => permalink(site, conversation, message),
-    ...openSight(session, options),
+    withUrgency: (next) => workspaceAt(shared, next),
+
+    lookUpAccess: (query) => lookUpAccess(shared, urgency, query),
+    describe: (id) => describeForName(session, channelFacts, id),
+    members(source: Conversation | string, second?: string, third?: string) {
+      const page = (id: string, cursor?: string) => async ({ api }: { api: Reader["api"] }) => (await askMembers(api, id, cursor)).value;
+      if (typeof source !== "string") return readMembers(source, page(source.id, second));
+      return page(source, third)(second === "account" ? (session.account ?? bot) : bot);
+    },
+    allMembers: (source) => readMembers(source, ({ api }) => askAllMembers(api, source.id)),
+    groupMembers: (group) => roster.groupMembers(asker, group),
+    roster: () => roster.people(asker),
+    ...openSight(session, channelFacts),
     ...openDirectory(session),
 
+    fetchDescription: (source) => fetchDescription(session, channelFacts, source),
     fetchHistory: (source, window, limit) => read(source, (reader) => fetchHistory(reader, window, limit)),
     fetchMessage: (source, message, thread) => read(source, (reader) => fetchMessage(reader, message, thread)),
     fetchAgain: (source, ids, thread) => read(source, (reader) => fetchAgain(reader, ids, thread)),
@@ -65,13 +131,11 @@ export function openWorkspace(session: Session, options: WorkspaceOptions): Work
       return ok({ ...thread.value, permalink: permalink(site, source.id, linked ?? parent) });
     },
 
-    async openFile(source, file) {
-      const login = readerOf(session, source);
-      if (!login.ok) return login;
-      const { api, token } = login.value;
-      // Loaded on first use: most processes never read a file.
-      const { openFile } = await import("./files/open.js");
-      return openFile({ api, token, apiUrl: options.apiUrl, images: options.images }, source, file);
-    },
+    openFile: (source, file) =>
+      asReader(session, source, async ({ api, token }) => {
+        // Loaded on first use: most processes never read a file.
+        const { openFile } = await import("./files/open.js");
+        return openFile({ api, token: token.value, apiUrl: options.apiUrl, images: options.images }, source, file);
+      }),
   };
 }

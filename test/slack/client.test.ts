@@ -14,7 +14,7 @@ const limited = (retryAfterSeconds) => fault("rate_limited", { retryAfterSeconds
 function clientFor(apiUrl, options = {}) {
   const observer = { slackCall: vi.fn(), error: vi.fn() };
   const client = openClient({ apiUrl, observer, now: () => 0, ...options });
-  client.sharePauses("T0ACME");
+  client.serve("T0ACME");
   onTestFinished(client.close);
   return { client, observer };
 }
@@ -38,6 +38,8 @@ function sharedPauses() {
   return {
     pauses: vi.fn(async () => new Map(kept)),
     pause: async (_workspace, method, untilMs) => void kept.set(method, untilMs),
+    addSlackUse: async () => {},
+    slackUse: async () => [],
   };
 }
 

@@ -1,0 +1,32 @@
+import type { Dated, SeenConversation } from "../../domain/platform.js";
+import { type Fetched, fail, ok } from "../../domain/result.js";
+import { askMembers } from "../members.js";
+import { isTransient, worstFault } from "../paging.js";
+import { isOfWorkspace } from "../people.js";
+import type { Session } from "../session.js";
+
+/** Slack allows nine people in a group DM. A longer list is not one that we understand, and stays shared. */
+const MAX_PEOPLE = 12;
+
+/**
+ * On Enterprise Grid every group DM is flagged as shared with the organisation. It counts as unshared only if all of
+ * its people are, live, of this workspace. Only for a group DM that the requester is in, who knows those people.
+ */
+export async function judgeByPeople(
+  session: Session,
+  place: Dated<SeenConversation>,
+): Promise<Fetched<Dated<SeenConversation>>> {
+  const { api, userId } = session.bot;
+  const { value: members, askedAtMs } = await askMembers(api, place.value.id);
+  if (!members.ok) return isTransient(members.error) ? members : ok(place);
+  const { items, next } = members.value;
+  if (next || items.length === 0 || items.length > MAX_PEOPLE) return ok(place);
+
+  const answers = await Promise.all(
+    items.filter((id) => id !== userId).map((id) => isOfWorkspace(api, session.site, id)),
+  );
+  const fault = worstFault(answers.flatMap((answer) => (answer.ok ? [] : [answer.error])));
+  if (fault && isTransient(fault)) return fail(fault);
+  const shared = !answers.every((answer) => answer.ok && answer.value);
+  return ok({ value: { ...place.value, shared }, askedAtMs: Math.min(place.askedAtMs, askedAtMs) });
+}

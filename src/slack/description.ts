@@ -1,0 +1,41 @@
+import type { Conversation } from "../domain/facts.js";
+import type { Described } from "../domain/platform.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
+import type { ChannelFacts } from "./access/channel-facts.js";
+import { type SlackConversation, toConversation, toListed } from "./conversation.js";
+import { isTransient } from "./paging.js";
+import { asReader, type Login, type Session } from "./session.js";
+import { parseMrkdwn } from "./text/index.js";
+
+export function toDescribed(raw: SlackConversation, login: Login, session: Session): Described {
+  const conversation = toConversation(raw, login, session);
+  // A group DM's purpose lists its members, as its name does.
+  const notes = !raw.is_im && conversation.kind === "channel" ? raw : undefined;
+  const spans = (text?: string) => (text ? parseMrkdwn(text) : []);
+  return { ...conversation, topic: spans(notes?.topic?.value), purpose: spans(notes?.purpose?.value) };
+}
+
+/** Slack describes any public channel, but a channel that the bot was never invited to is not ours to quote. */
+export function fetchDescription(
+  session: Session,
+  facts: ChannelFacts,
+  source: Conversation,
+): Promise<Fetched<Described>> {
+  return asReader(session, source, async (login) => {
+    const { value: raw } = await facts.of(login, source.id);
+    if (!raw.ok) return raw;
+    const described = toDescribed(raw.value, login, session);
+    return described.reader ? ok(described) : fail({ kind: "no_access" });
+  });
+}
+
+/** No other fault is passed on: a missing scope would tell a private channel from one that does not exist. */
+export async function describeForName(
+  session: Session,
+  facts: ChannelFacts,
+  id: string,
+): Promise<Fetched<Conversation>> {
+  const { value: raw } = await facts.of(session.bot, id);
+  if (raw.ok) return ok(toListed(raw.value, session));
+  return isTransient(raw.error) ? raw : fail({ kind: "no_access" });
+}

@@ -1,0 +1,113 @@
+import { LRUCache } from "lru-cache";
+import * as z from "zod";
+import type { Person } from "../domain/facts.js";
+import type { Dated } from "../domain/platform.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
+import type { Api } from "./api.js";
+import type { Site } from "./links.js";
+import { FULL_PAGE, NextCursor } from "./paging.js";
+import { toPerson } from "./people.js";
+
+const MAX_AGE_MS = 300_000;
+/** Three minutes of the method's allowance, which leaves a list two minutes of use before it is too old. */
+const MAX_ROSTER_PAGES = 60;
+const MAX_GROUPED_IDS = 200_000;
+
+const UsersAnswer = z.object({ members: z.array(z.unknown()), response_metadata: NextCursor });
+const GroupAnswer = z.object({ users: z.array(z.string()) });
+
+interface Progress {
+  askedAtMs: number;
+  people: Map<string, Person>;
+  pages: number;
+  cursor?: string;
+}
+
+interface Asker {
+  api: Api;
+  waitUntilMs: number;
+}
+
+/** Lets callers who want the same thing at the same time share one load. */
+class Loads<T> {
+  readonly #running = new Map<string, { waitUntilMs: number; result: Promise<Fetched<T>> }>();
+
+  async run(key: string, waitUntilMs: number, load: () => Promise<Fetched<T>>): Promise<Fetched<T>> {
+    // Another's load may wait longer than this caller can, or fail only because its own caller has gone.
+    const running = this.#running.get(key);
+    const joined = running && running.waitUntilMs <= waitUntilMs ? await running.result : undefined;
+    if (joined?.ok) return joined;
+    const own = { waitUntilMs, result: load() };
+    this.#running.set(key, own);
+    return own.result.finally(() => this.#running.get(key) === own && this.#running.delete(key));
+  }
+}
+
+/** The workspace's people and user groups. They may be five minutes old, so they must never widen access. */
+export class Roster {
+  #progress: Progress | undefined;
+  readonly #rosterLoads = new Loads<ReadonlyMap<string, Person>>();
+  readonly #groupLoads = new Loads<ReadonlySet<string>>();
+  readonly #groups = new LRUCache<string, Dated<ReadonlySet<string>>>({
+    maxSize: MAX_GROUPED_IDS,
+    sizeCalculation: ({ value }) => value.size + 10,
+  });
+
+  constructor(
+    private readonly site: Site,
+    private readonly now: () => number,
+  ) {}
+
+  people({ api, waitUntilMs }: Asker): Promise<Fetched<ReadonlyMap<string, Person>>> {
+    return this.#rosterLoads.run("people", waitUntilMs, () => this.#readPeople(api));
+  }
+
+  async groupMembers({ api, waitUntilMs }: Asker, group: string): Promise<Fetched<ReadonlySet<string>>> {
+    const kept = this.#groups.get(group);
+    if (kept && this.#isFresh(kept)) return ok(kept.value);
+    return this.#groupLoads.run(group, waitUntilMs, async () => {
+      const { value: answer, askedAtMs } = await api.callDated(
+        "usergroups.users.list",
+        { usergroup: group },
+        GroupAnswer,
+      );
+      if (!answer.ok) return answer;
+      const members = new Set(answer.value.users);
+      this.#groups.set(group, { value: members, askedAtMs });
+      return ok(members);
+    });
+  }
+
+  /** A fault keeps the pages read so far, and the next caller goes on from there. */
+  async #readPeople(api: Api): Promise<Fetched<ReadonlyMap<string, Person>>> {
+    if (!this.#progress || !this.#isFresh(this.#progress)) {
+      this.#progress = { askedAtMs: this.now(), people: new Map(), pages: 0 };
+    }
+    const progress = this.#progress;
+    while (progress.pages === 0 || progress.cursor) {
+      const { pages, cursor } = progress;
+      if (pages >= MAX_ROSTER_PAGES)
+        return fail({ kind: "final", reason: "The workspace has too many people to list." });
+      const page = await api.call("users.list", { limit: FULL_PAGE, cursor }, UsersAnswer);
+      if (progress.pages !== pages) continue;
+      if (!page.ok && cursor && page.error.kind === "not_found") {
+        // The cursor has expired, so the next caller starts again.
+        this.#progress = undefined;
+        return fail({ kind: "unavailable", cause: "timeout" });
+      }
+      if (!page.ok) return page;
+      for (const raw of page.value.members) {
+        const person = toPerson(raw, this.site);
+        if (person) progress.people.set(person.id, person);
+      }
+      progress.pages++;
+      progress.cursor = page.value.response_metadata;
+    }
+    return ok(progress.people);
+  }
+
+  #isFresh({ askedAtMs }: { askedAtMs: number }): boolean {
+    const ageMs = this.now() - askedAtMs;
+    return ageMs >= 0 && ageMs < MAX_AGE_MS;
+  }
+}
