@@ -68,6 +68,6 @@ export async function inspect(env: Env): Promise<Inspection> {
     ]);
     return { badSettings, bot, account, lookups };
   } finally {
-    client.close();
+    await client.close();
   }
 }

@@ -24,7 +24,7 @@ function requireScopes({ bot, close }: SlackConnection): void {
   const missing = BOT_REQUIRED_SCOPES.filter((scope) => !bot.scopes.includes(scope));
   // With no scopes at all Slack did not report them, and each call finds out for itself.
   if (missing.length === 0 || bot.scopes.length === 0) return;
-  close();
+  void close();
   throw new SetupError(
     `SLACK_BOT_TOKEN lacks ${missing.join(", ")}. Add that under Bot Token Scopes on your app's OAuth & Permissions page, and reinstall the app.`,
   );
@@ -71,7 +71,7 @@ export async function openService(settings: Settings, log: Log = openLog(setting
     callTool: openCatalog(gate, log),
     async close() {
       clearInterval(timer);
-      slack.close();
+      await slack.close();
       await pruning;
       await store.close();
     },

@@ -107,7 +107,10 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
     lookUpAccess: (query) => lookUpAccess(shared, urgency, query),
     describe: (id) => describeForName(session, channelFacts, id),
     members(source: Conversation | string, second?: string, third?: string) {
-      const page = (id: string, cursor?: string) => async ({ api }: { api: Reader["api"] }) => (await askMembers(api, id, cursor)).value;
+      const page =
+        (id: string, cursor?: string) =>
+        async ({ api }: { api: Reader["api"] }) =>
+          (await askMembers(api, id, cursor)).value;
       if (typeof source !== "string") return readMembers(source, page(source.id, second));
       return page(source, third)(second === "account" ? (session.account ?? bot) : bot);
     },

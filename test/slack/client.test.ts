@@ -178,7 +178,9 @@ describe("after a 429", () => {
     ["fails", () => Promise.reject(new Error("down")), 2],
     ["hangs", () => new Promise(() => {}), 0],
   ])("the pause holds although the store %s", async (_name, broken, errors) => {
-    const { api, sandbox, observer } = await onSandbox({ pauses: { pauses: broken, pause: broken } });
+    const { api, sandbox, observer } = await onSandbox({
+      pauses: { ...sharedPauses(), pauses: broken, pause: broken },
+    });
     expect(await askUser(api)).toEqual(OK);
     sandbox.inject({ retryAfterSeconds: 10, times: 1 });
     expect([await askUser(api), await askUser(api)]).toEqual([limited(10), limited(10)]);

@@ -47,7 +47,7 @@ export class Sharing {
   /** A process that was idle, or has just started, first learns what the others have been told. */
   catchUp(): Promise<void> | undefined {
     const ageMs = Math.abs(this.options.now() - (this.#last?.atMs ?? Number.NEGATIVE_INFINITY));
-    if (ageMs >= 2 * EXCHANGE_EVERY_MS) this.#caughtUp = this.#startExchange();
+    if (ageMs >= EXCHANGE_EVERY_MS) this.#caughtUp = this.#startExchange();
     return this.#caughtUp;
   }
 
