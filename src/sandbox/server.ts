@@ -37,6 +37,8 @@ export interface SandboxOptions extends LimitOptions {
   maxPageSize?: number;
   /** `calls` keeps this many of the newest: 10,000 by default, and 0 turns it off. */
   maxCalls?: number;
+  /** Gets the arguments of each chat.postMessage that succeeds. */
+  onPost?: (params: Params) => void;
 }
 
 /** A workspace, and the tokens of the app's installation in it. */
@@ -115,7 +117,7 @@ async function listen(server: Server, port: number): Promise<string> {
 /** Serves a workspace as Slack's Web API would, on loopback. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   const { workspace: first = sampleWorkspace(), port = 0, latencyMs = 0, maxCalls = 10_000 } = options;
-  const { replyOrder = "oldest_first", unjoinedChannels = "listed" } = options;
+  const { replyOrder = "oldest_first", unjoinedChannels = "listed", onPost } = options;
   const workspaces = [first];
   const limits = new Limits(options);
   const tailMs = options.latencyTail ? latencyTail(options.seed ?? 1) : () => 0;
@@ -150,7 +152,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     if (fault.reset) incoming.socket.destroy();
     if (fault.hang || fault.reset) return undefined;
     const maxPageSize = Math.min(options.maxPageSize ?? Number.POSITIVE_INFINITY, limits.maxPageSize(method));
-    const request = { workspace, token, params, origin, replyOrder, unjoinedChannels, maxPageSize };
+    const request = { workspace, token, params, origin, replyOrder, unjoinedChannels, maxPageSize, onPost };
     const reply = replyTo(call, fault, request, url.pathname);
     await fault.after?.(call);
     return { ...reply, headers: { ...reply.headers, ...fault.headers } };

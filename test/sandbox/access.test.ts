@@ -18,7 +18,8 @@ test("every method that the server can call is answered", async () => {
   for (const method of Object.keys(METHOD_TIMEOUT_MS)) {
     expect(await outcome(bot.apiCall(method, params)), method).toBe("ok");
   }
-  expect(await outcome(bot.chat.postMessage({ channel: "C0FRONT", text: "hi" }))).toBe("unknown_method");
+  expect(await outcome(bot.chat.postMessage({ channel: "C0FRONT", text: "hi" }))).toBe("missing_scope");
+  expect(await outcome(bot.conversations.join({ channel: "C0DESIGN" }))).toBe("unknown_method");
 });
 
 test("auth.test lists the scopes, and names a bot only for a bot token", async () => {

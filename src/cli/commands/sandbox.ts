@@ -1,33 +1,12 @@
-import type { Command } from "commander";
-import { example, parsePort, untilStopped } from "../options.js";
-import { print } from "../terminal.js";
+import { type Command, Option } from "commander";
+import { example, expecting, parsePort } from "../options.js";
+import type { SandboxFlags } from "../sandbox.js";
 
-const MAX_WARNINGS = 50;
+const parseSeed = (value: string): number =>
+  Number(expecting((text) => /^\d{1,9}$/.test(text), "up to 9 digits")(value));
 
-async function runSandbox(flags: { export?: string; port?: number }): Promise<void> {
-  const { loadExport, SAMPLE, startSandbox } = await import("../../sandbox/index.js");
-  let warnings = 0;
-  // Standard output is often saved as a file of variables.
-  const warn = (line: string): void => {
-    if (++warnings <= MAX_WARNINGS) process.stderr.write(`Warning: ${line}\n`);
-  };
-  const workspace = flags.export === undefined ? undefined : loadExport(flags.export, warn);
-  if (warnings > MAX_WARNINGS) process.stderr.write(`And ${warnings - MAX_WARNINGS} more warnings.\n`);
-  const sandbox = await startSandbox({ workspace, port: flags.port, maxCalls: 0 });
-  const stopped = untilStopped();
-  print(
-    "# A stand-in for Slack is running. Set these where readgate runs:",
-    `export SLACK_BOT_TOKEN=${sandbox.botToken}`,
-    `export READGATE_SLACK_API_URL=${sandbox.apiUrl}`,
-    "# To try the read account, also set READGATE_READ_ACCOUNT to SLACK_READ_TOKEN.",
-    `export SLACK_READ_TOKEN=${sandbox.accountToken}`,
-    workspace
-      ? `# Links look like ${workspace.team.url}archives/CHANNEL/pTS, with the ts's dot left out.`
-      : `# Try requester U0DANA, origin C0GENERAL and ${SAMPLE.thread.link}`,
-  );
-  await stopped;
-  await sandbox.close();
-}
+const choice = (flag: string, description: string, choices: string[]): Option =>
+  new Option(flag, description).choices(choices);
 
 export function addSandbox(program: Command): void {
   program
@@ -35,6 +14,29 @@ export function addSandbox(program: Command): void {
     .description("run a stand-in for Slack on loopback, and print the variables to set")
     .option("--export <path>", "a Slack export, as a folder or a ZIP (default: a sample workspace)")
     .option("--port <number>", "the port (default: a free one)", parsePort)
-    .addHelpText("after", example("readgate sandbox --export acme-export.zip > sandbox.env"))
-    .action(runSandbox);
+    .addOption(choice("--limits <kind>", "apply Slack's published rate limits", ["sliding", "bucket"]))
+    .option("--reduced-tier", "give history and replies one call a minute, of 15 messages")
+    .option("--latency-tail", "delay calls: a median of 150 ms, and 2% over 1.5 s")
+    .option("--seed <number>", "picks those delays (default: 1)", parseSeed)
+    .addOption(
+      choice("--unjoined-channels <reading>", "whether users.conversations shows public channels without the caller", [
+        "listed",
+        "omitted",
+      ]),
+    )
+    .addOption(
+      choice("--reply-order <order>", "which end of a long thread comes first", ["oldest_first", "newest_first"]),
+    )
+    .option("--grid", "put the workspace on Enterprise Grid")
+    .addOption(new Option("--org-token", "make the bot's token a Grid organisation's").implies({ grid: true }))
+    .option("--second-workspace", "serve another copy of the sample, as T0BETA")
+    .option("--rotate-token <file>", "keep the bot's token in this new file, and replace it every minute")
+    .addHelpText(
+      "after",
+      example(
+        "readgate sandbox --export acme-export.zip > sandbox.env",
+        "readgate sandbox --limits sliding --latency-tail",
+      ),
+    )
+    .action(async (flags: SandboxFlags) => (await import("../sandbox.js")).runSandbox(flags));
 }

@@ -23,6 +23,7 @@ const METHODS = new Map<string, Handler>([
   ["conversations.history", messages.conversationsHistory],
   ["conversations.replies", messages.conversationsReplies],
   ["chat.getPermalink", messages.chatGetPermalink],
+  ["chat.postMessage", messages.chatPostMessage],
   ["files.info", files.filesInfo],
   ["canvases.getContent", files.canvasesGetContent],
   ["slackLists.items.list", files.slackListsItemsList],

@@ -19,6 +19,7 @@ export interface ApiRequest {
   replyOrder: ReplyOrder;
   unjoinedChannels: UnjoinedChannels;
   maxPageSize: number;
+  onPost?: (params: Params) => void;
 }
 
 export type Handler = (request: ApiRequest) => Raw;
