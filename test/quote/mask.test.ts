@@ -1,0 +1,111 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { countMasks, maskSecrets } from "../../src/quote/mask.js";
+
+// Every secret here is put together when the test runs, so that no scanner finds one in the repository.
+const body = (length) => "q7Zr2LmX9vKd4TbW".repeat(Math.ceil(length / 16)).slice(0, length);
+const pem = (edge) => `-----${edge} RSA ${"PRIVATE"} KEY-----`;
+
+const TOKENS = [
+  ["Slack token", ["xox", "b-1234567890-", body(24)]],
+  ["Slack token", ["xoxe.", "xox", "p-1-", body(160)]],
+  ["Slack token", ["xap", "p-1-A0123-", body(40)]],
+  ["GitHub token", ["gh", "p_", body(36)]],
+  ["GitHub token", ["github", "_pat_", body(22), "_", body(59)]],
+  ["GitLab token", ["gl", "pat-", body(20)]],
+  ["AWS key", ["AK", "IA", body(16).toUpperCase()]],
+  ["Google key", ["AI", "za", body(35)]],
+  ["Stripe key", ["sk", "_live_", body(24)]],
+  ["Anthropic key", ["sk", "-ant-api03-", body(93)]],
+  ["OpenAI key", ["sk", "-proj-", body(120)]],
+  ["OpenAI key", ["sk", "-", body(48)]],
+  ["npm token", ["np", "m_", body(36)]],
+  ["Hugging Face token", ["h", "f_", body(34)]],
+  ["JWT", ["ey", "J", body(33), ".ey", "J", body(90), ".", body(43)]],
+  ["private key", [pem("BEGIN"), "\n", body(64), "\n", body(9), "==\n", pem("END")]],
+  ["private key", [pem("BEGIN"), "\\n", body(64), "\\n", pem("END")]],
+  ["private key", [pem("BEGIN"), "\n> ", body(64), "\n> ", body(64)]],
+].map(([kind, pieces]) => [kind, pieces.join("")]);
+
+test.each(TOKENS)("a %s is masked whole, and once", (kind, secret) => {
+  for (const around of ["see §, thanks", "(§)", "[§]", "`§`", '{"k":"§"}', "TOKEN=§", "Bearer §", "鍵は§です"]) {
+    expect(maskSecrets(around.replace("§", secret))).toBe(around.replace("§", `[masked: ${kind}]`));
+  }
+});
+
+test.each([
+  ["webhook", `https://hooks.${"slack"}.com/services/§ is ours`, `T0123/B0123/${body(24)}`],
+  ["password", "postgres://app:§@db.internal:5432/app", "hunter2"],
+  ["password", "redis://:§@cache", "p@ss!word"],
+  ["token", 'curl -H "Authorization: Bearer §" x', body(32)],
+  ["token", "Authorization: Basic §", btoa("someone:something")],
+  ["secret", "AWS_SECRET_ACCESS_KEY=§", `/${body(20)}+${body(18)}`],
+  ["secret", "export DB_PASSWORD=§", "correcthorse"],
+  ["secret", "password: §.", "Summer2026!"],
+  ["secret", 'password = "§";', "correct(horse)"],
+  ["secret", '{\\"client_secret\\": \\"§\\"}', body(32)],
+  ["secret", "https://a.example/?api_key=§&page=2", body(20)],
+  ["secret", "Server=db;Password=§;Database=app", "a&b;c1234"],
+])("a %s is masked in %s, and what names it stays", (kind, around, secret) => {
+  expect(maskSecrets(around.replace("§", secret))).toBe(around.replace("§", `[masked: ${kind}]`));
+});
+
+test.each([
+  "const token = await getToken(user1);",
+  "token = base64encode(raw)",
+  "password: string; secret: Uint8Array<ArrayBuffer>",
+  "apiKey: process.env.S3_API_KEY,",
+  "token = oauth2.accessToken",
+  "SLACK_BOT_TOKEN=xoxb-your-token",
+  "API_KEY=$OTHER_KEY_1 SECRET=<paste it here> PASSWORD=changeme",
+  `token: \${{ secrets.GITHUB_TOKEN }}`,
+  "secret = S3_SECRET_2",
+  "max_tokens=12345678 token_type=bearer2026 secretName: tls-cert-2026",
+  "PRIVATE_KEY=/etc/ssl/key1.pem",
+  "Unexpected token: identifier",
+  "the bearer authentication-scheme is used",
+  "postgres://user:password@localhost and https://a.example:8080/x@y and ssh://git@host:22",
+  "task-0123456789abcdef0123456789abcdef01234567 sk-learn-is-not-the-name-of-the-package",
+  "commit 5ab9af5c0ffee5ab9af5c0ffee5ab9af5c0ffee1, id 123e4567-e89b-12d3-a456-426614174000",
+  `The file starts with ${pem("BEGIN")} and has 27 lines.`,
+  "npm_config_registry and hf_hub_download",
+])("ordinary talk is left alone: %s", (text) => expect(maskSecrets(text)).toBe(text));
+
+const seeded = { seed: 1, numRuns: 300 };
+const PIECES = ["token=", "password: ", '"', "://", "a:", "@", "Bearer ", "eyJ", "sk-", pem("BEGIN"), "\n", "abc12345"];
+const noise = fc.string({ unit: fc.oneof(fc.constantFrom(...PIECES), fc.string({ unit: "binary", maxLength: 2 })) });
+
+test("no part of a secret is left, whatever stands around it", () => {
+  fc.assert(
+    fc.property(noise, fc.constantFrom(...TOKENS), noise, (before, [, secret], after) => {
+      const masked = maskSecrets(`${before} ${secret} ${after}`);
+      expect(masked.toUpperCase()).not.toContain(body(6).toUpperCase());
+      expect(countMasks(masked)).toBeGreaterThan(0);
+    }),
+    seeded,
+  );
+});
+
+test("text changes only where it says so", () => {
+  fc.assert(
+    fc.property(noise, (text) => {
+      const kept = maskSecrets(text).split(/\[masked: [\w ]+\]/);
+      let from = 0;
+      for (const piece of kept) {
+        from = text.indexOf(piece, from);
+        expect(from).toBeGreaterThanOrEqual(0);
+      }
+      if (kept.length === 1) expect(kept[0]).toBe(text);
+    }),
+    seeded,
+  );
+});
+
+// At this size quadratic work outlasts the test's timeout.
+test.each([...PIECES, "a", " ", "_eyJaaaaaaaaa.", "://a:", "token=a.", `${pem("BEGIN")}${" ".repeat(999)}`])(
+  "1 MB of %j is read to its end",
+  (unit) => {
+    const masked = maskSecrets(`${unit.repeat(1_000_000 / unit.length)} . ${TOKENS[0][1]}`);
+    expect(masked.slice(-21)).toBe("[masked: Slack token]");
+  },
+);
