@@ -1,5 +1,7 @@
 import type { Credential } from "../domain/facts.js";
 import type { Workspace } from "../domain/platform.js";
+import type { Observations } from "../domain/probe.js";
+import type { Fetched } from "../domain/result.js";
 import { type Client, type ClientOptions, openClient } from "./client.js";
 import { checkAccount, checkBot, type Identity, type NamedToken } from "./credentials.js";
 import { type Login, loginsOf, type Session } from "./session.js";
@@ -22,6 +24,8 @@ export interface SlackConnection {
   warnings: string[];
   /** Those whose token Slack rejected when it was last used. */
   deadCredentials(): Credential[];
+  /** Tries what is assumed of Slack, on a channel given by id or name. */
+  probe(channel: string): Promise<Fetched<Observations>>;
   /** Resolves once the last counts of calls are in the store. */
   close(): Promise<void>;
 }
@@ -57,6 +61,7 @@ async function connectOver(client: Client, options: SlackOptions): Promise<Slack
     ...(account && { account }),
     warnings,
     deadCredentials: () => loginsOf(session).flatMap(({ credential, token }) => (token.dead ? [credential] : [])),
+    probe: async (channel) => (await import("./probe/probe.js")).probe(session, options.apiUrl, channel),
     close: client.close,
   };
 }
