@@ -20,6 +20,9 @@ export interface Relationship {
   target: string;
 }
 
+/** The elements whose relationship is followed. */
+const LINKING = new Set(["sheet", "hyperlink", "sldId", "hlinkClick"]);
+
 const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
 
 export const isTrue = (flag: string | undefined): boolean => flag === "1" || flag === "true";
@@ -52,7 +55,7 @@ export class OfficeFile {
       const name = localName(tag.name);
       if (open.length === 0 && !names.includes(name)) return;
       const { attributes } = tag;
-      for (const [key, value] of Object.entries(attributes)) if (key.endsWith(":id")) attributes["r:id"] = value;
+      if (LINKING.has(name)) attributes["r:id"] = Object.entries(attributes).find(([key]) => key.endsWith(":id"))?.[1] ?? "";
       const element = { name, attributes, children: [], text: "" };
       open.at(-1)?.children.push(element);
       open.push(element);

@@ -3,8 +3,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { FileContent } from "../domain/message.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
 
-/** A binary file has a NUL near its start. A log may have some further on, left by a crash or a rotation. */
-const NUL_WINDOW = 8000;
+const SAMPLE_LENGTH = 8000;
 
 /** Colours, cursor moves and window titles. Dropping the ESC alone would leave `[32m` stuck to a word. */
 const TERMINAL_CODE =
@@ -24,10 +23,16 @@ const withoutTerminalCodes = (text: string): string =>
     CURSOR_MOVES.has(command) && at > 0 && text[at - 1] !== "\n" ? " " : "",
   );
 
+/** A stray NUL, or the run of them that padding or a rotated log leaves, does not make a file binary. */
+function isBinary(text: string): boolean {
+  const sample = text.slice(0, SAMPLE_LENGTH).replace(/\0+/g, "\0");
+  return sample.includes("\0") && sample.replace(/[^\0\ufffd]/g, "").length > Math.max(1, sample.length / 10);
+}
+
 /** UTF-8, or the UTF-16 that a byte order mark names. */
 export function readText(bytes: Uint8Array): Fetched<FileContent> {
   const text = legacyHookDecode(bytes);
-  if (text.slice(0, NUL_WINDOW).includes("\0")) return fail({ kind: "unreadable", reason: NOT_TEXT });
+  if (isBinary(text)) return fail({ kind: "unreadable", reason: NOT_TEXT });
   const isLossy = text.includes("\ufffd") && !isUtf8(bytes);
   return ok({ kind: "text", text: withoutTerminalCodes(text), ...(isLossy && { omitted: UNDECODED }) });
 }

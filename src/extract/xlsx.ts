@@ -44,7 +44,7 @@ function readSheet(file: OfficeFile, path: string, textOf: (cell: Element) => st
       rowNumber = Number(r) || rowNumber + 1;
       const cells = new Map<number, string>();
       let column = 0;
-      for (const cell of descendants(element, "c")) {
+      for (const cell of element.children) {
         column = columnNumber(cell.attributes.r) ?? column + 1;
         const text = textOf(cell);
         if (text.trim() !== "") cells.set(column, text);

@@ -20,7 +20,7 @@ describe("an upload", () => {
     ["a UTF-16 byte order mark", "a.csv", Buffer.from("\ufeffZoë 😀", "utf16le"), "Zoë 😀"],
     ["a big-endian one", "a.csv", Buffer.from("\ufeffZoë 😀", "utf16le").swap16(), "Zoë 😀"],
     ["a replacement character of its own", "a.txt", "a\ufffd", "a\ufffd"],
-    ["a NUL far from its start", "a.log", `${"x".repeat(8000)}\0`, `${"x".repeat(8000)}\0`],
+    ["padding of NULs", "a.csv", "Zoë\0\0\0\0,5", "Zoë\0\0\0\0,5"],
     ["a type of binary", "build.out", "Hello", "Hello"],
     ["an Excel file's cells", "a.xlsx", xlsx({ A: [["Hello"]] }), "[sheet: A]\n|  | A |\n| 1 | Hello |"],
     ["a PowerPoint file's text", "a.pptx", pptx([shape("Hello")]), "[slide 1]\nHello"],
