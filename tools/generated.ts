@@ -1,16 +1,19 @@
+import * as z from "zod";
 import { slackManifest } from "../src/admin/manifest.js";
 import { SCOPE_NEEDS } from "../src/app/scope-needs.js";
 import { toolsFor } from "../src/catalog/catalog.js";
 import { listed } from "../src/catalog/listing.js";
+import { RulesDocument } from "../src/domain/rules-schema.js";
 import { ruleReference } from "./rule-reference.js";
 import { toolReference } from "./tool-reference.js";
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-/** Every file that is made from the catalog, by its path. A test fails when one is stale. */
+/** Every file that is made from the source, by its path. A test fails when one is stale. */
 export const GENERATED: Record<string, string> = {
   "manifest.json": json(slackManifest(SCOPE_NEEDS)),
   "skills/slack/TOOLS.json": json({ tools: toolsFor("agent").map(listed) }),
+  "rules.schema.json": json({ title: "readgate rules", ...z.toJSONSchema(RulesDocument, { io: "input" }) }),
   "docs/tools.md": toolReference(),
   "docs/decisions.md": ruleReference(),
 };

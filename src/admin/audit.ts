@@ -1,6 +1,6 @@
+import type { AuditFilter, AuditTotals, StoredAuditEntry } from "../domain/controls.js";
 import { fail, ok, type Result } from "../domain/result.js";
 import type { AuditEntry } from "../domain/run.js";
-import type { AuditFilter } from "../domain/store.js";
 import { tsToMs } from "../domain/ts.js";
 import { checkBounds, windowOf } from "../domain/window.js";
 import { Zone } from "../domain/zone.js";
@@ -32,13 +32,13 @@ export function auditFilter(
 }
 
 export interface Decision {
-  entry: AuditEntry;
-  /** Only in a listing of one task. */
+  entry: StoredAuditEntry;
+  /** Only in a listing of one task or run. */
   given?: Given;
 }
 
-async function* batchesOf(entries: AsyncIterable<AuditEntry>): AsyncIterable<AuditEntry[]> {
-  let batch: AuditEntry[] = [];
+async function* batchesOf<T>(entries: AsyncIterable<T>): AsyncIterable<T[]> {
+  let batch: T[] = [];
   for await (const entry of entries) {
     if (batch.push(entry) < BATCH_ROWS) continue;
     yield batch;
@@ -54,7 +54,7 @@ export async function* decisions(
   last?: number,
 ): AsyncIterable<Decision[]> {
   const { store } = await installation.store();
-  const tracer = filter.task === undefined ? undefined : new Tracer(installation);
+  const tracer = (filter.task ?? filter.run) === undefined ? undefined : new Tracer(installation);
   for await (const batch of batchesOf(store.audit(filter, last))) {
     const traced = await tracer?.trace(batch);
     yield batch.map((entry) => ({ entry, given: traced?.get(entry.receipt) }));
@@ -75,10 +75,14 @@ export const exported = ({ entry, given }: Decision): Record<string, unknown> =>
   messages: entry.messages,
   duration_ms: entry.durationMs,
   receipt: entry.receipt ?? null,
+  workspace: entry.workspace,
+  host: entry.host ?? null,
+  unknown_links: entry.unknownLinks ?? 0,
+  masked_secrets: entry.maskedSecrets ?? 0,
   ...(given && { permalink: given.permalink ?? null, message_links: given.messageLinks, file: given.file }),
 });
 
-export interface AuditSummary {
+export interface AuditSummary extends AuditTotals {
   rules: { rule: string; outcome: AuditEntry["outcome"]; count: number }[];
   /** The channels that most often lacked an invitation. */
   notInvited: { source: string; count: number }[];
@@ -88,12 +92,13 @@ export interface AuditSummary {
 
 export async function auditSummary(installation: Installation, filter: AuditFilter): Promise<AuditSummary> {
   const { store } = await installation.store();
-  const [rules, notInvited, unseen] = await Promise.all([
+  const [totals, rules, notInvited, unseen] = await Promise.all([
+    store.auditTotals(filter),
     store.auditByRule(filter),
     store.auditBySource(filter, "not-invited", TOP_CHANNELS),
     store.auditBySource(filter, "source-unseen", TOP_CHANNELS),
   ]);
-  return { rules, notInvited, unseen };
+  return { rules, notInvited, unseen, ...totals };
 }
 
 /** The time of the newest matching decision, in ISO form. */

@@ -1,12 +1,13 @@
+import type { Switch } from "../domain/controls.js";
 import { attempt } from "../domain/result.js";
 import { describeFault } from "./faults.js";
 import type { Inspection, Installation, ScopeNeeds, Team } from "./installation.js";
 import { type HeldScopes, type MissingScope, missingScopes, type ToolReport, toolReports } from "./scopes.js";
-import { switchStatus } from "./switches.js";
+import { describeSwitch, switchStatus } from "./switches.js";
 import { count } from "./words.js";
 
 export interface Check {
-  name: "settings" | "bot" | "read account" | "workspace" | "store" | "switches";
+  name: "settings" | "bot" | "read account" | "workspace" | "store" | "switches" | "rules";
   /** One `failed` check means that links cannot be resolved. */
   status: "ok" | "warning" | "failed" | "skipped";
   detail: string;
@@ -76,20 +77,57 @@ function workspaceChecks({ bot, lookups }: Inspection): Check[] {
   return [lookupCheck(bot.value.team, lookups)];
 }
 
+function switchChecks(switches: Switch[]): Check[] {
+  const stopped = (kind: Switch["kind"]): string =>
+    switches
+      .filter((one) => one.kind === kind)
+      .map(describeSwitch)
+      .join(", ");
+  const disabled = switches.flatMap(({ kind, workspace }) => {
+    if (kind !== "disabled") return [];
+    const detail = workspace
+      ? `Reading is disabled in ${workspace}. Run \`readgate enable --workspace ${workspace}\`.`
+      : "Reading is disabled. Run `readgate enable`.";
+    return check("switches", "failed", detail);
+  });
+  return [
+    ...(disabled.length > 0 ? disabled : [check("switches", "ok", "Reading is enabled.")]),
+    ...(stopped("requester") ? [check("switches", "warning", `Revoked people: ${stopped("requester")}.`)] : []),
+    ...(stopped("task") ? [check("switches", "warning", `Revoked: ${stopped("task")}.`)] : []),
+  ];
+}
+
+async function rulesChecks(installation: Installation): Promise<Check[]> {
+  const { store } = await installation.store();
+  const checks: Check[] = [];
+  for (const workspace of await store.workspaces()) {
+    const [newest] = await store.rulesHistory(workspace, 1);
+    if (!newest) continue;
+    const which = `${workspace} has version ${newest.version}, applied by ${newest.by}`;
+    checks.push(
+      newest.rules === "unreadable"
+        ? check(
+            "rules",
+            "failed",
+            `${which}. It cannot be read, so everything is refused. Run \`readgate rules apply\`.`,
+          )
+        : check("rules", "ok", `${which}.`),
+    );
+  }
+  return checks;
+}
+
 /** Creates the store if there is none. */
 export async function storeChecks(installation: Installation): Promise<Check[]> {
   const created = await attempt(() => installation.createStore());
   if (!created.ok) return [check("store", "failed", created.error.message)];
   try {
-    const { location, lastDecision, disabled, revokedRequesters } = await switchStatus(installation);
+    const { location, lastDecision, switches } = await switchStatus(installation);
     const history = created.value ? "Created just now" : `Last decision: ${lastDecision ?? "none"}`;
-    const revoked = revokedRequesters.join(", ");
     return [
       check("store", "ok", `${location} · ${history}.`),
-      disabled
-        ? check("switches", "failed", "Reading is disabled. Run `readgate enable`.")
-        : check("switches", "ok", "Reading is enabled."),
-      ...(revoked ? [check("switches", "warning", `Revoked people: ${revoked}.`)] : []),
+      ...switchChecks(switches),
+      ...(await rulesChecks(installation)),
     ];
   } catch (cause) {
     return [

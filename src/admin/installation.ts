@@ -1,4 +1,5 @@
 import type { Conversation, Credential, Person } from "../domain/facts.js";
+import type { Workspace } from "../domain/platform.js";
 import type { Fetched, Result, SetupError } from "../domain/result.js";
 import type { Controls, Store } from "../domain/store.js";
 import type { Gate } from "../gate/gate.js";
@@ -15,9 +16,17 @@ export interface OpenedStore {
   location: string;
 }
 
+export type Lookups = Pick<
+  Workspace,
+  "person" | "describe" | "publicChannels" | "channelsOf" | "groupMembers" | "groupNames" | "roster"
+>;
+
 export interface Connection {
   gate: Gate;
+  /** For names and groups. Content is read through the gate alone. */
+  workspace: Lookups;
   team: Team;
+  users: Partial<Record<Credential, string>>;
   /** A list is empty when Slack did not report it. */
   scopes: Partial<Record<Credential, string[]>>;
 }
@@ -64,7 +73,10 @@ export interface Installation {
   store(): Promise<OpenedStore>;
   /** True when there was none. */
   createStore(): Promise<boolean>;
-  connect(): Promise<Connection>;
+  /** The workspaces that the settings have tokens for, the first being `SLACK_BOT_TOKEN`'s. */
+  workspaces(): Promise<Team[]>;
+  /** To the workspace with this team id, or to the first. */
+  connect(workspace?: string): Promise<Connection>;
   /** Asks Slack afresh each time. */
   inspect(): Promise<Inspection>;
   scopeNeeds(): Promise<ScopeNeeds>;

@@ -1,7 +1,7 @@
 import type { Connection, Installation, OpenedStore } from "../admin/installation.js";
+import { NoStoreError, UsageError } from "../domain/result.js";
 import { permalink } from "../slack/links.js";
 import { openExistingStore, openStore } from "../store/index.js";
-import { NoStoreError } from "../store/schema.js";
 import { openLog } from "./log.js";
 import { type Env, readSettings, storeSetting } from "./settings.js";
 
@@ -30,17 +30,24 @@ export function openInstallation(env: Env): Installation {
     return { store: opened, location: await opened.locate() };
   });
 
-  const connect = kept(async (): Promise<Connection> => {
+  const connectFirst = kept(async (): Promise<Connection> => {
     const settings = readSettings(env);
     const { connectGate } = await import("./service.js");
     const { gate, slack } = await connectGate(settings, (await store()).store, openLog(settings.logLevel));
     closers.push(slack.close);
-    return { gate, team: slack.team, scopes: { bot: slack.bot.scopes, account: slack.account?.scopes } };
+    const scopes = { bot: slack.bot.scopes, account: slack.account?.scopes };
+    const users = { bot: slack.bot.userId, account: slack.account?.userId };
+    return { gate, workspace: slack.workspace, team: slack.team, scopes, users };
   });
 
   return {
     store,
-    connect,
+    workspaces: async () => [(await connectFirst()).team],
+    async connect(workspace) {
+      const connection = await connectFirst();
+      if ((workspace ?? connection.team.id) === connection.team.id) return connection;
+      throw new UsageError(`No token is set for ${workspace}, only for ${connection.team.id}.`);
+    },
     permalink,
     async createStore() {
       try {

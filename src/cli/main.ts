@@ -9,7 +9,9 @@ import { addDemo } from "./commands/demo.js";
 import { addDoctor } from "./commands/doctor.js";
 import { addExplain } from "./commands/explain.js";
 import { addHook } from "./commands/hook.js";
+import { addKeys } from "./commands/keys.js";
 import { addManifest } from "./commands/manifest.js";
+import { addRules } from "./commands/rules.js";
 import { addSandbox } from "./commands/sandbox.js";
 import { addServe } from "./commands/serve.js";
 import { addStdio } from "./commands/stdio.js";
@@ -24,7 +26,9 @@ const COMMANDS = [
   addDoctor,
   addExplain,
   addAudit,
+  addRules,
   addControls,
+  addKeys,
 
   addStdio,
   addServe,

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
-import { InvalidArgumentError } from "commander";
-import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID } from "../domain/facts.js";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID, WORKSPACE_ID } from "../domain/facts.js";
 import { UsageError } from "../domain/result.js";
 
 export const example = (...commands: string[]): string =>
@@ -22,6 +22,19 @@ export const parseDestination = expecting(
 );
 
 export const parseTask = expecting((value) => TASK_ID.test(value), "1 to 256 characters, none of them a control");
+
+export const parseCount = (value: string): number =>
+  Number(expecting((text) => /^[1-9]\d{0,8}$/.test(text), "a whole number from 1 to 999999999")(value));
+
+export const workspaceOption = (description: string): Option =>
+  new Option("--workspace <team>", description).argParser(
+    expecting((value) => WORKSPACE_ID.test(value), "a team id such as T0123ABCD, as `readgate doctor` shows it"),
+  );
+
+export const withChangeFlags = (command: Command): Command =>
+  command
+    .option("--by <name>", "who makes this change, for the record; by default the system's user")
+    .option("--reason <text>", "why, for the record");
 
 export const parsePort = (value: string): number =>
   Number(expecting((text) => /^\d{1,5}$/.test(text) && Number(text) <= 65_535, "a port from 0 to 65535")(value));

@@ -36,3 +36,11 @@ export async function attempt<T>(work: () => T | Promise<T>): Promise<Result<T, 
     throw error;
   }
 }
+
+export class NoStoreError extends SetupError {
+  constructor(readonly location: string) {
+    super(
+      `Nothing was done: there is no store at ${location}. Set READGATE_STORE as your servers have it. On a new install, \`readgate doctor\` creates the store.`,
+    );
+  }
+}

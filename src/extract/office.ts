@@ -55,7 +55,8 @@ export class OfficeFile {
       const name = localName(tag.name);
       if (open.length === 0 && !names.includes(name)) return;
       const { attributes } = tag;
-      if (LINKING.has(name)) attributes["r:id"] = Object.entries(attributes).find(([key]) => key.endsWith(":id"))?.[1] ?? "";
+      if (LINKING.has(name))
+        attributes["r:id"] = Object.entries(attributes).find(([key]) => key.endsWith(":id"))?.[1] ?? "";
       const element = { name, attributes, children: [], text: "" };
       open.at(-1)?.children.push(element);
       open.push(element);

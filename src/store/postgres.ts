@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import pg from "pg";
 import type { Observer } from "../domain/observer.js";
-import { SetupError } from "../domain/result.js";
+import { NoStoreError, SetupError } from "../domain/result.js";
 import type { Dialect, Driver, IfAbsent, Statement } from "./driver.js";
-import { migrate, NoStoreError, schemaVersion } from "./schema.js";
+import { migrate, schemaVersion } from "./schema.js";
 
 const CONNECTIONS = 10;
 /** Also bounds the wait for a free connection. */

@@ -25,14 +25,6 @@ export async function writeChecked(driver: Driver, statements: Statement[], opti
   assertNotNewer(row?.version ?? 0);
 }
 
-export class NoStoreError extends SetupError {
-  constructor(location: string) {
-    super(
-      `Nothing was done: there is no store at ${location}. Set READGATE_STORE as your servers have it. On a new install, \`readgate doctor\` creates the store.`,
-    );
-  }
-}
-
 /** 0 for an empty database. Throws for one that this release must leave alone. */
 export async function schemaVersion(driver: Driver): Promise<number> {
   const tables = await driver.read<{ name: string }>({ sql: driver.dialect.tables });

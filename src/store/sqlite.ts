@@ -3,9 +3,9 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
-import { SetupError } from "../domain/result.js";
+import { NoStoreError, SetupError } from "../domain/result.js";
 import type { Dialect, Driver, IfAbsent, Statement } from "./driver.js";
-import { migrate, NoStoreError, schemaVersion } from "./schema.js";
+import { migrate, schemaVersion } from "./schema.js";
 
 const BUSY_TIMEOUT_MS = 5000;
 const LONGEST_SLEEP_MS = 50;

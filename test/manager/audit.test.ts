@@ -56,6 +56,10 @@ test("every decision is listed, as a table or as JSON lines", async () => {
     messages: 3,
     duration_ms: expect.any(Number),
     receipt,
+    workspace: "T0ACME",
+    host: null,
+    unknown_links: 0,
+    masked_secrets: 0,
   });
 });
 
@@ -131,6 +135,8 @@ test("--summary counts by rule, and lists the channels that lacked an invitation
         { rule: "source-unseen", outcome: "refused", count: 1 },
       ],
       not_invited: [{ source: "C0DESIGN", count: 2 }],
+      unknown_links: 0,
+      masked_secrets: 0,
       unseen: [{ source: "C0HR", count: 1 }],
     },
   ]);

@@ -35,6 +35,8 @@ describe.each(stores)("$name", (kind) => {
       "revoke --requester U0SAM",
       "restore --requester U0SAM",
       "audit",
+      "rules show",
+      "keys add bot",
       "explain --requester U0SAM --origin direct C0FRONT",
     ];
     for (const command of commands) {
@@ -181,16 +183,24 @@ test("no message text, token or key is in the store, the log or any command's ou
   expect(JSON.stringify(outputs)).not.toContain("\\u001b");
 });
 
-test.each(["doctor", "manifest", "explain", "audit", "revoke", "restore", "disable", "enable"])(
-  "%s has help with an example",
-  async (name) => {
-    const { code, stdout } = await readgate([name, "--help"]);
-    expect([code, stdout]).toEqual([
-      0,
-      expect.stringMatching(new RegExp(`--json.*Examples?:\\n  readgate ${name}`, "s")),
-    ]);
-  },
-);
+test.each([
+  "doctor",
+  "manifest",
+  "explain",
+  "audit",
+  "revoke",
+  "restore",
+  "disable",
+  "enable",
+  "rules apply",
+  "keys add",
+])("%s has help with an example", async (name) => {
+  const { code, stdout } = await readgate([...name.split(" "), "--help"]);
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringMatching(new RegExp(`--json.*Examples?:\\n  readgate ${name}`, "s")),
+  ]);
+});
 
 test.each([
   ["doctor --verbose", "--verbose"],
@@ -198,6 +208,17 @@ test.each([
   ["revoke --run r --requester U0SAM", "--run"],
   ["revoke --run 17", "--run"],
   ["restore", "--requester"],
+  ["revoke --task t --requester U0SAM", "--task"],
+  ["disable --workspace acme", "--workspace"],
+  ["disable --by=", "--by"],
+  [`disable --reason leaked:rgk_${"a".repeat(43)}`, "--reason"],
+  [`revoke --task rgk_${"a".repeat(43)}`, "--task"],
+  ["keys add a/b", "<name>"],
+  ["keys add bot --role admin", "--role"],
+  ["rules apply missing.json", "missing.json"],
+  ["rules restore last", "version"],
+  ["audit --run rgk_1", "--run"],
+  ["audit --changes --task t", "--changes"],
   ["disable now", "too many arguments"],
   ["explain --requester dana --origin direct C0FRONT", "--requester"],
   ["explain --requester U0DANA C0FRONT", "--origin"],

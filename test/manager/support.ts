@@ -1,3 +1,5 @@
+import { writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { readSettings } from "../../src/app/settings.js";
 import { openCatalog } from "../../src/catalog/catalog.js";
@@ -6,6 +8,7 @@ import { connectSlack } from "../../src/slack/connect.js";
 import { openStore } from "../../src/store/index.js";
 import { readgate } from "../support/command.js";
 import { catalogDriver, world } from "../support/server.js";
+import { sqlite } from "../support/stores.js";
 
 /** Like `inProcess`, with the gate, its store, further `platforms` and a clock that `skip` moves on. */
 export async function directGate({ platforms, ...options } = {}) {
@@ -44,3 +47,9 @@ export const jsonLines = ({ stdout }) =>
     .split("\n")
     .filter(Boolean)
     .map((line) => JSON.parse(line));
+
+export async function rulesFile(rules) {
+  const file = join(dirname(await sqlite.fresh()), "rules.json");
+  await writeFile(file, JSON.stringify(rules, null, 2));
+  return file;
+}

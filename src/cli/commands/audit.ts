@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { CONVERSATION_ID, DIRECTORY, isOffSlack } from "../../domain/facts.js";
 import type { AuditFlags } from "../manager/audit.js";
-import { example, expecting, parseTask, parseUser } from "../options.js";
+import { example, expecting, parseCount, parseTask, parseUser, workspaceOption } from "../options.js";
 
 const FOREIGN_SOURCE = /^[\w-]+:\S{1,256}$/;
 
@@ -14,8 +14,7 @@ const parsePlace = expecting(
   "a conversation id such as C0123ABCD, or direct, internal, external or directory",
 );
 
-const parseCount = (value: string): number =>
-  Number(expecting((text) => /^[1-9]\d{0,8}$/.test(text), "a whole number from 1 to 999999999")(value));
+const DECISION_FLAGS = ["requester", "task", "run", "host", "rule", "flagged", "channel", "outcome", "summary"];
 
 export function addAudit(program: Command): void {
   program
@@ -24,6 +23,11 @@ export function addAudit(program: Command): void {
     .description("List decisions, oldest first, with times in UTC. It reads the store and needs no Slack token.")
     .option("--requester <user>", "only this person's", parseUser)
     .option("--task <id>", "only this task's, with the permalinks that it was given", parseTask)
+    .option("--run <id>", "only this run's, likewise")
+    .option("--host <name>", "only those of runs that this named key opened")
+    .addOption(workspaceOption("only this workspace's"))
+    .option("--rule <id>", "only those that this rule decided")
+    .option("--flagged", "only those that counted an unknown link or a masked secret")
     .option("--channel <id>", "only those with this source or destination", parsePlace)
     .addOption(new Option("--outcome <outcome>", "only these").choices(["allowed", "refused"]))
     .option("--since <time>", "from an ISO date or time, today, yesterday, or an age such as 2h or 7d")
@@ -34,6 +38,7 @@ export function addAudit(program: Command): void {
         "last",
       ),
     )
+    .addOption(new Option("--changes", "list changes of rules, switches and keys instead").conflicts(DECISION_FLAGS))
     .option("--json", "print JSON lines; with --summary, one object")
     .addHelpText(
       "after",
@@ -41,6 +46,7 @@ export function addAudit(program: Command): void {
         "readgate audit --outcome refused --since 2h",
         "readgate audit --task ticket-4711",
         "readgate audit --summary --since 7d",
+        "readgate audit --changes",
       ),
     )
     .action(async (flags: AuditFlags) => (await import("../manager/audit.js")).runAudit(flags, process.env));

@@ -1,32 +1,50 @@
 import { type AuditQuery, auditFilter, auditSummary, decisions, exported, TIME_FORMS } from "../../admin/audit.js";
+import { changes, describeChange, exportedChange } from "../../admin/changes.js";
 import type { Installation } from "../../admin/installation.js";
+import { RUN_ID } from "../../admin/switches.js";
 import type { Given } from "../../admin/trace.js";
+import { count } from "../../admin/words.js";
 import type { Env } from "../../app/settings.js";
+import type { AuditFilter, AuditTotals, StoredAuditEntry } from "../../domain/controls.js";
 import { UsageError } from "../../domain/result.js";
-import type { AuditEntry } from "../../domain/run.js";
-import type { AuditFilter } from "../../domain/store.js";
 import { print, printable } from "../terminal.js";
+import { timeCell } from "./change.js";
 import { withInstallation } from "./installation.js";
 import { Columns, jsonLine, report, stream, table, warn } from "./output.js";
 
-/** The task is last: it is the host's text, of any width. */
-const HEADER = "TIME RUN REQUESTER TOOL SOURCE DESTINATION OUTCOME RULE MESSAGES MS TASK".split(" ");
+const HEADER = "TIME RUN REQUESTER TOOL SOURCE DESTINATION OUTCOME RULE MESSAGES MS".split(" ");
 
 export interface AuditFlags extends AuditQuery {
+  rule?: string;
+  changes?: boolean;
   last?: number;
   summary?: boolean;
   json?: boolean;
 }
 
-function filterOf({ requester, task, channel, outcome, since, until }: AuditFlags, nowMs: number): AuditFilter {
-  const filter = auditFilter({ requester, task, channel, outcome, since, until }, nowMs);
+function filterOf(flags: AuditFlags, nowMs: number): AuditFilter {
+  const { workspace, requester, task, run, host, channel, outcome, rule, flagged, since, until } = flags;
+  // The value is not repeated: it may be the run's key.
+  if (run !== undefined && !RUN_ID.test(run)) throw new UsageError("--run: expected a run's id, not its key.");
+  const rules = rule === undefined ? undefined : [rule];
+  const query = { workspace, requester, task, run, host, channel, outcome, rules, flagged, since, until };
+  const filter = auditFilter(query, nowMs);
   if (filter.ok) return filter.value;
   const { error } = filter;
   throw new UsageError(error === "order" ? "--since is later than --until." : `--${error}: expected ${TIME_FORMS}.`);
 }
 
-const cellsOf = (entry: AuditEntry): string[] => [
-  `${new Date(entry.atMs).toISOString().slice(0, 19)}Z`,
+/** The columns that would say nothing in a store of one workspace, or one that never had a named key. */
+async function furtherColumns(installation: Installation): Promise<("workspace" | "host")[]> {
+  const { store } = await installation.store();
+  const [workspaces, changed] = await Promise.all([store.workspaces(), changes(installation)]);
+  const hadKeys = changed.some(({ action }) => action === "add-key");
+  return [...(workspaces.length > 1 ? ["workspace" as const] : []), ...(hadKeys ? ["host" as const] : [])];
+}
+
+/** The task is last: it is the host's text, of any width. */
+const cellsOf = (entry: StoredAuditEntry, further: ("workspace" | "host")[]): string[] => [
+  timeCell(entry.atMs),
   entry.run,
   entry.requester,
   entry.tool,
@@ -36,7 +54,13 @@ const cellsOf = (entry: AuditEntry): string[] => [
   entry.rule,
   String(entry.messages),
   entry.durationMs.toFixed(0),
+  ...further.map((name) => entry[name] ?? "-"),
   entry.task,
+];
+
+const countsOf = ({ unknownLinks = 0, maskedSecrets = 0 }: Partial<AuditTotals>): string[] => [
+  ...(unknownLinks > 0 ? [count(unknownLinks, "unknown link")] : []),
+  ...(maskedSecrets > 0 ? [count(maskedSecrets, "masked secret")] : []),
 ];
 
 /** One link opens a whole thread. Messages from across a channel need one each. */
@@ -48,33 +72,56 @@ function linesOf({ kind, permalink, messageLinks, file }: Given): string[] {
 /** Gives the number of decisions. */
 async function list(installation: Installation, filter: AuditFilter, { last, json }: AuditFlags): Promise<number> {
   const columns = new Columns();
-  let count = 0;
+  const further = json ? [] : await furtherColumns(installation);
+  const titles = [...HEADER, ...further.map((name) => name.toUpperCase()), "TASK"];
+  let listed = 0;
   for await (const batch of decisions(installation, filter, last)) {
     if (json) await stream(batch.map((decision) => jsonLine(exported(decision))));
     else {
-      const [header = "", ...rows] = columns.lines([HEADER, ...batch.map(({ entry }) => cellsOf(entry))]);
-      const lines = rows.flatMap((row, index) => {
-        const given = batch[index]?.given;
-        return given ? [row, ...linesOf(given)] : row;
-      });
-      await stream(count === 0 ? [header, ...lines] : lines);
+      const [header = "", ...rows] = columns.lines([titles, ...batch.map(({ entry }) => cellsOf(entry, further))]);
+      const lines = batch.flatMap(({ entry, given }, index) => [
+        rows[index] ?? "",
+        ...countsOf(entry).map((line) => `    ${line}`),
+        ...(given ? linesOf(given) : []),
+      ]);
+      await stream(listed === 0 ? [header, ...lines] : lines);
     }
-    count += batch.length;
+    listed += batch.length;
   }
-  return count;
+  return listed;
+}
+
+async function listChanges(installation: Installation, filter: AuditFilter, { last, json }: AuditFlags): Promise<void> {
+  const made = await changes(installation, filter, last);
+  if (made.length === 0) return warn(`No change matches in ${(await installation.store()).location}.`);
+  if (json) return stream(made.map((change) => jsonLine(exportedChange(change))));
+  const rows = made.map((change) => {
+    return [timeCell(change.atMs), change.by, change.workspace ?? "all", describeChange(change), change.reason ?? ""];
+  });
+  await stream(table([["TIME", "BY", "WORKSPACE", "CHANGE", "REASON"], ...rows]));
 }
 
 async function summarise(installation: Installation, filter: AuditFilter, { json }: AuditFlags): Promise<number> {
-  const { rules, notInvited, unseen } = await auditSummary(installation, filter);
+  const { rules, notInvited, unseen, ...totals } = await auditSummary(installation, filter);
   const section = (title: string, sources: typeof unseen): string[] =>
     sources.length > 0 ? ["", title, ...table(sources.map(({ source, count }) => [String(count), source]))] : [];
-  if (json) print(jsonLine({ rules, not_invited: notInvited, unseen }));
+  if (json)
+    print(
+      jsonLine({
+        rules,
+        not_invited: notInvited,
+        unseen,
+        unknown_links: totals.unknownLinks,
+        masked_secrets: totals.maskedSecrets,
+      }),
+    );
   else if (rules.length > 0) {
     report([
       ...table([
         ["COUNT", "OUTCOME", "RULE"],
         ...rules.map(({ count, outcome, rule }) => [String(count), outcome, rule]),
       ]),
+      ...(countsOf(totals).length > 0 ? ["", `${countsOf(totals).join(" and ")}. List them with --flagged.`] : []),
       ...section("Channels that lacked an invitation. Invite the bot, or add a read account:", notInvited),
       ...section("Conversations that no credential could see: private and never invited to, or gone:", unseen),
     ]);
@@ -85,6 +132,7 @@ async function summarise(installation: Installation, filter: AuditFilter, { json
 export async function runAudit(flags: AuditFlags, env: Env): Promise<void> {
   const filter = filterOf(flags, Date.now());
   await withInstallation(env, async (installation) => {
+    if (flags.changes) return listChanges(installation, filter, flags);
     const found = await (flags.summary ? summarise : list)(installation, filter, flags);
     if (found === 0) warn(`No decision matches in ${(await installation.store()).location}.`);
   });

@@ -1,60 +1,70 @@
-import type { Installation } from "../../admin/installation.js";
-import {
-  disable,
-  enable,
-  RUN_ID,
-  restoreRequester,
-  revokeRequester,
-  revokeRun,
-  type Switched,
-  switchStatus,
-} from "../../admin/switches.js";
+import { describeSwitch, type SwitchStatus, switchStatus, throwSwitch, undoSwitch } from "../../admin/switches.js";
 import type { Env } from "../../app/settings.js";
+import type { Switch } from "../../domain/controls.js";
 import { UsageError } from "../../domain/result.js";
 import { print } from "../terminal.js";
+import { authorJson, authorPhrase, type ChangeFlags, noteOf, orUsageError } from "./change.js";
 import { withInstallation } from "./installation.js";
 import { jsonLine, report, table, warn } from "./output.js";
 
-export interface ControlFlags {
+export interface ControlFlags extends ChangeFlags {
   run?: string;
+  task?: string;
   requester?: string;
-  json?: boolean;
+  workspace?: string;
 }
 
-function revoke(installation: Installation, { run, requester }: ControlFlags): Promise<Switched> {
-  if (requester) return revokeRequester(installation, requester);
-  if (run === undefined) throw new UsageError("revoke needs --run or --requester. See readgate revoke --help.");
-  // The value is not repeated: it may be the run's key.
-  if (!RUN_ID.test(run)) {
-    throw new UsageError("--run takes a run's id (run_ and 24 hex digits), not its key. `readgate audit` lists ids.");
-  }
-  return revokeRun(installation, run);
-}
-
-const CONTROLS = {
-  revoke,
-  restore: (installation, { requester = "" }) => restoreRequester(installation, requester),
-  disable,
-  enable,
-} satisfies Record<string, (installation: Installation, flags: ControlFlags) => Promise<Switched>>;
-
+const CONTROLS = { revoke: throwSwitch, restore: undoSwitch, disable: throwSwitch, enable: undoSwitch };
 export type Control = keyof typeof CONTROLS;
+
+function switchOf(control: Control, flags: ControlFlags): Switch {
+  const { workspace } = flags;
+  if (control === "disable" || control === "enable") return { kind: "disabled", workspace };
+  const kind = (["run", "task", "requester"] as const).find((name) => flags[name] !== undefined);
+  if (!kind) throw new UsageError(`${control} needs --task, --run or --requester. See readgate ${control} --help.`);
+  return { kind, target: flags[kind], workspace };
+}
+
+/** `disabled` and `revoked_requesters` say what holds in `workspace`, or without one, in every workspace. */
+function jsonOf({ location, switches, lastDecision }: SwitchStatus, workspace?: string): object {
+  const holding = switches.filter((one) => one.workspace === undefined || one.workspace === workspace);
+  return {
+    store: location,
+    disabled: holding.some(({ kind }) => kind === "disabled"),
+    revoked_requesters: [
+      ...new Set(holding.flatMap(({ kind, target }) => (kind === "requester" ? target : []))),
+    ].sort(),
+    last_decision: lastDecision ?? null,
+    switches: switches.map((one) => ({
+      kind: one.kind,
+      target: one.target ?? null,
+      workspace: one.workspace ?? null,
+      ...authorJson(one),
+    })),
+  };
+}
+
+function linesOf({ location, switches, lastDecision }: SwitchStatus): string[] {
+  const isDisabled = switches.some(({ kind, workspace }) => kind === "disabled" && !workspace);
+  const disabledIn = switches.flatMap(({ kind, workspace }) => (kind === "disabled" && workspace) || []);
+  const enabled = disabledIn.length > 0 ? `disabled in ${disabledIn.join(", ")}` : "enabled";
+  return table([
+    ["Store", location],
+    ["Last decision", lastDecision ?? "none"],
+    ["Reading", isDisabled ? "disabled" : enabled],
+    ...switches.map((one) => ["Stopped", `${describeSwitch(one)} · ${authorPhrase(one)}`]),
+  ]);
+}
 
 export const runControl = (control: Control, flags: ControlFlags, env: Env): Promise<void> =>
   withInstallation(env, async (installation) => {
-    const { message, warning } = await CONTROLS[control](installation, flags);
+    const which = switchOf(control, flags);
+    const { message, warning } = orUsageError(await CONTROLS[control](installation, which, noteOf(flags, env)));
     if (warning) warn(warning);
-    const { location, disabled, revokedRequesters, lastDecision } = await switchStatus(installation);
-    if (!lastDecision) warn("This store holds no decisions. Check that your servers have the same READGATE_STORE.");
-    if (flags.json) {
-      const state = { disabled, revoked_requesters: revokedRequesters, last_decision: lastDecision ?? null };
-      return print(jsonLine({ message, store: location, ...state }));
+    const status = await switchStatus(installation);
+    if (!status.lastDecision) {
+      warn("This store holds no decisions. Check that your servers have the same READGATE_STORE.");
     }
-    const facts = table([
-      ["Store", location],
-      ["Last decision", lastDecision ?? "none"],
-      ["Reading", disabled ? "disabled" : "enabled"],
-      ["Revoked people", revokedRequesters.join(", ") || "none"],
-    ]);
-    report([message, "", ...facts]);
+    if (flags.json) print(jsonLine({ message, ...jsonOf(status, flags.workspace) }));
+    else report([message, "", ...linesOf(status)]);
   });
