@@ -1,5 +1,6 @@
 import type { Conversation, Credential, Person } from "../domain/facts.js";
 import type { Workspace } from "../domain/platform.js";
+import type { Observations } from "../domain/probe.js";
 import type { Fetched, Result, SetupError } from "../domain/result.js";
 import type { Controls, Store } from "../domain/store.js";
 import type { Gate } from "../gate/gate.js";
@@ -79,6 +80,8 @@ export interface Installation {
   connect(workspace?: string): Promise<Connection>;
   /** Asks Slack afresh each time. */
   inspect(): Promise<Inspection>;
+  /** Tries what is assumed of Slack, on a channel of the first workspace. */
+  probe(channel: string): Promise<Fetched<Observations>>;
   scopeNeeds(): Promise<ScopeNeeds>;
   permalink(site: { url: string }, conversation: string, message?: { id: string; thread?: string }): string;
   close(): Promise<void>;

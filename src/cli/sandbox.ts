@@ -54,6 +54,7 @@ function setUp(sandbox: Sandbox, flags: SandboxFlags): string[] {
     flags.rotateToken === undefined ? `export SLACK_BOT_TOKEN=${botToken}` : rotateTokenIn(flags.rotateToken, sandbox),
     `export READGATE_SLACK_API_URL=${sandbox.apiUrl}`,
     ...(enterprise ? [`export READGATE_LINK_HOSTS=${new URL(enterprise.url).host}`] : []),
+    ...(flags.orgToken ? [`export READGATE_TEAM_ID=${workspace.team.id}`] : []),
     ...(flags.secondWorkspace ? addSecondWorkspace(sandbox) : []),
     "# To try the read account, also set READGATE_READ_ACCOUNT to SLACK_READ_TOKEN.",
     `export SLACK_READ_TOKEN=${sandbox.accountToken}`,

@@ -8,7 +8,11 @@ export function addDoctor(program: Command): void {
     .description(
       "Check the settings, both credentials, the workspace and the store, and list each tool as available or missing a scope. The store is created if there is none. Exits with 1 when links cannot be resolved.",
     )
+    .option("--probe <channel>", "instead, try what readgate assumes of Slack, with reads of this channel (id or name)")
     .option("--json", "print one JSON object")
-    .addHelpText("after", example("readgate doctor --env-file readgate.env"))
-    .action(async (flags: { json?: boolean }) => (await import("../manager/doctor.js")).runDoctor(flags, process.env));
+    .addHelpText("after", example("readgate doctor --env-file readgate.env", "readgate doctor --probe general"))
+    .action(async (flags: { json?: boolean; probe?: string }) => {
+      if (flags.probe === undefined) await (await import("../manager/doctor.js")).runDoctor(flags, process.env);
+      else await (await import("../manager/probe.js")).runProbe(flags.probe, flags, process.env);
+    });
 }
