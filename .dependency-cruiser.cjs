@@ -4,12 +4,13 @@ const layers = {
   policy: [],
   quote: [],
   gate: ["policy", "quote"],
-  slack: ["extract"],
+  net: [],
+  slack: ["extract", "net"],
   extract: [],
   store: [],
   catalog: ["gate", "quote"],
-  transport: ["catalog", "gate"],
-  library: ["catalog", "gate", "transport"],
+  transport: ["catalog", "gate", "net"],
+  library: ["catalog", "gate", "net", "transport"],
   sandbox: [],
 };
 

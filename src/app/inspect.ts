@@ -2,7 +2,8 @@ import type { Inspection } from "../admin/installation.js";
 import { attempt } from "../domain/result.js";
 import { type Client, openClient } from "../slack/client.js";
 import { connectSlack, type SlackOptions } from "../slack/connect.js";
-import { type CheckedBot, checkAccount, checkAccountAlone, checkBot } from "../slack/credentials.js";
+import { botTokenOf, type CheckedBot, checkAccount, checkAccountAlone, checkBot } from "../slack/credentials.js";
+import { currentToken } from "../slack/token-source.js";
 import { openLog } from "./log.js";
 import { type Env, readSettings, setting, slackSettings } from "./settings.js";
 
@@ -27,12 +28,13 @@ async function findBadSettings(env: Env): Promise<Map<string, string>> {
 
 async function tryAccount(
   client: Client,
-  { account, botToken }: SlackOptions,
+  options: SlackOptions,
   bot: CheckedBot | undefined,
 ): Promise<Inspection["account"]> {
+  const { account } = options;
   if (!account) return undefined;
   return attempt(async () => {
-    if (bot) return checkAccount(client, account, { token: botToken, team: bot.team });
+    if (bot) return checkAccount(client, account, { token: await currentToken(botTokenOf(options)), team: bot.team });
     await checkAccountAlone(client, account);
     return undefined;
   });
@@ -60,7 +62,7 @@ export async function inspect(env: Env): Promise<Inspection> {
   const options = { ...settings, observer: openLog("error"), now: Date.now };
   const client = openClient(options);
   try {
-    const bot = given.ok ? await attempt(() => checkBot(client, options.botToken)) : given;
+    const bot = given.ok ? await attempt(() => checkBot(client, options)) : given;
     const passed = bot.ok ? bot.value : undefined;
     const [account, lookups] = await Promise.all([
       tryAccount(client, options, passed),

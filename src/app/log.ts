@@ -31,6 +31,11 @@ export function openLog(level: LogLevel): Log {
     decision: (entry) => write("info", entry, "decision"),
     toolCall: (tool, outcome, durationMs) => write("debug", { tool, outcome, durationMs }, "tool call"),
     slackCall: (method, outcome) => write("debug", { method, outcome }, "Slack call"),
+    credential({ workspace, credential, dead }) {
+      if (dead)
+        write("error", { workspace, credential }, "Slack rejects the token. Replace it, and run readgate doctor");
+      else write("warn", { workspace, credential }, "Slack accepts the token again");
+    },
     error: (during, cause) => write("error", { during, error: describe(cause) }, "error"),
     warn: (message) => write("warn", {}, message),
   };

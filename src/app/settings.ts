@@ -2,7 +2,9 @@ import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { UsageError } from "../domain/result.js";
 import type { Quotas } from "../gate/context.js";
+import { proxyFor, proxyVariables } from "../net/proxy.js";
 import type { SlackOptions } from "../slack/connect.js";
+import { type TokenSource, tokenInFile } from "../slack/token-source.js";
 
 export type Env = Record<string, string | undefined>;
 
@@ -13,8 +15,42 @@ const MAX_PER_MINUTE = 1_000_000;
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 const HOST_NAME = /^[a-z0-9-]+(\.[a-z0-9-]+)+$/;
 
+const VARIABLE_NAME = /^[A-Za-z_]\w{0,99}$/;
+const TEAM_ID = /^T[A-Z0-9]{1,31}$/;
+const MAX_MORE_WORKSPACES = 50;
+
+/** Every `READGATE_` variable that some command reads. */
+export const KNOWN_VARIABLES: readonly string[] = [
+  "READGATE_ALLOWED_HOSTS",
+  "READGATE_CHANNEL_FACTS_SECONDS",
+  "READGATE_HOST_KEY",
+  "READGATE_IMAGES",
+  "READGATE_LINK_HOSTS",
+  "READGATE_LOG_LEVEL",
+  "READGATE_MAX_IN_FLIGHT",
+  "READGATE_MAX_WAIT_SECONDS",
+  "READGATE_MORE_WORKSPACES",
+  "READGATE_NAME_LOOKUPS_PER_MINUTE",
+  "READGATE_READS_PER_MINUTE",
+  "READGATE_READ_ACCOUNT",
+  "READGATE_REFERENCES_PER_MINUTE",
+  "READGATE_RETENTION_DAYS",
+  "READGATE_RUN_KEY",
+  "READGATE_SLACK_API_URL",
+  "READGATE_STORE",
+  "READGATE_TEAM_ID",
+  "READGATE_URL",
+];
+
+/** Functions that stand in for token variables, by the variable's name. */
+export type TokenFunctions = Record<string, Exclude<TokenSource, string> | undefined>;
+
+export type SlackSettings = Omit<SlackOptions, "observer" | "now" | "pauses">;
+
 export interface Settings {
-  slack: Omit<SlackOptions, "observer" | "now" | "pauses">;
+  slack: SlackSettings;
+  /** Those of `READGATE_MORE_WORKSPACES`, in its order. */
+  moreWorkspaces: SlackSettings[];
   store: string;
   retentionDays: number;
   /** How long a call may wait for Slack, unless its run says otherwise. */
@@ -50,46 +86,84 @@ function apiUrl(env: Env): string {
   return url.href.replace(/\/?$/, "/");
 }
 
-export function linkHosts(env: Env): string[] {
-  const hosts = (setting(env, "READGATE_LINK_HOSTS") ?? "")
-    .toLowerCase()
-    .split(/[\s,]+/)
-    .filter(Boolean);
+const listIn = (env: Env, name: string): string[] => (setting(env, name) ?? "").split(/[\s,]+/).filter(Boolean);
+
+/** What the names of each further workspace's variables begin with, such as `BETA_`. */
+function morePrefixes(env: Env): string[] {
+  const names = listIn(env, "READGATE_MORE_WORKSPACES");
+  if (names.length > MAX_MORE_WORKSPACES || !names.every((name) => VARIABLE_NAME.test(name))) {
+    throw new UsageError(
+      `READGATE_MORE_WORKSPACES is not a list of up to ${MAX_MORE_WORKSPACES} prefixes. List them like BETA,GAMMA, and set BETA_SLACK_BOT_TOKEN and so on.`,
+    );
+  }
+  return [...new Set(names.map((name) => name.replace(/_?$/, "_")))];
+}
+
+function ownLinkHosts(env: Env, prefix: string): string[] {
+  const name = `${prefix}READGATE_LINK_HOSTS`;
+  const hosts = listIn(env, name).map((host) => host.toLowerCase());
   if (hosts.every((host) => HOST_NAME.test(host))) return hosts;
   throw new UsageError(
-    "READGATE_LINK_HOSTS holds something other than host names. List them like acme.enterprise.slack.com, with commas between.",
+    `${name} holds something other than host names. List them like acme.enterprise.slack.com, with commas between.`,
   );
 }
 
-function account(env: Env): SlackOptions["account"] {
-  const variable = setting(env, "READGATE_READ_ACCOUNT");
+/** The further link hosts of every workspace. */
+export const linkHosts = (env: Env): string[] =>
+  ["", ...morePrefixes(env)].flatMap((prefix) => ownLinkHosts(env, prefix));
+
+/** A function comes before a file, and a file before the variable itself. */
+function tokenSource(env: Env, tokens: TokenFunctions, variable: string): TokenSource | undefined {
+  if (Object.hasOwn(tokens, variable) && tokens[variable]) return tokens[variable];
+  const path = setting(env, `${variable}_FILE`);
+  if (path) return tokenInFile(`${variable}_FILE`, path.replace(/^~(?=\/)/, homedir));
+  return Object.hasOwn(env, variable) ? setting(env, variable) : undefined;
+}
+
+function account(env: Env, tokens: TokenFunctions, prefix: string): SlackOptions["account"] {
+  const name = `${prefix}READGATE_READ_ACCOUNT`;
+  const variable = setting(env, name);
   if (variable === undefined) return undefined;
-  if (!/^[A-Za-z_]\w{0,99}$/.test(variable)) {
+  if (!VARIABLE_NAME.test(variable)) {
     throw new UsageError(
-      "READGATE_READ_ACCOUNT takes a variable's name, not a token. Put the token in a variable such as SLACK_READ_TOKEN, and set READGATE_READ_ACCOUNT to that name.",
+      `${name} takes a variable's name, not a token. Put the token in a variable such as ${prefix}SLACK_READ_TOKEN, and set ${name} to that name.`,
     );
   }
-  const token = Object.hasOwn(env, variable) ? setting(env, variable) : undefined;
+  const token = tokenSource(env, tokens, variable);
   if (token === undefined) {
     throw new UsageError(
-      `READGATE_READ_ACCOUNT names ${variable}, which is not set. Set it to the read account's user token (xoxp-).`,
+      `${name} names ${variable}, which is not set. Set it to the read account's user token (xoxp-).`,
     );
   }
   return { variable, token };
 }
 
-export function slackSettings(env: Env): Settings["slack"] {
-  const botToken = setting(env, "SLACK_BOT_TOKEN");
+function teamId(env: Env, prefix: string): string | undefined {
+  const id = setting(env, `${prefix}READGATE_TEAM_ID`);
+  if (id === undefined || TEAM_ID.test(id)) return id;
+  throw new UsageError(`${prefix}READGATE_TEAM_ID is not a workspace's id. Set it like T0123ABCD, or unset it.`);
+}
+
+/** The first workspace's settings, or those of the one whose variables begin with `prefix`. */
+export function slackSettings(env: Env, tokens: TokenFunctions = {}, prefix = ""): SlackSettings {
+  const botToken = tokenSource(env, tokens, `${prefix}SLACK_BOT_TOKEN`);
   if (botToken === undefined) {
     throw new UsageError(
-      "SLACK_BOT_TOKEN is not set. Set it to your app's Bot User OAuth Token (xoxb-), or run `readgate sandbox` to try without one.",
+      `${prefix}SLACK_BOT_TOKEN is not set. Set it to your app's Bot User OAuth Token (xoxb-), or run \`readgate sandbox\` to try without one.`,
     );
   }
+  const address = apiUrl(env);
+  const proxy = proxyVariables(env);
+  // An unusable proxy stops start-up here, where the message can name the setting.
+  proxyFor(new URL(address), proxy);
   return {
+    prefix,
     botToken,
-    account: account(env),
-    apiUrl: apiUrl(env),
-    linkHosts: linkHosts(env),
+    account: account(env, tokens, prefix),
+    teamId: teamId(env, prefix),
+    apiUrl: address,
+    proxy,
+    linkHosts: ownLinkHosts(env, prefix),
     channelFactsSeconds: wholeNumber(env, "READGATE_CHANNEL_FACTS_SECONDS", [0, 30], 0),
     images: ["1", "true"].includes(oneOf(env, "READGATE_IMAGES", ["1", "true", "0", "false"], "0")),
   };
@@ -104,10 +178,11 @@ export const storeSetting = (env: Env): string =>
   setting(env, "READGATE_STORE") ?? join(stateFolder(env), "readgate", "readgate.db");
 
 /** Throws a `UsageError` that names the first bad setting. */
-export function readSettings(env: Env): Settings {
+export function readSettings(env: Env, tokens: TokenFunctions = {}): Settings {
   const perMinute = (name: string, usual: number): number => wholeNumber(env, name, [1, MAX_PER_MINUTE], usual);
   return {
-    slack: slackSettings(env),
+    slack: slackSettings(env, tokens),
+    moreWorkspaces: morePrefixes(env).map((prefix) => slackSettings(env, tokens, prefix)),
     store: storeSetting(env),
     retentionDays: wholeNumber(env, "READGATE_RETENTION_DAYS", [1, 36_500], 90),
     maxWaitSeconds: wholeNumber(env, "READGATE_MAX_WAIT_SECONDS", [0, 120], 20),

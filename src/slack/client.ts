@@ -4,14 +4,16 @@ import type * as z from "zod";
 import type { Observer } from "../domain/observer.js";
 import type { Dated, Urgency } from "../domain/platform.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
+import { type Http, HttpError, openHttp } from "../net/http.js";
+import type { ProxyEnv } from "../net/proxy.js";
 import { Allowance, type AllowanceOptions, type Pressure } from "./allowance/allowance.js";
 import { type Api, isMethod, METHODS, type Method, type Params } from "./api.js";
 import { DEFAULT_RETRY_SECONDS, faultOf, MALFORMED } from "./faults.js";
-import { type Http, openHttp } from "./http.js";
 import { Token } from "./token.js";
 
 export interface ClientOptions extends AllowanceOptions {
   apiUrl: string;
+  proxy?: ProxyEnv;
   observer: Omit<Observer, "decision" | "toolCall">;
 }
 
@@ -19,6 +21,8 @@ export interface ClientOptions extends AllowanceOptions {
 export interface Client {
   /** For messages: unlike the whole URL, it cannot hold a password. */
   origin: string;
+  /** For downloads. */
+  http: Http;
   as(token: string | Token, urgency?: Urgency): Api;
   pressure(method: Method, urgency: Urgency): Pressure;
   /** From now on, calls name this workspace, and its allowance is shared with the other processes that serve it. */
@@ -31,6 +35,9 @@ export const NO_WAITING: Urgency = { priority: "read", requester: "", waitUntilM
 
 /** Two credentials, and those that they replace or are replaced by. */
 const MAX_TOKENS = 8;
+
+/** A page of 999 ordinary messages is about 1 MB. */
+const MAX_ANSWER_BYTES = 32_000_000;
 
 const ignore = (): void => {};
 
@@ -50,8 +57,15 @@ function fetchOver(http: Http): FetchFunction {
   return async (address, init) => {
     const url = String(address);
     const { timeoutMs } = METHODS[url.slice(url.lastIndexOf("/") + 1) as Method];
-    const post = { headers: init?.headers ?? {}, body: String(init?.body ?? ""), timeoutMs };
-    const { status, headers, text } = await http.post(url, post);
+    const post = {
+      headers: init?.headers ?? {},
+      body: String(init?.body ?? ""),
+      timeoutMs,
+      maxBytes: MAX_ANSWER_BYTES,
+    };
+    const { status, headers, body } = await http.request(new URL(url), post);
+    if (body === "too_large") throw new HttpError("malformed");
+    const text = body.toString();
     // Without a number here, the library does not report a 429 as a rate limit.
     if (status === 429 && !/^\d+$/.test(headers["retry-after"] ?? "")) {
       headers["retry-after"] = String(DEFAULT_RETRY_SECONDS);
@@ -80,7 +94,7 @@ function outcomeOf(answer: Fetched<unknown>): string {
 
 export function openClient(options: ClientOptions): Client {
   const { origin } = new URL(options.apiUrl);
-  const http = openHttp(origin);
+  const http = openHttp(options.proxy);
   const allowance = new Allowance(options);
   let teamId: string | undefined;
 
@@ -101,7 +115,7 @@ export function openClient(options: ClientOptions): Client {
 
   async function send(token: string, method: Method, params: Params): Promise<Fetched<unknown>> {
     // An organisation's token needs the workspace named, and a workspace's token ignores it.
-    const named = METHODS[method].takesTeam ? { ...params, team_id: teamId } : params;
+    const named = METHODS[method].takesTeam ? { team_id: teamId, ...params } : params;
     const answer = await webClients
       .memo(token)
       .apiCall(method, named)
@@ -132,6 +146,7 @@ export function openClient(options: ClientOptions): Client {
 
   return {
     origin,
+    http,
     as,
     pressure: (method, urgency) => allowance.pressure(method, urgency),
     serve(workspace) {

@@ -1,15 +1,15 @@
 import type { Credential } from "../domain/facts.js";
 import type { Workspace } from "../domain/platform.js";
 import type { Observations } from "../domain/probe.js";
-import type { Fetched } from "../domain/result.js";
+import { type Fetched, SetupError } from "../domain/result.js";
 import { type Client, type ClientOptions, openClient } from "./client.js";
-import { checkAccount, checkBot, type Identity, type NamedToken } from "./credentials.js";
+import { type BotSettings, botTokenOf, checkAccount, checkBot, type Identity } from "./credentials.js";
 import { type Login, loginsOf, type Session } from "./session.js";
 import { Token } from "./token.js";
+import { currentToken, type NamedToken } from "./token-source.js";
 import { openWorkspace, type WorkspaceOptions } from "./workspace.js";
 
-export interface SlackOptions extends ClientOptions, WorkspaceOptions {
-  botToken: string;
+export interface SlackOptions extends ClientOptions, WorkspaceOptions, BotSettings {
   account?: NamedToken;
   /** Further hosts of this workspace, on Enterprise Grid. */
   linkHosts: string[];
@@ -30,29 +30,56 @@ export interface SlackConnection {
   close(): Promise<void>;
 }
 
+/** Checks a token as at start-up. A `SetupError` says why it is unfit. */
+type Check = (token: string) => Promise<Identity>;
+
 async function connectOver(client: Client, options: SlackOptions): Promise<SlackConnection> {
-  const { botToken } = options;
-  const { team: checkedTeam, warnings, ...bot } = await checkBot(client, botToken);
+  const { observer, linkHosts } = options;
+  const botToken = await currentToken(botTokenOf(options));
+  const { team: checkedTeam, warnings, ...bot } = await checkBot(client, options, botToken);
   const { enterpriseId, ...team } = checkedTeam;
   client.serve(team.id);
 
-  function loginFor(credential: Credential, value: string, { userId, scopes }: Identity): Login {
-    const token = new Token(value, {
-      changed: (dead) => options.observer.credential?.({ workspace: team.id, credential, dead }),
+  function loginFor(
+    credential: Credential,
+    named: NamedToken,
+    first: Identity & { token: string },
+    check: Check,
+  ): Login {
+    const { userId, scopes } = first;
+    async function replacement(rejected: string): Promise<string | undefined> {
+      const value = await currentToken(named);
+      if (value === rejected) return undefined;
+      if ((await check(value)).userId === userId) return value;
+      throw new SetupError(`${named.variable} now belongs to someone else. Restart readgate to use it.`);
+    }
+    const token: Token = new Token(first.token, {
+      replacement: (rejected) =>
+        replacement(rejected).catch((cause) => {
+          if (!token.dead) observer.error(`replacing ${named.variable}`, cause);
+          return undefined;
+        }),
+      changed: (dead) => observer.credential?.({ workspace: team.id, credential, dead }),
     });
     return { credential, userId, scopes: [...scopes], token, api: client.as(token) };
   }
 
   const session: Session = {
-    site: { url: team.url, teamId: team.id, enterpriseId, linkHosts: options.linkHosts },
-    bot: loginFor("bot", botToken, bot),
+    site: { url: team.url, teamId: team.id, enterpriseId, linkHosts },
+    bot: loginFor("bot", botTokenOf(options), { ...bot, token: botToken }, (token) =>
+      checkBot(client, { ...options, teamId: team.id }, token),
+    ),
   };
   let account: Identity | undefined;
   if (options.account) {
-    const checked = await checkAccount(client, options.account, { token: botToken, team });
+    const named = options.account;
+    const check = (token: string) =>
+      checkAccount(client, named, { token: session.bot.token, team: checkedTeam }, token);
+    const token = await currentToken(named);
+    const checked = await check(token);
     account = { userId: checked.userId, scopes: checked.scopes };
     warnings.push(...checked.warnings);
-    session.account = loginFor("account", options.account.token, account);
+    session.account = loginFor("account", named, { ...account, token }, check);
   }
   return {
     workspace: openWorkspace(client, session, options),
@@ -61,7 +88,8 @@ async function connectOver(client: Client, options: SlackOptions): Promise<Slack
     ...(account && { account }),
     warnings,
     deadCredentials: () => loginsOf(session).flatMap(({ credential, token }) => (token.dead ? [credential] : [])),
-    probe: async (channel) => (await import("./probe/probe.js")).probe(session, options.apiUrl, channel),
+    probe: async (channel) =>
+      (await import("./probe/probe.js")).probe(session, { apiUrl: options.apiUrl, http: client.http }, channel),
     close: client.close,
   };
 }

@@ -1,6 +1,6 @@
 import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError, WebAPIRequestError } from "@slack/web-api";
 import type { Fault } from "../domain/result.js";
-import { HttpError } from "./http.js";
+import { HttpError } from "../net/http.js";
 import { BOT_OPTIONAL_SCOPES, BOT_REQUIRED_SCOPES } from "./scopes.js";
 
 /** For a rate limit that names no wait. */

@@ -138,7 +138,19 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
       asReader(session, source, async ({ api, token }) => {
         // Loaded on first use: most processes never read a file.
         const { openFile } = await import("./files/open.js");
-        return openFile({ api, token: token.value, apiUrl: options.apiUrl, images: options.images }, source, file);
+        const { apiUrl, images } = options;
+        const deps = {
+          api,
+          apiUrl,
+          images,
+          http: shared.client.http,
+          signal: urgency.signal,
+          // The token can be replaced between looking the file up and downloading it.
+          get token() {
+            return token.value;
+          },
+        };
+        return openFile(deps, source, file);
       }),
   };
 }

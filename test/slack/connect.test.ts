@@ -73,7 +73,7 @@ test.each([
       s.workspace.removeScope(s.botToken, "users:read");
       return tokenFor(s, "U0SAM");
     },
-    /SLACK_BOT_TOKEN lacks users:read/,
+    /the bot's token lacks users:read/,
   ],
 ])("start-up stops when the account's token %s", async (_name, arrange, message) => {
   const sandbox = await sandboxForTest();

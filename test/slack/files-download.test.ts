@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
+import { openHttp } from "../../src/net/http.js";
 import { download } from "../../src/slack/files/download.js";
 import { hostRole } from "../../src/slack/files/hosts.js";
 import { fault, unavailable } from "./connected.js";
@@ -20,7 +21,9 @@ async function serve(handler) {
 
 async function downloadFrom(handler, timeoutMs = 20_000) {
   const url = await serve(handler);
-  return download({ apiUrl: url, token: "token" }, { url, maxBytes: 1000, timeoutMs, expected: { html: false } });
+  const http = openHttp();
+  onTestFinished(http.close);
+  return download({ apiUrl: url, token: "token", http }, { url, maxBytes: 1000, timeoutMs, expected: { html: false } });
 }
 
 test.each([

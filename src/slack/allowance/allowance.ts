@@ -5,7 +5,7 @@ import { METHODS, type Method } from "../api.js";
 import { attempt } from "./attempts.js";
 import { MINUTE_MS, Pace } from "./pace.js";
 import { Queue, type Reply } from "./queue.js";
-import { Sharing, type SharingOptions } from "./sharing.js";
+import { type MethodState, Sharing, type SharingOptions } from "./sharing.js";
 import { Usage } from "./usage.js";
 
 /** Optional calls stop at this share of a method's tier, which leaves the rest to the checks. */
@@ -20,12 +20,6 @@ export interface Pressure {
   perMinute: number;
   /** How long a call would wait before it is sent. */
   waitMs: number;
-}
-
-export interface MethodState {
-  usage: Usage;
-  pace: Pace;
-  queue: Queue;
 }
 
 /** What Slack lets one app ask of one workspace. It counts by method, across both credentials. */

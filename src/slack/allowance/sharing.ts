@@ -1,8 +1,9 @@
 import type { Observer } from "../../domain/observer.js";
 import type { Pauses } from "../../domain/store.js";
 import { isMethod, type Method } from "../api.js";
-import type { MethodState } from "./allowance.js";
-import { MINUTE_MS } from "./pace.js";
+import { MINUTE_MS, type Pace } from "./pace.js";
+import type { Queue } from "./queue.js";
+import type { Usage } from "./usage.js";
 
 const EXCHANGE_EVERY_MS = 1_000;
 /** A slow store must not use up a lookup's time. This process's own counts and pauses hold without it. */
@@ -13,6 +14,12 @@ export interface SharingOptions {
   pauses?: Pauses;
   observer: Pick<Observer, "error">;
   now(): number;
+}
+
+export interface MethodState {
+  usage: Usage;
+  pace: Pace;
+  queue: Queue;
 }
 
 interface Methods {

@@ -3,6 +3,7 @@ import { sha256 } from "../../domain/hash.js";
 import type { FileContent } from "../../domain/message.js";
 import type { LoadedFile } from "../../domain/platform.js";
 import { type Fetched, fail, ok } from "../../domain/result.js";
+import type { Http } from "../../net/http.js";
 import type { Api } from "../api.js";
 
 /** `api` and `token` are the credential that reads the file's conversation. */
@@ -10,6 +11,9 @@ export interface FileDeps {
   api: Api;
   token: string;
   apiUrl: string;
+  http: Http;
+  /** Stops a download that nobody is waiting for. */
+  signal?: AbortSignal;
   images: boolean;
 }
 

@@ -3,6 +3,7 @@ import type { Found, Observations } from "../../domain/probe.js";
 import { type Fetched, ok } from "../../domain/result.js";
 import { compareTs } from "../../domain/ts.js";
 import type { Api } from "../api.js";
+import type { FileDeps } from "../files/content.js";
 import { download } from "../files/download.js";
 import type { Login } from "../session.js";
 
@@ -90,12 +91,14 @@ async function probeThread(
   };
 }
 
-async function probeFile({ token, scopes }: Login, apiUrl: string, { messages }: Page): Promise<Found<"file_hosts">> {
+export type Network = Pick<FileDeps, "apiUrl" | "http">;
+
+async function probeFile({ token, scopes }: Login, network: Network, { messages }: Page): Promise<Found<"file_hosts">> {
   const file = messages.flatMap(({ files }) => files).find(({ mode, url_private }) => mode === "hosted" && url_private);
   if (!file?.url_private) return ok("no_file");
   const expected = { sizeBytes: file.size, html: file.mimetype === "text/html" };
   const request = { url: file.url_private, maxBytes: MAX_DOWNLOAD_BYTES, expected };
-  const bytes = await download({ token: token.value, apiUrl }, request);
+  const bytes = await download({ token: token.value, ...network }, request);
   if (bytes.ok) return ok(bytes.value === "foreign_host" ? "foreign_host" : "downloaded");
   return bytes.error.kind === "missing_scope" && scopes.includes("files:read") ? ok("sign_in") : bytes;
 }
@@ -103,7 +106,7 @@ async function probeFile({ token, scopes }: Login, apiUrl: string, { messages }:
 /** Two history calls, three for a thread and one download. */
 export async function probeMessages(
   bot: Login,
-  apiUrl: string,
+  network: Network,
   channel: string,
 ): Promise<Findings<"rate_tier" | "history_order" | "thread_order" | "thread_paging" | "reply_lookup" | "file_hosts">> {
   const first = await bot.api.call("conversations.history", { channel, limit: FIRST_PAGE }, Page);
@@ -120,6 +123,6 @@ export async function probeMessages(
   return {
     ...(await probeHistory(bot.api, channel, first.value)),
     ...(await probeThread(bot.api, channel, first.value)),
-    file_hosts: await probeFile(bot, apiUrl, first.value),
+    file_hosts: await probeFile(bot, network, first.value),
   };
 }

@@ -4,7 +4,7 @@ import { type Fetched, fail, ok } from "../../domain/result.js";
 import { lookUpPerson } from "../people.js";
 import type { Session } from "../session.js";
 import { askChannels, askInfo, type Entry, probeDm, probeOwnList, probeUnjoined } from "./conversations.js";
-import { probeMessages } from "./messages.js";
+import { type Network, probeMessages } from "./messages.js";
 
 const TIMED_LOOKUPS = 10;
 /** A lookup that takes longer is sent again, which costs allowance. */
@@ -36,7 +36,7 @@ async function timeLookups({ bot, site }: Session): Promise<{ lookupsMs: number[
 }
 
 /** Tries what readgate assumes of Slack, in at most 40 reads by the bot. Each is sent once, and none waits its turn. */
-export async function probe(session: Session, apiUrl: string, given: string): Promise<Fetched<Observations>> {
+export async function probe(session: Session, network: Network, given: string): Promise<Fetched<Observations>> {
   const channel = await findChannel(session, given);
   if (!channel.ok) return channel;
   const { id, is_member, is_im, is_mpim } = channel.value;
@@ -44,7 +44,7 @@ export async function probe(session: Session, apiUrl: string, given: string): Pr
   const { lookupsMs, found: lookup_time } = await timeLookups(session);
   return ok({
     found: {
-      ...(await probeMessages(session.bot, apiUrl, id)),
+      ...(await probeMessages(session.bot, network, id)),
       ...(await probeOwnList(session, channel.value)),
       list_unjoined: await probeUnjoined(session),
       dm_flags: await probeDm(session),
