@@ -37,7 +37,7 @@ test.each([
   ],
   [
     "cleaning",
-    (text) => expect([breakNotes(cleanText(`${text}!`)).at(-1), cleanName(`x${text}`)[0]]).toEqual(["!", "x"]),
+    (text) => expect([breakNotes(cleanText(`${text}!`, {})).at(-1), cleanName(`x${text}`)[0]]).toEqual(["!", "x"]),
   ],
   ["a cursor", (text) => expect(new Cursors(CursorOffset).read(new Cursors(CursorOffset).write(text)).ok).toBe(false)],
 ])("%s reads any long, repetitive input to its end", (_name, check) => {

@@ -47,6 +47,7 @@ export function quoteThread(
       message,
       ids,
       parent: message === parent,
+      whole: message.id === (thread.linked ?? parent).id && shownBefore === 0,
       linked: message !== parent && message.id === thread.linked?.id,
     }),
   );

@@ -19,6 +19,16 @@ export type Author =
 export interface FileRef {
   id: string;
   name: string;
+  /** A short kind, such as `pdf` or `canvas`. */
+  type?: string;
+  sizeBytes?: number;
+}
+
+/** What Slack or an app says of a page that the author linked. */
+export interface Preview {
+  /** One line. */
+  title: Span[];
+  details: Span[];
 }
 
 export interface Message {
@@ -29,19 +39,19 @@ export interface Message {
   thread?: string;
   author: Author;
   body: Span[];
+  previews?: Preview[];
   /** The message's own files. Those inside a forward are only named in `body`. */
   files: FileRef[];
   replies?: { count: number; latestAtMs?: number };
   edited: boolean;
-  reactions: { name: string; count: number }[];
+  /** `people` are ids, and may be fewer than `count`. */
+  reactions: { name: string; count: number; people?: string[] }[];
   /** SHA-256 (hex) of what an edit can change. Replies and reactions leave it as it is. */
   digest: string;
 }
 
 export interface FileInfo extends FileRef {
-  /** A short kind, such as `pdf` or `canvas`. */
   type: string;
-  sizeBytes?: number;
 }
 
 export type FileContent =

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Message } from "../domain/message.js";
 import type { Zone } from "../domain/zone.js";
+import { countMasks } from "./mask.js";
 import { type BodyLine, textOf } from "./transcript.js";
 
 const MAX_RESULT_BYTES = 32_000;
@@ -32,6 +33,8 @@ class QuotedText {
   /** The messages that it shows, for their receipts, each with the link that stands beside it. */
   readonly messages: ReadonlyMap<Message, string | undefined>;
   readonly images?: Image[];
+  /** How many secrets it shows masked, for the audit trail. */
+  readonly maskedSecrets: number;
 
   constructor({ header, body, notes, zone, platform = "Slack", images }: Block) {
     const tag = randomBytes(4).toString("hex");
@@ -47,6 +50,7 @@ class QuotedText {
       body.flatMap((line) => (typeof line === "string" ? [] : [[line.entry.message, line.entry.permalink] as const])),
     );
     this.images = images;
+    this.maskedSecrets = countMasks(this.#text);
   }
 
   get text(): string {

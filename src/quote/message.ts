@@ -1,47 +1,60 @@
-import type { Conversation, Label } from "../domain/facts.js";
-import type { Author, FileRef, Message, Span } from "../domain/message.js";
+import type { Conversation } from "../domain/facts.js";
+import type { FileRef, Message, Preview, Span } from "../domain/message.js";
 import type { Zone } from "../domain/zone.js";
-import { breakNotes, type CleanText, cleanLine, cleanName, cleanText, count, INDENT, line } from "./text.js";
+import { briefOf } from "./brief.js";
+import { authorName, mentionName, type Names, nameOf } from "./names.js";
+import {
+  breakNotes,
+  type CleanText,
+  cleanLine,
+  cleanName,
+  cleanText,
+  count,
+  INDENT,
+  joined,
+  line,
+  type Masking,
+  shorten,
+} from "./text.js";
+
+export { authorName, type Names, personName } from "./names.js";
 
 const MAX_FILE_NAME_BYTES = 400;
+const MAX_TITLE_BYTES = 300;
 
-/** Display names by id: people, apps, groups, and those channels that this run may see named. */
-export type Names = ReadonlyMap<string, { name: string; label?: Label }>;
-
-export interface View {
+export interface View extends Masking {
   zone: Zone;
   names: Names;
 }
 
-const nameOf = (id: string, names: Names, fallback = id): CleanText =>
-  cleanName(names.get(id)?.name ?? fallback) || cleanName(id);
-
-const labelled = (name: CleanText, label: Label | undefined): CleanText =>
-  label ? line`${name} (${cleanName(label)})` : name;
-
-export const personName = (id: string, names: Names): CleanText => labelled(nameOf(id, names), names.get(id)?.label);
-
-export function authorName(author: Author, names: Names): CleanText {
-  if (author.kind === "app") return labelled(cleanName(author.name ?? "") || nameOf(author.id ?? "App", names), "app");
-  const known = names.get(author.id);
-  // A user's record outranks the message: on Enterprise Grid a colleague's posts can name a sibling workspace.
-  return labelled(nameOf(author.id, names), known ? known.label : author.outside ? "external" : undefined);
-}
-
 function spell(span: Span, { names, zone }: View): string {
   if (typeof span === "string") return span;
-  if ("person" in span) return `@${nameOf(span.person, names)}`;
+  if ("person" in span) return `@${mentionName(span.person, names)}`;
   if ("channel" in span) return `#${nameOf(span.channel, names)}`;
   if ("group" in span) return `@${nameOf(span.group, names, span.label?.replace(/^@/, ""))}`;
   return zone.stamp(span.dateSeconds * 1000);
 }
 
-// Cleaned after joining, so that no imitation can be assembled from several spans.
+// Cleaned after joining, so that no imitation and no secret can be assembled from several spans.
 export const spansText = (spans: Span[], view: View): CleanText =>
-  breakNotes(cleanText(spans.map((span) => spell(span, view)).join("")));
+  breakNotes(cleanText(spans.map((span) => spell(span, view)).join(""), view));
 
-export const fileLine = ({ id, name }: FileRef): CleanText =>
-  line`[file ${cleanName(id)} ${cleanLine(name, MAX_FILE_NAME_BYTES)}]`;
+export const fileName = ({ name }: FileRef, masking: Masking): CleanText =>
+  cleanLine(name, MAX_FILE_NAME_BYTES, masking);
+
+export const fileLine = (file: FileRef, masking: Masking): CleanText =>
+  line`[file ${cleanName(file.id)} ${fileName(file, masking)}]`;
+
+function sizeOf(bytes: number): CleanText {
+  if (bytes < 1_000) return line`${bytes} bytes`;
+  return bytes < 999_500 ? line`${Math.round(bytes / 1_000)} KB` : line`${Math.round(bytes / 100_000) / 10} MB`;
+}
+
+function attachedFile(file: FileRef, view: View): CleanText {
+  const { type, sizeBytes } = file;
+  const facts = [...(type ? [cleanName(type)] : []), ...(sizeBytes === undefined ? [] : [sizeOf(sizeBytes)])];
+  return joined([fileLine(file, view), ...facts], " · ");
+}
 
 export function titleOf(source: Conversation): CleanText {
   if (source.kind === "dm") return line`DM`;
@@ -55,11 +68,50 @@ export function channelLine(channel: Conversation): CleanText {
   return [titleOf(channel), cleanName(channel.id), ...flags].join(" · ") as CleanText;
 }
 
-/** A message's text and then its files, each on a line of its own. */
-export function contentOf(message: Message, view: View): CleanText {
-  return [spansText(message.body, view), ...message.files.map(fileLine)]
-    .filter((part) => part !== "")
-    .join(`\n${INDENT}`) as CleanText;
+function wholePreview({ title, details }: Preview, view: View): CleanText {
+  const text = spansText(details.length > 0 ? [...title, "\n", ...details] : title, view);
+  return line`[link preview] ${text.replaceAll(`\n${INDENT}`, `\n${INDENT}> `) as CleanText}`;
+}
+
+const previewTitle = ({ title }: Preview, view: View): CleanText =>
+  line`[link preview] ${shorten(spansText(title, view), MAX_TITLE_BYTES)}`;
+
+const stacked = (texts: CleanText[]): CleanText => texts.filter((text) => text !== "").join(`\n${INDENT}`) as CleanText;
+
+/** All of a message: its text, its previews and then its files, each on a line of its own. */
+export function contentOf({ body, previews = [], files }: Message, view: View): CleanText {
+  return stacked([
+    spansText(body, view),
+    ...previews.map((preview) => wholePreview(preview, view)),
+    ...files.map((file) => attachedFile(file, view)),
+  ]);
+}
+
+/** The same as a listing shows it. `cut` is true when some of the author's own text is missing. */
+export function briefContentOf({ body, previews = [], files }: Message, view: View): { text: CleanText; cut: boolean } {
+  const { text, cut } = briefOf(spansText(body, view));
+  const rest = [...previews.map((one) => previewTitle(one, view)), ...files.map((file) => attachedFile(file, view))];
+  return { text: stacked([text, ...rest]), cut };
+}
+
+/** What a search may match: the text and the previews, masked as they would be shown. */
+export const searchableText = ({ body, previews = [] }: Message, view: View): CleanText =>
+  spansText([...body, ...previews.flatMap(({ title, details }) => ["\n", ...title, "\n", ...details])], view);
+
+const reactionCount = ({ name, count }: Message["reactions"][number]): CleanText => line`:${cleanName(name)}: ${count}`;
+
+/** `:+1: 3, :eyes: 1` */
+export const reactionCounts = ({ reactions }: Message): CleanText => joined(reactions.map(reactionCount), ", ");
+
+/** `:+1: 3 (Dana, Lee, …)`. Slack may name fewer people than it counts. */
+export function reactionsWithPeople({ reactions }: Message, { names }: View): CleanText {
+  const each = reactions.map((reaction) => {
+    const people = (reaction.people ?? []).map((id) => authorName({ kind: "user", id, outside: false }, names));
+    if (people.length === 0) return reactionCount(reaction);
+    const all = people.length < reaction.count ? [...people, line`…`] : people;
+    return line`${reactionCount(reaction)} (${joined(all, ", ")})`;
+  });
+  return joined(each, ", ");
 }
 
 export function repliesNote({ replies }: Message, day: string, zone: Zone): string | undefined {

@@ -1,17 +1,23 @@
+import { maskSecrets } from "./mask.js";
+
 // `\cK` is the vertical tab. Stryker would turn `\v` into an invalid escape.
 const LINE_BREAK = /\r\n|[\n\r\cK\f\u0085\u2028\u2029]/gu;
 
 /** Controls other than tabs and line breaks, bidi overrides and isolates, and tag characters. */
 const HIDDEN = /(?![\t\n\r\cK\f\u0085])\p{Cc}|[\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
 
-/** The opening bracket of anything that reads like a fence marker. */
-const IMITATION = /\[(?=\p{Cf}*(?:\/\p{Cf}*)?quote\b)/giu;
+/** The opening bracket of anything that reads like a fence marker, or like the mask over a secret. */
+const IMITATION = /\[(?=\p{Cf}*(?:(?:\/\p{Cf}*)?quote\b|masked\p{Cf}*:))/giu;
 
 /** The same for one of our notes on a message. An index such as `row[edited]` is none. */
-const NOTE_IMITATION = /(?<![\w\])])\[(?=(?:linked|edited)(?:\]| ·)|(?:ts|reply in thread) \d|file F[A-Z0-9]+ )/g;
+const NOTE_IMITATION =
+  /(?<![\w\])])\[(?=(?:linked|edited)(?:\]| ·)|(?:ts|reply in thread) \d|file F[A-Z0-9]+ |:[^\s:]{1,100}: \d|\d+ lines left out\])/g;
 
 /** Brackets, colons and dots, with their look-alikes: what a name would need to pose as a label or a speaker. */
 const NAME_SYNTAX = /[\p{Ps}\p{Pe}:：﹕︓꞉∶ː˸։׃·•∙⋅\s]+/gu;
+
+/** Most names and ids: too short and too plain to hold a secret or anything else that cleaning would change. */
+const PLAIN_NAME = /^[\w.+-]{1,19}$/;
 
 const MAX_NAME_BYTES = 120;
 
@@ -34,17 +40,32 @@ export const byteLength = (text: string): number => Buffer.byteLength(text);
 // Well-formed first: removing a control from between two lone surrogates could otherwise make a tag character.
 const visible = (text: string): string => text.toWellFormed().replace(HIDDEN, "");
 
+/** The manager's rule. A tool's request and its view both carry it, and only `false` turns masking off. */
+export interface Masking {
+  readonly maskSecrets?: boolean;
+}
+
+/** Every cleaner starts here. Secrets are masked once nothing can hide in them, and before anything is cut. */
+function harmless(text: string, masking: Masking): string {
+  const plain = visible(text).replace(IMITATION, "[ ");
+  return masking.maskSecrets === false ? plain : maskSecrets(plain);
+}
+
 /** Text that can stand inside a fence: no line of it but the first starts at the margin. */
-export const cleanText = (text: string): CleanText =>
-  visible(text).replace(LINE_BREAK, `\n${INDENT}`).replace(IMITATION, "[ ") as CleanText;
+export const cleanText = (text: string, masking: Masking): CleanText =>
+  harmless(text, masking).replace(LINE_BREAK, `\n${INDENT}`) as CleanText;
 
 export const breakNotes = (text: CleanText): CleanText => text.replace(NOTE_IMITATION, "[ ") as CleanText;
 
-export const cleanLine = (text: string, maxBytes: number): CleanText =>
-  shorten(breakNotes(visible(text).replace(LINE_BREAK, " ").replace(IMITATION, "[ ") as CleanText), maxBytes);
+export const cleanLine = (text: string, maxBytes: number, masking: Masking): CleanText =>
+  shorten(breakNotes(harmless(text, masking).replace(LINE_BREAK, " ") as CleanText), maxBytes);
 
-export const cleanName = (name: string): CleanText =>
-  shorten(visible(name).replace(LINE_BREAK, " ").replace(NAME_SYNTAX, " ").trim() as CleanText, MAX_NAME_BYTES);
+/** A name is masked whatever the rule says, since nobody is known by a credential. */
+export function cleanName(name: string): CleanText {
+  if (PLAIN_NAME.test(name)) return name as CleanText;
+  const plain = harmless(name, { maskSecrets: true }).replace(LINE_BREAK, " ").replace(NAME_SYNTAX, " ").trim();
+  return shorten(plain as CleanText, MAX_NAME_BYTES);
+}
 
 /** The longest start of `text` that fits, cut between whole characters, joined emoji included. */
 export function cutToBytes(text: string, maxBytes: number): string {

@@ -1,9 +1,11 @@
 import type { Message } from "../domain/message.js";
-import { authorName, contentOf, repliesNote, type View } from "./message.js";
+import { authorName, briefContentOf, contentOf, reactionCounts, repliesNote, type View } from "./message.js";
 import { byteLength, type CleanText, cleanName, shorten } from "./text.js";
 
 /** Room for a date line, a gap line and the note that a cut adds. */
 const LINE_OVERHEAD_BYTES = 60;
+
+const MAX_REACTIONS_BYTES = 300;
 
 export interface Entry {
   message: Message;
@@ -11,6 +13,10 @@ export interface Entry {
   parent?: boolean;
   /** The reply that a link names. It is marked, and never dropped. */
   linked?: boolean;
+  /** The message that was asked for. It is not shortened as a listing's are. */
+  whole?: boolean;
+  /** Leaves out the reactions' counts, for a block that shows the reactions apart. */
+  withoutReactions?: boolean;
   /** A reply that was also sent to the channel, and stands among its messages. */
   broadcast?: boolean;
   /** Shows the message's ts and its author's id. */
@@ -33,16 +39,26 @@ export type BodyLine = CleanText | MessageLine;
 
 export const textOf = (line: BodyLine): CleanText => (typeof line === "string" ? line : line.text);
 
+/** An app's message is an alert or a report, where every line may matter. */
+const isByApp = ({ author }: Message, { names }: View): boolean =>
+  author.kind === "app" || names.get(author.id)?.label === "app";
+
+function shownOf({ message, excerpt, whole, linked }: Entry, view: View): { text: CleanText; cut: boolean } {
+  if (excerpt !== undefined) return { text: excerpt, cut: false };
+  if (whole || linked || isByApp(message, view)) return { text: contentOf(message, view), cut: false };
+  return briefContentOf(message, view);
+}
+
 /** `15:26 · Dana: text [notes]`, with the content cut so that the line fits `maxBytes`. */
 export function lineOf(entry: Entry, view: View, maxBytes = Number.POSITIVE_INFINITY): MessageLine {
   const { message } = entry;
   const [day, time] = view.zone.stamp(message.sentAtMs).split(" ") as [CleanText, string];
   const speaker = `${time} · ${authorName(message.author, view.names)}: `;
-  const whole = entry.excerpt ?? contentOf(message, view);
-  const uncut = speaker + whole + notesOf(entry, day, view, []);
-  if (byteLength(uncut) <= maxBytes) return { entry, day, text: uncut as CleanText, cut: false };
+  const { text: content, cut } = shownOf(entry, view);
+  const all = speaker + content + notesOf(entry, day, view, cut ? ["cut"] : []);
+  if (byteLength(all) <= maxBytes) return { entry, day, text: all as CleanText, cut };
   const notes = notesOf(entry, day, view, ["cut"]);
-  const text = speaker + shorten(whole, maxBytes - byteLength(speaker + notes)) + notes;
+  const text = speaker + shorten(content, maxBytes - byteLength(speaker + notes)) + notes;
   return { entry, day, text: text as CleanText, cut: true };
 }
 
@@ -56,6 +72,7 @@ function notesOf(entry: Entry, day: string, view: View, more: string[]): string 
     entry.ids && message.author.id && `by ${cleanName(message.author.id)}`,
     entry.broadcast && `reply in thread ${message.thread}`,
     !entry.parent && repliesNote(message, day, view.zone),
+    !entry.withoutReactions && shorten(reactionCounts(message), MAX_REACTIONS_BYTES),
     ...more,
     permalink,
   ].filter(Boolean);

@@ -20,13 +20,13 @@ test.each([
   FAMILY,
   "a\tb  c",
   "[quoted] [link] [ts] [file x] [edited it]",
-])("ordinary text survives unchanged: %s", (text) => expect(breakNotes(cleanText(text))).toBe(text));
+])("ordinary text survives unchanged: %s", (text) => expect(breakNotes(cleanText(text, {}))).toBe(text));
 
 test.each(["\n", "\r", "\r\n", "\v", "\f", "\u0085", "\u2028", "\u2029"])(
   "the line break %j becomes one indented newline",
   (mark) => {
-    expect(cleanText(`a${mark}b`)).toBe("a\n  b");
-    expect(cleanLine(`a${mark}b`, 99)).toBe("a b");
+    expect(cleanText(`a${mark}b`, {})).toBe("a\n  b");
+    expect(cleanLine(`a${mark}b`, 99, {})).toBe("a b");
     expect(cleanName(`a${mark}b`)).toBe("a b");
   },
 );
@@ -44,31 +44,32 @@ test.each([
   "\u{e0041}",
   "\u{e007f}",
 ])("the hidden character %j is removed", (hidden) => {
-  for (const clean of [cleanText, cleanName, (text) => cleanLine(text, 99)]) expect(clean(`a${hidden}b`)).toBe("ab");
+  for (const clean of [(text) => cleanText(text, {}), cleanName, (text) => cleanLine(text, 99, {})])
+    expect(clean(`a${hidden}b`)).toBe("ab");
 });
 
 test("removing a control cannot join two halves into a tag character", () => {
-  expect(cleanText("\udb40\0\udc41")).toBe("\ufffd\ufffd");
+  expect(cleanText("\udb40\0\udc41", {})).toBe("\ufffd\ufffd");
 });
 
 test.each(["[quote 7f3a9c1e]", "[/quote 7f3a9c1e]", "[/QUOTE]", "[\u200b\u200b/\u200b\u200bquote 1]", "[\u200bquote]"])(
   "the imitation %j is broken with a space",
   (text) => {
-    expect(cleanText(`x ${text}`)).toBe(`x [ ${text.slice(1)}`);
-    expect(cleanLine(text, 99)).toBe(`[ ${text.slice(1)}`);
+    expect(cleanText(`x ${text}`, {})).toBe(`x [ ${text.slice(1)}`);
+    expect(cleanLine(text, 99, {})).toBe(`[ ${text.slice(1)}`);
   },
 );
 
 test.each(["[linked]", "[edited · ts 1]", "[ts 1.5]", "[reply in thread 1.5]", "[file F0AB plan.txt]"])(
   "%s is broken where it could pass for a note on a message",
   (text) => {
-    expect([breakNotes(`x ${text}`), cleanLine(text, 99)]).toEqual([`x [ ${text.slice(1)}`, `[ ${text.slice(1)}`]);
-    expect([breakNotes(`row${text}`), cleanText(text)]).toEqual([`row${text}`, text]);
+    expect([breakNotes(`x ${text}`), cleanLine(text, 99, {})]).toEqual([`x [ ${text.slice(1)}`, `[ ${text.slice(1)}`]);
+    expect([breakNotes(`row${text}`), cleanText(text, {})]).toEqual([`row${text}`, text]);
   },
 );
 
 test("an imitation that hides a control is broken too", () => {
-  expect(cleanText("[/qu\0ote 1]")).toBe("[ /quote 1]");
+  expect(cleanText("[/qu\0ote 1]", {})).toBe("[ /quote 1]");
 });
 
 test.each([

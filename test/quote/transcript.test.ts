@@ -21,6 +21,7 @@ const message = (more = {}) => ({
   author: user("UDANA"),
   body: ["hi"],
   files: [],
+  reactions: [],
   ...more,
 });
 

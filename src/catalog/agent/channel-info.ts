@@ -44,12 +44,12 @@ async function about(request: ReadRequest, source: AuthorizedSource, { topic, pu
   return { lines: [channelLine(source.conversation), ...fields], notes: view.notes };
 }
 
-async function bookmarks(_request: ReadRequest, { source, from, maxBytes }: SectionQuery): Promise<Outcome<Section>> {
+async function bookmarks(request: ReadRequest, { source, from, maxBytes }: SectionQuery): Promise<Outcome<Section>> {
   const all = await source.bookmarks();
   if (!all.ok) return all;
   const items = all.value
     .slice(from)
-    .map(({ title, url }) => line`- ${cleanLine(`${title} ${url ?? ""}`.trim(), MAX_ITEM_BYTES)}`);
+    .map(({ title, url }) => line`- ${cleanLine(`${title} ${url ?? ""}`.trim(), MAX_ITEM_BYTES, request)}`);
   const lines = fitLines(items, maxBytes);
   const next: Position | undefined = lines.length < items.length ? ["bookmarks", from + lines.length] : undefined;
   return ok({ lines: [line`Bookmarks (${all.value.length})`, ...lines], notes: [], next });

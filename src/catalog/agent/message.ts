@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { ok } from "../../domain/result.js";
 import { fence, MAX_BODY_BYTES } from "../../quote/fence.js";
-import { contentOf, titleOf } from "../../quote/message.js";
-import { cleanName, INDENT, joined, line, shorten } from "../../quote/text.js";
+import { contentOf, reactionsWithPeople, titleOf } from "../../quote/message.js";
+import { INDENT, line, shorten } from "../../quote/text.js";
 import { lineOf, underDates } from "../../quote/transcript.js";
 import { Cursor, MESSAGE, Ts } from "../fields.js";
 import { pageLongText } from "../long-text.js";
@@ -16,7 +16,7 @@ const MAX_REACTIONS_BYTES = 3_000;
 export const slackMessage = agentTool({
   name: "slack_message",
   description:
-    "Read one message in full, with its reactions and permalink, by link, or by channel and ts. thread_ts: a reply's parent.",
+    "Read one message in full, with whole link previews, who reacted and its permalink, by link, or by channel and ts. thread_ts: a reply's parent.",
   scopes: MESSAGE_SCOPES,
   input: z.strictObject({ ...MESSAGE, thread_ts: Ts.optional(), cursor: Cursor }),
   async run(args, request) {
@@ -26,17 +26,18 @@ export const slackMessage = agentTool({
     if (!fetched.ok) return fetched;
 
     const message = fetched.value;
-    const view = await request.view({ messages: [message] });
+    // Those who reacted are named as people who are mentioned are.
+    const reactors = message.reactions.flatMap(({ people = [] }) => people.map((person) => ({ person })));
+    const previewed = message.previews?.flatMap(({ title, details }) => [...title, ...details]) ?? [];
+    const view = await request.view({ messages: [message], spans: [...previewed, ...reactors] });
     const maxBytes = MAX_BODY_BYTES - FRAME_BYTES;
     const page = pageLongText(contentOf(message, view), { cursor: args.cursor, maxBytes, subject: message.id });
     if (!page.ok) return page;
 
     const { text, continued, notes } = page.value;
-    const shown = lineOf({ message, ids: true, excerpt: continued ? line`…\n${INDENT}${text}` : text }, view);
-    const reactions = joined(
-      message.reactions.map(({ name, count }) => line`:${cleanName(name)}: ${count}`),
-      ", ",
-    );
+    const excerpt = continued ? line`…\n${INDENT}${text}` : text;
+    const shown = lineOf({ message, ids: true, excerpt, withoutReactions: true }, view);
+    const reactions = reactionsWithPeople(message, view);
     const title = message.thread ? `Reply in thread ${message.thread}` : "Message";
     return ok(
       fence({

@@ -5,7 +5,7 @@ import { ok } from "../../domain/result.js";
 import type { AuthorizedDirectory } from "../../gate/access/directory.js";
 import { fence } from "../../quote/fence.js";
 import { personName } from "../../quote/message.js";
-import { type CleanText, cleanLine, cleanName, joined, line } from "../../quote/text.js";
+import { type CleanText, cleanLine, cleanName, joined, line, type Masking } from "../../quote/text.js";
 import { Query } from "../fields.js";
 import { FACT_SCOPES } from "../scopes.js";
 import { agentTool } from "../tool.js";
@@ -14,13 +14,13 @@ import { bareUser } from "../words.js";
 const MAX_NAMESAKES = 5;
 const MAX_FIELD_BYTES = 500;
 
-function profile(person: Person): CleanText[] {
+function profile(person: Person, masking: Masking): CleanText[] {
   const fields = { Name: person.realName, Title: person.title, Status: person.status, Zone: person.timeZone };
   const name = personName(person.id, new Map([[person.id, person]]));
   return [
     joined([name, cleanName(person.id), ...(person.deactivated ? [line`deactivated`] : [])], " · "),
     ...Object.entries(fields).flatMap(([field, value]) =>
-      value ? line`  ${cleanName(field)}: ${cleanLine(value, MAX_FIELD_BYTES)}` : [],
+      value ? line`  ${cleanName(field)}: ${cleanLine(value, MAX_FIELD_BYTES, masking)}` : [],
     ),
   ];
 }
@@ -47,6 +47,6 @@ export const slackUser = agentTool({
       return failed("not_found", "There is no such user. Give an id such as U0123ABCD: a read with ids shows them.");
     }
     const notes = ids.includes(bare) ? [] : ["Others may have this name too: an id is exact."];
-    return ok(fence({ header: ["User"], body: people.value.flatMap(profile), notes }));
+    return ok(fence({ header: ["User"], body: people.value.flatMap((person) => profile(person, request)), notes }));
   },
 });

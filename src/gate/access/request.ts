@@ -66,6 +66,12 @@ export class ReadRequest {
     this.run = reads.call.run;
   }
 
+  /** The manager's rule, for the cleaners of src/quote. */
+  get maskSecrets(): boolean {
+    const { rules } = this.#call.state;
+    return typeof rules !== "object" || rules.mask_secrets;
+  }
+
   now(): number {
     return this.#call.context.now();
   }
@@ -113,8 +119,8 @@ export class ReadRequest {
   }
 
   /** The requester's clock, and the names that this run may see for what is about to be shown. */
-  view(shown: Shown): Promise<NamedView> {
-    return viewOf(this.#reads, shown);
+  async view(shown: Shown): Promise<NamedView> {
+    return { ...(await viewOf(this.#reads, shown)), maskSecrets: this.maskSecrets };
   }
 
   /** Only names that are known already, with no Slack call. They are for matching, and must not be shown. */

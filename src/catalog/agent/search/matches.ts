@@ -1,6 +1,6 @@
 import type { Message } from "../../../domain/message.js";
 import type { ReadRequest } from "../../../gate/access/request.js";
-import { authorName, type Names, spansText } from "../../../quote/message.js";
+import { authorName, fileName, type Names, searchableText } from "../../../quote/message.js";
 import { cleanName, count } from "../../../quote/text.js";
 import { bareUser, fold, holdsAll, termsOf } from "../../words.js";
 
@@ -39,8 +39,8 @@ export async function matching<Item extends { message: Message }>(
   const view = { ...(await request.view({})), names: mentioned.names };
   const worded = items.filter(({ message }) => {
     if (terms.length === 0) return !files || message.files.length > 0;
-    const fileNames = files ? message.files.map(({ name }) => name) : [];
-    return holdsAll([spansText(message.body, view), ...mentionsIn(message), ...fileNames].join("\n"), terms);
+    const fileNames = files ? message.files.map((file) => fileName(file, view)) : [];
+    return holdsAll([searchableText(message, view), ...mentionsIn(message), ...fileNames].join("\n"), terms);
   });
   if (!author) return { matches: worded, notes: mentioned.notes };
 

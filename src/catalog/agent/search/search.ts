@@ -81,7 +81,10 @@ async function present(
   const [term] = termsOf(args.query);
   const lines = newest.map(({ message, channel }) => {
     const permalink = channel.source.permalink(message);
-    return { ...lineOf({ message, permalink, excerpt: excerptOf(contentOf(message, view), term) }, view), channel };
+    return {
+      ...lineOf({ message, permalink, whole: true, excerpt: excerptOf(contentOf(message, view), term) }, view),
+      channel,
+    };
   });
   const dated = lines.map(({ day, text }) => `${day}\n${text}`);
   const shown = lines.slice(0, fitLines(dated, MAX_BODY_BYTES - COVERAGE_BYTES).length);
