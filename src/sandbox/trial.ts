@@ -14,6 +14,11 @@ function trialWorkspace(grid: boolean): Workspace {
   workspace.addChannel({ id: "C0OLD", name: "old-site", members: ["U0DANA", BOT] });
   workspace.addMessage("C0OLD", { user: "U0DANA", ts: "1789420000.000100", text: "The old site is switched off." });
   workspace.archive("C0OLD");
+  // Long enough for `doctor --probe` to tell which end comes first.
+  const poll = workspace.addMessage("C0GENERAL", { user: "U0SAM", text: "Which day suits you for the offsite?" });
+  for (const [index, day] of ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"].entries()) {
+    workspace.addReply("C0GENERAL", poll, { user: index % 2 === 0 ? "U0DANA" : "U0SAM", text: `How about ${day}?` });
+  }
   if (grid) {
     workspace.addUser({ id: "U0KIM", name: "Kim", kind: "sibling" });
     workspace.addGroupDm({ id: "G0ORG", members: ["U0DANA", "U0KIM", BOT] });

@@ -1,7 +1,6 @@
 import { tsFromMs } from "../../../src/domain/ts.js";
 import { emptyWorkspace, type Workspace } from "../../../src/sandbox/index.js";
 import { ACCOUNT, BOT } from "../../../src/sandbox/workspace/empty.js";
-import { sentence } from "../workspace.js";
 import { Dice } from "./dice.js";
 
 const PEOPLE = 60;
@@ -14,6 +13,26 @@ const DAYS = 28;
 const FIRST_NAMES = ["Ana", "Ben", "Chloe", "Dev", "Eli", "Farah", "Goran", "Hana", "Ivo", "Jun", "Kofi"];
 const LAST_NAMES = ["Adler", "Bose", "Costa", "Dahl", "Endo", "Frey"];
 const APPS = ["B1DEPLOYS", "B1ALERTS", "B1TICKETS"];
+/** The wording matters little here: a request's cost in calls follows from authors, mentions and threads. */
+const OPENINGS = [
+  "The cache change is ready",
+  "The deploy to staging failed again",
+  "The flaky login test is back",
+  "We should hold the release",
+  "Two customers saw the timeout",
+  "I pushed a fix for the retry loop",
+  "The dashboard looks normal",
+];
+const ENDINGS = [
+  "but it needs a second pair of eyes",
+  "so I will check the logs after lunch",
+  "and we should know before the standup",
+  "although the cause is still unknown",
+  "which is why I opened a ticket",
+  "unless anyone has a better idea",
+  "because the migration stalled on the replica",
+  "and the steps are in the runbook",
+];
 
 export interface Thread {
   ts: string;
@@ -41,6 +60,8 @@ export interface Company {
 }
 
 const serial = (prefix: string, index: number): string => `${prefix}${String(index).padStart(8, "0")}`;
+
+const sentence = (index: number): string => `${OPENINGS[index % OPENINGS.length]}, ${ENDINGS[index % ENDINGS.length]}.`;
 
 export const dmOf = (user: string): string => `D${user.slice(1)}`;
 
