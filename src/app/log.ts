@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import type { Logger, pino } from "pino";
 import type { Observer } from "../domain/observer.js";
+import { SetupError } from "../domain/result.js";
 import type { LogLevel } from "./settings.js";
 
 const RANK: Record<LogLevel, number> = { debug: 0, info: 1, warn: 2, error: 3, silent: 4 };
@@ -11,6 +12,8 @@ export interface Log extends Observer {
 
 /** An error's kind and place, without its message: a library may have put a token or Slack text in that. */
 function describe(cause: unknown): object {
+  // Our own sentence, which names the cause and the remedy and never a secret.
+  if (cause instanceof SetupError) return { type: cause.name, message: cause.message };
   if (!(cause instanceof Error)) return { type: typeof cause };
   const code = "code" in cause && /^\w{1,40}$/.test(String(cause.code)) ? cause.code : undefined;
   const frames = cause.stack?.slice(cause.stack.indexOf(cause.message) + cause.message.length).match(/^ {4}at .*/gm);

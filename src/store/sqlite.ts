@@ -1,4 +1,4 @@
-import { accessSync, constants, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -6,9 +6,11 @@ import Database from "libsql";
 import { NoStoreError, SetupError } from "../domain/result.js";
 import type { Dialect, Driver, IfAbsent, Statement } from "./driver.js";
 import { migrate, schemaVersion } from "./schema.js";
+import { FileGuard } from "./sqlite-file.js";
 
 const BUSY_TIMEOUT_MS = 5000;
 const LONGEST_SLEEP_MS = 50;
+const COUNT_WRITE = { sql: "UPDATE probe SET writes = writes + 1 RETURNING writes" };
 
 const dialect: Dialect = {
   text: "TEXT",
@@ -34,13 +36,14 @@ async function whenFree<T>(attempt: () => T, timeoutMs = BUSY_TIMEOUT_MS): Promi
       return attempt();
     } catch (cause) {
       if (!codeOf(cause).startsWith("SQLITE_BUSY")) throw cause;
-      if (performance.now() > deadlineMs) throw new Error("The store is locked by another process.", { cause });
+      if (performance.now() > deadlineMs)
+        throw new SetupError("The store is locked by another process. End that process's transaction.", { cause });
     }
     await sleep(sleepMs);
   }
 }
 
-function driverOver(db: Database.Database, file: string, assertSameFile: () => void): Driver {
+function driverOver(db: Database.Database, file: string, guard: () => FileGuard | undefined): Driver {
   const prepared = new Map<string, (params: unknown[]) => unknown[]>();
   let synchronous: string | undefined;
 
@@ -62,7 +65,7 @@ function driverOver(db: Database.Database, file: string, assertSameFile: () => v
 
   function assertUsable(): void {
     if (!db.open) throw new Error("The store is closed.");
-    assertSameFile();
+    guard()?.assertSameFile();
   }
 
   const read = <Row>(statement: Statement): Promise<Row[]> =>
@@ -80,9 +83,11 @@ function driverOver(db: Database.Database, file: string, assertSameFile: () => v
     db.exec("BEGIN IMMEDIATE");
     try {
       const results = statements.map((statement) => run<Row>(statement));
+      const [counted] = durable && guard() ? run<{ writes: number }>(COUNT_WRITE) : [];
       db.exec("COMMIT");
       // Checked again: a file that was deleted during the commit has recorded nothing.
-      assertSameFile();
+      guard()?.assertSameFile();
+      if (counted) guard()?.assertAdvanced(counted.writes);
       return results.at(-1) ?? [];
     } finally {
       // After a full disk SQLite has already rolled back.
@@ -117,23 +122,6 @@ function createPrivately(file: string): void {
   }
 }
 
-/** SQLite goes on writing to a file that was deleted or moved away, where no other process would see its markers. */
-function watchFiles(file: string): () => void {
-  // SQLite keeps its side files beside the target of a symbolic link.
-  const real = realpathSync(file);
-  const identify = (): string =>
-    [file, `${real}-wal`, `${real}-shm`]
-      .map((path) => statSync(path, { throwIfNoEntry: false, bigint: true })?.ino)
-      .join();
-  const opened = identify();
-  return () => {
-    if (identify() === opened) return;
-    throw new SetupError(
-      `The store ${JSON.stringify(file)} was deleted or replaced while in use, so nothing can be recorded. Restart readgate.`,
-    );
-  };
-}
-
 export async function openSqlite(location: string, ifAbsent: IfAbsent): Promise<Driver> {
   // An absolute path, so that libsql cannot take it for a URL or for `:memory:`.
   const file = resolve(location.startsWith("~/") ? join(homedir(), location.slice(2)) : location);
@@ -142,15 +130,16 @@ export async function openSqlite(location: string, ifAbsent: IfAbsent): Promise<
     if (ifAbsent === "refuse" && !statSync(file, { throwIfNoEntry: false })) throw new NoStoreError(file);
     createPrivately(file);
     const db = new Database(file);
-    let assertSameFile = (): void => {};
-    driver = driverOver(db, file, () => assertSameFile());
+    // The guard needs the tables and the side files, so it starts once they are there.
+    let guard: FileGuard | undefined;
+    driver = driverOver(db, file, () => guard);
     // On macOS a plain fsync stops at the drive's cache.
     await whenFree(() => db.exec("PRAGMA busy_timeout = 0; PRAGMA fullfsync = ON"));
     // Before the first write, so that someone else's database is left as it was.
     if ((await schemaVersion(driver)) === 0 && ifAbsent === "refuse") throw new NoStoreError(file);
     await whenFree(() => db.exec("PRAGMA journal_mode = WAL"));
     await migrate(driver);
-    assertSameFile = watchFiles(file);
+    guard = new FileGuard(file);
     return driver;
   } catch (cause) {
     await driver?.close();

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Dialect } from "./driver.js";
 
 /**
@@ -38,8 +39,8 @@ function addTables({ text, serial, keyed }: Dialect): string[] {
       calls INTEGER NOT NULL, limited INTEGER NOT NULL,
       PRIMARY KEY (at_ms, workspace, method)
     )${keyed}`,
-    "CREATE TABLE probe (writes BIGINT NOT NULL)",
-    "INSERT INTO probe (writes) VALUES (0)",
+    `CREATE TABLE probe (store ${text} NOT NULL, writes BIGINT NOT NULL)`,
+    `INSERT INTO probe (store, writes) VALUES ('${randomUUID()}', 0)`,
     "CREATE TABLE disabled_in_version_1 AS SELECT name FROM switches",
     "DROP TABLE switches",
     `CREATE TABLE switches (

@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { SetupError } from "../../src/domain/result.js";
 import { openStore } from "../../src/store/index.js";
 import { postgresStores, relayTo, sqlite, stores } from "../support/stores.js";
-import { all, call, entry, NOW, open, PUBLIC, receipt, run, TASK, times } from "./samples.js";
+import { call, open, run, TASK, times } from "./samples.js";
 
 async function expectUnusable(location: string, cause: RegExp) {
   const error = await openStore(location).catch((thrown) => thrown);
@@ -15,30 +15,7 @@ async function expectUnusable(location: string, cause: RegExp) {
   expect(inspect(error)).not.toContain("hunter2");
 }
 
-describe.each(stores)("$name", ({ name, fresh, exec }) => {
-  test("a store of schema version 1 opens whole", async () => {
-    const location = await fresh();
-    for (const part of [name.toLowerCase(), "rows"]) {
-      await exec(location, await readFile(new URL(`version-1/${part}.sql`, import.meta.url), "utf8"));
-    }
-    const store = await open(location);
-    const switches = { runRevoked: true, requesterRevoked: true, disabled: true };
-    expect(await store.runByKey("T1", "key")).toMatchObject({ run: run(), ...switches });
-    const traits = { ...PUBLIC, private: true };
-    expect(await store.markers(TASK)).toEqual([{ source: "C1" }, { source: "C2", traits }]);
-    expect(await store.receipts(TASK)).toEqual([receipt({ traits })]);
-    expect(await store.grants(TASK)).toEqual([
-      { conversation: "C3", requester: "U1" },
-      { conversation: "C2", thread: "1700000000.000100" },
-    ]);
-    expect(await store.knownUrls(TASK, ["cd"])).toEqual(new Set(["cd"]));
-    expect(await store.namesByName("T1", "person", "ZOË")).toMatchObject([{ id: "U1", name: "Zoë", label: "guest" }]);
-    expect(await store.pauses("T1", NOW)).toEqual(new Map([["users.info", NOW + 5000]]));
-    expect(await store.takeQuota({ bucket: "b", wanted: 5, perMinute: 5, nowMs: NOW })).toMatchObject({ granted: 3 });
-    await store.record(TASK, call({ audit: [entry()] }));
-    expect(await all(store.audit({}))).toEqual([entry({ source: "C2", receipt: "receipt1" }), entry()]);
-  });
-
+describe.each(stores)("$name", ({ fresh, exec }) => {
   test("a newer schema is refused", async () => {
     const location = await fresh();
     await open(location);

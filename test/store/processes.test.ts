@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { sqlite, stores } from "../support/stores.js";
+import { bouncedStores, sqlite, stores } from "../support/stores.js";
 import { open, TASK, times } from "./samples.js";
 
 const WORKER = fileURLToPath(new URL("worker.ts", import.meta.url));
@@ -26,7 +26,7 @@ async function worker(job: string, location: string, limit = "true") {
   };
 }
 
-describe.each(stores)("$name", ({ fresh, rows }) => {
+describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
   test("processes that start together migrate once, and share one exact quota", async () => {
     const location = await fresh();
     const workers = await Promise.all(times(4, () => worker("quota", location)));

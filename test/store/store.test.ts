@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { beforeEach, describe, expect, test } from "vitest";
 import { DEFAULT_RULES } from "../../src/domain/rules.js";
-import { stores } from "../support/stores.js";
+import { bouncedStores, stores } from "../support/stores.js";
 import { all, call, entry, NOW, open, PUBLIC, receipt, run, TASK, times } from "./samples.js";
 
-describe.each(stores)("$name", ({ fresh, rows }) => {
+describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
   let location: string;
   let store: Awaited<ReturnType<typeof open>>;
   beforeEach(async () => {

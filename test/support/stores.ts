@@ -7,7 +7,7 @@ import Database from "libsql";
 import { onTestFinished } from "vitest";
 
 export interface TestStore {
-  name: "SQLite" | "PostgreSQL";
+  name: "SQLite" | "PostgreSQL" | "PgBouncer";
   /** An empty location for `openStore` or READGATE_STORE. Call it in a test or `beforeEach`: it goes with the test. */
   fresh(): Promise<string>;
   /** Runs SQL behind the store's back. */
@@ -63,6 +63,15 @@ export const postgresStores: TestStore[] = adminUrl ? [postgresAt(adminUrl)] : [
 
 /** For `describe.each(stores)("$name", ...)`. */
 export const stores: TestStore[] = [sqlite, ...postgresStores];
+
+const bouncerPort = process.env.READGATE_TEST_PGBOUNCER;
+
+/** PostgreSQL behind PgBouncer in transaction mode. Empty unless `.ci/with-postgres` has found PgBouncer. */
+export const bouncedStores: TestStore[] = (bouncerPort ? postgresStores : []).map((direct) => ({
+  ...direct,
+  name: "PgBouncer",
+  fresh: async () => Object.assign(new URL(await direct.fresh()), { port: bouncerPort }).href,
+}));
 
 export interface Relay {
   /** The same database, through the relay. */

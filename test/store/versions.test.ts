@@ -1,0 +1,161 @@
+import { readFile } from "node:fs/promises";
+import { describe, expect, test } from "vitest";
+import { DEFAULT_RULES } from "../../src/domain/rules.js";
+import { openStore } from "../../src/store/index.js";
+import { stores } from "../support/stores.js";
+import { all, call, entry, NOW, open, PUBLIC, receipt, run, TASK } from "./samples.js";
+
+/** What a version 1 server sends at the start of every call, and before it releases anything. */
+const VERSION_1_SQL = [
+  `SELECT id, revoked, (SELECT COUNT(*) FROM revoked_requesters r WHERE r.requester = runs.requester),
+    (SELECT COUNT(*) FROM switches WHERE name = 'disabled') FROM runs`,
+  "INSERT INTO markers (workspace, task, source, kind, private, shared) VALUES ('T1', 'other', 'C9', 'channel', 1, 0)",
+];
+
+const COLUMNS = {
+  SQLite: `SELECT t.name AS t, c.name, c.type, c."notnull" FROM sqlite_schema t
+    LEFT JOIN pragma_table_info(t.name) c ORDER BY 1, c.cid`,
+  PostgreSQL: `SELECT table_name, column_name, data_type, is_nullable, collation_name FROM information_schema.columns
+    WHERE table_schema = 'public' ORDER BY 1, ordinal_position`,
+};
+
+describe.each(stores)("$name", ({ name, fresh, exec, rows }) => {
+  async function storeOfVersion(version: number) {
+    const location = await fresh();
+    for (const part of [name.toLowerCase(), "rows"]) {
+      await exec(location, await readFile(new URL(`version-${version}/${part}.sql`, import.meta.url), "utf8"));
+    }
+    return location;
+  }
+
+  async function expectWhole(store: Awaited<ReturnType<typeof open>>) {
+    const switches = { runRevoked: true, requesterRevoked: true, disabled: true };
+    expect(await store.runByKey("T1", "key")).toMatchObject({ run: run(), ...switches });
+    const traits = { ...PUBLIC, private: true };
+    expect(await store.markers(TASK)).toEqual([{ source: "C1" }, { source: "C2", traits }]);
+    expect(await store.views(TASK)).toEqual([
+      { source: "C2", requester: "U1", private: true, shared: false, checkable: true },
+    ]);
+    expect(await store.receipts(TASK)).toEqual([receipt({ traits })]);
+    expect(await store.grants(TASK)).toEqual([
+      { conversation: "C3", requester: "U1" },
+      { conversation: "C2", thread: "1700000000.000100" },
+    ]);
+    expect(await store.knownUrls(TASK, ["cd"])).toEqual(new Set(["cd"]));
+    expect(await store.namesByName("T1", "person", "ZOË")).toMatchObject([{ id: "U1", name: "Zoë", label: "guest" }]);
+    expect(await store.pauses("T1", NOW)).toEqual(new Map([["users.info", NOW + 5000]]));
+    expect(await store.takeQuota({ bucket: "b", wanted: 5, perMinute: 5, nowMs: NOW })).toMatchObject({ granted: 3 });
+    await store.record(TASK, call({ audit: [entry()] }));
+    expect(await all(store.audit({}))).toMatchObject([entry({ source: "C2", receipt: "receipt1" }), entry()]);
+  }
+
+  test("a store of version 1 opens whole, with no rules, and its switches can be undone", async () => {
+    const store = await open(await storeOfVersion(1));
+    await expectWhole(store);
+    for (const one of await store.switches()) await store.clearSwitch(one, { by: "ana", atMs: NOW });
+    const switches = { runRevoked: false, taskRevoked: false, requesterRevoked: false, disabled: false };
+    const state = { run: run(), ...switches, rules: DEFAULT_RULES, rulesVersion: 0, bindings: [] };
+    expect(await store.runByKey("T1", "key")).toStrictEqual(state);
+  });
+
+  test("a store of version 2 opens whole", async () => {
+    const store = await open(await storeOfVersion(2));
+    await expectWhole(store);
+    expect(await store.runByKey("T1", "key")).toMatchObject({
+      run: {
+        priority: "background",
+        waitSeconds: 60,
+        channels: ["C7"],
+        ids: true,
+        host: "bot",
+        sealedActionToken: "sealed",
+      },
+      taskRevoked: true,
+      rules: { requesters: ["S1"], deny: ["#hr-*"], mask_secrets: false, trusted_links: ["example.com"] },
+      bindings: [{ requester: "U2", destinations: ["C9"], expiresAtMs: NOW + 60_000 }],
+    });
+    expect(await store.keyByHash("ef")).toEqual({ name: "bot", role: "host", by: "ana", atMs: NOW });
+    expect(await store.changes({})).toMatchObject([{ action: "apply-rules", reason: "Pilot" }]);
+    expect(await store.slackUse("T1", NOW)).toMatchObject([{ calls: 9, limited: 1 }]);
+    expect((await all(store.audit({})))[0]).toMatchObject({
+      host: "bot",
+      unknownLinks: 2,
+      maskedSecrets: 3,
+      facts: [1],
+    });
+  });
+
+  test("the newest fixture has the columns of a new store", async () => {
+    const [fixture, created] = [await storeOfVersion(2), await fresh()];
+    await open(created);
+    expect(await rows(fixture, COLUMNS[name])).toEqual(await rows(created, COLUMNS[name]));
+  });
+
+  test("a version 1 server can neither start a call nor record one once the store is migrated", async () => {
+    const location = await storeOfVersion(1);
+    for (const sql of VERSION_1_SQL) await exec(location, sql);
+    await open(location);
+    for (const sql of VERSION_1_SQL)
+      await expect(exec(location, sql)).rejects.toThrow(/no such|no column|does not exist/);
+  });
+
+  test("a migration that fails at its last step loses nothing, and the next start completes it", async () => {
+    const location = await storeOfVersion(1);
+    await exec(location, "ALTER TABLE receipts RENAME COLUMN detail TO hidden");
+    await expect(openStore(location)).rejects.toThrow(/detail/);
+    await exec(location, "ALTER TABLE receipts RENAME COLUMN hidden TO detail");
+    expect(await rows(location, VERSION_1_SQL[0])).toHaveLength(1);
+    await expectWhole(await open(location));
+  });
+
+  test("what a version 1 task saw becomes views, checkable only where a receipt covers it", async () => {
+    const location = await storeOfVersion(1);
+    const markers = {
+      ORIGIN: "1, 1",
+      MARKED: "1, 0",
+      LISTED: "0, 0",
+      PRUNED: "1, 0",
+      WENT_PRIVATE: "1, 0",
+      READ: "0, 1",
+    };
+    const read = (
+      source: string,
+      { run = "old", isPrivate = false, shared = false, items = { 1: "ab" } as object },
+    ) => {
+      const detail = JSON.stringify({
+        traits: { kind: "channel", private: isPrivate, shared },
+        kind: "history",
+        items,
+      });
+      return `('${source}${run}', 'T1', 'old', '${source}', '${run}', 1, '${detail}')`;
+    };
+    await exec(
+      location,
+      `INSERT INTO runs VALUES ('old', 'k1', 'T1', 'old', 'U1', 'ORIGIN', 'linked', '[]', 1, 1, 2, 0),
+        ('other', 'k2', 'T1', 'old', 'U2', 'READ', 'linked', '[]', 0, 1, 2, 0);
+      INSERT INTO markers VALUES ${Object.entries(markers).map(([id, flags]) => `('T1', 'old', '${id}', 'channel', ${flags})`)};
+      INSERT INTO receipts (id, workspace, task, source, run, at_ms, detail) VALUES ${[
+        read("ORIGIN", { isPrivate: true }),
+        read("LISTED", { items: {} }),
+        read("PRUNED", { run: "gone", isPrivate: true }),
+        read("WENT_PRIVATE", {}),
+        read("READ", {}),
+        read("READ", { run: "other", shared: true }),
+      ]}`,
+    );
+    const views = await (await open(location)).views({ workspace: "T1", task: "old" });
+    const flags = (view) => ["private", "shared", "checkable"].filter((flag) => view[flag]);
+    expect(views.map((view) => [view.source, view.requester || "nobody", ...flags(view)].join(" "))).toEqual([
+      "LISTED U1",
+      "MARKED nobody private",
+      "ORIGIN U1 private",
+      "ORIGIN U1 private checkable",
+      "PRUNED nobody private",
+      "PRUNED nobody private checkable",
+      "READ U1 checkable",
+      "READ U2 shared checkable",
+      "WENT_PRIVATE nobody private",
+      "WENT_PRIVATE U1 checkable",
+    ]);
+  });
+});
