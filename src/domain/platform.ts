@@ -20,6 +20,8 @@ export interface ThreadQuery {
   replies: number;
   /** Only replies older than this one. */
   before?: string;
+  /** Only replies newer than this ts. It is then the oldest of them that are wanted, and `before` is not used. */
+  after?: string;
 }
 
 export interface Thread {
@@ -28,8 +30,10 @@ export interface Thread {
   replies: Message[];
   /** The reply that was asked for, wherever in the thread it stands. */
   linked?: Message;
-  /** Replies older than `replies` exist. */
+  /** Replies older than `replies` exist, or may. */
   hasEarlier: boolean;
+  /** With `after`: replies newer than `replies` exist, or may. */
+  hasLater?: boolean;
   /** Paging stopped before the wanted replies were all read. `atEnd` says whether the newest are among those read. */
   stopped?: { atEnd: boolean; retryAfterSeconds?: number };
   /** A link to the message that was asked for. */

@@ -3,7 +3,7 @@ import { CONVERSATION_ID, type Conversation, type Traits } from "../domain/facts
 import type { Site } from "./links.js";
 import type { Login, Session } from "./session.js";
 
-const Flag = z.boolean().optional();
+const Flag = z.boolean().nullish();
 const Teams = z.array(z.string()).nullish();
 const Note = z.object({ value: z.string() }).optional().catch(undefined);
 
@@ -50,6 +50,13 @@ function isShared(raw: SlackConversation): boolean {
   if (raw.is_im && isOnlyOrgShared(raw)) return false;
   return Boolean(raw.is_shared || raw.is_org_shared) || isConnected(raw);
 }
+
+/** False on Grid for a public channel that names no workspace, as Slack's examples of list entries do not. */
+export const isPlaced = (raw: SlackConversation, { enterpriseId }: Site): boolean =>
+  !enterpriseId ||
+  raw.is_im === true ||
+  raw.is_private ||
+  Boolean(raw.context_team_id || raw.shared_team_ids?.length || raw.internal_team_ids?.length);
 
 /** On Enterprise Grid a token can see a channel of another workspace, whose "public" is not this one's. */
 function isElsewhere(raw: Channel, { teamId, enterpriseId }: Site): boolean {

@@ -4,7 +4,7 @@ import type { Client } from "./client.js";
 import { isTransient } from "./paging.js";
 import { lookUpPerson } from "./people.js";
 import { ACCOUNT_ALLOWED_SCOPES, ACCOUNT_REQUIRED_SCOPES, BOT_REQUIRED_SCOPES } from "./scopes.js";
-import type { Token } from "./token.js";
+import { isRejection, type Token } from "./token.js";
 import { currentToken, type NamedToken, type TokenSource } from "./token-source.js";
 
 const TOKEN = /^[\x21-\x7e]{1,2000}$/;
@@ -85,7 +85,7 @@ async function authenticate(client: Client, variable: string, token: string, rem
   const answer = await client.as(token).call("auth.test", {}, AuthAnswer);
   if (answer.ok) return answer.value;
   const { error } = answer;
-  if (error.kind !== "unavailable" || error.cause !== "credential") throw unanswered(client, variable, error);
+  if (error.kind !== "final" && !isRejection(answer)) throw unanswered(client, variable, error);
   throw new SetupError(
     rotates(token)
       ? `Slack rejected ${variable}: it is a rotating token, which has expired after its 12 hours or was revoked. Supply a fresh one, or use an app without token rotation.`

@@ -79,7 +79,11 @@ export function openDirectory(session: Session): Directory {
       const answer = await api.call("conversations.list", params, ChannelsAnswer);
       if (!answer.ok) return answer;
       const { channels, response_metadata: next } = answer.value;
-      const items = channels.map((raw) => toListed(raw, session)).filter((channel) => !channel.private);
+      // The list is this workspace's, also where an entry does not say so.
+      const ours = { context_team_id: session.site.teamId };
+      const items = channels
+        .map((raw) => toListed({ context_team_id: session.site.teamId, ...raw }, session))
+        .filter((channel) => !channel.private);
       return ok({ items, ...(next && { next }) });
     },
 

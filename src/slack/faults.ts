@@ -1,6 +1,7 @@
 import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError, WebAPIRequestError } from "@slack/web-api";
 import type { Fault } from "../domain/result.js";
 import { HttpError } from "../net/http.js";
+import { FAULT_BY_CODE } from "./error-codes.js";
 import { BOT_OPTIONAL_SCOPES, BOT_REQUIRED_SCOPES } from "./scopes.js";
 
 /** For a rate limit that names no wait. */
@@ -9,45 +10,6 @@ export const DEFAULT_RETRY_SECONDS = 30;
 const MAX_RETRY_SECONDS = 3_600;
 
 export const MALFORMED: Fault = { kind: "unavailable", cause: "malformed" };
-
-const each = (fault: Fault, codes: string[]): [string, Fault][] => codes.map((code) => [code, fault]);
-
-const FAULT_BY_CODE: ReadonlyMap<string, Fault> = new Map([
-  ...each({ kind: "no_access" }, [
-    "channel_not_found",
-    "not_in_channel",
-    "access_denied",
-    "no_permission",
-    "restricted_action",
-    "team_access_not_granted",
-    "ekm_access_denied",
-    "method_not_supported_for_channel_type",
-  ]),
-  ...each({ kind: "not_found" }, [
-    "thread_not_found",
-    "message_not_found",
-    "user_not_found",
-    "user_not_visible",
-    "bot_not_found",
-    "file_not_found",
-    "file_deleted",
-    "not_visible",
-    "canvas_not_found",
-    "canvas_deleted",
-    "list_not_found",
-    "invalid_cursor",
-  ]),
-  ...each({ kind: "unavailable", cause: "credential" }, [
-    "not_authed",
-    "invalid_auth",
-    "account_inactive",
-    "token_revoked",
-    "token_expired",
-    "not_allowed_token_type",
-    "two_factor_setup_required",
-    "accesslimited",
-  ]),
-]);
 
 function rateLimited(seconds: number): Fault {
   return { kind: "rate_limited", retryAfterSeconds: Math.min(Math.max(seconds, 1), MAX_RETRY_SECONDS) };
@@ -65,7 +27,8 @@ function missingScope(data: WebAPIPlatformError["data"]): Fault {
 
 function platformFault({ data }: WebAPIPlatformError): Fault {
   if (data.error === "missing_scope") return missingScope(data);
-  if (data.error === "ratelimited") return rateLimited(data.response_metadata?.retryAfter ?? DEFAULT_RETRY_SECONDS);
+  if (data.error === "ratelimited" || data.error === "rate_limited")
+    return rateLimited(data.response_metadata?.retryAfter ?? DEFAULT_RETRY_SECONDS);
   // The library reports a body that is not JSON as an error whose code is that body.
   if (typeof data.error !== "string" || !/^[a-z_]+$/.test(data.error)) return MALFORMED;
   return FAULT_BY_CODE.get(data.error) ?? { kind: "unavailable", cause: "server" };

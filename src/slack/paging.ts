@@ -10,7 +10,7 @@ export const MAX_PAGES = 16;
 /** Pages can be short or empty. Only the lack of a cursor ends a list. */
 export const NextCursor = z
   .object({ next_cursor: z.string().nullish() })
-  .optional()
+  .nullish()
   .transform((metadata) => metadata?.next_cursor || undefined);
 
 /** For a list that must be whole and did not end within `MAX_PAGES`. */

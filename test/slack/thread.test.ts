@@ -90,6 +90,34 @@ describe.each(["oldest_first", "newest_first"])("when Slack pages %s", (replyOrd
     expect(ids(thread.replies)).toEqual(atEnd ? replies.slice(-15) : replies.slice(0, 15));
   });
 
+  test("`after` walks the whole thread forward, each reply once", async () => {
+    const { read, replies, parent } = await withThread(450);
+    const walked = [];
+    for (let more = true; more; ) {
+      const thread = value(await read({ replies: 100, after: walked.at(-1) ?? parent }));
+      expect(thread.hasEarlier).toBe(walked.length > 0);
+      walked.push(...ids(thread.replies));
+      more = thread.hasLater;
+    }
+    expect(walked).toEqual(replies);
+  });
+
+  test("`after` gains a page on every call, although each second page meets a 429", async () => {
+    let nowMs = 0;
+    const { read, replies, parent, sandbox } = await withThread(60, { maxPageSize: 15, slack: { now: () => nowMs } });
+    const walked = [];
+    for (let more = true; more; nowMs += 60_000) {
+      sandbox.clearFaults();
+      sandbox.inject({ skip: 1, retryAfterSeconds: 60 });
+      const thread = value(await read({ after: walked.at(-1) ?? parent }));
+      expect(thread.replies.length).toBeGreaterThan(0);
+      walked.push(...ids(thread.replies));
+      more = thread.hasLater;
+      expect(thread.stopped).toEqual(more ? { atEnd: false, retryAfterSeconds: 60 } : undefined);
+    }
+    expect(walked).toEqual(replies);
+  });
+
   test("access lost between pages releases nothing", async () => {
     const { read, sandbox, data } = await withThread(120, { maxPageSize: 15 });
     sandbox.inject({ skip: 1, before: () => data.leave(FRONT.id, "U0BOT") });

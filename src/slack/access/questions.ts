@@ -1,5 +1,5 @@
 import type { Dated } from "../../domain/platform.js";
-import { SlackConversation } from "../conversation.js";
+import { isPlaced, SlackConversation } from "../conversation.js";
 import { type Entry, Listing, type ListQuery } from "../listing.js";
 import { askMembers } from "../members.js";
 import { isTransient } from "../paging.js";
@@ -103,7 +103,7 @@ export class Questions {
       const found = this.findings.get(entry.id);
       if (!found) return [];
       const raw = SlackConversation.safeParse({ ...entry, ...known });
-      if (raw.success) found.add(login, raw.data, page.askedAtMs);
+      if (raw.success && isPlaced(raw.data, this.session.site)) found.add(login, raw.data, page.askedAtMs);
       return [found];
     });
   }
