@@ -42,7 +42,8 @@ export interface Message {
   previews?: Preview[];
   /** The message's own files. Those inside a forward are only named in `body`. */
   files: FileRef[];
-  replies?: { count: number; latestAtMs?: number };
+  /** `people` are some of those who replied. */
+  replies?: { count: number; latestAtMs?: number; people?: string[] };
   edited: boolean;
   /** `people` are ids, and may be fewer than `count`. */
   reactions: { name: string; count: number; people?: string[] }[];

@@ -71,6 +71,37 @@ export interface History {
   limited: boolean;
 }
 
+export interface LaterHistory {
+  /** Oldest first, without joins and leaves. */
+  messages: Message[];
+  hasLater: boolean;
+  /** What ended paging early. */
+  fault?: Fault;
+}
+
+/** Where a message stands. It is all that is kept of a hit in the platform's search. */
+export interface Pointer {
+  conversation: string;
+  message: string;
+  /** The parent, if the hit says that it is a reply. */
+  thread?: string;
+}
+
+export interface IndexQuery {
+  /** A hit holds all the words and phrases of one of these. With none, the newest hits come first, else the best. */
+  alternatives: string[][];
+  window: Window;
+  /** Without them, every public channel. */
+  channels?: string[];
+  author?: string;
+  mentions?: string;
+  /** Only messages with a file. */
+  files?: boolean;
+}
+
+/** The platform's own search of public channels. Its hits prove nothing, least of all that they may be read. */
+export type SearchIndex = (query: IndexQuery, cursor?: string) => Promise<Fetched<Page<Pointer>>>;
+
 export interface Described extends Conversation {
   topic: Span[];
   purpose: Span[];
@@ -176,6 +207,7 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
 
   fetchDescription(source: Conversation): Promise<Fetched<Described>>;
   fetchHistory(source: Conversation, window: Window, limit: number): Promise<Fetched<History>>;
+  fetchLater(source: Conversation, after: string, limit: number): Promise<Fetched<LaterHistory>>;
   fetchMessage(source: Conversation, message: string, thread?: string): Promise<Fetched<Message>>;
   /** Those of `ids` that still exist, at the top of the channel or in `thread`, by one ranged read. */
   fetchAgain(source: Conversation, ids: string[], thread?: string): Promise<Fetched<Message[]>>;
@@ -183,6 +215,9 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   fetchBookmarks(source: Conversation): Promise<Fetched<Bookmark[]>>;
   /** `not_found` unless the platform shows the file as shared to `source`. */
   openFile(source: Conversation, file: string): Promise<Fetched<OpenedFile>>;
+
+  /** Nothing, when no credential may search for this requester. */
+  searchIndex(requester: string, actionToken: string | undefined): SearchIndex | undefined;
 
   publicChannels(cursor?: string): Promise<Fetched<Page<Conversation>>>;
   /** Every channel that the user is in and a credential can see. Never a part of that list. */

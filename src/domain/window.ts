@@ -1,20 +1,27 @@
+import { DAY_MS, daysNamed, isWeekday, WEEKDAYS } from "./dates.js";
 import { failed, type Outcome } from "./failure.js";
 import type { Window } from "./platform.js";
 import { ok } from "./result.js";
 import { compareTs, justBefore, tsFromMs, tsToMs } from "./ts.js";
 import { Zone } from "./zone.js";
 
-const DAY_MS = 86_400_000;
 const LAST_TS_MS = 9_999_999_999_000;
-const UNIT_MS: Record<string, number> = { s: 1_000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
-const DAYS_AGO = new Map([
-  ["today", 0],
-  ["yesterday", 1],
-]);
+const UNIT_MS: [RegExp, number][] = [
+  [/^s(ec|econd)?s?$/, 1_000],
+  [/^m(ins?|inutes?)?$/, 60_000],
+  [/^h(rs?|ours?)?$/, 3_600_000],
+  [/^d(ays?)?$/, DAY_MS],
+  [/^w(eeks?)?$/, 7 * DAY_MS],
+  [/^months?$/, 30 * DAY_MS],
+  [/^y(ears?)?$/, 365 * DAY_MS],
+];
 
 const SECONDS = /^(0|\d{9,10})(?:\.(\d{1,6}))?$/;
-const AGE = /^(\d{1,6})([smhdw])$/;
-const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)(Z|[+-]\d\d:?\d\d)?)?$/;
+/** `7d`, `3 hours ago`, `last 2 weeks`, `past month`. */
+const AGE = /^(?:(?:last |past )?(\d{1,6}) ?|past )([a-z]+)(?: ago)?$/;
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)(z|[+-]\d\d:?\d\d)?$/;
+
+const EXPECTED = "expected a ts, an ISO date, month or time, now, today, a weekday, last week, or an age such as 7d.";
 
 export interface Bounds {
   oldest?: string;
@@ -23,27 +30,31 @@ export interface Bounds {
 
 const tsAt = (ms: number): string => tsFromMs(Math.min(ms, LAST_TS_MS));
 
-/** The first and last instant that `text` covers: a date is a whole day in the requester's zone. */
-function spanOf(text: string, zone: Zone, nowMs: number): Required<Window> | undefined {
+const todayMsIn = (zone: Zone, nowMs: number): number => Date.parse(zone.stamp(nowMs).slice(0, 10));
+
+const plain = (text: string): string =>
+  text
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, " ");
+
+/** The first and last instant that `given` covers: a date is a whole day in the requester's zone. */
+function spanOf(given: string, zone: Zone, nowMs: number): Required<Window> | undefined {
+  const text = plain(given);
   const instant = (ts: string): Required<Window> => ({ oldest: ts, latest: ts });
-  const wholeDay = (wallMs: number): Required<Window> => ({
-    oldest: tsAt(zone.instant(wallMs)),
-    latest: justBefore(tsAt(zone.instant(wallMs + DAY_MS))),
-  });
+  const todayMs = todayMsIn(zone, nowMs);
+  const days = daysNamed(text, todayMs);
+  if (days) return { oldest: tsAt(zone.instant(days[0])), latest: justBefore(tsAt(zone.instant(days[1]))) };
+  if (text === "now") return instant(tsAt(nowMs));
 
   const [, seconds, fraction = ""] = SECONDS.exec(text) ?? [];
   if (seconds) return instant(`${Number(seconds)}.${fraction.padEnd(6, "0")}`);
-  const [, amount, unit = ""] = AGE.exec(text) ?? [];
-  if (amount) return instant(tsAt(nowMs - Number(amount) * (UNIT_MS[unit] ?? 0)));
-  const daysAgo = DAYS_AGO.get(text.toLowerCase());
-  if (daysAgo !== undefined) return wholeDay(Date.parse(zone.stamp(nowMs).slice(0, 10)) - daysAgo * DAY_MS);
+  const [, amount = "1", unit = ""] = AGE.exec(text) ?? [];
+  const unitMs = UNIT_MS.find(([name]) => name.test(unit))?.[1];
+  if (unitMs) return instant(tsAt(nowMs - Number(amount) * unitMs));
 
-  const [, date = "", time, offset] = ISO.exec(text) ?? [];
-  const dayMs = Date.parse(date);
-  // Date.parse rolls 30 February over into March.
-  if (Number.isNaN(dayMs) || !new Date(dayMs).toISOString().startsWith(date)) return undefined;
-  if (!time) return wholeDay(dayMs);
-  const ms = Date.parse(`${date}T${time}${offset ?? "Z"}`);
+  const [, date = "", time, offset] = ISO_TIME.exec(text) ?? [];
+  const ms = daysNamed(date, todayMs) ? Date.parse(`${date}T${time}${offset?.toUpperCase() ?? "Z"}`) : Number.NaN;
   return Number.isNaN(ms) ? undefined : instant(tsAt(offset ? ms : zone.instant(ms)));
 }
 
@@ -53,18 +64,19 @@ export function checkBounds(bounds: Bounds, nowMs: number): Outcome<undefined> {
     const text = bounds[edge];
     return text !== undefined && !spanOf(text, new Zone(undefined), nowMs);
   });
-  return bad
-    ? failed("invalid_arguments", `${bad}: expected a ts, an ISO date or time, today, yesterday, or an age such as 7d.`)
-    : ok(undefined);
+  return bad ? failed("invalid_arguments", `${bad}: ${EXPECTED}`) : ok(undefined);
 }
 
 export function windowOf(bounds: Bounds, zone: Zone, nowMs: number): Outcome<Window> {
   const oldest = bounds.oldest && spanOf(bounds.oldest, zone, nowMs)?.oldest;
-  const latest = bounds.latest && spanOf(bounds.latest, zone, nowMs)?.latest;
-  if (oldest && latest && compareTs(oldest, latest) > 0) {
-    return failed("invalid_arguments", "oldest: it is later than latest.");
-  }
-  return ok({ oldest, latest });
+  // No bound at all, since this machine's clock may be behind Slack's.
+  const open = !bounds.latest || plain(bounds.latest) === "now";
+  const latestAsOf = (atMs: number) => (open ? undefined : spanOf(bounds.latest ?? "", zone, atMs)?.latest);
+  let latest = latestAsOf(nowMs);
+  const isBackward = (): boolean => Boolean(oldest && latest && compareTs(oldest, latest) > 0);
+  // "Monday to Friday", asked on a Wednesday, means the Friday to come.
+  if (isBackward() && isWeekday(plain(bounds.latest ?? ""))) latest = latestAsOf(nowMs + 7 * DAY_MS);
+  return isBackward() ? failed("invalid_arguments", "oldest: it is later than latest.") : ok({ oldest, latest });
 }
 
 export const within = (ts: string, { oldest, latest }: Window): boolean =>
@@ -72,3 +84,13 @@ export const within = (ts: string, { oldest, latest }: Window): boolean =>
 
 export const describeWindow = ({ oldest, latest }: Window, zone: Zone): string =>
   `${oldest ? zone.stamp(tsToMs(oldest)) : "the start"} to ${latest ? zone.stamp(tsToMs(latest)) : "now"}`;
+
+const isRelative = (text: string | undefined): boolean => text !== undefined && !/\d{4}|^0$/.test(text);
+
+/** For a block's header. A model may not know the date, so it is told when a bound depended on it. */
+export function windowHeader(bounds: Bounds, window: Window, zone: Zone, nowMs: number): string[] {
+  if (!window.oldest && !window.latest) return [];
+  const weekday = WEEKDAYS[new Date(todayMsIn(zone, nowMs)).getUTCDay()];
+  const today = `today is ${weekday} ${zone.stamp(nowMs).slice(0, 10)}`;
+  return [describeWindow(window, zone), ...(isRelative(bounds.oldest) || isRelative(bounds.latest) ? [today] : [])];
+}

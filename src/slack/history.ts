@@ -8,7 +8,7 @@ import { isNoise } from "./text/index.js";
 /** Not the present: this machine's clock may be behind Slack's. */
 const END_OF_TIME = "9999999999.999999";
 /** Room for a few joins and leaves, so that they seldom cost a second call. */
-const SPARE_MESSAGES = 10;
+export const SPARE_MESSAGES = 10;
 const LATER_PAGE = 200;
 
 export async function fetchHistory(reader: Reader, window: Window, limit: number): Promise<Fetched<History>> {

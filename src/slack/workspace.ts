@@ -11,11 +11,13 @@ import type { Method } from "./api.js";
 import { type Client, NO_WAITING } from "./client.js";
 import { describeForName, fetchDescription } from "./description.js";
 import { openDirectory } from "./directory.js";
+import { fetchLater } from "./forward.js";
 import { fetchHistory } from "./history.js";
 import { findLinks, permalink } from "./links.js";
 import { askAllMembers, askMembers } from "./members.js";
 import { fetchAgain, fetchMessage, RawMessage, type Reader, toMessages } from "./messages.js";
 import { Roster } from "./roster.js";
+import { openSearchIndex } from "./search-index.js";
 import { asReader, type Session } from "./session.js";
 import { openSight } from "./sight.js";
 import { fetchThread } from "./thread.js";
@@ -119,9 +121,11 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
     roster: () => roster.people(asker),
     ...openSight(session, channelFacts),
     ...openDirectory(session),
+    searchIndex: (requester, actionToken) => openSearchIndex(session, requester, actionToken),
 
     fetchDescription: (source) => fetchDescription(session, channelFacts, source),
     fetchHistory: (source, window, limit) => read(source, (reader) => fetchHistory(reader, window, limit)),
+    fetchLater: (source, after, limit) => read(source, (reader) => fetchLater(reader, after, limit)),
     fetchMessage: (source, message, thread) => read(source, (reader) => fetchMessage(reader, message, thread)),
     fetchAgain: (source, ids, thread) => read(source, (reader) => fetchAgain(reader, ids, thread)),
     fetchPins: (source) => read(source, fetchPins),

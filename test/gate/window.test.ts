@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { CursorOffset, Cursors, CursorTs } from "../../src/catalog/cursor.js";
-import { checkBounds, windowOf, within } from "../../src/domain/window.js";
+import { checkBounds, windowHeader, windowOf, within } from "../../src/domain/window.js";
 import { Zone } from "../../src/domain/zone.js";
 
 const NOW = Date.parse("2026-10-25T12:00Z");
@@ -19,6 +19,10 @@ test.each([
   ["12h", ts("2026-10-25T00:00")],
   ["7d", ts("2026-10-18T12:00")],
   ["2w", ts("2026-10-11T12:00")],
+  ["7days", ts("2026-10-18T12:00")],
+  ["3 hours ago", ts("2026-10-25T09:00")],
+  ["last 2 weeks", ts("2026-10-11T12:00")],
+  ["past week", ts("2026-10-18T12:00")],
   ["999999w", "0.000000"],
   ["2026-09-15T10:30", ts("2026-09-15T08:30")],
   ["2026-09-15 10:30:15.25", ts("2026-09-15T08:30:15", "250000")],
@@ -35,7 +39,19 @@ test.each([
   ["2026-09-15", "2026-09-14T22:00", "2026-09-15T21:59:59"],
   ["Today", "2026-10-24T22:00", "2026-10-25T22:59:59"],
   ["yesterday", "2026-10-23T22:00", "2026-10-24T21:59:59"],
-])("%s is a whole day of the requester's", (text, oldest, latest) => {
+  [" 2026-09", "2026-08-31T22:00", "2026-09-30T21:59:59"],
+  ["Monday", "2026-10-18T22:00", "2026-10-19T21:59:59"],
+  ["sun", "2026-10-24T22:00", "2026-10-25T22:59:59"],
+  ["last sunday", "2026-10-17T22:00", "2026-10-18T21:59:59"],
+  ["2 days ago", "2026-10-22T22:00", "2026-10-23T21:59:59"],
+  ["this week", "2026-10-18T22:00", "2026-10-25T22:59:59"],
+  ["last_week", "2026-10-11T22:00", "2026-10-18T21:59:59"],
+  ["last month", "2026-08-31T22:00", "2026-09-30T21:59:59"],
+  ["this year", "2025-12-31T23:00", "2026-12-31T22:59:59"],
+  ["december", "2025-11-30T23:00", "2025-12-31T22:59:59"],
+  ["Sept 15th", "2026-09-14T22:00", "2026-09-15T21:59:59"],
+  ["3 May 2024", "2024-05-02T22:00", "2024-05-03T21:59:59"],
+])("%s is whole days of the requester's", (text, oldest, latest) => {
   expect(windowOf({ oldest: text, latest: text }, berlin, NOW).value).toEqual({
     oldest: ts(oldest),
     latest: ts(latest, "999999"),
@@ -48,9 +64,13 @@ test.each([
   "2026",
   "20260915",
   "7",
-  "7y",
+  "7x",
   "-7d",
-  "7days",
+  "week",
+  "next week",
+  "february 30",
+  "3 may 4",
+  "2026-02-30T10:00",
   "x1700000000",
   "1700000000000",
   "1700000000.1234567",
@@ -58,13 +78,24 @@ test.each([
   "2026-13-01",
   "2026-09-15T25:00",
   "2026-09-15x",
-  " 2026-09-15",
   "constructor",
 ])("the bound %j is refused under its field's name", (text) => {
   for (const edge of ["oldest", "latest"]) {
-    const message = `${edge}: expected a ts, an ISO date or time, today, yesterday, or an age such as 7d.`;
+    const message = `${edge}: expected a ts, an ISO date, month or time, now, today, a weekday, last week, or an age such as 7d.`;
     expect(checkBounds({ [edge]: text }, NOW).error).toEqual({ code: "invalid_arguments", message });
   }
+});
+
+test("now leaves the end open, and a weekday as the end comes after the start", () => {
+  const wednesday = Date.parse("2026-10-21T12:00Z");
+  const bounds = { oldest: "monday", latest: "friday" };
+  const window = windowOf(bounds, berlin, wednesday).value;
+  expect(windowHeader(bounds, window, berlin, wednesday)).toEqual([
+    "2026-10-19 00:00 to 2026-10-23 23:59",
+    "today is Wednesday 2026-10-21",
+  ]);
+  expect(windowHeader({ oldest: "2026-10-19" }, window, berlin, wednesday)).toHaveLength(1);
+  expect(windowOf({ oldest: "now", latest: "Now" }, berlin, NOW).value).toEqual({ oldest: ts("2026-10-25T12:00") });
 });
 
 test("a window holds both its bounds", () => {

@@ -22,6 +22,7 @@ export function parseMessage(raw: unknown, teamId: string): Message | undefined 
   if (!id) return undefined;
   const thread = tsOf(raw.thread_ts);
   const replies = count(raw.reply_count);
+  const repliers = list(raw.reply_users).map(string);
   const latestReply = tsOf(raw.latest_reply);
   const files = fileRefs(filesOf(raw));
   const body = bodyOf(raw);
@@ -32,7 +33,13 @@ export function parseMessage(raw: unknown, teamId: string): Message | undefined 
     author: authorOf(raw, teamId),
     body: body.length > 0 || files.length > 0 ? body : lastResort(raw),
     files,
-    ...(replies > 0 && { replies: { count: replies, ...(latestReply && { latestAtMs: tsToMs(latestReply) }) } }),
+    ...(replies > 0 && {
+      replies: {
+        count: replies,
+        ...(latestReply && { latestAtMs: tsToMs(latestReply) }),
+        ...(repliers.length > 0 && { people: repliers }),
+      },
+    }),
     edited: isRaw(raw.edited),
     reactions: list(raw.reactions)
       .map(record)
