@@ -1,6 +1,7 @@
 import { CONVERSATION_ID } from "../domain/facts.js";
 import type { Message } from "../domain/message.js";
 import type { Link } from "../domain/platform.js";
+import { MAX_URL_CHARACTERS, pastSignIn, placeOf } from "./paths.js";
 
 export interface Site {
   /** As auth.test gives it: `https://acme.slack.com/`. */
@@ -23,9 +24,6 @@ interface Addresses {
   teams: string[];
 }
 
-/** The URL parser takes quadratic time over a long host outside ASCII. */
-const MAX_URL_CHARACTERS = 4000;
-
 // No repeat below can pass the character that opens its own form, so a scan is linear.
 const WRAPPED = /<((?:[#@!]|[a-z][a-z0-9+.-]{0,31}:)[^<>|\s]*)(?:\|[^<>]*)?>/;
 const MARKDOWN_LABEL = /\[[^[\]]*\]\((?=<?[a-z][a-z0-9+.-]{0,31}:)/;
@@ -38,8 +36,6 @@ const QUERY_KEY = /[?&][\w.-]{1,64}=$/;
 const BRACKET_OR_END = /[()[\]]|[\s<>"`]|(?!\p{ASCII})\p{P}/u;
 const URL_CHARACTERS = /^[\w.~%/:@-]*(?:[?#][\w.~%/:@?#&;=+-]*)?/;
 const PROSE_AFTER_PATH = /^([^?#]*?\/archives\/[A-Z0-9]{2,32}(?:\/p\d{7,16})?)[.:_~@-]/;
-const TEAM_ID = /^[TE][A-Z0-9]{1,31}$/;
-const FILE_ID = /^F[A-Z0-9]{1,31}$/;
 
 export function permalink(
   site: Pick<Site, "url">,
@@ -143,9 +139,7 @@ function toLink(written: string, index: number, addresses: Addresses): Link | un
   const url = written.replaceAll("&amp;", "&");
   const parsed = URL.parse(url);
   if (!parsed || !isOurs(parsed, addresses)) return undefined;
-  // The sign-in page keeps the link that was asked for in `redir`.
-  const redirect = parsed.pathname === "/" ? parsed.searchParams.get("redir") : null;
-  const final = redirect === null ? parsed : URL.parse(redirect, parsed.href);
+  const final = pastSignIn(parsed);
   const target = final && isOurs(final, addresses) ? targetOf(final, addresses) : undefined;
   return target && { ...target, url, index };
 }
@@ -156,40 +150,13 @@ function isOurs(url: URL, { ownHosts, commonHosts }: Addresses): boolean {
 }
 
 function targetOf(url: URL, { ownHosts, teams }: Addresses): Target | undefined {
-  const path = url.pathname.split("/").filter(Boolean);
-  const [area, owner = "", id = ""] = path;
-  const thread = url.searchParams.get("thread_ts") ?? "";
-  const isForeign = (segment: string): boolean =>
-    !ownHosts.includes(url.host) && TEAM_ID.test(segment) && !teams.includes(segment);
-
-  if (area === "files" || area === "docs" || area === "lists") {
-    return FILE_ID.test(id) && !isForeign(owner) ? { kind: "file", file: id } : undefined;
-  }
-  const archives = path.indexOf("archives");
-  if (archives >= 0) {
-    return path.slice(0, archives).some(isForeign) ? undefined : inConversation(path.slice(archives + 1), thread);
-  }
-  if (area !== "client" || !teams.includes(owner)) return undefined;
-  // The thread pane can show another conversation than the one that is open beside it.
-  if (path[3] === "thread") return path[4]?.includes("-") ? inConversation(path[4].split("-"), thread) : undefined;
-  return inConversation(path.slice(2), thread);
-}
-
-function inConversation([conversation = "", segment]: string[], threadParam: string): Target | undefined {
-  if (!CONVERSATION_ID.test(conversation)) return undefined;
-  // A damaged message link is no channel link: that would open more than the person pointed at.
-  if (segment === undefined && threadParam === "") return { kind: "channel", conversation };
-  const thread = /^\d{1,10}\.\d{6}(?!\d)/.exec(threadParam)?.[0];
-  const message = segment === undefined ? thread : tsOf(segment);
-  if (!message) return undefined;
-  return { kind: "message", conversation, message, ...(thread && thread !== message && { thread }) };
-}
-
-function tsOf(segment: string): string | undefined {
-  if (/^\d{10}\.\d{6}$/.test(segment)) return segment;
-  const digits = /^p(\d{7,16})(?!\d)/.exec(segment)?.[1];
-  if (!digits) return undefined;
-  // Slack's own samples have 15 digits: the fraction lacks a leading zero.
-  if (digits.length === 15) return `${digits.slice(0, 10)}.0${digits.slice(10)}`;
-  return `${digits.slice(0, -6)}.${digits.slice(-6)}`;
+  const place = placeOf(url);
+  if (!place) return undefined;
+  // The web client shows any workspace, whichever host it was opened on.
+  const isOursByHost = ownHosts.includes(url.host) && place.area !== "client";
+  if (!isOursByHost && place.teams.some((team) => !teams.includes(team))) return undefined;
+  if (place.kind === "file") return { kind: "file", file: place.file };
+  if (place.kind === "channel") return { kind: "channel", conversation: place.conversation };
+  const { conversation, message, thread } = place;
+  return message ? { kind: "message", conversation, message, ...(thread && { thread }) } : undefined;
 }

@@ -27,6 +27,17 @@ const CHILD_KEYS = [
 const KEYS = [
   ...CHILD_KEYS,
   ...["files", "file", "style", "indent", "offset", "url", "unicode", "timestamp", "user_id", "channel_id", "chart"],
+  ...[
+    "work_object_entity",
+    "layouts",
+    "expanded",
+    "room",
+    "participant_history",
+    "call",
+    "v1",
+    "transcription",
+    "preview",
+  ],
   ...["is_share", "from_url", "message_blocks", "message", "comment", "reactions", "user", "subtype", "toString"],
 ];
 const PIECES = ["<@U1", "<#C1", "<!date^", "<!subteam^S1", "https://a.example", "&amp;", "\ud800", ..."<>|^`…\n 1"];
@@ -49,7 +60,7 @@ test("whatever has a ts is a message with something to show", () => {
     fc.property(element, element, element, (fields, block, attachment) => {
       for (const raw of [fields, { blocks: [block], attachments: [attachment] }]) {
         const message = parse(raw);
-        expect(message.body.length + message.files.length).toBeGreaterThan(0);
+        expect(message.body.length + message.files.length + (message.previews?.length ?? 0)).toBeGreaterThan(0);
         expect(message.body).not.toContain("");
         expect(message.digest).toMatch(/^[\da-f]{64}$/);
       }

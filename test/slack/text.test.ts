@@ -220,7 +220,44 @@ describe("attachments", () => {
   test("a preview of a page is told apart from the author's words", () => {
     const url = "https://a.example/post";
     const attachments = [{ from_url: url, title: "Post", title_link: url, text: "About it" }];
-    expect(shown({ text: `<${url}>`, attachments })).toBe(`${url}\n[link preview] Post\n> About it`);
+    expect(parse({ text: `<${url}>`, attachments })).toMatchObject({
+      body: [url],
+      previews: [{ title: ["Post"], details: ["About it"] }],
+    });
+  });
+
+  test("a preview's entities are decoded, and its address stands once", () => {
+    const from_url = "https://a.example/?a=1&amp;copy=2";
+    const attachments = [{ from_url, title: "Q&amp;amp;A &amp;#39;26", text: "it&amp;rsquo;s &lt;b&gt;" }];
+    expect(parse({ text: "see", attachments }).previews).toEqual([
+      { title: ["Q&A '26 (https://a.example/?a=1&copy=2)"], details: ["it’s <b>"] },
+    ]);
+  });
+
+  test("a preview with no title goes by its first line", () => {
+    const attachments = [{ is_app_unfurl: true, blocks: [mrkdwn("Ticket 4\nOpen"), mrkdwn("More")] }];
+    expect(parse({ attachments }).previews).toEqual([{ title: ["Ticket 4"], details: ["Open\nMore"] }]);
+  });
+
+  test("an app's card shows its fields", () => {
+    const elements = [
+      { label: "Status", rich_text: rich(section(leaf("Done"))) },
+      { label: "Owner", rich_text: rich(section({ type: "user", user_id: "U2" })) },
+      { label: "Tags", tag: [{ text: "a" }, { text: "b" }] },
+    ];
+    const expanded = { title: { text: "Fix it" }, subtitle: { text: "Issue 4" }, fields: { elements } };
+    const attachments = [{ from_url: "https://a.example/4", work_object_entity: { layouts: { expanded } } }];
+    expect(shown({ text: "", attachments })).toBe(
+      "[card] Fix it (https://a.example/4)\n> Issue 4\n> Status: Done\n> Owner: {U2}\n> Tags: a, b",
+    );
+  });
+
+  test.each([
+    [{ novel: { text: "words" } }, "hi\n[attachment not shown]"],
+    [{ is_app_unfurl: true, work_object_entity: { layouts: 7 } }, "hi\n[card not shown]"],
+    [{ id: 1, color: "good", text: "hi" }, "hi"],
+  ])("the attachment %j, which shows nothing, reads as %j", (attachment, expected) => {
+    expect(shown({ text: "hi", attachments: [attachment] })).toBe(expected);
   });
 });
 
@@ -270,7 +307,31 @@ describe("files and subtypes", () => {
   test.each([
     [{ subtype: "thread_broadcast", text: "reply", root: { text: "parent" } }, "reply"],
     [{ subtype: "never_seen", text: "hello" }, "hello"],
-    [{ subtype: "never_seen", message: { text: "hello" } }, "hello"],
+    [{ subtype: "never_seen", message: "hello" }, "hello"],
+    [{ subtype: "never_seen", message: { text: "another's" } }, "[never_seen: no text]"],
+    [
+      { room: { name: "Standup", date_start: 100, date_end: 1480, participant_history: ["U1", "U2"] } },
+      "[huddle: Standup; 23 min; {U1}, {U2}]",
+    ],
+    [{ room: { date_start: 100, date_end: 0, participants: ["U1"] } }, "[huddle: going on; {U1}]"],
+    [
+      {
+        blocks: [
+          {
+            type: "call",
+            call: {
+              v1: { name: "Demo", has_ended: true, all_participants: [{ slack_id: "U2" }, { display_name: "Kim" }] },
+            },
+          },
+        ],
+      },
+      "[call: Demo; ended; {U2}, Kim]",
+    ],
+    [
+      { files: [{ id: "F1", transcription: { status: "complete", preview: { content: "Hello", has_more: true } } }] },
+      "[transcript] Hello\n> [only the start is shown]",
+    ],
+    [{ files: [{ id: "F1", transcription: { status: "processing" } }] }, "[transcript not ready]"],
     [{ subtype: "channel_topic", text: "set the topic: x", topic: "x" }, "set the topic: x"],
     [{ subtype: "huddle_thread", text: "" }, "[huddle_thread: no text]"],
     [{ subtype: "tombstone", hidden: true }, "This message was deleted."],
@@ -319,8 +380,16 @@ describe("facts", () => {
 
   test("a reaction counts by its count, since its users may be partial", () => {
     expect(parse({ reactions: [{ name: "eyes", count: 9, users: ["U1"] }, 3] }).reactions).toEqual([
-      { name: "eyes", count: 9 },
+      { name: "eyes", count: 9, people: ["U1"] },
     ]);
+  });
+
+  test("skin tones count as one reaction", () => {
+    const reactions = [
+      { name: "+1", users: ["U1"] },
+      { name: "+1::skin-tone-3", count: 1, users: ["U2"] },
+    ];
+    expect(parse({ reactions }).reactions).toEqual([{ name: "+1", count: 2, people: ["U1", "U2"] }]);
   });
 
   test.each([null, [], "text", {}, { ts: 1700000000.5 }, { ts: "17" }])("%j is no message", (raw) => {

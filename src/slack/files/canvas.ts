@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { cutText } from "../../extract/cut.js";
 import type { Api } from "../api.js";
+import { hideChannelLabels } from "../text/channel-labels.js";
 import { type Loading, MAX_RENDERED_BYTES, rendered } from "./content.js";
 import { needing } from "./info.js";
-import { hideChannelLabels } from "./mentions.js";
 
 const CanvasResponse = z.object({ content: z.string() });
 

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { Span } from "../../domain/message.js";
+import { hideChannelLabels } from "../text/channel-labels.js";
 import { showElement } from "../text/elements.js";
-import { isRaw, list, record, string } from "../text/raw.js";
+import { list, record, string } from "../text/raw.js";
 import { link } from "../text/spans.js";
 import type { Column } from "./info.js";
-import { hideChannelLabels, labelsChannel } from "./mentions.js";
 
 /** A cell keeps its values under the name of their type, and `value` is Slack's own encoding of them. */
 export const Cell = z.looseObject({ column_id: z.string().optional(), key: z.string().optional() });
@@ -24,18 +24,13 @@ function spell(span: Span): string {
   return "group" in span ? `@${span.label ?? span.group}` : time(span.dateSeconds);
 }
 
-function richText(block: unknown): string {
-  const withoutChannelLabels = JSON.stringify(block, (_key, node: unknown) =>
-    isRaw(node) && labelsChannel(string(node.url), string(node.text)) ? { type: "link", url: node.url } : node,
-  );
-  return showElement(JSON.parse(withoutChannelLabels)).map(spell).join("");
-}
+const richText = (block: unknown): string => showElement(block).map(spell).join("");
 
 function linkText(value: unknown): string {
   const entry = record(value);
   const url = string(entry.original_url ?? entry.originalUrl ?? value);
   const label = string(entry.display_name ?? entry.displayName);
-  return link(labelsChannel(url, label) ? "" : label, url);
+  return link(label, url);
 }
 
 const TYPES: Record<string, (value: unknown, column: Column) => string> = {

@@ -1,4 +1,5 @@
 import type { Span } from "../../domain/message.js";
+import { showCall } from "./calls.js";
 import { parseMrkdwn, unescaped } from "./mrkdwn.js";
 import { isRaw, list, type Raw, record, string } from "./raw.js";
 import type { Renderer, Show } from "./rich-text.js";
@@ -99,6 +100,7 @@ export const BLOCK_KIT: Readonly<Record<string, Renderer>> = {
   image: (block, show) => captioned("image", block, show, undefined),
   video: (block, show) =>
     lines([captioned("video", block, show, block.title_url ?? block.video_url), show(block.description)]),
+  call: showCall,
   button,
   workflow_button: button,
   checkboxes: choices,

@@ -1,5 +1,5 @@
+// Receipts store these digests, so what is hashed must stay as it is: a change would report old messages as edited.
 import { hash } from "node:crypto";
-import { isPreview } from "./attachments.js";
 import { OTHER_TEXT } from "./elements.js";
 import { filesOf } from "./files.js";
 import { isRaw, list, type Raw, record, string } from "./raw.js";
@@ -11,6 +11,8 @@ const MAX_JSON_DEPTH = MAX_DEPTH * 4;
 /** What Slack changes by itself: generated ids, signed or proxied URLs, image sizes, live counts. */
 const VOLATILE =
   /^(?:id|block_id|action_id|call|reactions|replies|latest_reply|channel_name|slack_file)$|^(?:image|thumb|reply)_|^thumbnail_url$|icon(?:_url)?$/;
+
+const MESSAGE_PREVIEW_FLAGS = ["is_msg_unfurl", "is_reply_unfurl", "is_thread_root_unfurl", "message_blocks"];
 
 export function digestOf(message: Raw): string {
   const fields = [
@@ -26,7 +28,14 @@ export function digestOf(message: Raw): string {
   return hash("sha256", canonical(fields, 0));
 }
 
-const attachmentsOf = (holder: Raw): unknown[] => list(holder.attachments).filter((one) => !isPreview(one));
+/** Slack adds previews after a message is sent, and refreshes them, with no edit. */
+function isPreview(attachment: Raw): boolean {
+  if (attachment.is_share === true) return false;
+  const url = string(attachment.original_url) || string(attachment.from_url) || string(attachment.app_unfurl_url);
+  return url !== "" || attachment.is_app_unfurl === true || MESSAGE_PREVIEW_FLAGS.some((flag) => attachment[flag]);
+}
+
+const attachmentsOf = (holder: Raw): unknown[] => list(holder.attachments).filter((one) => !isPreview(record(one)));
 
 const stableFiles = (holder: Raw): string[][] =>
   filesOf(holder).map((file) =>

@@ -1,5 +1,6 @@
 import type { Span } from "../../domain/message.js";
 import { BLOCK_KIT, DECORATION } from "./block-kit.js";
+import { isEmbedded, namesEmbedded } from "./embedded.js";
 import { parseMrkdwn } from "./mrkdwn.js";
 import { isRaw, list, type Raw, record, string } from "./raw.js";
 import { type Renderer, RICH_TEXT, type Show } from "./rich-text.js";
@@ -47,6 +48,8 @@ function unknown(element: Raw, show: Show): Span[] {
   const type = string(element.type);
   // Whatever else a new kind of channel mention carries could be a private name.
   if (type.includes("channel") && string(element.channel_id)) return [channel(string(element.channel_id))];
+  if (isEmbedded(element))
+    return [string(element.permalink) || string(element.url) || notShown(type || "embedded item")];
   const salvaged = salvage(element, show);
   if (!isBlank(salvaged)) return salvaged;
   if (string(element.user_id)) return [person(string(element.user_id))];
@@ -55,14 +58,17 @@ function unknown(element: Raw, show: Show): Span[] {
   return type ? [notShown(type)] : [];
 }
 
-/** The text of an element that has no renderer: its own words once each, then its children. */
-export function salvage(element: Raw, show: Show): Span[] {
-  const words = WORDS.map((key) => show(element[key]));
+/** The text of an element that has no renderer: its own words once each, then its children, but for embedded ones. */
+function salvage(element: Raw, show: Show): Span[] {
+  const isForeign = (key: string): boolean => typeof element[key] === "object" && namesEmbedded(key);
+  const words = WORDS.map((key) => (isForeign(key) ? [] : show(element[key])));
   const distinct = new Map(words.map((part) => [flatten(part), part]));
   const children = Object.entries(element)
-    .filter(([key, child]) => typeof child === "object" && !NOT_CHILDREN.has(key))
+    .filter(([key, child]) => typeof child === "object" && !NOT_CHILDREN.has(key) && !isForeign(key))
     .map(([, child]) => show(Array.isArray(child) ? child.filter((item) => typeof item === "object") : child));
-  return lines([withUrl(lines([...distinct.values()]), string(element.url)), ...children]);
+  const shown = lines([withUrl(lines([...distinct.values()]), string(element.url)), ...children]);
+  const hidesOne = Object.keys(element).some((key) => element[key] && isForeign(key) && !UNSEEN.includes(key));
+  return hidesOne ? lines([shown, [notShown("embedded item")]]) : shown;
 }
 
 /** Beside blocks, `text` is a notification's summary. It is shown only when they fall short. */

@@ -1,6 +1,6 @@
 import type { FileRef, Span } from "../../domain/message.js";
 import { unescaped } from "./mrkdwn.js";
-import { list, type Raw, record, string } from "./raw.js";
+import { count, list, type Raw, record, string } from "./raw.js";
 import { join, lines, prefixed } from "./spans.js";
 
 const GONE: ReadonlyMap<unknown, string> = new Map([
@@ -21,15 +21,37 @@ function nameOf(file: Raw): string {
 
 const canOpen = (file: Raw): boolean => string(file.id) !== "" && !GONE.has(file.mode);
 
-export const fileRefs = (files: Raw[]): FileRef[] =>
-  files.filter(canOpen).map((file) => ({ id: string(file.id), name: nameOf(file) }));
+/** Slack's own words for a kind, where its `filetype` would mislead. */
+const KINDS: ReadonlyMap<unknown, string> = new Map([
+  ["quip", "canvas"],
+  ["slack_audio", "voice clip"],
+  ["slack_video", "video clip"],
+]);
+
+function fileRef(file: Raw): FileRef {
+  const type = KINDS.get(file.subtype) ?? KINDS.get(file.filetype) ?? string(file.filetype);
+  const sizeBytes = count(file.size);
+  return { id: string(file.id), name: nameOf(file), ...(type && { type }), ...(sizeBytes > 0 && { sizeBytes }) };
+}
+
+export const fileRefs = (files: Raw[]): FileRef[] => files.filter(canOpen).map(fileRef);
 
 /** What a message's own files add to its text. Those that can be opened are named by `fileRefs`. */
-export const showOwnFile = (file: Raw): Span[] => (canOpen(file) ? email(file) : showForeignFile(file));
+export const showOwnFile = (file: Raw): Span[] =>
+  canOpen(file) ? lines([email(file), transcript(file)]) : showForeignFile(file);
 
 export function showForeignFile(file: Raw): Span[] {
   const name = nameOf(file);
-  return lines([[GONE.get(file.mode) ?? (name && `[file: ${name}]`)], email(file)]);
+  return lines([[GONE.get(file.mode) ?? (name && `[file: ${name}]`)], email(file), transcript(file)]);
+}
+
+/** A message holds the start of what Slack heard in a clip. */
+function transcript(file: Raw): Span[] {
+  const { status, preview } = record(file.transcription);
+  const { content, has_more: hasMore } = record(preview);
+  if (!string(content)) return status === "processing" ? ["[transcript not ready]"] : [];
+  const text = unescaped(string(content)) + (hasMore === true ? "\n[only the start is shown]" : "");
+  return prefixed([text], "[transcript] ", "> ");
 }
 
 function email(file: Raw): Span[] {

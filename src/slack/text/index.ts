@@ -1,7 +1,8 @@
 import { USER_ID } from "../../domain/facts.js";
-import type { Author, Message, Span } from "../../domain/message.js";
+import type { Author, Message, Preview, Span } from "../../domain/message.js";
 import { TS, tsToMs } from "../../domain/ts.js";
 import { withAttachments } from "./attachments.js";
+import { showHuddle } from "./calls.js";
 import { digestOf } from "./digest.js";
 import { OTHER_TEXT, showBlocks, showElement } from "./elements.js";
 import { fileRefs, filesOf, showOwnFile } from "./files.js";
@@ -25,13 +26,14 @@ export function parseMessage(raw: unknown, teamId: string): Message | undefined 
   const repliers = list(raw.reply_users).map(string);
   const latestReply = tsOf(raw.latest_reply);
   const files = fileRefs(filesOf(raw));
-  const body = bodyOf(raw);
+  const { body, previews } = contentOf(raw);
   return {
     id,
     sentAtMs: tsToMs(id),
     ...(thread && thread !== id && { thread }),
     author: authorOf(raw, teamId),
-    body: body.length > 0 || files.length > 0 ? body : lastResort(raw),
+    body: body.length + previews.length + files.length > 0 ? body : lastResort(raw),
+    ...(previews.length > 0 && { previews }),
     files,
     ...(replies > 0 && {
       replies: {
@@ -41,10 +43,7 @@ export function parseMessage(raw: unknown, teamId: string): Message | undefined 
       },
     }),
     edited: isRaw(raw.edited),
-    reactions: list(raw.reactions)
-      .map(record)
-      .map((reaction) => ({ name: string(reaction.name), count: count(reaction.count) || list(reaction.users).length }))
-      .filter(({ name }) => name !== ""),
+    reactions: reactionsOf(raw),
     digest: digestOf(raw),
   };
 }
@@ -64,9 +63,26 @@ function authorOf(raw: Raw, teamId: string): Author {
   return { kind: "app", ...(id && { id }), ...(name && { name }) };
 }
 
-function bodyOf(raw: Raw): Span[] {
+/** Slack keeps each skin tone as a reaction of its own, and shows them as one. */
+function reactionsOf(raw: Raw): Message["reactions"] {
+  const byName = new Map<string, Required<Message["reactions"][number]>>();
+  for (const reaction of list(raw.reactions).map(record)) {
+    const [name] = string(reaction.name).split("::", 1);
+    if (!name) continue;
+    const merged = byName.get(name) ?? { name, count: 0, people: [] };
+    const users = list(reaction.users).map(string);
+    merged.count += count(reaction.count) || users.length;
+    for (const id of users) if (USER_ID.test(id)) merged.people.push(id);
+    byName.set(name, merged);
+  }
+  return [...byName.values()];
+}
+
+function contentOf(raw: Raw): { body: Span[]; previews: Preview[] } {
   const text = showBlocks(raw.blocks, raw.text, 0);
-  return lines([withAttachments(text, raw.attachments, 0), fileComment(raw, text), ...filesOf(raw).map(showOwnFile)]);
+  const { body, previews } = withAttachments(text, raw.attachments, 0);
+  const more = [showHuddle(raw.room), fileComment(raw, text), ...filesOf(raw).map(showOwnFile)];
+  return { body: lines([body, ...more]), previews };
 }
 
 /** The old file subtypes keep a comment beside the text, which usually ends with it. */
@@ -78,7 +94,8 @@ function fileComment(raw: Raw, text: Span[]): Span[] {
 
 function lastResort(raw: Raw): Span[] {
   if (raw.subtype === "tombstone") return ["This message was deleted."];
-  const salvaged = lines(OTHER_TEXT.map((key) => showElement(raw[key])));
+  // An object under `message` is another message.
+  const salvaged = lines(OTHER_TEXT.map((key) => showElement(key === "message" ? string(raw[key]) : raw[key])));
   if (!isBlank(salvaged)) return salvaged;
   return [string(raw.subtype) ? `[${string(raw.subtype)}: no text]` : "[no text]"];
 }

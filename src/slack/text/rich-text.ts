@@ -1,4 +1,5 @@
 import type { Span } from "../../domain/message.js";
+import { permalink } from "../links.js";
 import { count, list, type Raw, record, string } from "./raw.js";
 import * as spans from "./spans.js";
 
@@ -72,8 +73,8 @@ function emoji({ unicode, name }: Raw): Span[] {
 /** Slack's own host serves every workspace, so the link works without knowing ours. */
 function messageUrl(conversation: unknown, ts: unknown, thread?: unknown): string {
   if (!string(conversation) || !string(ts)) return "";
-  const query = string(thread) && thread !== ts ? `?thread_ts=${string(thread)}` : "";
-  return `https://slack.com/archives/${string(conversation)}/p${string(ts).replace(".", "")}${query}`;
+  const message = { id: string(ts), thread: string(thread) || undefined };
+  return permalink({ url: "https://slack.com" }, string(conversation), message);
 }
 
 const labelled: Renderer = (leaf) => [

@@ -1,5 +1,6 @@
 import { CONVERSATION_ID, USER_ID } from "../../domain/facts.js";
 import type { Span } from "../../domain/message.js";
+import { safeLabel } from "./channel-labels.js";
 
 /** Slack's own messages nest less than half as deep. */
 export const MAX_DEPTH = 24;
@@ -9,8 +10,6 @@ export const notShown = (type: string): string => `[${type} not shown]`;
 
 const GROUP_ID = /^S[A-Z0-9]{1,31}$/;
 const DATE_TOKENS = /\{\w{1,24}\}(?:[ ,@-]{0,3}(?:at |on )?\{\w{1,24}\}){0,4}/;
-const CONVERSATION_PATH = /\/(?:archives|client\/[TE][A-Z0-9]{1,31})\/([CGD][A-Z0-9]{1,31})/;
-const CHANNEL_NAME = /#(?!\d+(?![\p{L}\p{N}_-]))[\p{L}\p{M}\p{N}_-]+/gu;
 const YEAR_10000_SECONDS = 253_402_300_800;
 
 /** Adds to `spans` in place. Neighbouring strings are merged, and empty ones dropped. */
@@ -47,6 +46,14 @@ export const mapText = (spans: readonly Span[], change: (text: string) => string
 /** Starts the first line with `first` and every other with `rest`. */
 export const prefixed = (spans: readonly Span[], first: string, rest: string): Span[] =>
   concat([[first], mapText(spans, (text) => text.replaceAll("\n", `\n${rest}`))]);
+
+export function splitFirstLine(spans: Span[]): [first: Span[], rest: Span[]] {
+  const at = spans.findIndex((span) => typeof span === "string" && span.includes("\n"));
+  const broken = spans[at];
+  if (typeof broken !== "string") return [spans, []];
+  const end = broken.indexOf("\n");
+  return [concat([spans.slice(0, at), [broken.slice(0, end)]]), concat([[broken.slice(end + 1)], spans.slice(at + 1)])];
+}
 
 export const bracketed = (kind: string, spans: Span[]): Span[] =>
   isBlank(spans) ? [`[${kind}]`] : concat([[`[${kind}: `], spans, ["]"]]);
@@ -85,16 +92,10 @@ function repeatsUrl(label: string, url: string): boolean {
   return end !== undefined && more.length === 0 && address.startsWith(start) && address.endsWith(end);
 }
 
-/** Slack can label a link to a conversation with its name, which may be private. */
-function withoutChannelName(label: string, url: string): string {
-  const id = CONVERSATION_PATH.exec(url)?.[1];
-  return id ? label.replace(CHANNEL_NAME, `#${id}`) : label;
-}
-
 export function link(label: string, url: string): string {
   if (!url) return label;
-  if (label.trim() && !repeatsUrl(label, url)) return `${withoutChannelName(label, url)} (${url})`;
-  return url.replace(/^(?:mailto|tel):/i, "");
+  const shown = label.trim() && !repeatsUrl(label, url) ? safeLabel(label, url) : "";
+  return shown ? `${shown} (${url})` : url.replace(/^(?:mailto|tel):/i, "");
 }
 
 /** Slack links addresses inside code too. There, what was typed is what counts. */
@@ -104,5 +105,7 @@ export const linkInCode = (label: string, url: string): string =>
 export function withUrl(label: Span[], url: string): Span[] {
   if (!url) return label;
   const isPlain = label.every((span) => typeof span === "string");
-  return isPlain ? [link(label.join(""), url)] : concat([label, [` (${url})`]]);
+  return isPlain
+    ? [link(label.join(""), url)]
+    : concat([mapText(label, (text) => safeLabel(text, url)), [` (${url})`]]);
 }
