@@ -81,9 +81,7 @@ export function openDirectory(session: Session): Directory {
       const { channels, response_metadata: next } = answer.value;
       // The list is this workspace's, also where an entry does not say so.
       const ours = { context_team_id: session.site.teamId };
-      const items = channels
-        .map((raw) => toListed({ context_team_id: session.site.teamId, ...raw }, session))
-        .filter((channel) => !channel.private);
+      const items = channels.map((raw) => toListed({ ...ours, ...raw }, session)).filter((channel) => !channel.private);
       return ok({ items, ...(next && { next }) });
     },
 
