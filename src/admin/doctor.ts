@@ -1,17 +1,12 @@
-import type { Switch } from "../domain/controls.js";
-import { attempt } from "../domain/result.js";
+import { type Check, check } from "./check.js";
 import { describeFault } from "./faults.js";
-import type { Inspection, Installation, ScopeNeeds, Team } from "./installation.js";
+import type { InspectedWorkspace, Inspection, Installation, ScopeNeeds, Team } from "./installation.js";
 import { type HeldScopes, type MissingScope, missingScopes, type ToolReport, toolReports } from "./scopes.js";
-import { describeSwitch, switchStatus } from "./switches.js";
+import { storeChecks } from "./store-checks.js";
 import { count } from "./words.js";
 
-export interface Check {
-  name: "settings" | "bot" | "read account" | "workspace" | "store" | "switches" | "rules";
-  /** One `failed` check means that links cannot be resolved. */
-  status: "ok" | "warning" | "failed" | "skipped";
-  detail: string;
-}
+export type { Check };
+export { storeChecks };
 
 export interface Diagnosis {
   checks: Check[];
@@ -22,17 +17,22 @@ export interface Diagnosis {
 }
 
 const ACCOUNT_SETTING = "READGATE_READ_ACCOUNT";
+const INDEX_SCOPE = "search:read.public";
 
-const check = (name: Check["name"], status: Check["status"], detail: string): Check => ({ name, status, detail });
-
-function settingsChecks({ badSettings }: Inspection): Check[] {
-  const problems = [...badSettings].filter(([name]) => name !== ACCOUNT_SETTING);
-  if (problems.length === 0) return [check("settings", "ok", "All are understood.")];
-  return problems.map(([, message]) => check("settings", "failed", message));
+function settingsChecks({ badSettings, unknownVariables }: Inspection): Check[] {
+  const unknown = (name: string): string => `${name} is set, but readgate has no such setting. Check its spelling.`;
+  const found = [
+    ...[...badSettings].flatMap(([name, message]) =>
+      name === ACCOUNT_SETTING ? [] : check("settings", "failed", message),
+    ),
+    ...unknownVariables.map((name) => check("settings", "warning", unknown(name))),
+  ];
+  return found.length > 0 ? found : [check("settings", "ok", "All are understood.")];
 }
 
-function botChecks({ bot }: Inspection, needs: ScopeNeeds): Check[] {
-  if (!bot) return [check("bot", "skipped", "No token is sent until READGATE_SLACK_API_URL is correct.")];
+function botChecks({ bot }: InspectedWorkspace, needs: ScopeNeeds): Check[] {
+  if (!bot)
+    return [check("bot", "skipped", "No token is sent until READGATE_SLACK_API_URL and the proxy are correct.")];
   if (!bot.ok) return [check("bot", "failed", bot.error.message)];
   const { userId, scopes, warnings } = bot.value;
   const lacks = scopes.length > 0 && needs.bot.some((scope) => !scopes.includes(scope));
@@ -42,9 +42,9 @@ function botChecks({ bot }: Inspection, needs: ScopeNeeds): Check[] {
   ];
 }
 
-function accountChecks({ badSettings, bot, account }: Inspection): Check[] {
+function accountChecks({ prefix, bot, account }: InspectedWorkspace, { badSettings }: Inspection): Check[] {
   const only = (status: Check["status"], detail: string): Check[] => [check("read account", status, detail)];
-  const badSetting = badSettings.get(ACCOUNT_SETTING);
+  const badSetting = badSettings.get(prefix + ACCOUNT_SETTING);
   if (badSetting !== undefined) return only("failed", badSetting);
   if (!bot) return [];
   if (!account) return only("skipped", "None is set, so the bot reads only where it has been invited.");
@@ -59,7 +59,7 @@ function accountChecks({ badSettings, bot, account }: Inspection): Check[] {
   ];
 }
 
-function lookupCheck(team: Team, lookups: NonNullable<Inspection["lookups"]>): Check {
+function lookupCheck(team: Team, lookups: NonNullable<InspectedWorkspace["lookups"]>): Check {
   if (!lookups.ok) return check("workspace", "failed", lookups.error.message);
   const { person, channels } = lookups.value;
   const says = (status: Check["status"], detail: string): Check =>
@@ -71,92 +71,76 @@ function lookupCheck(team: Team, lookups: NonNullable<Inspection["lookups"]>): C
     : says("warning", "The bot is in no channel. /invite it where people will ask.");
 }
 
-function workspaceChecks({ bot, lookups }: Inspection): Check[] {
+function workspaceChecks({ prefix, linkHosts, bot, lookups }: InspectedWorkspace): Check[] {
   if (!bot) return [];
   if (!bot.ok || !lookups) return [check("workspace", "skipped", "It can be checked once the bot passes.")];
-  return [lookupCheck(bot.value.team, lookups)];
+  const { team } = bot.value;
+  const onGrid = `It is on Enterprise Grid, where copied links often have the organisation's host, and those are ignored. Set ${prefix}READGATE_LINK_HOSTS to that host, such as acme.enterprise.slack.com.`;
+  const lacksHosts = team.enterpriseId !== undefined && linkHosts.length === 0;
+  return [lookupCheck(team, lookups), ...(lacksHosts ? [check("workspace", "warning", onGrid)] : [])];
 }
 
-function switchChecks(switches: Switch[]): Check[] {
-  const stopped = (kind: Switch["kind"]): string =>
-    switches
-      .filter((one) => one.kind === kind)
-      .map(describeSwitch)
-      .join(", ");
-  const disabled = switches.flatMap(({ kind, workspace }) => {
-    if (kind !== "disabled") return [];
-    const detail = workspace
-      ? `Reading is disabled in ${workspace}. Run \`readgate enable --workspace ${workspace}\`.`
-      : "Reading is disabled. Run `readgate enable`.";
-    return check("switches", "failed", detail);
-  });
-  return [
-    ...(disabled.length > 0 ? disabled : [check("switches", "ok", "Reading is enabled.")]),
-    ...(stopped("requester") ? [check("switches", "warning", `Revoked people: ${stopped("requester")}.`)] : []),
-    ...(stopped("task") ? [check("switches", "warning", `Revoked: ${stopped("task")}.`)] : []),
-  ];
-}
-
-async function rulesChecks(installation: Installation): Promise<Check[]> {
-  const { store } = await installation.store();
-  const checks: Check[] = [];
-  for (const workspace of await store.workspaces()) {
-    const [newest] = await store.rulesHistory(workspace, 1);
-    if (!newest) continue;
-    const which = `${workspace} has version ${newest.version}, applied by ${newest.by}`;
-    checks.push(
-      newest.rules === "unreadable"
-        ? check(
-            "rules",
-            "failed",
-            `${which}. It cannot be read, so everything is refused. Run \`readgate rules apply\`.`,
-          )
-        : check("rules", "ok", `${which}.`),
-    );
-  }
-  return checks;
-}
-
-/** Creates the store if there is none. */
-export async function storeChecks(installation: Installation): Promise<Check[]> {
-  const created = await attempt(() => installation.createStore());
-  if (!created.ok) return [check("store", "failed", created.error.message)];
-  try {
-    const { location, lastDecision, switches } = await switchStatus(installation);
-    const history = created.value ? "Created just now" : `Last decision: ${lastDecision ?? "none"}`;
-    return [
-      check("store", "ok", `${location} · ${history}.`),
-      ...switchChecks(switches),
-      ...(await rulesChecks(installation)),
-    ];
-  } catch (cause) {
-    return [
-      check("store", "failed", `It opened, but cannot be read: ${cause instanceof Error ? cause.message : cause}.`),
-    ];
-  }
-}
-
-function heldScopes({ bot, account }: Inspection): HeldScopes | undefined {
+function heldScopes({ bot, account }: InspectedWorkspace): HeldScopes | undefined {
   if (!bot?.ok || bot.value.scopes.length === 0) return undefined;
   return { bot: bot.value.scopes, account: account?.ok ? account.value?.scopes : undefined };
 }
 
-/** The settings, the tokens and their scopes. It needs no store. */
-export async function diagnoseSlack(installation: Installation): Promise<Diagnosis> {
+function indexChecks(held: HeldScopes | undefined): Check[] {
+  if (!held) return [];
+  const users = [
+    ...(held.bot.includes(INDEX_SCOPE) ? ["in runs that the host gives an action_token"] : []),
+    ...(held.account?.includes(INDEX_SCOPE) ? ["for the read account's own user"] : []),
+  ];
+  return [
+    users.length > 0
+      ? check("search index", "ok", `Search asks Slack's index ${users.join(", and ")}. Otherwise it scans.`)
+      : check("search index", "skipped", `No token has ${INDEX_SCOPE}, so search scans channels' history.`),
+  ];
+}
+
+/** The scopes that every workspace holds, so that a tool is called available only if it is so everywhere. */
+function heldByAll(all: HeldScopes[]): HeldScopes | undefined {
+  const common = ([first, ...others]: string[][]): string[] | undefined =>
+    first?.filter((scope) => others.every((scopes) => scopes.includes(scope)));
+  const bot = common(all.map((held) => held.bot));
+  return bot && { bot, account: common(all.flatMap(({ account }) => (account ? [account] : []))) };
+}
+
+/** The settings, the tokens and their scopes, of one workspace or of all. It needs no store. */
+export async function diagnoseSlack(installation: Installation, workspace?: string): Promise<Diagnosis> {
   const needs = await installation.scopeNeeds();
   const found = await installation.inspect();
-  const held = heldScopes(found);
+  // A token that does not work cannot say which workspace it is for, so with no match all are shown.
+  const matching = found.workspaces.filter(({ bot }) => bot?.ok && bot.value.team.id === workspace);
+  const shown = matching.length > 0 ? matching : found.workspaces;
+  const each = shown.map((one) => {
+    const held = heldScopes(one);
+    const token = shown.length > 1 ? `${one.prefix}SLACK_BOT_TOKEN` : undefined;
+    const checks = [
+      ...botChecks(one, needs),
+      ...accountChecks(one, found),
+      ...workspaceChecks(one),
+      ...indexChecks(held),
+    ];
+    const missing = held ? missingScopes(needs, held) : [];
+    return {
+      held,
+      checks: checks.map((line) => ({ ...line, token })),
+      missing: missing.map((scope) => ({ ...scope, token })),
+    };
+  });
+  const held = heldByAll(each.flatMap((one) => one.held ?? []));
   return {
-    checks: [...settingsChecks(found), ...botChecks(found, needs), ...accountChecks(found), ...workspaceChecks(found)],
+    checks: [...settingsChecks(found), ...each.flatMap(({ checks }) => checks)],
     held,
     tools: toolReports(needs, held),
-    missingScopes: held ? missingScopes(needs, held) : [],
+    missingScopes: each.flatMap(({ missing }) => missing),
   };
 }
 
-export async function diagnose(installation: Installation): Promise<Diagnosis> {
-  // The store first: SQLite blocks while it waits for a lock, and that would count against Slack's deadlines.
+export async function diagnose(installation: Installation, workspace?: string): Promise<Diagnosis> {
+  // The store first: a migration holds up the process, and that would count against Slack's deadlines.
   const store = await storeChecks(installation);
-  const slack = await diagnoseSlack(installation);
+  const slack = await diagnoseSlack(installation, workspace);
   return { ...slack, checks: [...slack.checks, ...store] };
 }

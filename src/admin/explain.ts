@@ -28,8 +28,12 @@ function inWords(explanation: Explanation): Explained {
 }
 
 /** The decision that a read would get now. The error says what the source should have been. */
-export async function explain(installation: Installation, question: Question): Promise<Result<Explained, string>> {
-  const { gate, team, scopes } = await installation.connect();
+export async function explain(
+  installation: Installation,
+  question: Question,
+  workspace?: string,
+): Promise<Result<Explained, string>> {
+  const { gate, team, scopes } = await installation.connect(workspace);
   const outcome = await gate.explain({ ...question, scopes });
   if (outcome.ok) return ok(inWords(outcome.value));
   if (outcome.error.code !== "invalid_arguments") throw new SetupError("The store is out of reach. Try again.");

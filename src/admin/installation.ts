@@ -9,6 +9,8 @@ export interface Team {
   id: string;
   name: string;
   url: string;
+  /** On Enterprise Grid. */
+  enterpriseId?: string;
 }
 
 export interface OpenedStore {
@@ -19,7 +21,7 @@ export interface OpenedStore {
 
 export type Lookups = Pick<
   Workspace,
-  "person" | "describe" | "publicChannels" | "channelsOf" | "groupMembers" | "groupNames" | "roster"
+  "withUrgency" | "person" | "describe" | "publicChannels" | "channelsOf" | "groupMembers" | "groupNames" | "roster"
 >;
 
 export interface Connection {
@@ -42,6 +44,16 @@ export interface Token {
 export interface Inspection {
   /** The message for each bad variable, by its name. */
   badSettings: Map<string, string>;
+  /** Variables that look like ours, and that nothing reads. */
+  unknownVariables: string[];
+  /** The first is that of `SLACK_BOT_TOKEN`. */
+  workspaces: InspectedWorkspace[];
+}
+
+export interface InspectedWorkspace {
+  /** What the names of its variables begin with, such as `BETA_`. Empty for the first. */
+  prefix: string;
+  linkHosts: string[];
   /** Absent when no token was sent, since Slack's address is wrong. */
   bot?: Result<Token & { team: Team }, SetupError>;
   /** Absent when none is set. Without the bot, a pass has no token's facts: only part of it could be checked. */
@@ -74,7 +86,9 @@ export interface Installation {
   store(): Promise<OpenedStore>;
   /** True when there was none. */
   createStore(): Promise<boolean>;
-  /** The workspaces that the settings have tokens for, the first being `SLACK_BOT_TOKEN`'s. */
+  /** How many workspaces the settings name. Slack is not asked. */
+  countWorkspaces(): number;
+  /** Those whose tokens work, in the settings' order. It rejects only when none does. */
   workspaces(): Promise<Team[]>;
   /** To the workspace with this team id, or to the first. */
   connect(workspace?: string): Promise<Connection>;

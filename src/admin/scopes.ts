@@ -13,6 +13,8 @@ export interface MissingScope {
   purpose: string;
   /** The list in Slack's settings to add it to. */
   where: string;
+  /** Where there are several workspaces: the variable that holds the token of the one that lacks it. */
+  token?: string;
 }
 
 export interface ToolReport {

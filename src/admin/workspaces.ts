@@ -10,9 +10,10 @@ export async function chooseWorkspace(installation: Installation, given?: string
   const { store } = await installation.store();
   const teams = await attempt(() => installation.workspaces());
   const ids = teams.ok ? teams.value.map(({ id }) => id) : await store.workspaces();
-  const [only] = ids;
-  if (only !== undefined && ids.length === 1) return only;
-  if (only !== undefined) throw new UsageError(`There are several workspaces. Give --workspace: ${ids.join(" or ")}.`);
+  if (ids.length > 1 || installation.countWorkspaces() > 1) {
+    throw new UsageError(`There are several workspaces. Give --workspace, such as ${ids.join(" or ") || "T0123ABCD"}.`);
+  }
+  if (ids[0] !== undefined) return ids[0];
   const why = teams.ok ? "" : ` ${teams.error.message}`;
   throw new UsageError(`The store knows no workspace yet. Give --workspace with its team id, or a token.${why}`);
 }

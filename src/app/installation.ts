@@ -1,9 +1,9 @@
 import type { Connection, Installation, OpenedStore } from "../admin/installation.js";
-import { NoStoreError, UsageError } from "../domain/result.js";
+import { attempt, NoStoreError, type SetupError, UsageError } from "../domain/result.js";
 import { permalink } from "../slack/links.js";
 import { openExistingStore, openStore } from "../store/index.js";
 import { openLog } from "./log.js";
-import { type Env, readSettings, storeSetting } from "./settings.js";
+import { type Env, morePrefixes, readSettings, slackSettings, storeSetting } from "./settings.js";
 
 /**
  * Wires the manager's operations. Unlike `openService`, it neither creates a store nor prunes one by this shell's
@@ -30,23 +30,46 @@ export function openInstallation(env: Env): Installation {
     return { store: opened, location: await opened.locate() };
   });
 
-  const connectFirst = kept(async (): Promise<Connection> => {
-    const settings = readSettings(env);
+  async function open(prefix: string): Promise<Connection> {
+    // Each workspace is read alone, so that a fault in the settings of one leaves the others within reach.
+    const alone = { ...env, READGATE_MORE_WORKSPACES: undefined };
+    const settings = { ...readSettings(alone), slack: slackSettings(alone, {}, prefix) };
     const { connectGate } = await import("./service.js");
     const { gate, slack } = await connectGate(settings, (await store()).store, openLog(settings.logLevel));
     closers.push(slack.close);
     const scopes = { bot: slack.bot.scopes, account: slack.account?.scopes };
     const users = { bot: slack.bot.userId, account: slack.account?.userId };
     return { gate, workspace: slack.workspace, team: slack.team, scopes, users };
-  });
+  }
+
+  const connections = new Map<string, () => Promise<Connection>>();
+  const prefixes = (): string[] => ["", ...morePrefixes(env)];
+
+  function connectTo(prefix: string): Promise<Connection> {
+    const connect = connections.get(prefix) ?? kept(() => open(prefix));
+    connections.set(prefix, connect);
+    return connect();
+  }
 
   return {
     store,
-    workspaces: async () => [(await connectFirst()).team],
+    countWorkspaces: () => prefixes().length,
+    async workspaces() {
+      const tried = await Promise.all(prefixes().map((prefix) => attempt(() => connectTo(prefix))));
+      const teams = tried.flatMap((one) => (one.ok ? one.value.team : []));
+      if (teams.length === 0 && tried[0]?.ok === false) throw tried[0].error;
+      return teams;
+    },
     async connect(workspace) {
-      const connection = await connectFirst();
-      if ((workspace ?? connection.team.id) === connection.team.id) return connection;
-      throw new UsageError(`No token is set for ${workspace}, only for ${connection.team.id}.`);
+      if (workspace === undefined) return connectTo("");
+      let failure: SetupError | undefined;
+      for (const prefix of prefixes()) {
+        const tried = await attempt(() => connectTo(prefix));
+        if (tried.ok && tried.value.team.id === workspace) return tried.value;
+        if (!tried.ok) failure ??= tried.error;
+      }
+      // A token that does not work cannot say which workspace it is for.
+      throw failure ?? new UsageError(`No token is set for ${workspace}. \`readgate doctor\` lists the workspaces.`);
     },
     permalink,
     async createStore() {

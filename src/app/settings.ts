@@ -89,7 +89,7 @@ function apiUrl(env: Env): string {
 const listIn = (env: Env, name: string): string[] => (setting(env, name) ?? "").split(/[\s,]+/).filter(Boolean);
 
 /** What the names of each further workspace's variables begin with, such as `BETA_`. */
-function morePrefixes(env: Env): string[] {
+export function morePrefixes(env: Env): string[] {
   const names = listIn(env, "READGATE_MORE_WORKSPACES");
   if (names.length > MAX_MORE_WORKSPACES || !names.every((name) => VARIABLE_NAME.test(name))) {
     throw new UsageError(

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { TOOLS } from "../../src/catalog/catalog.js";
+import { BETA, GRID, sampleWorkspace } from "../../src/sandbox/index.js";
 import { readgate } from "../support/command.js";
 import { world } from "../support/server.js";
 import { onStore } from "./support.js";
@@ -27,7 +28,10 @@ test("an app made from the manifest passes, with settings from a file", async ()
   );
   const { code, stdout, stderr } = await readgate(["doctor", "--env-file", file]);
   expect([code, stderr]).toEqual([0, ""]);
-  expect(stdout.match(/^ok /gm)).toHaveLength(6);
+  for (const name of ["settings", "bot", "read account", "workspace", "store", "switches"]) {
+    expect(stdout).toMatch(new RegExp(`^ok +${name} `, "m"));
+  }
+  expect(stdout).not.toMatch(/^(warning|failed) /m);
   expect(stdout.match(/^\w+(?= +available$)/gm)).toEqual(TOOLS.map(({ name }) => name));
   expect(stdout).toContain(`${env.READGATE_STORE} · Created just now.`);
   expect(stdout).toMatch(/\nReady\.\n$/);
@@ -112,4 +116,57 @@ test("a rotating token, a bot in no channel and a revoked person are warnings; d
     [expect.stringContaining("readgate enable")],
     "switches: Revoked people: U0SAM.",
   ]);
+});
+
+test("a variable that nothing reads is a warning, without its value", async () => {
+  const { env, sandbox } = await world();
+  const own = { READGATE_READ_ACCOUNT: "READGATE_MY_TOKEN", READGATE_MY_TOKEN: sandbox.accountToken };
+  const found = await doctor({ ...env, ...own, READGATE_RETENTION: "hunter2", BETA_READGATE_TEAM_ID: "T1" });
+  expect([found.code, found.warnings]).toEqual([
+    0,
+    [expect.stringContaining("BETA_READGATE_TEAM_ID is set"), expect.stringContaining("READGATE_RETENTION is set")],
+  ]);
+  expect(JSON.stringify(found)).not.toMatch(/hunter2|All are understood/);
+});
+
+test("on Enterprise Grid, READGATE_LINK_HOSTS is named until it is set", async () => {
+  const { env } = await world({ workspace: sampleWorkspace({ enterprise: GRID }) });
+  expect((await doctor(env)).warnings).toEqual([expect.stringContaining("READGATE_LINK_HOSTS")]);
+  expect((await doctor({ ...env, READGATE_LINK_HOSTS: "acme.enterprise.slack.com" })).warnings).toEqual([]);
+});
+
+test("it says whether search can ask Slack's index", async () => {
+  const { env, data, sandbox } = await world();
+  const index = async () => (await doctor(env)).checks.find(({ name }) => name === "search index");
+  data.removeScope(sandbox.botToken, "search:read.public");
+  expect(await index()).toMatchObject({ status: "skipped", detail: expect.stringContaining("search:read.public") });
+  data.addScope(sandbox.botToken, "search:read.public");
+  expect(await index()).toMatchObject({ status: "ok", detail: expect.stringContaining("action_token") });
+});
+
+test("each workspace is checked, one fault hides no other, and a command must say which it means", async () => {
+  const { env: first, sandbox } = await world();
+  const beta = sandbox.addWorkspace(sampleWorkspace(BETA));
+  beta.workspace.removeScope(beta.botToken, "emoji:read");
+  const env = { ...first, READGATE_MORE_WORKSPACES: "GAMMA,BETA", BETA_SLACK_BOT_TOKEN: beta.botToken };
+  const found = await doctor(env);
+  expect(found.failed).toEqual([expect.stringContaining("GAMMA_SLACK_BOT_TOKEN is not set")]);
+  expect(found.checks.filter(({ name, status }) => name === "workspace" && status === "ok")).toMatchObject([
+    { token: "SLACK_BOT_TOKEN", detail: expect.stringContaining("T0ACME") },
+    { token: "BETA_SLACK_BOT_TOKEN", detail: expect.stringContaining("T0BETA") },
+  ]);
+  expect(found.missing_scopes.filter(({ scope }) => scope === "emoji:read")).toMatchObject([
+    { token: "BETA_SLACK_BOT_TOKEN" },
+  ]);
+  expect((await readgate(["doctor", "--workspace", "T0BETA"], env)).code).toBe(0);
+
+  expect(await readgate(["rules", "show"], env)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("T0ACME or T0BETA"),
+  });
+  await readgate(["disable", "--workspace", "T0BETA"], env);
+  const explain = (...flags) =>
+    readgate(["explain", "--requester", "U0DANA", "--origin", "direct", "C0FRONT", ...flags], env);
+  expect((await explain("--workspace", "T0BETA")).stdout).toMatch(/^Refused: disabled/);
+  expect((await explain()).stdout).toMatch(/^Allowed/);
 });

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { example } from "../options.js";
+import { example, workspaceOption } from "../options.js";
 
 export function addDoctor(program: Command): void {
   program
@@ -9,9 +9,10 @@ export function addDoctor(program: Command): void {
       "Check the settings, both credentials, the workspace and the store, and list each tool as available or missing a scope. The store is created if there is none. Exits with 1 when links cannot be resolved.",
     )
     .option("--probe <channel>", "instead, try what readgate assumes of Slack, with reads of this channel (id or name)")
+    .addOption(workspaceOption("only this workspace's tokens; otherwise all").conflicts("probe"))
     .option("--json", "print one JSON object")
     .addHelpText("after", example("readgate doctor --env-file readgate.env", "readgate doctor --probe general"))
-    .action(async (flags: { json?: boolean; probe?: string }) => {
+    .action(async (flags: { json?: boolean; probe?: string; workspace?: string }) => {
       if (flags.probe === undefined) await (await import("../manager/doctor.js")).runDoctor(flags, process.env);
       else await (await import("../manager/probe.js")).runProbe(flags.probe, flags, process.env);
     });

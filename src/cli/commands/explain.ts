@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { ExplainFlags } from "../manager/explain.js";
-import { example, parseDestination, parseUser } from "../options.js";
+import { example, parseDestination, parseUser, workspaceOption } from "../options.js";
 
 export function addExplain(program: Command): void {
   program
@@ -21,6 +21,7 @@ export function addExplain(program: Command): void {
       "a further place that the agent can write to; may be repeated",
       (value: string, earlier: string[] = []) => [...earlier, parseDestination(value)],
     )
+    .addOption(workspaceOption("the workspace to ask in; otherwise that of SLACK_BOT_TOKEN"))
     .option("--json", "print one JSON object")
     .addHelpText(
       "after",

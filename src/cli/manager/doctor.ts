@@ -14,17 +14,24 @@ function toolRow({ name, missing, limited_by: limits }: ToolReport): string[] {
 const scopeLines = (scopes: MissingScope[]): string[] => [
   "",
   "Add these at https://api.slack.com/apps > your app > OAuth & Permissions > Scopes, then reinstall the app:",
-  ...table(scopes.map(({ where, scope, purpose }) => [where, scope, `to ${purpose}`])),
+  ...table(
+    scopes.map(({ where, scope, purpose, token }) => [where, scope, `to ${purpose}`, token ? `(${token})` : ""]),
+  ),
 ];
 
-export async function runDoctor(flags: { json?: boolean }, env: Env): Promise<void> {
-  const { checks, held, tools, missingScopes: scopes } = await withInstallation(env, diagnose);
+export async function runDoctor(flags: { json?: boolean; workspace?: string }, env: Env): Promise<void> {
+  const {
+    checks,
+    held,
+    tools,
+    missingScopes: scopes,
+  } = await withInstallation(env, (installation) => diagnose(installation, flags.workspace));
   const failures = checks.filter(({ status }) => status === "failed").length;
   if (failures > 0) process.exitCode = 1;
 
   if (flags.json) return print(jsonLine({ ready: failures === 0, checks, tools, missing_scopes: scopes }));
   report([
-    ...table(checks.map(({ status, name, detail }) => [status, name, detail])),
+    ...table(checks.map(({ status, name, detail, token }) => [status, token ? `${name} (${token})` : name, detail])),
     "",
     ...(held ? table(tools.map(toolRow)) : ["The tools can be listed once the bot's scopes are known."]),
     ...(scopes.length > 0 ? scopeLines(scopes) : []),

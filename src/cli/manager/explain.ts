@@ -11,6 +11,7 @@ export interface ExplainFlags {
   requester: string;
   origin: string;
   destination?: string[];
+  workspace?: string;
   json?: boolean;
 }
 
@@ -60,7 +61,7 @@ function jsonOf(explained: Explained, id: string): object {
 export async function runExplain(source: string, flags: ExplainFlags, env: Env): Promise<void> {
   const { requester, origin, destination: destinations = [] } = flags;
   const question = { requester, origin, destinations, source };
-  const explained = await withInstallation(env, (installation) => explain(installation, question));
+  const explained = await withInstallation(env, (installation) => explain(installation, question, flags.workspace));
   if (!explained.ok) throw new UsageError(`<source>: expected ${explained.error}`);
   if (flags.json) print(jsonLine(jsonOf(explained.value, requester)));
   else report(linesOf(explained.value, requester));
