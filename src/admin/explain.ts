@@ -17,12 +17,12 @@ const AUDIENCES: Record<OffSlack, string> = {
 const READERS = { bot: "the bot", account: "the read account" };
 
 function inWords(explanation: Explanation): Explained {
-  const { reason, remedy }: Rule = RULES[explanation.rule];
-  const { reader, lacksScope } = explanation.source?.place ?? {};
+  const { reason, remedy, archivedRemedy }: Rule = RULES[explanation.rule];
+  const { reader, lacksScope, archived } = explanation.source?.place ?? {};
   const lacking = explanation.rule === "missing-scope" && reader && lacksScope;
   return {
     ...explanation,
-    remedy,
+    remedy: (archived && archivedRemedy) || remedy,
     reason: lacking ? `The policy allows it, but ${READERS[reader]} lacks ${lacksScope}.` : reason,
   };
 }

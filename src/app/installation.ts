@@ -34,7 +34,7 @@ export function openInstallation(env: Env): Installation {
     // Each workspace is read alone, so that a fault in the settings of one leaves the others within reach.
     const alone = { ...env, READGATE_MORE_WORKSPACES: undefined };
     const settings = { ...readSettings(alone), slack: slackSettings(alone, {}, prefix) };
-    const { connectGate } = await import("./service.js");
+    const { connectGate } = await import("./workspaces.js");
     const { gate, slack } = await connectGate(settings, (await store()).store, openLog(settings.logLevel));
     closers.push(slack.close);
     const scopes = { bot: slack.bot.scopes, account: slack.account?.scopes };

@@ -1,61 +1,53 @@
 import { type CallTool, openCatalog } from "../catalog/catalog.js";
-import { SetupError } from "../domain/result.js";
-import type { Controls, Store } from "../domain/store.js";
-import { createGate, type Gate } from "../gate/gate.js";
-import { connectSlack, type SlackConnection } from "../slack/connect.js";
-import { BOT_REQUIRED_SCOPES } from "../slack/scopes.js";
+import type { Credential } from "../domain/facts.js";
+import { OUTAGE_WAIT_SECONDS, type Outcome, retryLater } from "../domain/failure.js";
+import { sha256 } from "../domain/hash.js";
+import type { Link } from "../domain/platform.js";
+import { ok } from "../domain/result.js";
+import type { Host } from "../gate/gate.js";
+import { acrossWorkspaces } from "../gate/workspaces.js";
 import { openStore } from "../store/index.js";
 import { type Log, openLog } from "./log.js";
 import type { Settings } from "./settings.js";
+import { serveWorkspaces, systemClock } from "./workspaces.js";
 
 const DAY_MS = 86_400_000;
 const PRUNE_EVERY_MS = 3_600_000;
 
-const now = (): number => Date.now();
+/** Whose key a bearer is. `run` and `ended` are an agent's. */
+export type Bearer = { kind: "host" | "metrics"; name: string } | { kind: "run" | "ended" | "unknown" };
 
-/** The store, Slack, the gate and the catalog, wired together. */
+export interface Health {
+  storeWritable: boolean;
+  /** A workspace that has never connected goes by the name of its token's variable. */
+  workspaces: { id: string; deadCredentials: Credential[] }[];
+}
+
+/** The store, Slack, the gates and the catalog, wired together. */
 export interface Service {
-  gate: Gate;
   callTool: CallTool;
+  /** The host's operations, for a command that acts as its own host. `tool` is its name in the audit trail. */
+  host(tool: string): Host;
+  /** The links into a workspace, by default the first, by their form alone. */
+  findLinks(text: string, workspace?: string): Link[];
+  authenticate(bearer: string): Promise<Outcome<Bearer>>;
+  health(): Promise<Health>;
   close(): Promise<void>;
 }
 
-function requireScopes({ bot, close }: SlackConnection): void {
-  const missing = BOT_REQUIRED_SCOPES.filter((scope) => !bot.scopes.includes(scope));
-  // With no scopes at all Slack did not report them, and each call finds out for itself.
-  if (missing.length === 0 || bot.scopes.length === 0) return;
-  void close();
-  throw new SetupError(
-    `SLACK_BOT_TOKEN lacks ${missing.join(", ")}. Add that under Bot Token Scopes on your app's OAuth & Permissions page, and reinstall the app.`,
-  );
-}
-
-/** Connects to Slack and puts the gate in front of it. Servers and the manager's operations share this wiring. */
-export async function connectGate(
+/** Throws a `SetupError` when the store is unfit, or no workspace's credentials are. */
+export async function openService(
   settings: Settings,
-  store: Store & Controls,
-  log: Log,
-): Promise<{ gate: Gate; slack: SlackConnection }> {
-  const slack = await connectSlack({ ...settings.slack, pauses: store, observer: log, now });
-  return {
-    slack,
-    gate: createGate({ workspace: slack.workspace, store, observer: log, quotas: settings.quotas, now }),
-  };
-}
-
-/** Throws a `SetupError` when a credential or the store is unfit. */
-export async function openService(settings: Settings, log: Log = openLog(settings.logLevel)): Promise<Service> {
+  log: Log = openLog(settings.logLevel),
+  now = systemClock,
+): Promise<Service> {
   const store = await openStore(settings.store, log);
-  let gate: Gate;
-  let slack: SlackConnection;
-  try {
-    ({ gate, slack } = await connectGate(settings, store, log));
-    requireScopes(slack);
-  } catch (error) {
+  const workspaces = await serveWorkspaces(settings, store, log, now).catch(async (error: unknown) => {
     await store.close();
     throw error;
-  }
-  for (const warning of slack.warnings) log.warn(warning);
+  });
+  const { connected } = workspaces;
+  const gate = connected.length === 1 && connected[0] ? connected[0].gate : acrossWorkspaces(connected, store, log);
 
   const prune = (): Promise<void> =>
     store
@@ -66,12 +58,33 @@ export async function openService(settings: Settings, log: Log = openLog(setting
     pruning = pruning.then(prune);
   }, PRUNE_EVERY_MS).unref();
 
+  /** Nothing, when the store is out of reach. */
+  const tried = <T>(during: string, work: Promise<T>): Promise<{ value: T } | undefined> =>
+    work.then(
+      (value) => ({ value }),
+      (cause: unknown) => void log.error(during, cause),
+    );
+
   return {
-    gate,
     callTool: openCatalog(gate, log),
+    host: (tool) => gate.host(tool),
+    findLinks: (text, id) =>
+      (id ? connected.find((each) => each?.id === id) : connected[0])?.gate.findLinks(text) ?? [],
+    async authenticate(bearer) {
+      const state = await gate.keyState(bearer);
+      if (!state.ok) return state;
+      if (state.value !== "unknown") return ok({ kind: state.value });
+      const named = await tried("authentication", store.keyByHash(sha256(bearer)));
+      if (!named) return retryLater(OUTAGE_WAIT_SECONDS);
+      return ok(named.value ? { kind: named.value.role, name: named.value.name } : { kind: "unknown" });
+    },
+    health: async () => ({
+      storeWritable: (await tried("writing to the store", store.probeWrite())) !== undefined,
+      workspaces: workspaces.health(),
+    }),
     async close() {
       clearInterval(timer);
-      await slack.close();
+      await workspaces.close();
       await pruning;
       await store.close();
     },

@@ -1,6 +1,6 @@
 import type { Outcome } from "../domain/failure.js";
 import type { Observer } from "../domain/observer.js";
-import type { Gate } from "../gate/gate.js";
+import type { ToolGate } from "../gate/workspaces.js";
 import { slackChannelInfo } from "./agent/channel-info.js";
 import { slackChannels } from "./agent/channels.js";
 import { slackEmoji } from "./agent/emoji.js";
@@ -36,15 +36,20 @@ export const TOOLS: readonly Tool[] = [
 
 export const toolsFor = (role: Caller["role"]): Tool[] => TOOLS.filter((tool) => tool.role === role);
 
-/** How every transport calls a tool. It never rejects. */
-export type CallTool = (caller: Caller, name: string, args: unknown) => Promise<Outcome<ToolResult>>;
+/** How every transport calls a tool. It never rejects. `signal` says that the caller has gone. */
+export type CallTool = (
+  caller: Caller,
+  name: string,
+  args: unknown,
+  signal?: AbortSignal,
+) => Promise<Outcome<ToolResult>>;
 
-export function openCatalog(gate: Gate, observer: Observer): CallTool {
-  return async (caller, name, args) => {
+export function openCatalog(gate: ToolGate, observer: Observer): CallTool {
+  return async (caller, name, args, signal) => {
     const tool = TOOLS.find((candidate) => candidate.name === name);
     if (!tool) return noSuchTool();
     const startedAtMs = performance.now();
-    const outcome = await tool.call(gate, caller, args);
+    const outcome = await tool.call(gate, caller, args, signal);
     observer.toolCall(tool.name, outcome.ok ? "ok" : outcome.error.code, performance.now() - startedAtMs);
     return outcome;
   };

@@ -2,13 +2,14 @@ import type * as z from "zod";
 import { type Failed, type Failure, failed, type Outcome } from "../domain/failure.js";
 import { ok } from "../domain/result.js";
 import type { ReadRequest } from "../gate/access/request.js";
-import type { Gate, Host } from "../gate/gate.js";
+import type { Host } from "../gate/gate.js";
+import type { ToolGate } from "../gate/workspaces.js";
 import type { Image, QuotedText } from "../quote/fence.js";
 
 const MAX_ECHOED_KEY = 40;
 
 /** Who is calling. A transport decides this from the connection or the bearer, never from a tool's arguments. */
-export type Caller = { role: "host" } | { role: "agent"; key: string };
+export type Caller = { role: "host"; name?: string } | { role: "agent"; key: string };
 
 export interface ToolResult {
   /** The text parts, in order. */
@@ -35,7 +36,7 @@ interface Definition<Input> {
 export interface Tool extends Definition<z.ZodObject> {
   role: Caller["role"];
   output?: z.ZodObject;
-  call(gate: Gate, caller: Caller, args: unknown): Promise<Outcome<ToolResult>>;
+  call(gate: ToolGate, caller: Caller, args: unknown, signal?: AbortSignal): Promise<Outcome<ToolResult>>;
 }
 
 /** The same for a tool that does not exist and for one that is not this caller's. */
@@ -63,11 +64,11 @@ export function agentTool<Input extends z.ZodObject>({
   return {
     ...definition,
     role: "agent",
-    async call(gate, caller, args) {
+    async call(gate, caller, args, signal) {
       if (caller.role !== "agent") return noSuchTool();
       const parsed = parse(definition.input, args);
       if (!parsed.ok) return parsed;
-      const quoted = await gate.read(definition.name, caller.key, (request) => run(parsed.value, request));
+      const quoted = await gate.read(definition.name, caller.key, (request) => run(parsed.value, request), signal);
       return quoted.ok ? ok({ parts: [quoted.value.text], images: quoted.value.images }) : quoted;
     },
   };
@@ -82,15 +83,17 @@ export function hostTool<Input extends z.ZodObject, Output extends z.ZodObject>(
   run(
     args: z.output<Input>,
     host: Host,
+    /** The name of the host's key, if it has one. */
+    hostName?: string,
   ): Promise<Outcome<{ data: z.output<Output>; blocks?: (QuotedText | Failure)[] }>>;
 }): Tool {
   return {
     ...definition,
     role: "host",
-    async call(gate, caller, args) {
+    async call(gate, caller, args, signal) {
       if (caller.role !== "host") return noSuchTool();
       const parsed = parse(definition.input, args);
-      const result = parsed.ok ? await run(parsed.value, gate.host(definition.name)) : parsed;
+      const result = parsed.ok ? await run(parsed.value, gate.host(definition.name, signal), caller.name) : parsed;
       if (!result.ok) return result;
       const data = Object.fromEntries(Object.entries(result.value.data).filter(([, value]) => value !== undefined));
       const parts = result.value.blocks?.map((block) => ("code" in block ? block.message : block.text));

@@ -54,7 +54,7 @@ export async function runServe(flags: ServeFlags, env: Env): Promise<void> {
   const settings = readSettings(env);
   const metrics = openMetrics();
   const log = counted(openLog(settings.logLevel), metrics);
-  const { callTool, gate, close } = await openService(settings, log);
+  const { callTool, close, ...gate } = await openService(settings, log);
   try {
     const server = await serveHttp({ ...flags, ...http, callTool, gate, metrics, observer: log });
     const stopped = untilStopped();

@@ -34,7 +34,7 @@ async function serve({ callTool }: Service, connection: Connection): Promise<voi
 }
 
 async function serveOwnRuns(service: Service, request: OwnRequest, env: Env): Promise<void> {
-  const runs = await openOwnRuns(service.gate.host("stdio"), request, env);
+  const runs = await openOwnRuns(service.host("stdio"), request, env);
   await serve(service, runs);
   await runs.close();
 }

@@ -35,10 +35,10 @@ export const outOfScope = (): Failed =>
 
 export const runEnded = (): Failed => failed("run_ended", "This run has ended, or its key is not known here.");
 
-export const retryLater = (retryAfterSeconds: number): Failed =>
+export const retryLater = (retryAfterSeconds: number, why = "Nothing was read."): Failed =>
   fail({
     code: "retry_later",
-    message: `Nothing was read. Try again in ${retryAfterSeconds} s.`,
+    message: `${why} Try again in ${retryAfterSeconds} s.`,
     retryAfterSeconds,
   });
 

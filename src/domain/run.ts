@@ -56,13 +56,11 @@ export interface Binding {
 }
 
 /** A run, with the manager's switches and rules as they stand now. */
-export interface RunState extends Partial<ManagerState> {
+export interface RunState extends ManagerState {
   run: Run;
   runRevoked: boolean;
-  requesterRevoked: boolean;
-  disabled: boolean;
-  taskRevoked?: boolean;
-  bindings?: Binding[];
+  taskRevoked: boolean;
+  bindings: Binding[];
 }
 
 /** A task has seen a source. `traits` is absent for an origin that nobody has looked up yet. */

@@ -1,8 +1,13 @@
+import { LRUCache } from "lru-cache";
 import type { Observer } from "../domain/observer.js";
-import type { LinkPlatform, Workspace } from "../domain/platform.js";
-import type { Controls, Store } from "../domain/store.js";
+import type { LinkPlatform, Urgency, Workspace } from "../domain/platform.js";
+import type { Receipt } from "../domain/run.js";
+import type { Store } from "../domain/store.js";
 import type { Zone } from "../domain/zone.js";
-import type { ChannelIndex } from "./facts/channel-index.js";
+import { ChannelIndex, NAME_FRESH_MS } from "./facts/channel-index.js";
+
+/** Long enough for a check of several hundred threads to finish at Slack's pace. */
+const CHECK_PROGRESS_MS = 600_000;
 
 export interface Quotas {
   readsPerMinute: number;
@@ -15,9 +20,11 @@ export interface GateOptions {
   workspace: Workspace;
   /** Further platforms whose links are resolved. */
   platforms?: LinkPlatform[];
-  store: Store & Pick<Controls, "status">;
+  store: Store;
   observer: Observer;
   quotas: Quotas;
+  /** How long a call waits for Slack, unless its run says otherwise. By default it does not. */
+  maxWaitSeconds?: number;
   now(): number;
 }
 
@@ -26,7 +33,39 @@ export interface GateContext extends Required<GateOptions> {
   /** A zone is costly to build. */
   zones: Map<string | undefined, Zone>;
   channelIndex: ChannelIndex;
+  /** Who was lately in each source. It only spares a task the directory's marker. */
+  lastMembers: LRUCache<string, string[]>;
+  /** The digests that content checks had fetched when they were cut short. */
+  checkProgress: LRUCache<string, Receipt["items"]>;
 }
+
+/** The same for one call, whose every Slack call is made at `urgency`. */
+export interface CallContext extends GateContext {
+  urgency: Urgency;
+}
+
+export function createContext(options: GateOptions): GateContext {
+  const { store, workspace, now, platforms = [], maxWaitSeconds = 0 } = options;
+  return {
+    ...options,
+    platforms,
+    maxWaitSeconds,
+    zones: new Map(),
+    channelIndex: new ChannelIndex(store, workspace.id, now),
+    lastMembers: new LRUCache({ maxSize: 100_000, sizeCalculation: (ids) => ids.length + 1, ttl: NAME_FRESH_MS }),
+    checkProgress: new LRUCache({
+      maxSize: 100_000,
+      sizeCalculation: (digests) => Object.keys(digests).length + 1,
+      ttl: CHECK_PROGRESS_MS,
+    }),
+  };
+}
+
+export const atUrgency = (context: GateContext, urgency: Urgency): CallContext => ({
+  ...context,
+  urgency,
+  workspace: context.workspace.withUrgency(urgency),
+});
 
 /** The source id of another platform's conversation. No Slack id holds a colon. */
 export const foreignId = (platform: LinkPlatform, conversation: string): string => `${platform.name}:${conversation}`;

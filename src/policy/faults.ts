@@ -1,26 +1,34 @@
-import { OUTAGE_WAIT_SECONDS } from "../domain/failure.js";
+import { longestWait, OUTAGE_WAIT_SECONDS } from "../domain/failure.js";
 import type { Fault } from "../domain/result.js";
-import { type Refusal, refusal } from "./rules.js";
+import { type Refusal, type RefuseRule, refusal } from "./rules.js";
 
-/** For facts that Slack did not give. Without them nothing is allowed. */
-export function afterFailedLookup(faults: Fault[]): Refusal {
-  const waits = faults.flatMap((fault) => (fault.kind === "rate_limited" ? [fault.retryAfterSeconds] : []));
-  if (waits.length > 0) return refusal("rate-limited", Math.max(...waits));
-  return refusal(faults.some(({ kind }) => kind === "missing_scope") ? "missing-scope" : "lookup-failed");
+/** Facts that stayed too old to release anything under, however often they were asked for. */
+export const FACTS_TOO_OLD: Refusal = refusal("lookup-failed", OUTAGE_WAIT_SECONDS);
+
+const FINAL: Partial<Record<Fault["kind"], RefuseRule>> = {
+  missing_scope: "missing-scope",
+  no_access: "not-invited",
+  not_found: "not-found",
+};
+
+function after(fault: Fault, outage: RefuseRule): Refusal {
+  if (fault.kind === "rate_limited") return refusal("rate-limited", fault.retryAfterSeconds);
+  return fault.kind === "unavailable"
+    ? refusal(outage, OUTAGE_WAIT_SECONDS)
+    : refusal(FINAL[fault.kind] ?? "slack-refused");
 }
 
+/** For facts that Slack did not give. Without them nothing is allowed, but an outage is never a no. */
+export const afterFailedLookup = (fault: Fault): Refusal => after(fault, "lookup-failed");
+
 /** For an allowed source whose content Slack did not give. */
-export function afterFailedFetch(fault: Fault): Refusal {
-  switch (fault.kind) {
-    case "rate_limited":
-      return refusal("rate-limited", fault.retryAfterSeconds);
-    case "unavailable":
-      return refusal("fetch-failed", OUTAGE_WAIT_SECONDS);
-    case "missing_scope":
-      return refusal("missing-scope");
-    case "not_found":
-      return refusal("not-found");
-    default:
-      return refusal("fetch-failed");
-  }
+export const afterFailedFetch = (fault: Fault): Refusal => after(fault, "fetch-failed");
+
+/** The refusal that speaks for several. A final one comes first, since waiting would not cure it. */
+export function decisive<R extends Refusal>(refusals: R[]): R | undefined {
+  const waitSeconds = longestWait(refusals.map(({ retryAfterSeconds }) => retryAfterSeconds));
+  return (
+    refusals.find(({ retryAfterSeconds }) => retryAfterSeconds === undefined) ??
+    refusals.find(({ retryAfterSeconds }) => retryAfterSeconds === waitSeconds)
+  );
 }

@@ -1,7 +1,21 @@
-import type { Conversation } from "../domain/facts.js";
-import { isPublic } from "./decide.js";
-import type { Decision } from "./rules.js";
+import type { Conversation, Standing } from "../domain/facts.js";
+import type { ManagerRules } from "../domain/rules.js";
+import { isPublic, isRestricted } from "./decide.js";
+import { type Decision, decisionOf } from "./rules.js";
 
-/** Whether a mentioned channel is shown by its name. `directory` is the decision on reading the directory. */
-export const mayNameChannel = (channel: Conversation, directory: Decision): boolean =>
-  directory.allow && isPublic(channel);
+/** What it takes to show a name: nothing more than the source, or the directory too, which then marks the task. */
+export type NameBasis = "source" | "directory";
+
+/** For someone who is mentioned, and for a user group, which is in no source. Without a basis, the id is shown. */
+export const basisOfName = (inSource: boolean, directory: Decision): NameBasis | undefined =>
+  inSource ? "source" : directory.allow ? "directory" : undefined;
+
+/** Whether a mentioned channel's name is the directory's to give. */
+export const isInDirectory = (channel: Conversation, rules: ManagerRules): boolean =>
+  isPublic(channel) && !isRestricted(channel, rules);
+
+/** A limited requester may not read the directory, but their own entry and their own channels tell them nothing new. */
+export const mayListOwnChannels = (standing: Standing): boolean => standing === "limited";
+
+export const decideOwnProfile = (standing: Standing): Decision =>
+  decisionOf(standing === "none" ? "requester-inactive" : "own-profile");

@@ -1,9 +1,60 @@
-import type { Marker, Run } from "../domain/run.js";
-import { type Decision, decisionOf } from "./rules.js";
+import type { Standing, Traits } from "../domain/facts.js";
+import type { ManagerRules } from "../domain/rules.js";
+import type { Marker, Run, View } from "../domain/run.js";
+import { isPublic } from "./decide.js";
+import { type AllowRule, type Decision, decisionOf, type Refusal, refusal } from "./rules.js";
 
-/** The decision on a publication that needs no facts, if it is one: nothing was seen, or only the place that it goes to. */
-export function decideWithoutFacts(run: Run, markers: Marker[], destination: string): Decision | undefined {
-  if (markers.length === 0) return decisionOf("no-sources");
-  const staysInOrigin = markers.every(({ source }) => source === run.origin && source === destination);
-  return staysInOrigin ? decisionOf("same-conversation") : undefined;
+/** What a host can do about a refusal. */
+export type Advice = "retry" | "answer_privately" | "new_task";
+
+/** `privately` is the refusal, if any, of giving the same to the requester alone. */
+export function adviceFor(refused: Refusal, privately: Refusal | undefined): Advice {
+  if (refused.retryAfterSeconds !== undefined) return "retry";
+  return privately ? "new_task" : "answer_privately";
 }
+
+/**
+ * The decision on a publication that no live fact could change, if it is one: the task has seen nothing, or only the
+ * origin that the answer goes to. An origin whose traits are on record may have opened up since, unless it is a DM,
+ * and any origin may have a name that the manager denies.
+ */
+export function decideWithoutFacts(
+  { origin }: Run,
+  markers: Marker[],
+  destination: string,
+  rules: ManagerRules,
+): Decision | undefined {
+  if (markers.length === 0) return decisionOf("no-sources");
+  const unchanging = ({ source, traits }: Marker): boolean => source === origin && (!traits || traits.kind === "dm");
+  return destination === origin && rules.deny.length === 0 && markers.every(unchanging)
+    ? decisionOf("origin-only")
+    : undefined;
+}
+
+export const hasOpenedUp = (then: Pick<Traits, "private" | "shared">, now: Traits): boolean =>
+  (then.private && isPublic(now)) || (!then.shared && now.shared);
+
+export interface SavedSource {
+  /** What the task saw of it, and for whom. */
+  views: View[];
+  /** What it is now. */
+  live: Traits;
+  requester: { id: string; standing: Standing };
+  /** The rules that allowed it to each destination. */
+  allowedBy: AllowRule[];
+}
+
+/** The views that would reach someone who could not see the conversation then. Their text must still stand there. */
+export function viewsNeedingProof({ views, live, requester, allowedBy }: SavedSource): View[] {
+  const opened = views.filter((view) => hasOpenedUp(view, live));
+  const toRequester = (rule: AllowRule): boolean => rule === "direct" || rule === "own-dm";
+  if (allowedBy.every(toRequester) && opened.some((view) => view.requester === requester.id)) return [];
+  // Every member could read a public channel before it was shared.
+  const amongMembers =
+    requester.standing === "member" && allowedBy.every((rule) => toRequester(rule) || rule === "public-source");
+  return opened.filter((view) => view.private || !amongMembers);
+}
+
+/** `stands`: every message and file that was read under those views is there, unchanged. */
+export const decideOpenedUp = (needingProof: View[], stands: boolean): Refusal | undefined =>
+  needingProof.every(({ checkable }) => checkable && stands) ? undefined : refusal("opened-up");

@@ -1,10 +1,14 @@
-/** What a rule does, and what a caller is told. Every `refused` is the same sentence, so that it hides its cause. */
+/** What a rule does, and what a caller is told. `refused` is the same sentence for every hidden cause. */
 export type Effect = "allowed" | "refused" | "out_of_scope" | "run_ended" | "retry_later";
 
 export interface Rule {
   effect: Effect;
   reason: string;
   remedy?: string;
+  /** In place of `remedy`, for a source that is archived. */
+  archivedRemedy?: string;
+  /** What the caller is told. Only a rule that rests on the request alone may say more than the usual sentence. */
+  says?: string;
 }
 
 const ASK_IN_A_DM = "Have the requester ask in their DM with the bot.";
@@ -21,16 +25,31 @@ const stops = (reason: string, remedy: string, effect: Exclude<Effect, "allowed"
 /** Every rule that the audit trail can hold. `explain`, the console and the manual all take their words from here. */
 export const RULES = {
   "run-revoked": stops("The manager revoked the run.", "Have the host open a new run.", "run_ended"),
+  "task-revoked": stops("The manager revoked the task.", "Have the host start a new task.", "run_ended"),
   "run-expired": stops("The run has expired, or was closed.", "Have the host open a new run.", "run_ended"),
   disabled: stops("The manager disabled all reading.", "Run `readgate enable`."),
   "requester-revoked": stops("The manager revoked the requester.", "Run `readgate restore --requester` with their id."),
-
-  quota: stops(
-    "The requester has used up their reads or references for this minute.",
-    "Wait a minute, or raise READGATE_READS_PER_MINUTE or READGATE_REFERENCES_PER_MINUTE.",
-    "retry_later",
+  "rules-unreadable": stops(
+    "The manager's stored rules cannot be read, so nothing is allowed.",
+    "Apply a rules file with `readgate rules apply`.",
   ),
-  "too-many-links": stops("The request held more than 3 message links.", "Send the others in a further request."),
+  "requester-not-listed": stops(
+    "The manager's `requesters` names neither the requester nor a group that they are in.",
+    "Add them to one of its groups, which counts within five minutes, or to `requesters`.",
+  ),
+
+  quota: {
+    says: "This person has read a lot in the last minute.",
+    ...stops(
+      "The requester has used up their reads or references for this minute.",
+      "Wait a minute, or raise READGATE_READS_PER_MINUTE or READGATE_REFERENCES_PER_MINUTE.",
+      "retry_later",
+    ),
+  },
+  "too-many-links": {
+    says: "Only 3 links are read in one request. Send this one in another.",
+    ...stops("The request held more than 3 links to read.", "Send the others in a further request."),
+  },
   "file-link": stops(
     "A link to a file, canvas or list names no conversation, so its audience is unknown.",
     "Link the message that carries it.",
@@ -53,10 +72,15 @@ export const RULES = {
     "No credential can see the source: it is private and has not invited one, or it does not exist.",
     "Check the link. For a private channel, have one of its members invite the bot or the read account; only the bot reads a run's origin. `readgate doctor` shows whether a scope is missing.",
   ),
-  "not-invited": stops(
-    "The source can be seen, but no credential can read it: the bot has not been invited.",
-    "Invite the bot to the channel with /invite. A read account reads public channels uninvited, except a run's origin.",
-  ),
+  "denied-source": stops("The manager's `deny` names the source.", "Take it out of `deny`, if it should be read."),
+  "not-invited": {
+    archivedRemedy:
+      "Archiving removes the bot, and nobody can be invited. Add a read account, or unarchive the channel and invite the bot.",
+    ...stops(
+      "The source can be seen, but no credential can read it: the bot has not been invited.",
+      "Invite the bot to the channel with /invite. A read account reads public channels uninvited, except a run's origin.",
+    ),
+  },
   "foreign-dm-source": stops(
     "The source is a DM other than the requester's own with the bot.",
     "Have one of its two people paste the text into the request.",
@@ -64,6 +88,14 @@ export const RULES = {
   "not-in-source": stops(
     "The requester is not in the source. That is needed when it is private or shared, or they are not a full member.",
     "Have the requester join it, or be invited. The directory is for full members only.",
+  ),
+  "private-sources-off": stops(
+    "The source is private or confined and is not the origin, and the manager's `private_sources` is false.",
+    "Have the requester ask in the source itself, or turn `private_sources` on.",
+  ),
+  "confined-source": stops(
+    "The manager's `confine` makes the source private, and the requester is not in it or the destination may not have it.",
+    "Have the requester join it and ask there or in their DM with the bot, or take it out of `confine`.",
   ),
   "destination-unseen": stops(
     "The destination cannot be seen, so its audience is unknown.",
@@ -85,6 +117,7 @@ export const RULES = {
     "The destination is private, and the requester is not in it.",
     `Invite the requester to the destination. Or: ${ASK_IN_A_DM}`,
   ),
+  "same-audience": allows("The manager's `same_audience` is on, and every person in the destination is in the source."),
   "private-source": stops(
     "The source is private, and the destination's audience may be wider than its own.",
     ASK_THERE,
@@ -93,17 +126,48 @@ export const RULES = {
     "The requester is a guest, an app or from another organisation, and may not carry content between conversations.",
     ASK_THERE,
   ),
+  "guest-in-destination": stops(
+    "The manager's `count_guests` is on, and the destination holds a guest or an unknown member who is not in the source.",
+    ASK_IN_A_DM,
+  ),
   "public-source": allows("The source is public, the requester is a member, and the answer stays in the workspace."),
 
+  "files-off": {
+    says: "Reading files is turned off here.",
+    ...stops("The manager's `files` is false.", "Turn `files` on, or have the text pasted into a message."),
+  },
+  "opened-up": stops(
+    "The task saw the source before it was made public or shared, and what it saw cannot be shown to stand there still.",
+    "Have the host start a new task, which reads the source as it is now.",
+  ),
+  "own-profile": allows("The requester looks themselves up."),
+  "origin-only": allows("The task has seen only its origin, and the answer stays there. Slack was asked nothing."),
   "no-sources": allows("The task has seen nothing from Slack, so it may publish anywhere."),
 
   "rate-limited": stops(
-    "Slack is rate-limiting this app.",
+    "Slack's allowance for this app is used up, for longer than the call could wait.",
     "Wait, and try again. A busy install can set READGATE_CHANNEL_FACTS_SECONDS.",
     "retry_later",
   ),
-  "lookup-failed": stops("Slack's answer to a lookup was an error, incomplete, or later than 1.5 s.", TRY_AGAIN),
-  "fetch-failed": stops("The policy allowed the source, but Slack did not return its content.", TRY_AGAIN),
+  "lookup-failed": stops(
+    "Slack did not give a fact that the decision needs, or gave it too slowly.",
+    TRY_AGAIN,
+    "retry_later",
+  ),
+  "fetch-failed": stops(
+    "The policy allowed the source, but Slack did not return its content.",
+    TRY_AGAIN,
+    "retry_later",
+  ),
+  "changed-meanwhile": stops(
+    "The rules, the task's other runs or the source changed during the call, so what it read was kept back.",
+    "Try again.",
+    "retry_later",
+  ),
+  "slack-refused": stops(
+    "Slack refuses something that this needs, and trying again will not help.",
+    "Run `readgate doctor`, and ask a workspace admin whether the feature is turned off.",
+  ),
   "missing-scope": stops(
     "The Slack app lacks a scope that this read needs.",
     "Run `readgate doctor`: it names the scope, and where to add it.",

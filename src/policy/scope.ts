@@ -16,7 +16,7 @@ const grantsOf = (run: Run, grants: Grant[]): Grant[] =>
 
 /** Whether the run covers all of the conversation whatever was linked. */
 export const coversUnlinked = (run: Run, conversation: string): boolean =>
-  run.scope === "workspace" || conversation === run.origin;
+  run.scope === "workspace" || conversation === run.origin || (run.channels?.includes(conversation) ?? false);
 
 export function coverageOf(run: Run, conversation: string, grants: Grant[]): Coverage {
   const own = grantsOf(run, grants).filter((grant) => grant.conversation === conversation);
@@ -24,10 +24,10 @@ export function coverageOf(run: Run, conversation: string, grants: Grant[]): Cov
   return coversUnlinked(run, conversation) || threads.length < own.length ? "all" : threads;
 }
 
-/** The conversations that the `linked` scope touches: the origin, then the granted ones in their order. */
+/** The conversations that the `linked` scope touches: the origin, the run's `channels`, then the granted ones in their order. */
 export function linkedConversations(run: Run, grants: Grant[]): string[] {
   const granted = grantsOf(run, grants).map(({ conversation }) => conversation);
-  return [...new Set([...(isOffSlack(run.origin) ? [] : [run.origin]), ...granted])];
+  return [...new Set([...(isOffSlack(run.origin) ? [] : [run.origin]), ...(run.channels ?? []), ...granted])];
 }
 
 /** `position` counts the request's message links from 0. */

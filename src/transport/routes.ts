@@ -1,12 +1,12 @@
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import type { Service } from "../app/service.js";
 import { type CallTool, toolsFor } from "../catalog/catalog.js";
 import { listed } from "../catalog/listing.js";
 import type { Caller } from "../catalog/tool.js";
 import { type Failure, OUTAGE_WAIT_SECONDS, retryLater } from "../domain/failure.js";
 import type { Observer } from "../domain/observer.js";
-import type { Gate } from "../gate/gate.js";
 import { bearerIn, hostAllowed, isHostKey, originAllowed } from "./access.js";
 import { answerCall, errorResponse, failureResponse, json } from "./bridge.js";
 import { boundTo } from "./connection.js";
@@ -28,7 +28,7 @@ const MAX_UNADMITTED_BYTES = 16_384;
 
 export interface RouteOptions {
   callTool: CallTool;
-  gate: Pick<Gate, "knowsKey">;
+  gate: Pick<Service, "authenticate">;
   hostKey: string | undefined;
   /** Names, in lower case, that the server goes by besides `localhost` and IP addresses. */
   allowedHosts: readonly string[];
@@ -96,18 +96,18 @@ export async function createRoutes(options: RouteOptions, inFlight: InFlight): P
       const caller: Caller = isHostKey(key, hostKey) ? { role: "host" } : { role: "agent", key };
       const admitted = inFlight.admit(caller, async () => {
         if (caller.role === "host") return answer(c, caller);
-        const known = await gate.knowsKey(key);
+        const known = await gate.authenticate(key);
         if (!known.ok) return turnAway(c, STORE_DOWN);
-        return known.value ? answer(c, caller) : unknownKey();
+        return ["run", "ended"].includes(known.value.kind) ? answer(c, caller) : unknownKey();
       });
       return admitted ?? turnAway(c, inFlight.closed ? STOPPING : BUSY);
     };
 
   // Anyone may probe, so probes that overlap share one lookup.
-  let probe: ReturnType<Gate["knowsKey"]> | undefined;
+  let probe: ReturnType<Service["authenticate"]> | undefined;
   async function health(): Promise<Response> {
     if (inFlight.closed) return failureResponse(STOPPING, 503);
-    probe ??= gate.knowsKey("").finally(() => {
+    probe ??= gate.authenticate("").finally(() => {
       probe = undefined;
     });
     return (await probe).ok ? json(200, { status: "ok" }) : failureResponse(STORE_DOWN, 503);

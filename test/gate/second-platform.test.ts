@@ -132,12 +132,12 @@ test("its sources are marked and checked like Slack's, and open nothing in Slack
   expect(await run.publish("direct")).toEqual({ allowed: false });
 });
 
-test("the gate knows its own keys, also after their runs end", async () => {
+test("the gate tells a key whose run has ended from one that it never gave", async () => {
   const { open, gate } = await gateWith([]);
   const run = await open();
   await run.close();
-  expect([await gate.knowsKey(run.key), await gate.knowsKey("rgk_other")]).toEqual([
-    { ok: true, value: true },
-    { ok: true, value: false },
+  expect([await gate.keyState(run.key), await gate.keyState("rgk_other")]).toEqual([
+    { ok: true, value: "ended" },
+    { ok: true, value: "unknown" },
   ]);
 });

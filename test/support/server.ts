@@ -10,7 +10,7 @@ export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.
 
 export type WorldOptions = SandboxOptions & { env?: Record<string, string>; withAccount?: boolean };
 
-/** A sandbox, a fresh store and the variables that point a server at them. Quotas are out of the way. */
+/** A sandbox, a fresh store and the variables that point a server at them. Quotas and waits are out of the way. */
 export async function world(options: WorldOptions = {}) {
   const sandbox = await startSandbox(options);
   onTestFinished(() => sandbox.close());
@@ -20,6 +20,7 @@ export async function world(options: WorldOptions = {}) {
     READGATE_STORE: options.env?.READGATE_STORE ?? (await sqlite.fresh()),
     READGATE_READS_PER_MINUTE: "100000",
     READGATE_REFERENCES_PER_MINUTE: "100000",
+    READGATE_MAX_WAIT_SECONDS: "0",
     ...(options.withAccount && { READGATE_READ_ACCOUNT: "SLACK_READ_TOKEN", SLACK_READ_TOKEN: sandbox.accountToken }),
     ...options.env,
   };

@@ -132,6 +132,10 @@ export const slackChannelInfo = agentTool({
       const maxBytes = MAX_BODY_BYTES - byteLength(sections.flatMap(({ lines }) => lines.map(textOf)).join("\n"));
       const resumed = name === first ? { from, cursor } : { from: 0 };
       const section = await SECTION_READS[name](request, { source, maxBytes, ...resumed });
+      // A section that Slack will never give must not cost the others.
+      const isFinal = !section.ok && section.error.code === "unreadable";
+      if (isFinal) sections.push({ lines: [], notes: [`The ${name} were not read. ${section.error.message}`] });
+      if (isFinal) continue;
       if (!section.ok) return section;
       sections.push(section.value);
       next = section.value.next;

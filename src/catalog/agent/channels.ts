@@ -24,9 +24,7 @@ export const slackChannels = agentTool({
     const cursors = new Cursors(Position, "channels", query, includePrivate);
     const position = cursors.read(args.cursor);
     if (!position.ok) return position;
-    const directory = await request.authorizeDirectory();
-    if (!directory.ok) return directory;
-    const page = await directory.value.channels({
+    const page = await request.listChannels({
       wanted: ({ name = "" }) => fold(name).includes(query),
       includePrivate,
       position: position.value,

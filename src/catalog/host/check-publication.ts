@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ok } from "../../domain/result.js";
-import { Destination, LongText, RetryAfter, RunId } from "../fields.js";
+import { Advice, Destination, LongText, RetryAfter, RunId } from "../fields.js";
 import { FACT_SCOPES } from "../scopes.js";
 import { hostTool } from "../tool.js";
 
@@ -20,12 +20,25 @@ export const checkPublication = hostTool({
       .array(z.string())
       .optional()
       .describe("With `text`: its URLs that no source or requester wrote in this task. They do not affect `allowed`."),
+    safe_text: z
+      .string()
+      .optional()
+      .describe("With `text`, when allowed: the text with its unknown links made inert. Send this."),
+    advice: Advice,
     retry_after: RetryAfter,
   }),
   async run({ run, destination, text }, host) {
-    const checked = await host.checkPublication(run, destination, text);
+    const checked = await host.checkPublication(run, { destination, text });
     if (!checked.ok) return checked;
-    const { allowed, unknownLinks, retryAfterSeconds } = checked.value;
-    return ok({ data: { allowed, unknown_links: unknownLinks, retry_after: retryAfterSeconds } });
+    const { allowed, advice, unknownLinks, safeText, retryAfterSeconds } = checked.value;
+    return ok({
+      data: {
+        allowed,
+        unknown_links: unknownLinks,
+        safe_text: allowed ? safeText : undefined,
+        advice,
+        retry_after: retryAfterSeconds,
+      },
+    });
   },
 });

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ok } from "../../domain/result.js";
-import { RetryAfter, RunId } from "../fields.js";
+import { Advice, RetryAfter, RunId } from "../fields.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
 import { hostTool } from "../tool.js";
 
@@ -9,9 +9,15 @@ export const checkSources = hostTool({
   description:
     "Hold all that the task has seen against this run. Call it before you reuse a task's memory. It works on an expired run.",
   scopes: MESSAGE_SCOPES,
-  input: z.strictObject({ run: RunId }),
+  input: z.strictObject({
+    run: RunId,
+    content: z
+      .boolean()
+      .default(true)
+      .describe("False judges access alone and fetches nothing, so no receipt is `changed`."),
+  }),
   output: z.object({
-    allowed: z.boolean().describe("When false, start a new task with an empty memory."),
+    allowed: z.boolean().describe("When false, do not show the model its memory, and follow `advice`."),
     unchanged: z.boolean().describe("Whether every receipt is `valid`."),
     receipts: z
       .array(
@@ -23,10 +29,11 @@ export const checkSources = hostTool({
         }),
       )
       .describe("Oldest first."),
+    advice: Advice,
     retry_after: RetryAfter,
   }),
-  async run({ run }, host) {
-    const checked = await host.checkSources(run);
+  async run({ run, content }, host) {
+    const checked = await host.checkSources(run, { content });
     if (!checked.ok) return checked;
     const { retryAfterSeconds, ...data } = checked.value;
     return ok({ data: { ...data, retry_after: retryAfterSeconds } });

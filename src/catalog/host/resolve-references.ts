@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Failure, longestWait, type Outcome, refused } from "../../domain/failure.js";
+import { type Failure, longestWait, type Outcome } from "../../domain/failure.js";
 import { ok } from "../../domain/result.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { LinkQuoting, ResolvedLink } from "../../gate/access/links.js";
@@ -14,17 +14,21 @@ const MAX_BLOCK_MESSAGES = 50;
 
 const QUOTING: LinkQuoting = {
   replies: MAX_BLOCK_MESSAGES - 1,
-  async quote({ source, thread, platform, view }) {
+  async quote({ source, thread, platform, view, ids }) {
     const trimmed = trimThread(thread, MAX_BLOCK_MESSAGES);
     return quoteThread(source.conversation, trimmed, await view({ messages: messagesOf(trimmed) }), {
       titles: ["Referenced thread", "Referenced message"],
       platform,
+      ids,
     });
   },
 };
 
 function referenceOf({ url, outcome }: ResolvedLink) {
-  if (!outcome.ok) return { url, status: "refused" } as const;
+  if (!outcome.ok) {
+    const { retryAfterSeconds } = outcome.error;
+    return { url, status: "refused", ...(retryAfterSeconds && { retry_after: retryAfterSeconds }) } as const;
+  }
   const { channel, block } = outcome.value;
   if (!block) return { url, status: "linked", channel } as const;
   return { url, status: "quoted", channel, messages: block.quoted.messages.size, receipt: block.receipt } as const;
@@ -44,7 +48,7 @@ export async function resolveOn(host: Host, run: string, text: string): Promise<
   const waits = outcomes.map((outcome) => (outcome.ok ? undefined : outcome.error.retryAfterSeconds));
   return ok({
     data: { references: resolved.value.map(referenceOf), retry_after: longestWait(waits) },
-    blocks: outcomes.flatMap((outcome) => (outcome.ok ? outcome.value.block?.quoted : refused().error) ?? []),
+    blocks: outcomes.flatMap((outcome) => (outcome.ok ? outcome.value.block?.quoted : outcome.error) ?? []),
   });
 }
 
@@ -63,6 +67,9 @@ export const resolveReferences = hostTool({
           channel: z.string().optional().describe("The conversation's id, unless refused."),
           messages: z.number().optional().describe("How many the block holds."),
           receipt: z.string().optional().describe("The id that `check_sources` reports on."),
+          retry_after: RetryAfter.describe(
+            "On a refused link that could not be checked: the seconds to wait. It is in scope.",
+          ),
         }),
       )
       .describe("One for each distinct link, in order."),

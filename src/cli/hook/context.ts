@@ -8,7 +8,7 @@ import { permalink } from "../../slack/links.js";
 const MAX_LINES = 20;
 
 /** Rebuilt from ids. The link as it was pasted can hold any words, and this text gets a system role. */
-function lineFor({ url, status }: Resolution["data"]["references"][number], gate: Gate): string {
+function lineFor({ url, status }: Resolution["data"]["references"][number], gate: Pick<Gate, "findLinks">): string {
   const [link] = gate.findLinks(url);
   if (!link || link.kind === "file") return `A file: ${REFUSAL} Ask for a link to the message that holds it.`;
   if (link.kind === "channel") return `slack_history ${JSON.stringify({ channel: link.conversation })}`;
@@ -18,7 +18,10 @@ function lineFor({ url, status }: Resolution["data"]["references"][number], gate
 }
 
 /** What the model is told. It holds ids and our own words, and nothing that anyone wrote in Slack. */
-export function contextFor({ references, retry_after: retryAfterSeconds }: Resolution["data"], gate: Gate): string {
+export function contextFor(
+  { references, retry_after: retryAfterSeconds }: Resolution["data"],
+  gate: Pick<Gate, "findLinks">,
+): string {
   const quotedFirst = references.toSorted((a, b) => Number(b.status === "quoted") - Number(a.status === "quoted"));
   const lines = ["The prompt links to Slack. Read each link with its readgate tool call, or pass on its refusal:"];
   lines.push(...quotedFirst.slice(0, MAX_LINES).map((reference) => `- ${lineFor(reference, gate)}`));

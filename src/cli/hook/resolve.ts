@@ -19,7 +19,7 @@ export async function resolvePrompt(
   asker: Pick<RunRequest, "requester" | "origin" | "task">,
   prompt: string,
 ): Promise<string | undefined> {
-  const { gate, close } = await openService(settings);
+  const { close, ...gate } = await openService(settings);
   try {
     if (gate.findLinks(prompt).length === 0) return undefined;
     const host = gate.host("hook");

@@ -1,6 +1,6 @@
 import { type Conversation, DIRECTORY } from "../../domain/facts.js";
 import type { Outcome } from "../../domain/failure.js";
-import { type Fault, fail, ok } from "../../domain/result.js";
+import { fail, ok } from "../../domain/result.js";
 import { afterFailedLookup } from "../../policy/faults.js";
 import { type Refusal, refusal } from "../../policy/rules.js";
 import { OUT_OF_SCOPE } from "../../policy/scope.js";
@@ -23,8 +23,6 @@ const NO_CHANNEL = "C00000000";
 const UNKNOWN = refusal("unknown-name");
 const MORE_TO_SCAN = refusal("unknown-name", 1);
 const CALL_AGAIN = "The channel list is long. Call again to search on, or give the channel's id.";
-
-const endingOf = (fault: Fault): Refusal => afterFailedLookup([fault]);
 
 /** One call's names. A channel that the policy refuses stays unfound, so that its name cannot be probed. */
 class NameSearch {
@@ -91,11 +89,11 @@ async function inIndex(call: Call, search: NameSearch): Promise<undefined> {
 }
 
 async function amongRequesters(call: Call, search: NameSearch): Promise<Refusal | undefined> {
-  const requester = await call.judge.facts.requester();
-  if (!requester.ok) return endingOf(requester.error);
-  if (requester.value.standing === "none") return undefined;
+  const gathered = await call.judge.facts.gather([]);
+  if (!gathered.ok) return afterFailedLookup(gathered.error);
+  if (gathered.value.requester.standing === "none") return undefined;
   const channels = await call.judge.facts.requestersChannels();
-  if (!channels.ok) return endingOf(channels.error);
+  if (!channels.ok) return afterFailedLookup(channels.error);
   await search.try((name) => idsNamed(channels.value, name));
   return undefined;
 }
@@ -111,7 +109,7 @@ async function amongPublic(call: Call, search: NameSearch): Promise<Refusal> {
   const deadlineMs = now() + MAX_SCAN_MS;
   for (let pages = 0; pages < MAX_SCAN_PAGES && now() < deadlineMs; pages++) {
     const page = await workspace.publicChannels(cursor);
-    if (!page.ok) return endingOf(page.error);
+    if (!page.ok) return afterFailedLookup(page.error);
     const { items, next } = page.value;
     await call.context.channelIndex.save(items);
     // A list of one page is cheap to read again, and then a new channel is found at once.

@@ -1,15 +1,16 @@
 import type { Conversation } from "../../domain/facts.js";
+import { longestWait } from "../../domain/failure.js";
 import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
-import { isPublic } from "../../policy/decide.js";
+import { confined, isPublic } from "../../policy/decide.js";
+import { isInDirectory } from "../../policy/names.js";
 import type { Call } from "../runs/call.js";
-import { type Judgement, MAX_FACTS_AGE_MS, type Permission } from "./judge.js";
-import { LISTING, type Reads } from "./reads.js";
+import { MAX_FACTS_AGE_MS, type Permission } from "./judge.js";
+import { LISTING, type Reads, type SourceRead } from "./reads.js";
 import { conversationsInScope, coverage } from "./scope.js";
 
 const PUBLIC_PAGE = 100;
-/** Each private name marks the task, and each marker costs a lookup at publication. */
-const PRIVATE_PAGE = 20;
-/** Each of these costs a lookup now. */
+/** Each of these marks the task. */
+const OWN_PAGE = 20;
 const LINKED_PAGE = 10;
 const MAX_LIST_PAGES = 10;
 const MAX_LIST_MS = 10_000;
@@ -35,54 +36,67 @@ type Found = Omit<ChannelPage, "channels"> & { channels: Permission[] };
 
 type Wanted = (channel: Conversation) => boolean;
 
-/** The allowed ones. One that could not be judged fails the list, which would otherwise pass for whole. */
-function allowedOf(judgements: Judgement[]): Fetched<Permission[]> {
-  for (const judgement of judgements) {
-    if (judgement.allow) continue;
-    const { retryAfterSeconds } = judgement;
-    if (retryAfterSeconds) return fail({ kind: "rate_limited", retryAfterSeconds });
-    // A refusal, not a wait: only a source that exists has its members paged, and so can fail there.
-    if (judgement.rule === "lookup-failed") return fail({ kind: "no_access" });
-  }
-  return ok(judgements.filter((judgement) => judgement.allow));
+/** The wanted ones that are allowed. One that could not be judged fails the list, which would otherwise pass for whole. */
+async function allowedOf(call: Call, ids: string[], wanted: Wanted): Promise<Fetched<Permission[]>> {
+  const judgements = await Promise.all(ids.map((id) => call.judge.decide(id)));
+  const retryAfterSeconds = longestWait(judgements.map((each) => (each.allow ? undefined : each.retryAfterSeconds)));
+  if (retryAfterSeconds) return fail({ kind: "rate_limited", retryAfterSeconds });
+  return ok(
+    judgements.filter((each) => each.allow).filter(({ source }) => source.kind === "channel" && wanted(source)),
+  );
 }
 
 async function linkedChannels(call: Call, wanted: Wanted, from: number): Promise<Fetched<Found>> {
   const ids = await conversationsInScope(call);
   const page = ids.slice(from, from + LINKED_PAGE);
   const covered = await Promise.all(page.map((id) => coverage(call, id)));
-  const whole = page.filter((_, index) => covered[index] === "all");
-  const allowed = allowedOf(await Promise.all(whole.map((id) => call.judge.decide(id))));
-  if (!allowed.ok) return allowed;
-  const next = from + LINKED_PAGE;
-  const channels = allowed.value.filter(({ source }) => source.kind === "channel" && wanted(source));
-  return ok({ channels, next: next < ids.length ? ["linked", next] : undefined });
-}
-
-/** Slack's lists carry each channel's facts. Only a channel that is not open to all needs the requester's own list. */
-async function judgeListed(call: Call, channels: Conversation[]): Promise<Fetched<Permission[]>> {
-  const open = channels.every((channel) => isPublic(channel) && !channel.shared);
-  const joined = open ? ok([]) : await call.judge.facts.requestersChannels();
-  if (!joined.ok) return joined;
-  const ids = new Set(joined.value.map(({ id }) => id));
-  const places = channels.map((channel) => ({ ...channel, hasRequester: ids.has(channel.id) }));
-  return allowedOf(await Promise.all(places.map((place) => call.judge.decide(place))));
-}
-
-async function privateChannels(call: Call, wanted: Wanted, from: number): Promise<Fetched<Found>> {
-  const joined = await call.judge.facts.requestersChannels();
-  if (!joined.ok) return joined;
-  const candidates = joined.value.filter((channel) => !isPublic(channel) && wanted(channel));
-  const allowed = await judgeListed(
+  const allowed = await allowedOf(
     call,
-    candidates.sort((a, b) => (a.id < b.id ? -1 : 1)),
+    page.filter((_, index) => covered[index] === "all"),
+    wanted,
   );
   if (!allowed.ok) return allowed;
-  const next = from + PRIVATE_PAGE;
-  const channels = allowed.value.slice(from, next);
-  if (next < allowed.value.length) return ok({ channels, next: ["private", next] });
+  const next = from + LINKED_PAGE;
+  return ok({ channels: allowed.value, next: next < ids.length ? ["linked", next] : undefined });
+}
+
+async function ownChannels(call: Call, wanted: Wanted, from: number): Promise<Fetched<Found>> {
+  const joined = await call.judge.facts.requestersChannels();
+  if (!joined.ok) return joined;
+  const candidates = joined.value.filter((channel) => wanted(confined(channel, call.rules)));
+  const allowed = await allowedOf(call, candidates.map(({ id }) => id).sort(), wanted);
+  if (!allowed.ok) return allowed;
+  const next = from + OWN_PAGE;
+  return ok({
+    channels: allowed.value.slice(from, next),
+    next: next < allowed.value.length ? ["private", next] : undefined,
+  });
+}
+
+async function privateThenPublic(call: Call, wanted: Wanted, from: number): Promise<Fetched<Found>> {
+  const own = await ownChannels(call, (channel) => !isPublic(channel) && wanted(channel), from);
+  if (!own.ok || own.value.next) return own;
   const rest = await publicChannels(call, wanted, 0, undefined);
-  return rest.ok ? ok({ ...rest.value, channels: [...channels, ...rest.value.channels] }) : rest;
+  return rest.ok ? ok({ ...rest.value, channels: [...own.value.channels, ...rest.value.channels] }) : rest;
+}
+
+/** Slack's list carries each channel's facts. Only a shared channel needs the requester's own list too. */
+async function allowedOfListed(call: Call, listed: Conversation[], wanted: Wanted): Promise<Fetched<Permission[]>> {
+  const { facts } = call.judge;
+  const channels = listed.filter((channel) => isInDirectory(channel, call.rules) && wanted(channel));
+  const joined = channels.some(({ shared }) => shared) ? await facts.requestersChannels() : undefined;
+  if (joined && !joined.ok) return joined;
+  facts.learn(
+    channels.map((channel) => ({ ...channel, hasRequester: false })),
+    call.context.now(),
+  );
+  // This list says whether the bot is in a channel, which the requester's own does not.
+  const readable = channels.filter(({ reader }) => reader !== undefined);
+  return allowedOf(
+    call,
+    readable.map(({ id }) => id),
+    isPublic,
+  );
 }
 
 async function publicChannels(call: Call, wanted: Wanted, from: number, start?: string): Promise<Fetched<Found>> {
@@ -101,7 +115,7 @@ async function publicChannels(call: Call, wanted: Wanted, from: number, start?: 
     const page = await workspace.publicChannels(cursor);
     if (!page.ok) return pages > 0 ? found({ next: ["public", 0, cursor], fault: page.error }) : page;
     if (channels.length === 0) listedAtMs = now();
-    const allowed = await judgeListed(call, page.value.items.filter(wanted));
+    const allowed = await allowedOfListed(call, page.value.items, wanted);
     if (!allowed.ok) return allowed;
     const end = skip + PUBLIC_PAGE - channels.length;
     channels.push(...allowed.value.slice(skip, end));
@@ -112,16 +126,23 @@ async function publicChannels(call: Call, wanted: Wanted, from: number, start?: 
   return found({ next: ["public", 0, cursor] });
 }
 
-export async function listChannels(reads: Reads, query: ChannelQuery): Promise<Fetched<ChannelPage>> {
+/** `directory` is absent for a requester who may list only the channels that they are in. */
+export async function listChannels(
+  reads: Reads,
+  query: ChannelQuery,
+  directory: SourceRead | undefined,
+): Promise<Fetched<ChannelPage>> {
   const { call } = reads;
   const wanted: Wanted = (channel) => (query.includePrivate || isPublic(channel)) && query.wanted(channel);
   const [list, from, cursor] = query.position ?? [query.includePrivate ? "private" : "public", 0];
-  const listIn = call.run.scope === "linked" ? linkedChannels : list === "private" ? privateChannels : publicChannels;
-  const found = await listIn(call, wanted, from, cursor);
+  const inWorkspace = !directory ? ownChannels : list === "private" ? privateThenPublic : publicChannels;
+  const found = await (call.run.scope === "linked" ? linkedChannels : inWorkspace)(call, wanted, from, cursor);
   if (!found.ok) return found;
 
-  // A public channel's name is the directory's. A private one's is its own.
-  for (const each of found.value.channels) if (!isPublic(each.source)) reads.add(each).fetches.push(LISTING);
+  // A public channel's name is the directory's. Any other name marks the task with its own channel.
+  directory?.fetches.push(LISTING);
+  for (const each of found.value.channels)
+    if (!directory || !isPublic(each.source)) reads.add(each).fetches.push(LISTING);
   const channels = found.value.channels.map(({ source }) => source);
   await call.context.channelIndex.save(channels);
   return ok({ ...found.value, channels });

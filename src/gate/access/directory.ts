@@ -1,17 +1,14 @@
 import { DIRECTORY, type Person } from "../../domain/facts.js";
 import { ok } from "../../domain/result.js";
 import { decideQuota } from "../../policy/scope.js";
-import { type ChannelPage, type ChannelQuery, listChannels } from "./channel-lists.js";
-import { takeNameLookups } from "./names.js";
-import { type FetchOutcome, LISTING, type Reads, type SourceRead } from "./reads.js";
+import { takeNameLookups } from "../facts/names.js";
+import { type FetchOutcome, LISTING, type SourceRead } from "./reads.js";
 
-/** People, emoji and channels' names, once the policy has allowed them. */
+/** People and emoji, once the policy has allowed them. */
 export class AuthorizedDirectory {
-  readonly #reads: Reads;
   readonly #read: SourceRead;
 
-  constructor(reads: Reads, read: SourceRead) {
-    this.#reads = reads;
+  constructor(read: SourceRead) {
     this.#read = read;
     read.fetches.push(LISTING);
   }
@@ -39,11 +36,5 @@ export class AuthorizedDirectory {
     const known = await store.namesByName(workspace.id, "person", name);
     // An outsider's name may be known from a private channel alone.
     return known.filter(({ label }) => label !== "external").map(({ id }) => id);
-  }
-
-  /** One page of the channels that this run can read. Each private one on it marks the task. */
-  async channels(query: ChannelQuery): Promise<FetchOutcome<ChannelPage>> {
-    const page = await listChannels(this.#reads, query);
-    return this.#read.outcomeOf(page, "page of channels. Start again without a cursor");
   }
 }

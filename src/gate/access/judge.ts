@@ -1,80 +1,184 @@
-import type { Person, Traits } from "../../domain/facts.js";
-import type { RunState } from "../../domain/run.js";
-import { decide, type Place, stricter } from "../../policy/decide.js";
-import { afterFailedLookup } from "../../policy/faults.js";
+import { isOffSlack, type Person, type Traits } from "../../domain/facts.js";
+import type { ManagerRules } from "../../domain/rules.js";
+import type { Json } from "../../domain/run.js";
+import {
+  type AccessFacts,
+  audienceNeeded,
+  confined,
+  decide,
+  isRestricted,
+  type Place,
+  stricter,
+} from "../../policy/decide.js";
+import { afterFailedLookup, decisive, FACTS_TOO_OLD } from "../../policy/faults.js";
+import { factsToRecord } from "../../policy/replay.js";
 import { type AllowRule, type Refusal, refusal } from "../../policy/rules.js";
-import type { GateContext } from "../context.js";
+import { decideRequester, groupsToAsk } from "../../policy/switches.js";
+import type { CallContext } from "../context.js";
 import { LiveFacts } from "../facts/live-facts.js";
+import { gatherAudience, isInAnyGroup } from "../facts/people.js";
 
 export const MAX_FACTS_AGE_MS = 3_000;
+const MAX_RECHECKS = 3;
+
+/** Places that a source must be able to reach, on behalf of one requester. */
+export interface Route {
+  requester: string;
+  destinations: string[];
+}
+
+export interface Question {
+  source: string;
+  /** What the source was when it was seen. The stricter of then and now counts. */
+  recorded?: Traits;
+  /** The task has seen it already, and nothing more is being read. */
+  saved?: boolean;
+  /** In place of the call's own. */
+  routes?: Route[];
+}
 
 /** The policy has allowed a source, for every destination. */
 export interface Permission {
   allow: true;
   rule: AllowRule;
+  /** Under the stricter of then and now, and the manager's `confine`. */
   source: Place;
+  /** As it is now, under `confine`. */
+  live: Traits;
   requester: Person;
+  /** Each route's requester, with the rule that allowed each of its destinations. */
+  routes: { requester: Person; allowedBy: AllowRule[] }[];
+  question: Question;
+  /** When the oldest fact behind it was asked for. */
+  askedAtMs: number;
+  facts: Json;
 }
 
-export type Judgement = Permission | Refusal;
+export type Judgement = Permission | (Refusal & { facts?: Json });
 
-export interface Question {
-  requester: string;
+export interface JudgeOptions {
   origin: string;
-  /** Everywhere that what is read must be able to go. */
-  destinations: string[];
+  /** The call's own first. The others are those of the task's runs that can write unaided. */
+  routes: [Route, ...Route[]];
+  rules: ManagerRules;
+  /** Asked before facts are gathered again: whether the run may still be given anything. */
+  stoppedBy?(): Promise<Refusal | undefined>;
+  /** For `explain`, which asks every question, and knows the credentials' scopes. */
+  explaining?: { lacksScope(source: Place): string | undefined };
 }
 
-/** Gathers the facts, and asks the policy about each destination. With `recorded`, under the stricter of then and now. */
-export async function judge(
-  facts: LiveFacts,
-  destinations: string[],
-  source: string | Place,
-  recorded?: Traits,
-): Promise<Judgement> {
-  const gathered = await facts.gather(source, destinations, recorded);
-  if (!gathered.ok) return afterFailedLookup(gathered.error);
-  let permission: Permission | undefined;
-  for (const [index, each] of gathered.value.entries()) {
-    const decision = decide(each);
-    if (!decision.allow) return { ...decision, destination: destinations[index] };
-    if (each.source) permission ??= { ...decision, source: each.source, requester: each.requester };
-  }
-  return permission ?? refusal("destination-unseen");
-}
-
-/** The decisions of one call. */
+/** Makes the decisions of one call: it gathers the facts, and asks the policy. */
 export class Judge {
-  readonly facts: LiveFacts;
-  #recheck: { atMs: number; facts: Promise<LiveFacts | Refusal> } | undefined;
+  readonly #factsByRequester = new Map<string, LiveFacts>();
+  /** Public now, but closed to outsiders for this task. */
+  readonly #onceClosed = new Set<string>();
 
-  /** `stoppedBy` says whether the run, as it then stands, may still be given what it has read. */
   constructor(
-    private readonly context: GateContext,
-    private readonly question: Question & { run: string },
-    private readonly stoppedBy: (state: RunState) => Refusal | undefined,
-  ) {
-    this.facts = new LiveFacts(context, question);
+    private readonly context: CallContext,
+    private readonly options: JudgeOptions,
+  ) {}
+
+  /** The facts of the call's own requester. */
+  get facts(): LiveFacts {
+    return this.#factsOf(this.options.routes[0].requester);
   }
 
-  decide(source: string | Place, recorded?: Traits): Promise<Judgement> {
-    return judge(this.facts, this.question.destinations, source, recorded);
+  /** Whether the manager's `requesters` lets the requester ask at all. */
+  async refuseRequester(): Promise<Refusal | undefined> {
+    const { rules, routes } = this.options;
+    const { requester } = routes[0];
+    const inGroup = await isInAnyGroup(this.context.workspace, groupsToAsk(rules, requester), requester);
+    return inGroup.ok ? decideRequester(rules, requester, inGroup.value) : afterFailedLookup(inGroup.error);
   }
 
-  /** Decides again when the facts have aged: the channel may have gone private during a download. */
-  async confirm(permission: Permission): Promise<Judgement> {
-    const atMs = this.context.now();
-    if (atMs - this.facts.startedAtMs <= MAX_FACTS_AGE_MS) return permission;
-    if (!this.#recheck || atMs - this.#recheck.atMs > MAX_FACTS_AGE_MS) this.#recheck = { atMs, facts: this.#afresh() };
-    const facts = await this.#recheck.facts;
-    if (!(facts instanceof LiveFacts)) return facts;
-    const again = await judge(facts, this.question.destinations, permission.source.id, permission.source);
-    return again.allow ? { ...again, source: stricter(permission.source, again.source) } : again;
+  async decide(asked: string | Question): Promise<Judgement> {
+    const question = typeof asked === "string" ? { source: asked } : asked;
+    if (question.recorded?.private || question.recorded?.shared) this.#onceClosed.add(question.source);
+    const routes = question.routes ?? this.options.routes;
+    const judged = await Promise.all(routes.map((route) => this.#decideRoute(question, route)));
+    const permissions = judged.filter((each) => each.allow);
+    const [own] = permissions;
+    const refused = decisive(judged.filter((each) => !each.allow));
+    if (refused || !own) return refused ?? refusal("destination-unseen");
+    const askedAtMs = Math.min(...permissions.map((each) => each.askedAtMs));
+    return { ...own, routes: permissions.flatMap((each) => each.routes), askedAtMs };
   }
 
-  async #afresh(): Promise<LiveFacts | Refusal> {
-    const state = await this.context.store.runById(this.context.workspace.id, this.question.run);
-    if (!state) return refusal("run-expired");
-    return this.stoppedBy(state) ?? new LiveFacts(this.context, this.question);
+  /**
+   * The same judgements, decided again for as long as any rests on facts that have aged: a channel may have gone
+   * private during a download, or while the call waited for Slack's allowance.
+   */
+  async confirm(judgements: Judgement[]): Promise<Judgement[]> {
+    const { now } = this.context;
+    const isStale = (each: Judgement): boolean => each.allow && now() - each.askedAtMs > MAX_FACTS_AGE_MS;
+    let latest = judgements;
+    for (let rechecks = 0; latest.some(isStale); rechecks++) {
+      const stopped = rechecks < MAX_RECHECKS ? await this.options.stoppedBy?.() : FACTS_TOO_OLD;
+      if (stopped) return latest.map((each) => (each.allow ? stopped : each));
+      // Those that are about to age go too, or they would call for another round.
+      for (const facts of this.#factsByRequester.values()) facts.forgetBefore(now() - MAX_FACTS_AGE_MS / 2);
+      latest = await Promise.all(latest.map((each) => (each.allow ? this.#again(each) : each)));
+    }
+    return latest;
+  }
+
+  #again({ question, source }: Permission): Promise<Judgement> {
+    return this.decide({ ...question, recorded: source });
+  }
+
+  #factsOf(requester: string): LiveFacts {
+    const { origin, rules, explaining } = this.options;
+    const facts =
+      this.#factsByRequester.get(requester) ??
+      new LiveFacts(this.context, {
+        requester,
+        origin,
+        thorough: explaining !== undefined,
+        needsMembership: (channel) => this.#onceClosed.has(channel.id) || isRestricted(channel, rules),
+      });
+    this.#factsByRequester.set(requester, facts);
+    return facts;
+  }
+
+  async #decideRoute(question: Question, route: Route): Promise<Judgement> {
+    const { origin, rules, explaining } = this.options;
+    const { recorded, saved } = question;
+    const live = this.#factsOf(route.requester);
+    const gathered = await live.gather([question.source, ...route.destinations.filter((id) => !isOffSlack(id))]);
+    if (!gathered.ok) return afterFailedLookup(gathered.error);
+
+    const { requester, places } = gathered.value;
+    const now = places.get(question.source);
+    const source = now && { ...(recorded ? stricter(now, recorded) : now), lacksScope: explaining?.lacksScope(now) };
+    const allowed: { rule: AllowRule; facts: AccessFacts }[] = [];
+    let { askedAtMs } = gathered.value;
+    for (const to of route.destinations) {
+      const destination = isOffSlack(to) ? to : places.get(to);
+      const facts: AccessFacts = { requester, source, destination, origin, saved, rules };
+      const fact = audienceNeeded(facts);
+      if (fact && source && typeof destination === "object") {
+        const audience = await gatherAudience(this.context.workspace, live, { fact, source, destination });
+        if (!audience.ok) return { ...afterFailedLookup(audience.error), destination: to };
+        facts.audience = audience.value.value;
+        askedAtMs = Math.min(askedAtMs, audience.value.askedAtMs);
+      }
+      const decision = decide(facts);
+      if (!decision.allow) return { ...decision, destination: to, facts: factsToRecord(facts) };
+      allowed.push({ rule: decision.rule, facts });
+    }
+
+    const [first] = allowed;
+    if (!first || !source || !now) return refusal("destination-unseen");
+    return {
+      allow: true,
+      rule: first.rule,
+      source: confined(source, rules),
+      live: confined(now, rules),
+      requester,
+      routes: [{ requester, allowedBy: allowed.map(({ rule }) => rule) }],
+      question,
+      askedAtMs,
+      facts: factsToRecord(first.facts),
+    };
   }
 }

@@ -1,14 +1,14 @@
-import { type Outcome, refused } from "../../domain/failure.js";
+import { type Outcome, refused, retryLater } from "../../domain/failure.js";
 import type { Link, LinkPlatform, Thread } from "../../domain/platform.js";
-import { fail, ok } from "../../domain/result.js";
+import { ok } from "../../domain/result.js";
 import { afterFailedFetch } from "../../policy/faults.js";
-import { refusal } from "../../policy/rules.js";
+import { type Refusal, refusal } from "../../policy/rules.js";
 import { decideLinkCount, decideQuota, MAX_LINKS } from "../../policy/scope.js";
-import { switchedOff } from "../../policy/switches.js";
 import type { QuotedText } from "../../quote/fence.js";
 import { foreignId } from "../context.js";
+import { refuseUnaidedRun } from "../publication/saved-sources.js";
 import { type Call, takeQuota } from "../runs/call.js";
-import { type NamedView, type Shown, viewOf, zoneOf } from "./names.js";
+import { type NamedView, plainView, type Shown, viewOf } from "./names.js";
 import { Reads } from "./reads.js";
 import { AuthorizedSource } from "./source.js";
 
@@ -21,6 +21,8 @@ export interface LinkedThread {
   thread: Thread;
   /** The name of the platform, unless it is Slack. */
   platform?: string;
+  /** The host asked for each message's ts. */
+  ids?: boolean;
   view(shown: Shown): Promise<NamedView>;
 }
 
@@ -55,35 +57,59 @@ function distinctLinks({ context: { workspace, platforms } }: Call, text: string
   return [...links.values()];
 }
 
-/** Quotes the links in the requester's own `text`. Links inside what is quoted are never followed. */
-export async function resolveLinks(call: Call, text: string, quoting: LinkQuoting): Promise<ResolvedLink[]> {
+/**
+ * Quotes the links in the requester's own `text`. Links inside what is quoted are never followed. `stopped` is the
+ * manager's switch or rule against the run, if there is one.
+ */
+export async function resolveLinks(
+  call: Call,
+  stopped: Refusal | undefined,
+  text: string,
+  quoting: LinkQuoting,
+): Promise<ResolvedLink[]> {
   const { ledger, run, context } = call;
-  ledger.knowUrls(text);
   const links = distinctLinks(call, text);
-  const off = switchedOff(call.state);
   const messageLinks = links.filter((link) => link.kind === "message");
-  const wanted = off ? 0 : Math.min(messageLinks.length, MAX_LINKS);
+  const wanted = stopped ? 0 : Math.min(messageLinks.length, MAX_LINKS);
   const quota = await takeQuota(call, `references:${run.requester}`, context.quotas.referencesPerMinute, wanted);
+  const unfit = quota.granted > 0 ? await refuseUnaidedRun(call) : undefined;
+  const isOff = stopped !== undefined && stopped.retryAfterSeconds === undefined;
+  if (!isOff) ledger.knowUrls(text);
 
   // All are fetched before any is released, since the facts must still be fresh when the last one is ready.
-  const fetched = await Promise.all(messageLinks.slice(0, quota.granted).map((link) => fetchLink(call, link, quoting)));
+  const toFetch = messageLinks.slice(0, unfit ? 0 : quota.granted);
+  const fetched = await Promise.all(toFetch.map((link) => fetchLink(call, link, quoting)));
 
-  async function settle(link: FoundLink): Promise<ResolvedLink["outcome"]> {
-    if (link.kind === "channel") {
-      ledger.grant({ conversation: link.conversation, requester: run.requester });
-      ledger.knowUrls(link.url);
-      return ok({ channel: link.conversation });
-    }
-    if (link.kind === "file") return ledger.refuse(undefined, off ?? refusal("file-link"));
+  async function quoted(link: MessageLink): Promise<ResolvedLink["outcome"]> {
     const position = messageLinks.indexOf(link);
-    const stopped = off ?? decideLinkCount(position) ?? decideQuota(position, quota);
-    if (stopped) return ledger.refuse(sourceOf(link), stopped);
-    const block = fetched[position] ?? refused();
+    const refused =
+      (isOff ? stopped : undefined) ?? decideLinkCount(position) ?? stopped ?? decideQuota(position, quota);
+    if (refused) return ledger.refuse(sourceOf(link), refused);
+    const block = fetched[position] ?? ledger.refuse(unfit?.source, unfit?.refusal ?? refusal("fetch-failed"));
     if (!block.ok) return block;
     const released = await block.value.reads.release(ok(block.value.quoted));
-    if (!released.ok) return refused();
-    const { quoted, receipts } = released.value;
-    return ok({ channel: sourceOf(link), block: { quoted, receipt: receipts[0] } });
+    if (!released.ok) return released;
+    return ok({
+      channel: sourceOf(link),
+      block: { quoted: released.value.quoted, receipt: released.value.receipts[0] },
+    });
+  }
+
+  async function settle(link: FoundLink): Promise<ResolvedLink["outcome"]> {
+    if (link.kind === "file") return ledger.refuse(undefined, stopped ?? refusal("file-link"));
+    const { conversation } = link;
+    if (link.kind === "channel") {
+      if (isOff) return ledger.refuse(conversation, stopped);
+      ledger.grant({ conversation, requester: run.requester });
+      ledger.knowUrls(link.url);
+      return ok({ channel: conversation });
+    }
+    const outcome = await quoted(link);
+    // The requester did link it, so the agent may try again. That read passes the policy like any other.
+    if (!outcome.ok && outcome.error.retryAfterSeconds && !link.platform) {
+      ledger.grant({ conversation, thread: link.thread ?? link.message });
+    }
+    return outcome;
   }
   return Promise.all(links.map(async (link) => ({ url: link.url, outcome: await settle(link) })));
 }
@@ -102,13 +128,16 @@ async function fetchLink(
   const source = new AuthorizedSource(read);
   const thread = await source.thread({ message, thread: link.thread, replies });
   if (!thread.ok) {
-    const { code, fault } = thread.error;
+    // A link that is refused for good marks nothing, so it must say nothing of the source either.
+    const { code, fault, retryAfterSeconds } = thread.error;
     if (fault && (code === "not_found" || code === "unreadable")) call.ledger.audit(source.id, afterFailedFetch(fault));
-    // No wait is given: only an allowed source gets this far, so one would tell this refusal from the others.
-    return fail(refused().error);
+    return retryAfterSeconds ? retryLater(retryAfterSeconds) : refused();
   }
   if (!platform) read.grant = { conversation, thread: thread.value.parent.id };
   const view = async (shown: Shown): Promise<NamedView> =>
-    platform ? { zone: zoneOf(call.context, judgement.requester), names: new Map(), notes: [] } : viewOf(reads, shown);
-  return ok({ reads, quoted: await quote({ source, thread: thread.value, platform: platform?.name, view }) });
+    platform ? plainView(call, judgement.requester) : viewOf(reads, shown);
+  return ok({
+    reads,
+    quoted: await quote({ source, thread: thread.value, platform: platform?.name, view, ids: call.run.ids }),
+  });
 }

@@ -1,21 +1,22 @@
-import { DIRECTORY, type Label, type Person, USER_ID } from "../../domain/facts.js";
+import { DIRECTORY, type Person, USER_ID } from "../../domain/facts.js";
 import type { Message, Span } from "../../domain/message.js";
-import type { KnownName, QuotaGrant } from "../../domain/store.js";
 import { Zone } from "../../domain/zone.js";
-import { mayNameChannel } from "../../policy/names.js";
+import { basisOfName, isInDirectory } from "../../policy/names.js";
 import type { Names, View } from "../../quote/message.js";
 import type { GateContext } from "../context.js";
-import { NAME_FRESH_MS } from "../facts/channel-index.js";
+import { forNames, type Kind, type NameMap, namePeople } from "../facts/names.js";
 import { type Call, takeQuota } from "../runs/call.js";
 import type { Reads } from "./reads.js";
 
 /** Channel names share Slack's tightest rate limit with the policy's own lookups, so they get little of it. */
 const CHANNEL_LOOKUPS_PER_MINUTE = 10;
 const MAX_IDS = 1_000;
-const MEMBERS_UNNAMED = "Members are shown by id: names cannot be listed for this request.";
+/** In a result of more sources than this, nobody is asked who is in them. */
+const MAX_SOURCES_ASKED = 3;
 
-type Kind = "person" | "app" | "group";
-type NameMap = Map<string, { name: string; label?: Label }>;
+const NAMES_LATER = "Some people are shown by id, and may be guests or external: ask again later for names.";
+const NAMES_WITHHELD = "People who are not in this conversation, and user groups, are shown by id.";
+const MEMBERS_UNNAMED = "Members are shown by id: names cannot be listed for this request.";
 
 export interface Shown {
   messages?: Message[];
@@ -35,108 +36,133 @@ export function zoneOf({ zones }: GateContext, { timeZone }: Person): Zone {
   return zone;
 }
 
+/** A view that names nobody. */
+export const plainView = ({ context, rules }: Call, requester: Person, notes: string[] = []): NamedView => ({
+  zone: zoneOf(context, requester),
+  names: new Map(),
+  maskSecrets: rules.mask_secrets,
+  notes,
+});
+
+const spansOf = ({ body, previews = [] }: Message): Span[] => [
+  ...body,
+  ...previews.flatMap(({ title, details }) => [...title, ...details]),
+];
+
+/** Those who have acted in a source are in it. Anyone at all can be mentioned there. */
+function idsIn({ messages = [], spans = [] }: Shown) {
+  const actors = new Map<string, Kind>();
+  const mentioned = new Map<string, Kind>();
+  const channels = new Set<string>();
+  for (const { author } of messages) {
+    if (author.kind === "user") actors.set(author.id, "person");
+    else if (!author.name && author.id) actors.set(author.id, USER_ID.test(author.id) ? "person" : "app");
+  }
+  for (const span of [...spans, ...messages.flatMap(spansOf)]) {
+    if (typeof span === "string") continue;
+    if ("person" in span && !actors.has(span.person)) mentioned.set(span.person, "person");
+    else if ("group" in span) mentioned.set(span.group, "group");
+    else if ("channel" in span) channels.add(span.channel);
+  }
+  return { actors, mentioned, channels };
+}
+
 /** The names for what is about to be shown. One that cannot be had leaves an id in its place, never a failure. */
-export async function viewOf(reads: Reads, { messages = [], spans = [], members }: Shown): Promise<NamedView> {
+export async function viewOf(reads: Reads, shown: Shown): Promise<NamedView> {
   const { call } = reads;
   const requester = reads.all[0]?.permission.requester;
   if (!requester) throw new TypeError("Names were asked for before any source was authorised.");
-  const wanted = new Map<string, Kind>();
-  const channels = new Set<string>();
-  if (members) {
+  const { actors, mentioned, channels } = idsIn(shown);
+  if (shown.members) {
     const directory = await call.judge.decide(DIRECTORY);
-    if (!directory.allow) return { zone: zoneOf(call.context, requester), names: new Map(), notes: [MEMBERS_UNNAMED] };
+    if (!directory.allow) return plainView(call, requester, [MEMBERS_UNNAMED]);
     reads.add(directory);
-    for (const id of members) wanted.set(id, "person");
+    for (const id of shown.members) actors.set(id, "person");
   }
-  for (const { author } of messages) {
-    if (author.kind === "user") wanted.set(author.id, "person");
-    else if (!author.name && author.id) wanted.set(author.id, USER_ID.test(author.id) ? "person" : "app");
-  }
-  for (const span of [...spans, ...messages.flatMap(({ body }) => body)]) {
-    if (typeof span === "string") continue;
-    if ("person" in span) wanted.set(span.person, "person");
-    else if ("group" in span) wanted.set(span.group, "group");
-    else if ("channel" in span) channels.add(span.channel);
-  }
+  if (mentioned.delete(requester.id)) actors.set(requester.id, "person");
 
   const names: NameMap = new Map();
-  await Promise.all([
-    namePeople(call, requester, [...wanted].slice(0, MAX_IDS), names),
+  const [withheld] = await Promise.all([
+    nameMentioned(reads, requester, { actors, mentioned }, names),
     nameChannels(reads, [...channels], names),
   ]);
-  const unnamed = [...wanted].some(([id, kind]) => kind === "person" && !names.has(id));
-  const notes = unnamed
-    ? ["Some people are shown by id, and may be guests or external: ask again later for names."]
-    : [];
-  return { zone: zoneOf(call.context, requester), names, notes };
+  const unnamed = [...actors, ...mentioned].some(([id, kind]) => kind === "person" && !names.has(id));
+  const notes = [...(unnamed ? [NAMES_LATER] : []), ...(withheld ? [NAMES_WITHHELD] : [])];
+  return { ...plainView(call, requester, notes), names };
 }
 
-export const takeNameLookups = (call: Call, wanted: number): Promise<QuotaGrant> =>
-  takeQuota(call, "names", call.context.quotas.nameLookupsPerMinute, wanted);
-
-export const storedNames = async ({ context: { store, workspace } }: Call, ids: string[]): Promise<Names> =>
-  new Map((await store.namesById(workspace.id, ids)).map((known) => [known.id, known]));
-
-async function namePeople(call: Call, requester: Person, wanted: [string, Kind][], names: NameMap): Promise<void> {
-  if (wanted.length === 0) return;
-  const { store, workspace, now } = call.context;
-  const ids = wanted.map(([id]) => id);
-  const stored = await store.namesById(workspace.id, ids);
-  for (const known of stored) if (known.kind !== "channel") names.set(known.id, known);
-  names.set(requester.id, requester);
-
-  const fresh = new Set(stored.filter(({ seenAtMs }) => now() - seenAtMs < NAME_FRESH_MS).map(({ id }) => id));
-  const due = wanted.filter(([id]) => !fresh.has(id));
-  if (due.length === 0) return;
-  const groups = due.filter(([, kind]) => kind === "group").map(([id]) => id);
-  // Unknown names come first, since a stale name can stand in for itself.
-  const singles = due
-    .filter(([id, kind]) => kind !== "group" && id !== requester.id)
-    .sort(([a], [b]) => Number(names.has(a)) - Number(names.has(b)));
-  const { granted } = await takeNameLookups(call, singles.length);
-  const lookups = singles.slice(0, granted).map(([id, kind]) => lookUpName(call, id, kind));
-  const found = (await Promise.all([...lookups, lookUpGroups(call, groups)])).flat();
-
-  for (const known of found) names.set(known.id, known);
-  const { id, name, label } = requester;
-  await store.saveNames(workspace.id, [...found, { kind: "person", id, name, label, seenAtMs: now() }]);
+/** For matching, with no lookup of names. A match reveals a name too, so these are for those who may read the directory. */
+export async function storedNames({ context: { store, workspace }, judge }: Call, ids: string[]): Promise<Names> {
+  if (ids.length === 0 || !(await judge.decide(DIRECTORY)).allow) return new Map();
+  return new Map((await store.namesById(workspace.id, ids)).map((known) => [known.id, known]));
 }
 
-async function lookUpName({ context: { workspace, now } }: Call, id: string, kind: Kind): Promise<KnownName[]> {
-  const known = { kind, id, seenAtMs: now() };
-  if (kind === "app") {
-    const app = await workspace.appName(id);
-    return app.ok ? [{ ...known, name: app.value }] : [];
+/** Gives whether any name is withheld. */
+async function nameMentioned(
+  reads: Reads,
+  requester: Person,
+  { actors, mentioned }: Record<"actors" | "mentioned", Map<string, Kind>>,
+  names: NameMap,
+): Promise<boolean> {
+  const { call } = reads;
+  const name = (ids: [string, Kind][]): Promise<void> => namePeople(call, requester, ids.slice(0, MAX_IDS), names);
+  if (mentioned.size === 0) return name([...actors]).then(() => false);
+
+  const directory = await call.judge.decide(DIRECTORY);
+  const hasPeople = [...mentioned.values()].includes("person");
+  const asking = hasPeople
+    ? peopleOfSources(reads, directory.allow ? "lately" : "now")
+    : Promise.resolve(new Set<string>());
+  // With the directory every name may be shown, so the lookups need not wait to hear who is in the source.
+  const [inSource] = await Promise.all([asking, name([...actors, ...(directory.allow ? mentioned : [])])]);
+  if (!directory.allow) await name([...mentioned].filter(([id]) => inSource.has(id)));
+
+  let withheld = false;
+  for (const id of mentioned.keys()) {
+    const basis = basisOfName(inSource.has(id), directory);
+    if (basis === "directory" && directory.allow && names.has(id)) reads.add(directory);
+    if (basis) continue;
+    // As its own name, so that the label in a group's mention is not shown in its place.
+    names.set(id, { name: id });
+    withheld = true;
   }
-  const person = await workspace.person(id);
-  if (person.ok) return [{ ...known, name: person.value.name, label: person.value.label }];
-  // Whoever is in no directory of ours belongs to another organisation.
-  return person.error.kind === "not_found" ? [{ ...known, name: id, label: "external" }] : [];
+  return withheld;
 }
 
-async function lookUpGroups({ context: { workspace, now } }: Call, ids: string[]): Promise<KnownName[]> {
-  const groups = ids.length > 0 ? await workspace.groupNames() : undefined;
-  return ids.flatMap((id): KnownName[] => {
-    const name = groups?.ok ? groups.value.get(id) : undefined;
-    return name === undefined ? [] : [{ kind: "group", id, name, seenAtMs: now() }];
+/** Those who can be shown to be in the result's sources, by one page of each. */
+async function peopleOfSources({ call, all }: Reads, when: "now" | "lately"): Promise<Set<string>> {
+  const { lastMembers } = call.context;
+  const sources = all.map(({ permission }) => permission.source);
+  if (sources.length > MAX_SOURCES_ASKED || sources.some(({ id }) => id === DIRECTORY)) return new Set();
+  const lists = sources.map(async (source) => {
+    const kept = when === "lately" ? lastMembers.get(source.id) : undefined;
+    if (kept) return kept;
+    const page = await forNames(call).members(source);
+    if (page.ok) lastMembers.set(source.id, page.value.items);
+    return page.ok ? page.value.items : [];
   });
+  return new Set((await Promise.all(lists)).flat());
 }
 
 /** Always live: a channel that was public an hour ago may be private now. */
-async function nameChannels(reads: Reads, ids: string[], names: NameMap): Promise<void> {
-  if (ids.length === 0) return;
+async function nameChannels(reads: Reads, mentioned: string[], names: NameMap): Promise<void> {
   const { call } = reads;
-  const directory = await call.judge.decide(DIRECTORY);
-  if (!directory.allow) return;
+  for (const { permission } of reads.all) {
+    const { id, name } = permission.source;
+    if (name && mentioned.includes(id)) names.set(id, { name });
+  }
+  const ids = mentioned.filter((id) => !names.has(id));
+  const directory = ids.length > 0 ? await call.judge.decide(DIRECTORY) : undefined;
+  if (!directory?.allow) return;
 
   const { seen } = call.judge.facts;
   const unseen = ids.filter((id) => !seen.has(id));
   const { granted } = await takeQuota(call, "channel-names", CHANNEL_LOOKUPS_PER_MINUTE, unseen.length);
-  const described = await Promise.all(unseen.slice(0, granted).map((id) => call.context.workspace.describe(id)));
+  const described = await Promise.all(unseen.slice(0, granted).map((id) => forNames(call).describe(id)));
   const channels = [
     ...ids.flatMap((id) => seen.get(id) ?? []),
     ...described.flatMap((result) => (result.ok ? [result.value] : [])),
-  ].filter((channel) => mayNameChannel(channel, directory));
+  ].filter((channel) => isInDirectory(channel, call.rules));
   for (const { id, name = id } of channels) names.set(id, { name });
   if (channels.length > 0) reads.add(directory);
 }

@@ -1,12 +1,12 @@
-import { type Failed, type Failure, failed, type Outcome, refused } from "../../domain/failure.js";
+import { type Failed, type Failure, failed, type Outcome } from "../../domain/failure.js";
 import type { Message } from "../../domain/message.js";
 import { type Fault, type Fetched, fail, ok, type Result } from "../../domain/result.js";
 import type { Grant, Receipt } from "../../domain/run.js";
 import { afterFailedFetch } from "../../policy/faults.js";
 import type { QuotedText } from "../../quote/fence.js";
 import type { Call } from "../runs/call.js";
-import type { ReceiptDraft } from "../runs/ledger.js";
-import type { Permission } from "./judge.js";
+import type { Ledger, ReceiptDraft } from "../runs/ledger.js";
+import type { Judgement, Permission } from "./judge.js";
 
 export const digestsOf = (messages: Message[]): Receipt["items"] =>
   Object.fromEntries(messages.map(({ id, digest }) => [id, digest]));
@@ -16,6 +16,17 @@ export const LISTING: ReceiptDraft = { kind: "listing", items: {} };
 
 /** A fetch's result. Its failure can be returned by a tool as it is. */
 export type FetchOutcome<T> = Result<T, Failure & { fault?: Fault }>;
+
+/** What the agent is told when an allowed source gave no content. `what` names the thing that was asked for. */
+export function explainFault(ledger: Ledger, source: string, fault: Fault, what: string): Failed {
+  // These reveal something about the source, so they are released, and audited, as reads.
+  if (fault.kind === "not_found") return failed("not_found", `There is no such ${what}.`);
+  if ("reason" in fault) return failed("unreadable", fault.reason);
+  const failure = ledger.refuse(source, afterFailedFetch(fault));
+  return fault.kind === "missing_scope"
+    ? failed("missing_scope", `The Slack app lacks the ${fault.scope} scope.`)
+    : failure;
+}
 
 /** What a call has taken from one allowed source. */
 export class SourceRead {
@@ -30,28 +41,20 @@ export class SourceRead {
     public permission: Permission,
   ) {}
 
-  /** Turns a fault into what the agent is told. `what` names the thing that was asked for. */
   outcomeOf<T>(fetched: Fetched<T>, what: string): FetchOutcome<T> {
-    return fetched.ok ? fetched : fail({ ...this.#failure(fetched.error, what).error, fault: fetched.error });
-  }
-
-  #failure(fault: Fault, what: string): Failed {
-    // These reveal something about the source, so they are released, and audited, as reads.
-    if (fault.kind === "not_found") return failed("not_found", `There is no such ${what}.`);
-    if ("reason" in fault) return failed("unreadable", fault.reason);
-    const failure = this.call.ledger.refuse(this.permission.source.id, afterFailedFetch(fault));
-    return fault.kind === "missing_scope"
-      ? failed("missing_scope", `The Slack app lacks the ${fault.scope} scope.`)
-      : failure;
+    if (fetched.ok) return fetched;
+    const { error } = explainFault(this.call.ledger, this.permission.source.id, fetched.error, what);
+    return fail({ ...error, fault: fetched.error });
   }
 
   /** Asks the policy again if the facts have aged. */
   async confirm(): Promise<Outcome<undefined>> {
-    const judgement = await this.call.judge.confirm(this.permission);
-    if (!judgement.allow) {
-      const failure = this.call.ledger.refuse(this.permission.source.id, judgement);
-      return failure.error.code === "retry_later" ? failure : refused();
-    }
+    return this.accept((await this.call.judge.confirm([this.permission]))[0]);
+  }
+
+  /** Takes the latest judgement on this source. */
+  accept(judgement: Judgement = this.permission): Outcome<undefined> {
+    if (!judgement.allow) return this.call.ledger.refuse(this.permission.source.id, judgement);
     this.permission = judgement;
     return ok(undefined);
   }
@@ -60,9 +63,10 @@ export class SourceRead {
   record(quoted: QuotedText | undefined): string[] {
     const { ledger } = this.call;
     const { permission } = this;
-    ledger.mark(permission.source);
     if (this.grant) ledger.grant(this.grant);
     const drafts = quoted ? this.#receipts(quoted) : [];
+    ledger.released.push(permission);
+    ledger.mark(permission.source, drafts.length > 0 && drafts.every(({ kind }) => kind !== "listing"));
     if (drafts.length === 0) ledger.audit(permission.source.id, permission);
     return drafts.map((draft) => ledger.addReceipt(permission, draft));
   }
@@ -109,10 +113,12 @@ export class Reads {
   async release(result: Outcome<QuotedText>): Promise<Outcome<{ quoted: QuotedText; receipts: string[] }>> {
     if (!result.ok && SAYS_NOTHING.includes(result.error.code)) return withoutFault(result.error);
     const reads = this.all;
-    const lost = (await Promise.all(reads.map((read) => read.confirm()))).find((outcome) => !outcome.ok);
+    const confirmed = await this.call.judge.confirm(reads.map(({ permission }) => permission));
+    const lost = reads.map((read, index) => read.accept(confirmed[index])).find((outcome) => !outcome.ok);
     if (lost) return lost;
     if (result.ok) this.#assertAllowed(result.value);
 
+    if (result.ok) this.call.ledger.count({ maskedSecrets: result.value.maskedSecrets });
     const receipts = reads.flatMap((read) => read.record(result.ok ? result.value : undefined));
     if (!result.ok) return withoutFault(result.error);
     this.call.ledger.knowUrls(result.value.text);

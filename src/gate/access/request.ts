@@ -1,16 +1,19 @@
-import { CONVERSATION_ID, DIRECTORY } from "../../domain/facts.js";
+import { CONVERSATION_ID, DIRECTORY, type Person } from "../../domain/facts.js";
 import { type Failed, failed, type Outcome, refused } from "../../domain/failure.js";
 import type { Workspace } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
 import type { Run } from "../../domain/run.js";
+import { afterFailedLookup } from "../../policy/faults.js";
+import { decideOwnProfile, mayListOwnChannels } from "../../policy/names.js";
 import { OUT_OF_SCOPE } from "../../policy/scope.js";
 import type { Names } from "../../quote/message.js";
 import type { Call } from "../runs/call.js";
 import { channelsByName } from "./channel-by-name.js";
+import { type ChannelPage, type ChannelQuery, listChannels } from "./channel-lists.js";
 import { AuthorizedDirectory } from "./directory.js";
 import { AuthorizedMessage } from "./message.js";
 import { type NamedView, type Shown, storedNames, viewOf } from "./names.js";
-import type { Reads, SourceRead } from "./reads.js";
+import { explainFault, type Reads, type SourceRead } from "./reads.js";
 import { coverage, threadInScope } from "./scope.js";
 import { AuthorizedSource } from "./source.js";
 
@@ -26,6 +29,12 @@ export interface MessageArguments {
 }
 
 const invalid = (message: string): Failed => failed("invalid_arguments", message);
+
+/** The usual refusal speaks of a thread. This one is as silent about its cause. */
+const withoutDirectory = (failure: Failed): Failed =>
+  failure.error.code === "refused"
+    ? failed("refused", "I can't look up people, channels or emoji for this request.")
+    : failure;
 
 /** What a `channel` argument says, before anything is looked up: an id, or `#name`. */
 export function parseChannel(workspace: Workspace, channel: string, field = "channel"): Outcome<string> {
@@ -68,8 +77,7 @@ export class ReadRequest {
 
   /** The manager's rule, for the cleaners of src/quote. */
   get maskSecrets(): boolean {
-    const { rules } = this.#call.state;
-    return typeof rules !== "object" || rules.mask_secrets;
+    return this.#call.rules.mask_secrets;
   }
 
   now(): number {
@@ -87,15 +95,14 @@ export class ReadRequest {
   }
 
   /** The same for several, in their order. They share their lookups. */
-  authorizeAll(channels: string[]): Promise<Outcome<AuthorizedSource>[]> {
-    const outcomes = this.#idsOf(channels).map(async (pending): Promise<Outcome<AuthorizedSource>> => {
+  async authorizeAll(channels: string[]): Promise<Outcome<AuthorizedSource>[]> {
+    const inScope = this.#idsOf(channels).map(async (pending): Promise<Outcome<string>> => {
       const id = await pending;
-      if (!id.ok) return id;
-      if ((await coverage(this.#call, id.value)) !== "all") return this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
-      const read = await this.#admit(id.value);
-      return read.ok ? ok(new AuthorizedSource(read.value)) : read;
+      const isCovered = !id.ok || (await coverage(this.#call, id.value)) === "all";
+      return isCovered ? id : this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
     });
-    return Promise.all(outcomes);
+    const reads = await Promise.all((await Promise.all(inScope)).map((id) => (id.ok ? this.#admit(id.value) : id)));
+    return reads.map((read) => (read.ok ? ok(new AuthorizedSource(read.value)) : read));
   }
 
   /** The same for one message. Under the `linked` scope it is enough that its thread was quoted. */
@@ -110,17 +117,43 @@ export class ReadRequest {
     const thread = confined ? await threadInScope(this.#call, id.value, covered, named.value) : named.value.thread;
     if (confined && thread === undefined) return this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
     const read = await this.#admit(id.value);
-    return read.ok ? ok(new AuthorizedMessage(read.value, { message: named.value.message, thread, confined })) : read;
+    if (!read.ok) return read;
+    // A link that could not be checked is in scope by its own ts, which may turn out to be a reply's.
+    const { message } = named.value;
+    return ok(new AuthorizedMessage(read.value, { message, thread, confined: confined && thread !== message }));
   }
 
   async authorizeDirectory(): Promise<Outcome<AuthorizedDirectory>> {
     const read = await this.#admit(DIRECTORY);
-    return read.ok ? ok(new AuthorizedDirectory(this.#reads, read.value)) : read;
+    return read.ok ? ok(new AuthorizedDirectory(read.value)) : withoutDirectory(read);
+  }
+
+  /** The requester's own entry in the directory, which even a guest may read. */
+  async ownProfile(): Promise<Outcome<Person>> {
+    const { judge, ledger } = this.#call;
+    const gathered = await judge.facts.gather([]);
+    if (!gathered.ok) return ledger.refuse(undefined, afterFailedLookup(gathered.error));
+    const decision = decideOwnProfile(gathered.value.requester.standing);
+    if (!decision.allow) return withoutDirectory(ledger.refuse(undefined, decision));
+    ledger.audit(undefined, decision);
+    return ok(gathered.value.requester);
+  }
+
+  /** One page of the channels that this run can read. A guest gets those that they are in. */
+  async listChannels(query: ChannelQuery): Promise<Outcome<ChannelPage>> {
+    const { judge, ledger } = this.#call;
+    const [directory, gathered] = await Promise.all([judge.decide(DIRECTORY), judge.facts.gather([])]);
+    const ownOnly = !directory.allow && gathered.ok && mayListOwnChannels(gathered.value.requester.standing);
+    if (!directory.allow && !ownOnly) return withoutDirectory(ledger.refuse(DIRECTORY, directory));
+    const page = await listChannels(this.#reads, query, directory.allow ? this.#reads.add(directory) : undefined);
+    return page.ok
+      ? page
+      : explainFault(ledger, DIRECTORY, page.error, "page of channels. Start again without a cursor");
   }
 
   /** The requester's clock, and the names that this run may see for what is about to be shown. */
-  async view(shown: Shown): Promise<NamedView> {
-    return { ...(await viewOf(this.#reads, shown)), maskSecrets: this.maskSecrets };
+  view(shown: Shown): Promise<NamedView> {
+    return viewOf(this.#reads, shown);
   }
 
   /** Only names that are known already, with no Slack call. They are for matching, and must not be shown. */

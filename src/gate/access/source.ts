@@ -1,18 +1,7 @@
 import type { Conversation } from "../../domain/facts.js";
-import { type Outcome, refused } from "../../domain/failure.js";
+import type { Outcome } from "../../domain/failure.js";
 import type { Bookmark, Message } from "../../domain/message.js";
-import type {
-  Described,
-  History,
-  Page,
-  Pins,
-  Sighting,
-  Thread,
-  ThreadQuery,
-  Window,
-  Workspace,
-} from "../../domain/platform.js";
-import { fail, ok } from "../../domain/result.js";
+import type { Described, History, Page, Pins, Thread, ThreadQuery, Window, Workspace } from "../../domain/platform.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { Zone } from "../../domain/zone.js";
 import { foreignSource } from "../context.js";
@@ -75,9 +64,9 @@ export class AuthorizedSource {
 
   /** Its topic and purpose. */
   async description(): Promise<FetchOutcome<Described>> {
-    const sighting = await this.#sighting();
-    this.#read.fetches.push({ ...LISTING, permalink: this.permalink() });
-    return sighting ? ok(sighting.conversation) : refused();
+    const description = await this.#workspace.fetchDescription(this.conversation);
+    if (description.ok) this.#read.fetches.push({ ...LISTING, permalink: this.permalink() });
+    return this.#read.outcomeOf(description, "channel");
   }
 
   async pins(): Promise<FetchOutcome<Pins>> {
@@ -92,9 +81,7 @@ export class AuthorizedSource {
   }
 
   async members(cursor?: string): Promise<FetchOutcome<Page<string>>> {
-    const sighting = await this.#sighting();
-    if (!sighting) return this.#read.outcomeOf(fail({ kind: "no_access" }), "");
-    const page = cursor ? await this.#workspace.members(this.id, sighting.credential, cursor) : ok(sighting.members);
+    const page = await this.#workspace.members(this.conversation, cursor);
     return this.#read.outcomeOf(page, "page of members. Start again without a cursor");
   }
 
@@ -111,11 +98,6 @@ export class AuthorizedSource {
   /** Spares the task a marker. The result must then show nothing of this source, not even its name. */
   leaveOut(): void {
     this.#read.withdrawn = true;
-  }
-
-  async #sighting(): Promise<Sighting | undefined> {
-    const lookup = await this.#read.call.judge.facts.lookUp(this.id);
-    return lookup.ok ? lookup.value.sighting : undefined;
   }
 
   #note(receipt: Omit<SourceRead["fetches"][number], "items">, messages: Message[]): void {

@@ -1,17 +1,10 @@
-import {
-  type Conversation,
-  DIRECTORY,
-  isOffSlack,
-  type OffSlack,
-  type Person,
-  type Traits,
-} from "../../domain/facts.js";
-import type { LinkPlatform, Sighting } from "../../domain/platform.js";
-import { type Fault, type Fetched, fail, ok, type Result } from "../../domain/result.js";
-import { type AccessFacts, decide, type Place, stricter } from "../../policy/decide.js";
-import { foreignSource, type GateContext } from "../context.js";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { type Conversation, DIRECTORY, type Person } from "../../domain/facts.js";
+import type { AccessQuery, Dated, LinkPlatform, Workspace } from "../../domain/platform.js";
+import { type Fetched, fail, ok } from "../../domain/result.js";
+import type { Place } from "../../policy/decide.js";
+import { type CallContext, foreignSource } from "../context.js";
 
-const MAX_MEMBER_PAGES = 100;
 const CLASSIFY_TIMEOUT_MS = 1_500;
 
 const DIRECTORY_PLACE: Place = {
@@ -23,145 +16,153 @@ const DIRECTORY_PLACE: Place = {
   hasRequester: false,
 };
 
-/** One conversation's lookups. `place` is absent when no credential can see it. */
-interface Lookup {
-  place?: Place;
-  sighting?: Sighting;
-  /** Reads the members beyond the first page, once. Absent when that could not prove anything new. */
-  findRequester?: () => Promise<Fetched<boolean>>;
+/** `undefined` is a conversation that no credential can see. */
+type PlaceFact = Dated<Place | undefined>;
+
+export interface Gathered {
+  requester: Person;
+  places: Map<string, Place | undefined>;
+  /** When the oldest of these facts was asked for. */
+  askedAtMs: number;
 }
 
-export type Gathered = AccessFacts & { requester: Person };
+/** Facts by key. Each is asked for once, until it is forgotten for its age. */
+class Asked<T> {
+  readonly #facts = new Map<string, { pending: Promise<Fetched<Dated<T>>>; known?: Dated<T> }>();
 
-/**
- * The live facts of one call. Each is asked for once, and all that a decision needs is sent at once, whatever the
- * source turns out to be: a refusal then takes one round trip, and its cause does not show in its timing.
- */
-export class LiveFacts {
-  readonly startedAtMs: number;
-  private readonly lookups = new Map<string, Promise<Fetched<Lookup>>>();
-  private person: Promise<Fetched<Person>> | undefined;
-  private joined: Promise<Fetched<Conversation[]>> | undefined;
-  /** The workspace's conversations that have been seen so far. */
-  readonly seen = new Map<string, Conversation>();
-
-  constructor(
-    private readonly context: GateContext,
-    private readonly asker: { requester: string; origin: string },
-  ) {
-    this.startedAtMs = context.now();
+  get(key: string, ask: () => Promise<Fetched<Dated<T>>>): Promise<Fetched<Dated<T>>> {
+    const asked = this.#facts.get(key) ?? {
+      pending: ask().then((fact) => {
+        if (fact.ok) asked.known = fact.value;
+        return fact;
+      }),
+    };
+    this.#facts.set(key, asked);
+    return asked.pending;
   }
 
-  /** The facts for each destination. `source` is an id, or a conversation whose facts came with a listing. */
-  async gather(
-    source: string | Place,
-    destinations: string[],
-    recorded?: Traits,
-  ): Promise<Result<Gathered[], Fault[]>> {
-    const [requester, lookup, ...targets] = await Promise.all([
-      this.requester(),
-      typeof source === "string" ? this.lookUp(source) : ok({ place: source }),
-      ...destinations.map((id) => (isOffSlack(id) ? ok(id) : this.lookUp(id))),
-    ]);
-    const faults = [requester, lookup, ...targets].flatMap((result) => (result.ok ? [] : [result.error]));
-    if (!requester.ok || !lookup.ok || faults.length > 0) return fail(faults);
+  known(key: string): Dated<T> | undefined {
+    return this.#facts.get(key)?.known;
+  }
 
-    const gathered: Gathered[] = [];
-    for (const target of targets) {
-      const facts = target.ok && (await proveMembership(requester.value, lookup.value, target.value, recorded));
-      // No wait is given, even for a rate limit: only a source that exists is paged.
-      if (!facts) return fail([]);
-      gathered.push(facts);
-      if (!decide(facts).allow) break;
+  forgetBefore(atMs: number): void {
+    for (const [key, { known }] of this.#facts) if (known && known.askedAtMs < atMs) this.#facts.delete(key);
+  }
+}
+
+/** All gathering of facts, for one requester in one call. What is asked for in the same turn shares its lookups. */
+export class LiveFacts {
+  /** The workspace's conversations that have been looked up so far. */
+  readonly seen = new Map<string, Conversation>();
+  readonly #person = new Asked<Person>();
+  readonly #places = new Asked<Place | undefined>();
+  readonly #members = new Asked<Set<string>>();
+  #ownChannels: Promise<Fetched<Conversation[]>> | undefined;
+  #batch: { ids: string[]; answer: ReturnType<Workspace["lookUpAccess"]> } | undefined;
+  #isRecheck = false;
+
+  constructor(
+    private readonly context: CallContext,
+    private readonly query: Omit<AccessQuery, "conversations" | "person">,
+  ) {}
+
+  /** The requester, and each of these sources or destinations. */
+  async gather(ids: string[]): Promise<Fetched<Gathered>> {
+    const [requester, ...facts] = await Promise.all([
+      this.#person.get("", () => this.#inBatch().then((found) => (found.ok ? ok(found.value.requester) : found))),
+      ...ids.map((id) => this.#places.get(id, () => this.#lookUp(id))),
+    ]);
+    if (!requester.ok) return requester;
+    const gathered: Gathered = {
+      requester: requester.value.value,
+      places: new Map(),
+      askedAtMs: requester.value.askedAtMs,
+    };
+    for (const [index, fact] of facts.entries()) {
+      if (!fact.ok) return fact;
+      gathered.places.set(String(ids[index]), fact.value.value);
+      gathered.askedAtMs = Math.min(gathered.askedAtMs, fact.value.askedAtMs);
     }
     return ok(gathered);
   }
 
-  requester(): Promise<Fetched<Person>> {
-    const id = this.asker.requester;
-    this.person ??= this.context.workspace
-      .person(id)
-      .then((found) => (isUnseen(found) ? ok<Person>({ id, name: id, standing: "none" }) : found));
-    return this.person;
+  /** Everyone in a conversation. */
+  members(conversation: Conversation): Promise<Fetched<Dated<Set<string>>>> {
+    return this.#members.get(conversation.id, async () => {
+      const askedAtMs = this.context.now();
+      const members = await this.#workspace.allMembers(conversation);
+      return members.ok ? ok({ value: members.value, askedAtMs }) : members;
+    });
   }
 
+  /** The channels that the requester is in. Deciding on any of them then takes no further lookup. */
   requestersChannels(): Promise<Fetched<Conversation[]>> {
-    this.joined ??= this.context.workspace.channelsOf(this.asker.requester);
-    return this.joined;
+    this.#ownChannels ??= this.#workspace.datedChannelsOf(this.query.requester).then((listed) => {
+      if (!listed.ok) return listed;
+      const { value: channels, askedAtMs } = listed.value;
+      this.learn(
+        channels.map((channel) => ({ ...channel, hasRequester: true })),
+        askedAtMs,
+      );
+      return ok(channels);
+    });
+    return this.#ownChannels;
   }
 
-  lookUp(id: string): Promise<Fetched<Lookup>> {
-    const lookup = this.lookups.get(id) ?? this.ask(id);
-    this.lookups.set(id, lookup);
-    return lookup;
+  /** Takes facts that came with a listing. The origin's are always looked up, since only the bot may read it. */
+  learn(places: Place[], askedAtMs: number): void {
+    for (const value of places) {
+      if (value.id !== this.query.origin) void this.#places.get(value.id, async () => ok({ value, askedAtMs }));
+    }
   }
 
-  private async ask(id: string): Promise<Fetched<Lookup>> {
-    if (id === DIRECTORY) return ok({ place: DIRECTORY_PLACE });
+  /** What was asked for before `atMs` is asked for again when it is next needed, ahead of other calls. */
+  forgetBefore(atMs: number): void {
+    this.#isRecheck = true;
+    for (const facts of [this.#person, this.#places, this.#members]) facts.forgetBefore(atMs);
+  }
+
+  get #workspace(): Workspace {
+    const { workspace, urgency } = this.context;
+    return this.#isRecheck ? workspace.withUrgency({ ...urgency, recheck: true }) : workspace;
+  }
+
+  async #lookUp(id: string): Promise<Fetched<PlaceFact>> {
+    // The directory is always the same, so its facts never age.
+    if (id === DIRECTORY) return ok({ value: DIRECTORY_PLACE, askedAtMs: Number.POSITIVE_INFINITY });
+    const askedAtMs = this.context.now();
     if (id.includes(":")) {
       const foreign = foreignSource(this.context, id);
-      return foreign ? classify(foreign.platform, foreign.conversation, id) : ok({});
+      const place = foreign ? await classify(foreign.platform, foreign.conversation, id) : ok(undefined);
+      return place.ok ? ok({ value: place.value, askedAtMs }) : place;
     }
-    const sighted = await this.context.workspace.sight(id, id === this.asker.origin ? "origin" : "other");
-    if (!sighted.ok) return isUnseen(sighted) ? ok({}) : sighted;
-
-    const sighting = sighted.value;
-    this.seen.set(id, sighting.conversation);
-    const place = { ...sighting.conversation, hasRequester: sighting.members.items.includes(this.asker.requester) };
-    if (place.hasRequester || sighting.members.next === undefined) return ok({ place, sighting });
-    let search: Promise<Fetched<boolean>> | undefined;
-    return ok({ place, sighting, findRequester: () => (search ??= this.pageMembers(sighting)) });
+    const found = await this.#inBatch(id);
+    if (!found.ok) return found;
+    const fact = found.value.places.get(id) ?? { value: undefined, askedAtMs };
+    if (fact.value) this.seen.set(id, fact.value);
+    return ok(fact);
   }
 
-  private async pageMembers({ conversation, credential, members }: Sighting): Promise<Fetched<boolean>> {
-    let cursor = members.next;
-    for (let pages = 1; cursor !== undefined && pages < MAX_MEMBER_PAGES; pages++) {
-      const page = await this.context.workspace.members(conversation.id, credential, cursor);
-      if (!page.ok) return page;
-      if (page.value.items.includes(this.asker.requester)) return ok(true);
-      cursor = page.value.next;
+  #inBatch(id?: string): ReturnType<Workspace["lookUpAccess"]> {
+    if (!this.#batch) {
+      const ids: string[] = [];
+      const answer = nextTurn().then(() => {
+        this.#batch = undefined;
+        return this.#workspace.lookUpAccess({ ...this.query, conversations: ids, person: this.#person.known("") });
+      });
+      this.#batch = { ids, answer };
     }
-    return ok(false);
+    if (id) this.#batch.ids.push(id);
+    return this.#batch.answer;
   }
-}
-
-const isUnseen = (result: Fetched<unknown>): boolean =>
-  !result.ok && (result.error.kind === "not_found" || result.error.kind === "no_access");
-
-/** Pages a member list only when finding the requester in it would turn a refusal around. Nothing, if that fails. */
-async function proveMembership(
-  requester: Person,
-  source: Lookup,
-  target: Lookup | OffSlack,
-  recorded: Traits | undefined,
-): Promise<Gathered | undefined> {
-  const factsWith = (memberOf: Lookup[]): Gathered => {
-    const placeOf = (lookup: Lookup): Place | undefined =>
-      lookup.place && memberOf.includes(lookup) ? { ...lookup.place, hasRequester: true } : lookup.place;
-    const live = placeOf(source);
-    return {
-      requester,
-      source: live && recorded ? stricter(live, recorded) : live,
-      destination: typeof target === "string" ? target : placeOf(target),
-    };
-  };
-  const unproved = [...new Set([source, target])].filter(
-    (lookup): lookup is Lookup => typeof lookup !== "string" && lookup.findRequester !== undefined,
-  );
-  if (!decide(factsWith(unproved)).allow) return factsWith(unproved);
-
-  const needed = unproved.filter((lookup) => !decide(factsWith(unproved.filter((other) => other !== lookup))).allow);
-  const found = await Promise.all(needed.map((lookup) => lookup.findRequester?.()));
-  if (found.some((result) => !result?.ok)) return undefined;
-  return factsWith(needed.filter((_, index) => found[index]?.ok && found[index].value));
 }
 
 /** A Slack requester cannot be proved to be in another platform's conversation, nor to be the peer of its DM. */
-async function classify(platform: LinkPlatform, conversation: string, id: string): Promise<Fetched<Lookup>> {
+async function classify(platform: LinkPlatform, conversation: string, id: string): Promise<Fetched<Place | undefined>> {
   const late = new Promise<Fetched<never>>((resolve) => {
     setTimeout(resolve, CLASSIFY_TIMEOUT_MS, fail({ kind: "unavailable", cause: "timeout" })).unref();
   });
   const found = await Promise.race([platform.classify(conversation), late]);
-  if (!found.ok) return isUnseen(found) ? ok({}) : found;
-  return ok({ place: { ...found.value, id, peer: undefined, hasRequester: false } });
+  if (found.ok) return ok({ ...found.value, id, peer: undefined, hasRequester: false });
+  return found.error.kind === "not_found" || found.error.kind === "no_access" ? ok(undefined) : found;
 }

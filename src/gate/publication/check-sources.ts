@@ -1,126 +1,70 @@
-import { type Fetched, ok } from "../../domain/result.js";
 import type { Receipt } from "../../domain/run.js";
-import { messagesOf } from "../../domain/thread.js";
-import type { Place } from "../../policy/decide.js";
-import { afterFailedLookup } from "../../policy/faults.js";
-import type { Refusal } from "../../policy/rules.js";
-import type { Judgement } from "../access/judge.js";
-import { digestsOf } from "../access/reads.js";
-import { foreignSource } from "../context.js";
+import { isPublic } from "../../policy/decide.js";
+import { afterFailedFetch, decisive } from "../../policy/faults.js";
+import { type Refusal, refusal } from "../../policy/rules.js";
+import type { Judgement, Permission } from "../access/judge.js";
+import { atUrgency } from "../context.js";
 import type { Call } from "../runs/call.js";
-import { judgeSources, summarise } from "./check-publication.js";
-
-const PARALLEL_FETCHES = 8;
-const MAX_FOREIGN_REPLIES = 1_000;
+import { type Comparison, compareReceipts } from "./digests.js";
+import { type CheckResult, refusedResult, SavedSources } from "./saved-sources.js";
 
 export type ReceiptStatus = "valid" | "changed" | "revoked";
 
-export interface SourcesCheck {
-  allowed: boolean;
+export interface SourcesCheck extends CheckResult {
   unchanged: boolean;
   receipts: { id: string; status: ReceiptStatus }[];
-  retryAfterSeconds?: number;
 }
 
-type Digests = Receipt["items"];
+const permissionsIn = (judgements: Judgement[]): Map<string, Permission> =>
+  new Map(judgements.flatMap((each) => (each.allow ? [[each.source.id, each] as const] : [])));
 
-/** Receipts that one fetch can check together: those of one thread, one file, or the same stretch of history. */
-const fetchKey = ({ source, kind, thread, items }: Receipt): string =>
-  JSON.stringify([source, kind, kind === "thread" ? thread : Object.keys(items)]);
-
-export async function checkSources(call: Call): Promise<SourcesCheck> {
+/** Without `content`, access alone is judged, and each receipt of an allowed source counts as valid. */
+export async function checkSources(call: Call, stopped: Refusal | undefined, content: boolean): Promise<SourcesCheck> {
+  const { run, context, ledger } = call;
   // Receipts first: a read that lands in between then adds a marker to check, never a receipt without one.
-  const receipts = await call.context.store.receipts(call.run);
-  const judged = await judgeSources(call, await call.context.store.markers(call.run));
-  const { digests, failures } = await fetchAll(call, receipts, judged);
-  const judgements = await confirmAll(call, judged);
+  const receipts = await context.store.receipts(run);
+  const saved = new SavedSources(call, await context.store.markers(run), content);
+  const first = stopped ? saved.markers.map(() => stopped) : await saved.judge();
+  const compared = content ? await compareAllowed(call, receipts, permissionsIn(first)) : undefined;
+  // Judged again after slow fetches: the requester may have left a channel meanwhile.
+  const judged = content ? await saved.settle(first) : first;
+  saved.audit(judged);
+  if (stopped && judged.length === 0) ledger.audit(undefined, stopped);
 
-  const statusOf = (receipt: Receipt): ReceiptStatus => {
-    const now = digests.get(fetchKey(receipt));
-    // What could not be checked counts as revoked: the host then starts afresh, or waits if it is told how long.
-    if (!now || !judgements.get(receipt.source)?.allow) return "revoked";
-    return Object.entries(receipt.items).every(([item, digest]) => now[item] === digest) ? "valid" : "changed";
-  };
-  const checked = receipts.map((receipt) => ({ id: receipt.id, status: statusOf(receipt) }));
-  return {
-    ...summarise(call, [...judgements.values(), ...failures]),
-    unchanged: checked.every(({ status }) => status === "valid"),
-    receipts: checked,
-  };
+  const allowed = permissionsIn(judged);
+  const marked = new Set(saved.markers.map(({ source }) => source));
+  const unproved = new Map<string, Refusal>();
+  const checked = receipts.map((receipt): SourcesCheck["receipts"][number] => {
+    const { id, source } = receipt;
+    const permission = allowed.get(source);
+    const same = compared?.get(receipt);
+    // No marker stands for it, so nothing has judged its source.
+    if (!marked.has(source)) unproved.set(source, refusal("source-unseen"));
+    if (!permission) return { id, status: "revoked" };
+    if (!same || same.ok) return { id, status: same?.value === false ? "changed" : "valid" };
+    // The bot's removal from a channel that is still public takes nothing from the requester or the audience.
+    if (same.error.kind !== "no_access" || !isPublic(permission.live))
+      unproved.set(source, afterFailedFetch(same.error));
+    return { id, status: "revoked" };
+  });
+  for (const [source, cause] of unproved) ledger.audit(source, cause);
+
+  const refusals = judged.filter((each) => !each.allow);
+  const unchecked = stopped ?? (refusals.length === 0 ? decisive([...unproved.values()]) : undefined);
+  const result = unchecked ? refusedResult(unchecked) : await saved.resultOf(refusals);
+  return { ...result, unchanged: checked.every(({ status }) => status === "valid"), receipts: checked };
 }
 
-/** The present digests of every allowed source's receipts, by `fetchKey`. */
-async function fetchAll(
-  call: Call,
+/** A long task's many fetches must not go ahead of other people's links. */
+function compareAllowed(
+  { context, run }: Call,
   receipts: Receipt[],
-  judgements: Map<string, Judgement>,
-): Promise<{ digests: Map<string, Digests>; failures: Refusal[] }> {
-  // Each group, as one receipt that holds the items of them all.
-  const groups = new Map<string, Receipt>();
-  for (const receipt of receipts) {
-    const key = fetchKey(receipt);
-    groups.set(key, { ...receipt, items: { ...groups.get(key)?.items, ...receipt.items } });
-  }
-  const digests = new Map<string, Digests>();
-  const failures: Refusal[] = [];
-  const queue = groups.entries();
-  const work = async (): Promise<void> => {
-    for (const [key, group] of queue) {
-      const judgement = judgements.get(group.source) ?? { allow: false, rule: "source-unseen" };
-      if (!judgement.allow) {
-        failures.push(judgement);
-        continue;
-      }
-      const now = await fetchDigests(call, judgement.source, group);
-      if (now.ok) digests.set(key, now.value);
-      else if (now.error.kind === "not_found" || now.error.kind === "unreadable") digests.set(key, {});
-      else {
-        const refusal = afterFailedLookup([now.error]);
-        failures.push(refusal);
-        call.ledger.audit(
-          group.source,
-          refusal.rule === "lookup-failed" ? { allow: false, rule: "fetch-failed" } : refusal,
-        );
-      }
-    }
-  };
-  await Promise.all(Array.from({ length: PARALLEL_FETCHES }, work));
-  return { digests, failures };
-}
-
-/** Checked again after slow fetches: the requester may have left a channel meanwhile. */
-async function confirmAll(call: Call, judgements: Map<string, Judgement>): Promise<Map<string, Judgement>> {
-  const confirm = async ([source, judgement]: [string, Judgement]): Promise<[string, Judgement]> => {
-    if (!judgement.allow) return [source, judgement];
-    const confirmed = await call.judge.confirm(judgement);
-    if (!confirmed.allow) call.ledger.audit(source, confirmed);
-    return [source, confirmed];
-  };
-  return new Map(await Promise.all([...judgements].map(confirm)));
-}
-
-async function fetchDigests(
-  { context }: Call,
-  source: Place,
-  { kind, thread, items }: Receipt,
-): Promise<Fetched<Digests>> {
-  const ids = Object.keys(items);
-  const [first] = ids;
-  if (first === undefined) return ok({});
-  const foreign = foreignSource(context, source.id);
-  if (foreign) {
-    const query = { message: thread ?? first, replies: MAX_FOREIGN_REPLIES };
-    const fetched = await foreign.platform.fetchThread({ ...source, id: foreign.conversation }, query);
-    return fetched.ok ? ok(digestsOf(messagesOf(fetched.value))) : fetched;
-  }
-  if (kind === "file") {
-    const file = await context.workspace.openFile(source, first);
-    return file.ok ? ok({ [first]: file.value.digest }) : file;
-  }
-  if (kind === "pins") {
-    const pins = await context.workspace.fetchPins(source);
-    return pins.ok ? ok(digestsOf(pins.value.messages)) : pins;
-  }
-  const messages = await context.workspace.fetchAgain(source, ids, thread);
-  return messages.ok ? ok(digestsOf(messages.value)) : messages;
+  allowed: Map<string, Permission>,
+): Promise<Map<Receipt, Comparison>> {
+  const priority = context.urgency.priority === "background" ? "background" : "read";
+  const wanted = receipts.flatMap((receipt) => {
+    const source = allowed.get(receipt.source)?.source;
+    return source ? { receipt, source } : [];
+  });
+  return compareReceipts(atUrgency(context, { ...context.urgency, priority }), wanted, run.task);
 }

@@ -48,7 +48,3 @@ export async function checkLinks(
   const unknown = urls.filter(({ hashes }) => !hashes.some((hash) => known.has(hash)));
   return { unknownLinks: [...new Set(unknown.map(({ url }) => url))], safeText: withInertUrls(text, unknown) };
 }
-
-/** Each URL in an answer, with the hashes under which a task may know it. */
-export const answerUrls = async (text: string): Promise<{ url: string; hashes: string[] }[]> =>
-  (await findUrls(text)).map(({ url, readings }) => ({ url, hashes: readings.map(hashOf) }));

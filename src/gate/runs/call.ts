@@ -1,16 +1,65 @@
+import type { Priority } from "../../domain/platform.js";
+import { DEFAULT_RULES, type ManagerRules } from "../../domain/rules.js";
 import type { Run, RunState } from "../../domain/run.js";
 import type { QuotaGrant } from "../../domain/store.js";
-import type { Judge } from "../access/judge.js";
-import type { GateContext } from "../context.js";
-import type { Ledger } from "./ledger.js";
+import { type Refusal, refusal } from "../../policy/rules.js";
+import { decideChange, endedBy, liveBindings } from "../../policy/switches.js";
+import { Judge, type Route } from "../access/judge.js";
+import { atUrgency, type CallContext, type GateContext } from "../context.js";
+import { Ledger } from "./ledger.js";
 
 /** One tool call on a run. It never leaves the gate, since `context` holds the platform and the store. */
 export interface Call {
-  context: GateContext;
+  context: CallContext;
   state: RunState;
   run: Run;
+  /** The defaults when the stored rules cannot be read, which refuses everything anyway. */
+  rules: ManagerRules;
   judge: Judge;
   ledger: Ledger;
+  /** Slack's action token. Only an agent's call has the key that opens it. */
+  actionToken?: string;
+  /** Reads the run again, and says whether it may still be given what this call decided. */
+  stoppedMeanwhile(): Promise<Refusal | undefined>;
+}
+
+export interface CallOptions {
+  /** For the audit trail. */
+  tool: string;
+  priority: Priority;
+  signal?: AbortSignal;
+  /** A read needs a run that has not ended. A check does not. */
+  isRead?: boolean;
+  /** The one place that a publication goes to. Without it, sources must reach everywhere that the task can write. */
+  destination?: string;
+}
+
+export function beginCall(gate: GateContext, state: RunState, options: CallOptions): Call {
+  const { run } = state;
+  const { requester, origin } = run;
+  const { tool, signal, isRead, destination } = options;
+  const priority = run.priority === "background" && !destination ? "background" : options.priority;
+  const waitUntilMs = performance.now() + (run.waitSeconds ?? gate.maxWaitSeconds) * 1000;
+  const context = atUrgency(gate, { priority, requester, waitUntilMs, signal });
+  const rules = state.rules === "unreadable" ? DEFAULT_RULES : state.rules;
+  const routes: [Route, ...Route[]] = destination
+    ? [{ requester, destinations: [destination] }]
+    : [{ requester, destinations: [...new Set([origin, ...run.destinations])] }, ...liveBindings(state, gate.now())];
+
+  async function stoppedMeanwhile(): Promise<Refusal | undefined> {
+    const later = await gate.store.runById(run.workspace, run.id, gate.now());
+    if (!later) return refusal("run-expired");
+    return decideChange(state, later, gate.now()) ?? (isRead ? endedBy(later, gate.now()) : undefined);
+  }
+
+  const judge = new Judge(context, { origin, routes, rules, stoppedBy: stoppedMeanwhile });
+  const ledger = new Ledger(context, run, tool, destination ?? origin);
+  return { context, state, run, rules, judge, ledger, stoppedMeanwhile };
+}
+
+/** From here on the call's Slack calls wait behind everyone else's, as a wide search should. */
+export function lowerPriority({ context }: Call): void {
+  Object.assign(context, atUrgency(context, { ...context.urgency, priority: "background" }));
 }
 
 export function takeQuota(

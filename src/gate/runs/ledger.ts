@@ -1,8 +1,9 @@
 import type { Traits } from "../../domain/facts.js";
-import { type Failed, outOfScope, refused, retryLater, runEnded } from "../../domain/failure.js";
-import type { AuditEntry, Grant, Receipt, Run } from "../../domain/run.js";
+import { type Failed, failed, outOfScope, refused, retryLater, runEnded } from "../../domain/failure.js";
+import type { AuditEntry, Grant, Json, Receipt, Run } from "../../domain/run.js";
 import type { CallRecord } from "../../domain/store.js";
-import { type Decision, type Refusal, RULES } from "../../policy/rules.js";
+import { type Decision, type Refusal, RULES, type Rule } from "../../policy/rules.js";
+import type { Permission } from "../access/judge.js";
 import type { GateContext } from "../context.js";
 import { writtenUrlHashes } from "../publication/urls.js";
 import { newId } from "./open.js";
@@ -14,15 +15,30 @@ const traitsOf = ({ kind, private: isPrivate, shared }: Traits): Traits => ({ ki
 
 /** What the caller is told. The rule itself goes only to the audit trail. */
 export function failureOf({ rule, retryAfterSeconds }: Refusal): Failed {
-  if (retryAfterSeconds !== undefined) return retryLater(retryAfterSeconds);
-  const { effect } = RULES[rule];
+  const { effect, says }: Rule = RULES[rule];
+  if (retryAfterSeconds !== undefined) return retryLater(retryAfterSeconds, says);
   if (effect === "out_of_scope") return outOfScope();
-  return effect === "run_ended" ? runEnded() : refused();
+  if (effect === "run_ended") return runEnded();
+  return says ? failed("refused", says) : refused();
 }
+
+const emptyRecord = (): Required<CallRecord> => ({
+  markers: [],
+  views: [],
+  receipts: [],
+  grants: [],
+  urlHashes: [],
+  audit: [],
+});
+
+type Counts = Pick<AuditEntry, "unknownLinks" | "maskedSecrets">;
 
 /** All that one call must leave in the store before its result may leave the gate. */
 export class Ledger {
-  readonly #record: CallRecord = { markers: [], receipts: [], grants: [], urlHashes: [], audit: [] };
+  /** The decisions under which the call's result shows something. */
+  readonly released: Permission[] = [];
+  #record = emptyRecord();
+  #counts: Counts = {};
   readonly #startedAtMs: number;
 
   /** `tool` and `destination` are for the audit trail. */
@@ -41,8 +57,12 @@ export class Ledger {
     return failureOf(refusal);
   }
 
-  audit(source: string | undefined, decision: Decision, read?: Pick<AuditEntry, "messages" | "receipt">): void {
-    const { id: run, task, requester } = this.run;
+  audit(
+    source: string | undefined,
+    decision: Decision & { facts?: Json },
+    read?: Pick<AuditEntry, "messages" | "receipt">,
+  ): void {
+    const { id: run, task, requester, host } = this.run;
     this.#record.audit.push({
       atMs: this.#startedAtMs,
       run,
@@ -55,20 +75,39 @@ export class Ledger {
       rule: decision.rule,
       messages: 0,
       durationMs: this.context.now() - this.#startedAtMs,
+      host,
+      facts: decision.facts,
       ...read,
+      ...this.#counts,
     });
+    this.#counts = {};
+  }
+
+  /** The next audit row carries these, so that a sum over the trail counts each once. */
+  count({ unknownLinks, maskedSecrets }: Counts): void {
+    this.#counts = { ...(unknownLinks && { unknownLinks }), ...(maskedSecrets && { maskedSecrets }) };
   }
 
   grant(grant: Grant): void {
     this.#record.grants.push(grant);
   }
 
-  mark(source: Traits & { id: string }): void {
-    this.#record.markers.push({ source: source.id, traits: traitsOf(source) });
+  /** `checkable`: a receipt holds digests of what was seen. */
+  mark(source: Traits & { id: string }, checkable: boolean): void {
+    const traits = traitsOf(source);
+    const { requester } = this.run;
+    this.#record.markers.push({ source: source.id, traits });
+    this.#record.views.push({
+      source: source.id,
+      requester,
+      private: traits.private,
+      shared: traits.shared,
+      checkable,
+    });
   }
 
   /** Gives the receipt's id. */
-  addReceipt(permission: Decision & { source: Traits & { id: string } }, draft: ReceiptDraft): string {
+  addReceipt(permission: Permission, draft: ReceiptDraft): string {
     const { source } = permission;
     const id = newId("rcpt");
     const whose = { id, run: this.run.id, atMs: this.context.now(), source: source.id, traits: traitsOf(source) };
@@ -86,6 +125,7 @@ export class Ledger {
   /** Rejects when the record is not on disk. Nothing that the call read may be returned then. */
   async commit(): Promise<void> {
     const record = this.#record;
+    this.#record = emptyRecord();
     if (Object.values(record).every((rows) => rows.length === 0)) return;
     await this.context.store.record(this.run, { ...record, urlHashes: [...new Set(record.urlHashes)] });
     for (const entry of record.audit) this.context.observer.decision(entry);

@@ -1,17 +1,22 @@
 import { randomBytes } from "node:crypto";
 import { isOffSlack } from "../../domain/facts.js";
+import { failed, type Outcome } from "../../domain/failure.js";
 import { sha256 } from "../../domain/hash.js";
-import type { Run, Scope } from "../../domain/run.js";
+import { ok } from "../../domain/result.js";
+import type { Run } from "../../domain/run.js";
 import type { GateContext } from "../context.js";
+import { sealActionToken } from "./action-token.js";
 
-export interface RunRequest {
-  requester: string;
-  origin: string;
-  task: string;
-  scope: Scope;
-  destinations: string[];
-  originIsSource: boolean;
+export const NO_SUCH_WORKSPACE = "workspace: this server serves no workspace with that id.";
+
+type Chosen = "requester" | "origin" | "task" | "scope" | "destinations" | "originIsSource";
+type Optional = "priority" | "waitSeconds" | "channels" | "ids" | "host";
+
+export interface RunRequest extends Pick<Run, Chosen | Optional> {
   ttlSeconds: number;
+  actionToken?: string;
+  /** A team id. By default, the first workspace of the settings. */
+  workspace?: string;
 }
 
 export interface OpenedRun {
@@ -22,14 +27,19 @@ export interface OpenedRun {
 
 export const newId = (prefix: string): string => `${prefix}_${randomBytes(12).toString("hex")}`;
 
-export async function openRun({ store, workspace, now }: GateContext, request: RunRequest): Promise<OpenedRun> {
-  const { ttlSeconds, ...fields } = request;
+export async function openRun(
+  { store, workspace, now }: GateContext,
+  request: RunRequest,
+): Promise<Outcome<OpenedRun>> {
+  const { ttlSeconds, actionToken, ...fields } = request;
+  if ((request.workspace ?? workspace.id) !== workspace.id) return failed("invalid_arguments", NO_SUCH_WORKSPACE);
   const openedAtMs = now();
   const expiresAtMs = openedAtMs + ttlSeconds * 1000;
   const run: Run = { ...fields, id: newId("run"), workspace: workspace.id, openedAtMs, expiresAtMs };
   const key = `rgk_${randomBytes(32).toString("base64url")}`;
+  if (actionToken) run.sealedActionToken = sealActionToken(actionToken, key);
   await store.openRun(run, sha256(key), originIsSource(run) ? [{ source: run.origin }] : []);
-  return { run: run.id, key, expiresAtMs };
+  return ok({ run: run.id, key, expiresAtMs });
 }
 
 export const originIsSource = (run: Run): boolean => run.originIsSource && !isOffSlack(run.origin);

@@ -1,0 +1,93 @@
+import { sha256 } from "../../domain/hash.js";
+import { type Fault, type Fetched, ok } from "../../domain/result.js";
+import type { Receipt } from "../../domain/run.js";
+import { messagesOf } from "../../domain/thread.js";
+import type { Place } from "../../policy/decide.js";
+import { digestsOf } from "../access/reads.js";
+import { type CallContext, foreignSource } from "../context.js";
+
+const PARALLEL_FETCHES = 8;
+const MAX_FOREIGN_REPLIES = 1_000;
+
+type Digests = Receipt["items"];
+
+/** Whether what a receipt holds still stands there unchanged, or why that could not be found out. */
+export type Comparison = Fetched<boolean>;
+
+/** Receipts that one fetch can check together: those of one thread, one file, or the same stretch of history. */
+const fetchKey = ({ source, kind, thread, items }: Receipt): string =>
+  JSON.stringify([source, kind, kind === "thread" ? thread : Object.keys(items)]);
+
+const isTransient = ({ kind }: Fault): boolean => kind === "rate_limited" || kind === "unavailable";
+
+/**
+ * Fetches again what each receipt holds, from its allowed source. With `task`, a comparison that Slack cuts short keeps
+ * what it has fetched, and the next one for that task goes on from there.
+ */
+export async function compareReceipts(
+  context: CallContext,
+  receipts: { receipt: Receipt; source: Place }[],
+  task?: string,
+): Promise<Map<Receipt, Comparison>> {
+  // Each group, as one receipt that holds the items of them all.
+  const groups = new Map<string, { receipt: Receipt; source: Place }>();
+  for (const { receipt, source } of receipts) {
+    const items = { ...groups.get(fetchKey(receipt))?.receipt.items, ...receipt.items };
+    groups.set(fetchKey(receipt), { receipt: { ...receipt, items }, source });
+  }
+
+  const progressKey = (key: string): string => sha256(JSON.stringify([task, key, groups.get(key)?.receipt.items]));
+  const found = new Map<string, Fetched<Digests>>();
+  const queue = groups.entries();
+  let cutShort: Fetched<Digests> | undefined;
+  const work = async (): Promise<void> => {
+    for (const [key, { receipt, source }] of queue) {
+      const kept = task === undefined ? undefined : context.checkProgress.get(progressKey(key));
+      const digests = kept ? ok(kept) : (cutShort ?? (await fetchDigests(context, source, receipt)));
+      if (!digests.ok && digests.error.kind === "rate_limited") cutShort = digests;
+      const gone = !digests.ok && (digests.error.kind === "not_found" || digests.error.kind === "unreadable");
+      found.set(key, gone ? ok({}) : digests);
+    }
+  };
+  await Promise.all(Array.from({ length: PARALLEL_FETCHES }, work));
+
+  if (task !== undefined) {
+    const unfinished = [...found.values()].some((digests) => !digests.ok && isTransient(digests.error));
+    for (const [key, digests] of found) {
+      if (unfinished && digests.ok) context.checkProgress.set(progressKey(key), digests.value, { noUpdateTTL: true });
+      else context.checkProgress.delete(progressKey(key));
+    }
+  }
+  return new Map(
+    receipts.map(({ receipt }) => {
+      const now = found.get(fetchKey(receipt)) ?? ok<Digests>({});
+      return [receipt, now.ok ? ok(Object.entries(receipt.items).every(([id, was]) => now.value[id] === was)) : now];
+    }),
+  );
+}
+
+async function fetchDigests(
+  context: CallContext,
+  source: Place,
+  { kind, thread, items }: Receipt,
+): Promise<Fetched<Digests>> {
+  const ids = Object.keys(items);
+  const [first] = ids;
+  if (first === undefined) return ok({});
+  const foreign = foreignSource(context, source.id);
+  if (foreign) {
+    const query = { message: thread ?? first, replies: MAX_FOREIGN_REPLIES };
+    const fetched = await foreign.platform.fetchThread({ ...source, id: foreign.conversation }, query);
+    return fetched.ok ? ok(digestsOf(messagesOf(fetched.value))) : fetched;
+  }
+  if (kind === "file") {
+    const file = await context.workspace.openFile(source, first);
+    return file.ok ? ok({ [first]: file.value.digest }) : file;
+  }
+  if (kind === "pins") {
+    const pins = await context.workspace.fetchPins(source);
+    return pins.ok ? ok(digestsOf(pins.value.messages)) : pins;
+  }
+  const messages = await context.workspace.fetchAgain(source, ids, thread);
+  return messages.ok ? ok(digestsOf(messages.value)) : messages;
+}
