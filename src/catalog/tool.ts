@@ -5,6 +5,7 @@ import type { ReadRequest } from "../gate/access/request.js";
 import type { Host } from "../gate/gate.js";
 import type { ToolGate } from "../gate/workspaces.js";
 import type { Image, QuotedText } from "../quote/fence.js";
+import { normaliseArguments } from "./arguments.js";
 
 const MAX_ECHOED_KEY = 40;
 
@@ -66,7 +67,7 @@ export function agentTool<Input extends z.ZodObject>({
     role: "agent",
     async call(gate, caller, args, signal) {
       if (caller.role !== "agent") return noSuchTool();
-      const parsed = parse(definition.input, args);
+      const parsed = parse(definition.input, normaliseArguments(definition.input, args));
       if (!parsed.ok) return parsed;
       const quoted = await gate.read(definition.name, caller.key, (request) => run(parsed.value, request), signal);
       return quoted.ok ? ok({ parts: [quoted.value.text], images: quoted.value.images }) : quoted;

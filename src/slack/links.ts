@@ -1,7 +1,7 @@
 import { CONVERSATION_ID } from "../domain/facts.js";
 import type { Message } from "../domain/message.js";
+import { MAX_URL_CHARACTERS, pastSignIn, placeOf } from "../domain/places.js";
 import type { Link } from "../domain/platform.js";
-import { MAX_URL_CHARACTERS, pastSignIn, placeOf } from "./paths.js";
 
 export interface Site {
   /** As auth.test gives it: `https://acme.slack.com/`. */

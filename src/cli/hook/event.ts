@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { PLACE_PATH, SLACK_HOST } from "../../domain/places.js";
 import { SetupError } from "../../domain/result.js";
 import { sessionTask } from "../session.js";
 import { ownWords } from "./own-words.js";
@@ -10,8 +11,6 @@ const EVENTS: unknown[] = ["UserPromptSubmit", "BeforeAgent"];
 const HUMAN_SOURCES: unknown[] = [undefined, "user", "sdk"];
 
 const ADDRESS = /https?:\/\/([\w.-]+)[:\d]*(?=(\/\S{0,200}))/gi;
-const SLACK_HOST = /(?:^|\.)slack(?:-gov)?\.com$/;
-const SLACK_PATH = /(?:archives|client|files|docs|lists)(?:\/|%2[Ff])+[A-Z][A-Z0-9]/;
 
 export interface PromptEvent {
   name: string;
@@ -50,6 +49,6 @@ export function mayLinkToSlack(prompt: string, linkHosts: string[]): boolean {
   if (/<#[CGD][A-Z0-9]+[|>]/.test(prompt)) return true;
   return [...prompt.matchAll(ADDRESS)].some(([, written = "", path = ""]) => {
     const host = written.toLowerCase();
-    return (SLACK_HOST.test(host) || linkHosts.includes(host)) && SLACK_PATH.test(path);
+    return (SLACK_HOST.test(host) || linkHosts.includes(host)) && PLACE_PATH.test(path);
   });
 }

@@ -1,5 +1,5 @@
 // Slack labels a mention or a link with the channel's name, which the reading credential may see and the requester not.
-import { placeIn } from "../paths.js";
+import { placeIn } from "../../domain/places.js";
 
 const CHANNEL = "[CGD][A-Z0-9]{1,31}";
 /** One level of brackets may nest. A label ends at the next bare bracket, which keeps the scan linear. */

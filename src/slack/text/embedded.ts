@@ -1,10 +1,8 @@
 // Slack embeds other conversations' messages, and files and list rows that have audiences of their own, in previews
 // that the poster did not write. Only the policy may open those, so at most their link is shown.
 import { CONVERSATION_ID } from "../../domain/facts.js";
-import { MAX_URL_CHARACTERS, placeIn } from "../paths.js";
+import { MAX_URL_CHARACTERS, placeIn, SLACK_HOST } from "../../domain/places.js";
 import { type Raw, string } from "./raw.js";
-
-const SLACK_HOST = /(?:^|\.)slack(?:-gov|-files)?\.com$/;
 
 const EMBEDDING_FIELDS = [
   ...["is_msg_unfurl", "is_reply_unfurl", "is_thread_root_unfurl", "is_file_attachment", "message_blocks"],

@@ -1,12 +1,17 @@
-// The one grammar of Slack's addresses. It says what a path names; links.ts decides whose workspace that is in.
-import { CONVERSATION_ID } from "../domain/facts.js";
+// The one grammar of Slack's addresses. It says what a path names; the adapter decides whose workspace that is in.
+import { CONVERSATION_ID } from "./facts.js";
 
 /** The URL parser takes quadratic time over a long host outside ASCII. */
 export const MAX_URL_CHARACTERS = 4000;
 
 const TEAM_ID = /^[TE][A-Z0-9]{1,31}$/;
 const FILE_ID = /^F[A-Z0-9]{1,31}$/;
-const FILE_AREAS: ReadonlySet<unknown> = new Set(["files", "docs", "lists"]);
+const FILE_AREAS = ["files", "docs", "lists"];
+
+export const SLACK_HOST = /(?:^|\.)slack(?:-gov)?\.com$/;
+
+/** Found in every path that names a place, with whatever prose around it, and in some that name none. */
+export const PLACE_PATH = new RegExp(`(?:archives|client|${FILE_AREAS.join("|")})(?:/|%2[Ff])+[A-Z][A-Z0-9]`);
 
 export type Place = {
   /** The path's first segment, such as `archives` or `client`. */
@@ -32,7 +37,7 @@ export function placeOf(url: URL): Place | undefined {
   const thread = url.searchParams.get("thread_ts") ?? "";
   const under = (segments: string[]) => ({ area, teams: segments.filter((segment) => TEAM_ID.test(segment)) });
 
-  if (FILE_AREAS.has(area)) return FILE_ID.test(id) ? { ...under([owner]), kind: "file", file: id } : undefined;
+  if (FILE_AREAS.includes(area)) return FILE_ID.test(id) ? { ...under([owner]), kind: "file", file: id } : undefined;
   const archives = path.indexOf("archives");
   if (archives >= 0) return inConversation(under(path.slice(0, archives)), path.slice(archives + 1), thread);
   if (area !== "client" || !TEAM_ID.test(owner)) return undefined;
