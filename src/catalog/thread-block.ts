@@ -20,6 +20,8 @@ export interface ThreadStyle {
   /** The header's first words, for a thread and for a lone message. */
   titles: [thread: string, message: string];
   ids?: boolean;
+  /** False when no link named a message. One that a link names is never shortened. */
+  byLink?: boolean;
   /** Replies that earlier pages showed. */
   shownBefore?: number;
   /** For another platform's thread, which no tool can page. */
@@ -39,7 +41,7 @@ export function quoteThread(
   source: Conversation,
   thread: Thread,
   view: NamedView,
-  { titles, ids, shownBefore = 0, platform }: ThreadStyle,
+  { titles, ids, byLink = true, shownBefore = 0, platform }: ThreadStyle,
 ): QuotedText {
   const { parent, permalink, stopped } = thread;
   const entries = messagesOf(thread).map(
@@ -47,7 +49,7 @@ export function quoteThread(
       message,
       ids,
       parent: message === parent,
-      whole: message.id === (thread.linked ?? parent).id && shownBefore === 0,
+      whole: byLink && message.id === (thread.linked ?? parent).id,
       linked: message !== parent && message.id === thread.linked?.id,
     }),
   );

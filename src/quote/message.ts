@@ -73,8 +73,11 @@ function wholePreview({ title, details }: Preview, view: View): CleanText {
   return line`[link preview] ${text.replaceAll(`\n${INDENT}`, `\n${INDENT}> `) as CleanText}`;
 }
 
-const previewTitle = ({ title }: Preview, view: View): CleanText =>
-  line`[link preview] ${shorten(spansText(title, view), MAX_TITLE_BYTES)}`;
+/** Nothing when the message has used the title already, as its link's label. */
+function previewTitle({ title }: Preview, said: CleanText, view: View): CleanText {
+  const text = spansText(title, view);
+  return said.includes(`${text} (http`) ? line`` : line`[link preview] ${shorten(text, MAX_TITLE_BYTES)}`;
+}
 
 const stacked = (texts: CleanText[]): CleanText => texts.filter((text) => text !== "").join(`\n${INDENT}`) as CleanText;
 
@@ -90,7 +93,10 @@ export function contentOf({ body, previews = [], files }: Message, view: View): 
 /** The same as a listing shows it. `cut` is true when some of the author's own text is missing. */
 export function briefContentOf({ body, previews = [], files }: Message, view: View): { text: CleanText; cut: boolean } {
   const { text, cut } = briefOf(spansText(body, view));
-  const rest = [...previews.map((one) => previewTitle(one, view)), ...files.map((file) => attachedFile(file, view))];
+  const rest = [
+    ...previews.map((one) => previewTitle(one, text, view)),
+    ...files.map((file) => attachedFile(file, view)),
+  ];
   return { text: stacked([text, ...rest]), cut };
 }
 

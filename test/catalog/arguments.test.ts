@@ -19,15 +19,30 @@ test.each([
   [{ channels: [""] }, {}],
   [{ name: "" }, { name: "" }],
   [{ name: null }, {}],
-  [{ limit: " 20", ids: "False" }, { limit: 20, ids: false }],
-  [{ name: "true", ts: "20" }, { name: "true", ts: "20" }],
-  [{ name: 404, ts: 1789439332.0611 }, { name: "404", ts: "1789439332.061100" }],
+  [
+    { limit: " 20", ids: "False" },
+    { limit: 20, ids: false },
+  ],
+  [
+    { name: "true", ts: "20" },
+    { name: "true", ts: "20" },
+  ],
+  [
+    { name: 404, ts: 1789439332.0611 },
+    { name: "404", ts: "1789439332.061100" },
+  ],
   [{ channels: "#ops" }, { channels: ["#ops"] }],
   [{ channels: "#ops, C1" }, { channels: ["#ops", "C1"] }],
   [{ channels: '["#ops", ""]' }, { channels: ["#ops"] }],
-  [{ limit: "0x10", ids: "maybe", channels: "[#ops" }, { limit: "0x10", ids: "maybe", channels: "[#ops" }],
+  [
+    { limit: "0x10", ids: "maybe", channels: "[#ops" },
+    { limit: "0x10", ids: "maybe", channels: "[#ops" },
+  ],
   [{ toolCallId: "1", sessionId: "2", action: "send", chatInput: "hi", wait_for_previous: true }, {}],
-  [{ other: "", toString: null }, { other: "", toString: null }],
+  [
+    { other: "", toString: null },
+    { other: "", toString: null },
+  ],
 ])("%j is read as %j", (given, expected) => expect(normaliseArguments(input, given)).toEqual(expected));
 
 test("a thread is read from arguments as models send them", async () => {
@@ -40,7 +55,12 @@ test("a thread is read from arguments as models send them", async () => {
 
 test("a search with an empty query and an author still works", async () => {
   const { read } = await reading();
-  const { text } = await read("slack_search", { query: "", author: "U0SAM", channels: "C0FRONT", oldest: "2020-01-01" });
+  const { text } = await read("slack_search", {
+    query: "",
+    author: "U0SAM",
+    channels: "C0FRONT",
+    oldest: "2020-01-01",
+  });
   expect(text).toContain("Sam: ");
 });
 

@@ -27,6 +27,8 @@ describe("mrkdwn", () => {
     ["<https://a.example/?x=1&amp;y=2|the plan>", "the plan (https://a.example/?x=1&y=2)"],
     ["<https://a.example> <http://a.example/|a.example>", "https://a.example http://a.example/"],
     ["<https://a.example/long/path|a.example/lo…th>", "https://a.example/long/path"],
+    ["<https://www.a.example/long/path|https://a.example/[…]th>", "https://www.a.example/long/path"],
+    ["<https://a.example/long/path|a.example/lo...>", "https://a.example/long/path"],
     ["<https://b.example|https://a.example>", "https://a.example (https://b.example)"],
     ["<mailto:a@b.example|a@b.example>", "a@b.example"],
     ["`ping <http://a.example|a.example>`", "`ping a.example`"],

@@ -24,6 +24,7 @@ export const slackThread = agentTool({
     // The first page has shown the linked reply.
     const thread = before ? { ...fetched.value, linked: undefined } : fetched.value;
     const view = await request.view({ messages: messagesOf(thread) });
-    return ok(quoteThread(conversation, thread, view, { titles: ["Thread", "Message"], ids: args.ids, shownBefore }));
+    const style = { ids: args.ids, byLink: args.link !== undefined && !before, shownBefore };
+    return ok(quoteThread(conversation, thread, view, { titles: ["Thread", "Message"], ...style }));
   },
 });

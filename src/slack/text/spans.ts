@@ -86,9 +86,9 @@ const withoutScheme = (url: string): string => url.replace(/^(?:https?:\/\/|mail
 
 /** Slack labels a typed address with that address, and shortens a long one around an ellipsis. */
 function repeatsUrl(label: string, url: string): boolean {
-  const [shown, address] = [withoutScheme(label), withoutScheme(url)];
+  const [shown = "", address = ""] = [label, url].map((text) => withoutScheme(text.trim()).replace(/^www\./, ""));
   if (shown === address) return true;
-  const [start = "", end, ...more] = shown.split("…", 3);
+  const [start = "", end, ...more] = shown.split(/\[?…\]?|\.{3}/, 3);
   return end !== undefined && more.length === 0 && address.startsWith(start) && address.endsWith(end);
 }
 
