@@ -1,5 +1,5 @@
 import type { Conversation, Credential, Person } from "../domain/facts.js";
-import type { Workspace } from "../domain/platform.js";
+import type { Urgency, Workspace } from "../domain/platform.js";
 import type { Observations } from "../domain/probe.js";
 import type { Fetched, Result, SetupError } from "../domain/result.js";
 import type { Controls, Store } from "../domain/store.js";
@@ -19,10 +19,12 @@ export interface OpenedStore {
   location: string;
 }
 
-export type Lookups = Pick<
-  Workspace,
-  "withUrgency" | "person" | "describe" | "publicChannels" | "channelsOf" | "groupMembers" | "groupNames" | "roster"
->;
+type Lookup =
+  "person" | "describe" | "publicChannels" | "channelsOf" | "allMembers" | "groupMembers" | "groupNames" | "roster";
+
+export interface Lookups extends Pick<Workspace, Lookup> {
+  withUrgency(urgency: Urgency): Lookups;
+}
 
 export interface Connection {
   gate: Gate;

@@ -38,6 +38,11 @@ export function addRules(program: Command): void {
     .action(async (version: number | undefined, flags: RulesFlags) =>
       (await load()).runShowRules(version, flags, process.env),
     );
+  add("try", "replay the last week's decisions under a file's rules; it changes nothing", "try rules.json")
+    .argument("<file>", FILE)
+    .action(async (file: string, flags: RulesFlags) =>
+      (await import("../manager/try-rules.js")).runTryRules(file, flags, process.env),
+    );
   changing(add("apply", "make a file's rules the rules in force", "apply rules.json --reason 'Keep #hr out'"))
     .argument("<file>", FILE)
     .action(async (file: string, flags: RulesFlags) => (await load()).runApplyRules(file, flags, process.env));

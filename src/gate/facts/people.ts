@@ -8,7 +8,11 @@ import type { LiveFacts } from "./live-facts.js";
 const MAX_APPS = 5;
 
 /** A group that Slack does not know holds nobody. One that cannot be read matters only if no other holds the person. */
-export async function isInAnyGroup(workspace: Workspace, groups: string[], person: string): Promise<Fetched<boolean>> {
+export async function isInAnyGroup(
+  workspace: Pick<Workspace, "groupMembers">,
+  groups: string[],
+  person: string,
+): Promise<Fetched<boolean>> {
   const answers = await Promise.all(groups.map((group) => workspace.groupMembers(group)));
   if (answers.some((members) => members.ok && members.value.has(person))) return ok(true);
   return answers.filter((members) => !members.ok).find(({ error }) => error.kind !== "not_found") ?? ok(false);
@@ -22,8 +26,8 @@ interface AudienceQuery {
 
 /** One fact about how the destination's people stand to the source. Both member lists are live. */
 export async function gatherAudience(
-  workspace: Workspace,
-  facts: LiveFacts,
+  workspace: Pick<Workspace, "roster" | "person">,
+  facts: Pick<LiveFacts, "members">,
   { fact, source, destination }: AudienceQuery,
 ): Promise<Fetched<Dated<Audience>>> {
   const [members, roster] = await Promise.all([
@@ -50,7 +54,7 @@ export async function gatherAudience(
   });
 }
 
-async function areAllApps(workspace: Workspace, ids: string[]): Promise<Fetched<boolean>> {
+async function areAllApps(workspace: Pick<Workspace, "person">, ids: string[]): Promise<Fetched<boolean>> {
   if (ids.length > MAX_APPS) return ok(false);
   for (const id of ids) {
     const person = await workspace.person(id);
