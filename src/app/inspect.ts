@@ -1,5 +1,5 @@
 import type { InspectedWorkspace, Inspection } from "../admin/installation.js";
-import { attempt } from "../domain/result.js";
+import { attempt, ok } from "../domain/result.js";
 import { type Client, openClient } from "../slack/client.js";
 import { connectSlack, type SlackOptions } from "../slack/connect.js";
 import { botTokenOf, type CheckedBot, checkAccount, checkAccountAlone, checkBot } from "../slack/credentials.js";
@@ -66,7 +66,7 @@ const tryLookups = (options: SlackOptions, { userId }: CheckedBot): Promise<Insp
     const [person, channels] = await Promise.all([workspace.person(userId), workspace.channelsOf(userId)]).finally(
       close,
     );
-    return { person, channels };
+    return { person, channels: channels.ok ? ok(channels.value.value) : channels };
   });
 
 async function inspectWorkspace(env: Env, prefix: string): Promise<InspectedWorkspace> {

@@ -1,4 +1,4 @@
-import type { Conversation, Credential, Person } from "./facts.js";
+import type { Conversation, Person } from "./facts.js";
 import type { Bookmark, FileContent, FileInfo, Message, Span } from "./message.js";
 import type { Fault, Fetched } from "./result.js";
 
@@ -107,13 +107,6 @@ export interface Described extends Conversation {
   purpose: Span[];
 }
 
-/** One credential's view of a conversation. `members` is the first page only. */
-export interface Sighting {
-  conversation: Described;
-  members: Page<string>;
-  credential: Credential;
-}
-
 export interface Pins {
   messages: Message[];
   /** How many pins are something else, such as a file pinned without its message. */
@@ -190,9 +183,6 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   lookUpAccess(query: AccessQuery): Promise<Fetched<AccessFacts>>;
   /** `not_found` for a user that the workspace does not know. */
   person(id: string): Promise<Fetched<Person>>;
-  /** Facts and first members, by the same parallel calls whatever the conversation is. `no_access` when unseen. */
-  sight(conversation: string, role: "origin" | "other"): Promise<Fetched<Sighting>>;
-  members(conversation: string, credential: Credential, cursor?: string): Promise<Fetched<Page<string>>>;
   members(source: Conversation, cursor?: string): Promise<Fetched<Page<string>>>;
   /** Live, and never a part of the list. A conversation too large to list is a `final` fault. */
   allMembers(source: Conversation): Promise<Fetched<Set<string>>>;
@@ -221,9 +211,7 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
 
   publicChannels(cursor?: string): Promise<Fetched<Page<Conversation>>>;
   /** Every channel that the user is in and a credential can see. Never a part of that list. */
-  channelsOf(user: string): Promise<Fetched<Conversation[]>>;
-  /** As `channelsOf`, with the time at which its first page was asked for. */
-  datedChannelsOf(user: string): Promise<Fetched<Dated<Conversation[]>>>;
+  channelsOf(user: string): Promise<Fetched<Dated<Conversation[]>>>;
   /** Custom emoji, each with the name it is an alias of. */
   emoji(): Promise<Fetched<{ name: string; alias?: string }[]>>;
 }

@@ -7,7 +7,7 @@ import { isTransient } from "./paging.js";
 import { asReader, type Login, type Session } from "./session.js";
 import { parseMrkdwn } from "./text/index.js";
 
-export function toDescribed(raw: SlackConversation, login: Login, session: Session): Described {
+function toDescribed(raw: SlackConversation, login: Login, session: Session): Described {
   const conversation = toConversation(raw, login, session);
   // A group DM's purpose lists its members, as its name does.
   const notes = !raw.is_im && conversation.kind === "channel" ? raw : undefined;

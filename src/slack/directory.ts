@@ -52,10 +52,7 @@ async function listChannelsOf(session: Session, user: string): Promise<Fetched<D
   return fault ? fail(fault) : ok({ value: [...byId.values()], askedAtMs });
 }
 
-type Directory = Pick<
-  Workspace,
-  "person" | "appName" | "groupNames" | "publicChannels" | "channelsOf" | "datedChannelsOf" | "emoji"
->;
+type Directory = Pick<Workspace, "person" | "appName" | "groupNames" | "publicChannels" | "channelsOf" | "emoji">;
 
 /** People, apps, user groups, channel lists and emoji, each asked for when needed. */
 export function openDirectory(session: Session): Directory {
@@ -85,12 +82,7 @@ export function openDirectory(session: Session): Directory {
       return ok({ items, ...(next && { next }) });
     },
 
-    datedChannelsOf: (user) => listChannelsOf(session, user),
-
-    async channelsOf(user) {
-      const list = await listChannelsOf(session, user);
-      return list.ok ? ok(list.value.value) : list;
-    },
+    channelsOf: (user) => listChannelsOf(session, user),
 
     async emoji() {
       const answer = await api.call("emoji.list", {}, EmojiAnswer);

@@ -19,7 +19,6 @@ import { fetchAgain, fetchMessage, RawMessage, type Reader, toMessages } from ".
 import { Roster } from "./roster.js";
 import { openSearchIndex } from "./search-index.js";
 import { asReader, type Session } from "./session.js";
-import { openSight } from "./sight.js";
 import { fetchThread } from "./thread.js";
 
 export interface WorkspaceOptions extends FactsOptions {
@@ -108,18 +107,11 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
 
     lookUpAccess: (query) => lookUpAccess(shared, urgency, query),
     describe: (id) => describeForName(session, channelFacts, id),
-    members(source: Conversation | string, second?: string, third?: string) {
-      const page =
-        (id: string, cursor?: string) =>
-        async ({ api }: { api: Reader["api"] }) =>
-          (await askMembers(api, id, cursor)).value;
-      if (typeof source !== "string") return readMembers(source, page(source.id, second));
-      return page(source, third)(second === "account" ? (session.account ?? bot) : bot);
-    },
+    members: (source, cursor) =>
+      readMembers(source, async ({ api }) => (await askMembers(api, source.id, cursor)).value),
     allMembers: (source) => readMembers(source, ({ api }) => askAllMembers(api, source.id)),
     groupMembers: (group) => roster.groupMembers(asker, group),
     roster: () => roster.people(asker),
-    ...openSight(session, channelFacts),
     ...openDirectory(session),
     searchIndex: (requester, actionToken) => openSearchIndex(session, requester, actionToken),
 

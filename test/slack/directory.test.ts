@@ -68,7 +68,7 @@ describe("a user's channels", () => {
     const { slack, data } = await connected({ withAccount: true, maxPageSize: 2 });
     data.addChannel({ id: "C0BOTONLY", private: true, members: ["U0SAM", "U0BOT"] });
     data.addChannel({ id: "C0UNSEEN", private: true, members: ["U0SAM"] });
-    const channels = value(await slack.channelsOf("U0SAM"));
+    const channels = value(await slack.channelsOf("U0SAM")).value;
     expect(Object.fromEntries(channels.map(({ id, reader }) => [id, reader]))).toEqual({
       C0GENERAL: "account",
       C0FRONT: "account",
@@ -91,7 +91,12 @@ describe("a user's channels", () => {
     const { data } = await connected();
     const botToken = data.addToken({ user: "U0BOT", scopes: ["channels:read"] });
     const { slack } = await connected({ workspace: data, slack: { botToken } });
-    expect(ids(value(await slack.channelsOf("U0DANA")))).toEqual(["C0GENERAL", "C0FRONT", "C0DESIGN", "C0PARTNER"]);
+    expect(ids(value(await slack.channelsOf("U0DANA")).value)).toEqual([
+      "C0GENERAL",
+      "C0FRONT",
+      "C0DESIGN",
+      "C0PARTNER",
+    ]);
   });
 });
 

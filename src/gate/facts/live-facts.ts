@@ -97,7 +97,7 @@ export class LiveFacts {
 
   /** The channels that the requester is in. Deciding on any of them then takes no further lookup. */
   requestersChannels(): Promise<Fetched<Conversation[]>> {
-    this.#ownChannels ??= this.#workspace.datedChannelsOf(this.query.requester).then((listed) => {
+    this.#ownChannels ??= this.#workspace.channelsOf(this.query.requester).then((listed) => {
       if (!listed.ok) return listed;
       const { value: channels, askedAtMs } = listed.value;
       this.learn(
