@@ -42,7 +42,7 @@ const visible = (text: string): string => text.toWellFormed().replace(HIDDEN, ""
 
 /** The manager's rule. A tool's request and its view both carry it, and only `false` turns masking off. */
 export interface Masking {
-  readonly maskSecrets?: boolean;
+  readonly maskSecrets: boolean;
 }
 
 /** Every cleaner starts here. Secrets are masked once nothing can hide in them, and before anything is cut. */

@@ -19,6 +19,7 @@ import { fetchAgain, fetchMessage, RawMessage, type Reader, toMessages } from ".
 import { Roster } from "./roster.js";
 import { openSearchIndex } from "./search-index.js";
 import { asReader, type Session } from "./session.js";
+import { safeLabel } from "./text/channel-labels.js";
 import { fetchThread } from "./thread.js";
 
 export interface WorkspaceOptions extends FactsOptions {
@@ -42,7 +43,12 @@ async function fetchPins(reader: Reader): Promise<Fetched<Pins>> {
 async function fetchBookmarks({ api, channel }: Reader): Promise<Fetched<Bookmark[]>> {
   const answer = await api.call("bookmarks.list", { channel_id: channel }, BookmarksAnswer);
   if (!answer.ok) return answer;
-  return ok(answer.value.bookmarks.map(({ title, link }) => ({ title: title ?? "", ...(link && { url: link }) })));
+  return ok(
+    answer.value.bookmarks.map(({ title, link }) => ({
+      title: safeLabel(title ?? "", link ?? ""),
+      ...(link && { url: link }),
+    })),
+  );
 }
 
 /** What all urgencies of one workspace have in common. */

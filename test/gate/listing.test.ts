@@ -133,3 +133,10 @@ test("a list row's preview that embeds a private channel's message is its link a
   const ts = post({ text: "See", attachments: [{ from_url, list_record: { record: { fields } } }] });
   expect(await lines("slack_message", { ts })).toEqual(["Sam: See", `  ${from_url} [ts ${ts} · by U0SAM]`]);
 });
+
+test("a bookmark's title names no channel", async () => {
+  const { data, lines } = await quiet();
+  const link = "https://acme.slack.com/archives/C0HIDDEN/p1789000000000100";
+  data.addBookmark(channel, { title: "Message in #layoffs", link });
+  expect((await lines("slack_channel_info", { include: ["bookmarks"] })).at(-1)).toBe(`- Message in #C0HIDDEN ${link}`);
+});

@@ -41,5 +41,8 @@ export function returning(raw: string) {
   fence({ header: [], body: [raw], notes: [] });
   // @ts-expect-error nor does a line
   line`- ${raw}`;
-  agentTool({ ...tool, run: async () => ok(fence({ header: [], body: [line`- ${cleanText(raw, {})}`], notes: [] })) });
+  agentTool({
+    ...tool,
+    run: async () => ok(fence({ header: [], body: [line`- ${cleanText(raw, { maskSecrets: true })}`], notes: [] })),
+  });
 }

@@ -28,8 +28,7 @@ export const slackMessage = agentTool({
     const message = fetched.value;
     // Those who reacted are named as people who are mentioned are.
     const reactors = message.reactions.flatMap(({ people = [] }) => people.map((person) => ({ person })));
-    const previewed = message.previews?.flatMap(({ title, details }) => [...title, ...details]) ?? [];
-    const view = await request.view({ messages: [message], spans: [...previewed, ...reactors] });
+    const view = await request.view({ messages: [message], spans: reactors });
     const maxBytes = MAX_BODY_BYTES - FRAME_BYTES;
     const page = pageLongText(contentOf(message, view), { cursor: args.cursor, maxBytes, subject: message.id });
     if (!page.ok) return page;
