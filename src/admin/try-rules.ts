@@ -73,7 +73,8 @@ async function requesterWarning(id: string, lookups: TrialLookups): Promise<stri
     : undefined;
 }
 
-async function warningsOn(rules: ManagerRules, lookups: TrialLookups): Promise<string[]> {
+/** Entries that name nothing, and so most likely hold a slip. */
+export async function warningsOn(rules: ManagerRules, lookups: TrialLookups): Promise<string[]> {
   if (lookups.failure) return [`Slack could not be asked, so no name or group was checked. ${lookups.failure}`];
   const warnings: string[] = [];
   for (const field of ["requesters", "deny", "confine"] as const) {

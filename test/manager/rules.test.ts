@@ -41,12 +41,16 @@ test("rules are shown, applied, listed and restored with no token, and a bad fil
 test("rules go to the token's workspace; without a token, to one that is named", async () => {
   const { env, store } = await directGate();
   for (const workspace of ["T1", "T2"]) await store.openRun(run({ id: workspace, workspace }), workspace, []);
-  const file = await rulesFile({ files: false });
+  const file = await rulesFile({ deny: ["#secrte"] });
   expect(await onStore(env, "rules", "apply", file)).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("T1 or T2"),
   });
-  expect((await readgate(["rules", "apply", file], env)).stdout).toContain("T0ACME");
+  expect(await readgate(["rules", "apply", file], env)).toEqual({
+    code: 0,
+    stdout: expect.stringContaining("T0ACME"),
+    stderr: expect.stringContaining("#secrte matches no channel"),
+  });
   expect((await onStore(env, "rules", "apply", file, "--workspace", "T22")).stderr).toContain("no runs of T22");
 });
 

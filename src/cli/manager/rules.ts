@@ -2,8 +2,10 @@ import { createReadStream } from "node:fs";
 import type { Installation } from "../../admin/installation.js";
 import { type Applied, applyRules, restoreRules, rulesHistory, rulesVersion, showRules } from "../../admin/rules.js";
 import { MAX_RULES_BYTES, readRulesFile } from "../../admin/rules-file.js";
+import { TrialLookups } from "../../admin/trial-lookups.js";
+import { warningsOn } from "../../admin/try-rules.js";
 import { count } from "../../admin/words.js";
-import { chooseWorkspace } from "../../admin/workspaces.js";
+import { chooseWorkspace, unknownWorkspaceWarning } from "../../admin/workspaces.js";
 import type { Env } from "../../app/settings.js";
 import { SetupError, UsageError } from "../../domain/result.js";
 import type { ManagerRules } from "../../domain/rules.js";
@@ -58,6 +60,7 @@ export const runShowRules = (asked: number | undefined, flags: RulesFlags, env: 
       asked === undefined
         ? await showRules(installation, workspace)
         : orUsageError(await rulesVersion(installation, workspace, asked));
+    for (const warning of flags.workspace ? await unknownWorkspaceWarning(installation, workspace) : []) warn(warning);
     if (rules === "unreadable") {
       throw new SetupError(
         `Version ${version} of the rules of ${workspace} cannot be read. While it is the newest, everything is refused. Run \`readgate rules apply\` or \`readgate rules restore\`.`,
@@ -92,6 +95,9 @@ export async function runApplyRules(file: string, flags: RulesFlags, env: Env): 
   await inWorkspace(flags, env, async (installation, workspace) => {
     const applied = await applyRules(installation, workspace, rules, noteOf(flags, env), flags.basedOn);
     reportApplied(orUsageError(applied), workspace, flags);
+    // Afterwards, so that a slow Slack does not hold the rules back. A mistyped name would otherwise deny nothing in silence.
+    const lookups = await TrialLookups.open(installation, workspace);
+    for (const warning of lookups.failure ? [] : await warningsOn(rules, lookups)) warn(warning);
   });
 }
 
