@@ -53,7 +53,7 @@ async function decideAgain(recorded: AccessFacts, lookups: TrialLookups): Promis
   if (isPublic(source) && !source.hasRequester && decide(facts).rule === "confined-source") {
     const joined = await lookups.channelsOf(requester.id);
     if (!joined.ok) return fail(UNKNOWN.membership);
-    facts = { ...facts, source: { ...source, hasRequester: joined.value.some(({ id }) => id === source.id) } };
+    facts = { ...facts, source: { ...source, hasRequester: joined.value.value.some(({ id }) => id === source.id) } };
   }
   const fact = audienceNeeded(facts);
   if (fact && typeof destination === "object" && facts.audience?.[fact] === undefined) {

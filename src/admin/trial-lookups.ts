@@ -42,8 +42,7 @@ export class TrialLookups {
 
   person = (id: string): Promise<Fetched<Person>> => this.ask("person", id, (slack) => slack.person(id));
 
-  channelsOf = (user: string): Promise<Fetched<Conversation[]>> =>
-    this.ask("channels of", user, (slack) => slack.channelsOf(user));
+  channelsOf: Lookups["channelsOf"] = (user) => this.ask("channels of", user, (slack) => slack.channelsOf(user));
 
   allMembers: Lookups["allMembers"] = (place) => this.ask("members", place.id, (slack) => slack.allMembers(place));
 
@@ -66,7 +65,7 @@ export class TrialLookups {
   private async list(): Promise<{ channels: Map<string, Conversation>; whole: boolean }> {
     const users = Object.values(this.connection?.users ?? {}).filter((user) => user !== undefined);
     const joined = await Promise.all(users.map(this.channelsOf));
-    const found = joined.flatMap((list) => (list.ok ? list.value : []));
+    const found = joined.flatMap((list) => (list.ok ? list.value.value : []));
     let whole = joined.every((list) => list.ok);
     let cursor: string | undefined;
     do {
