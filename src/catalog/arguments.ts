@@ -11,6 +11,7 @@ const NUMBER = /^-?\d{1,15}(?:\.\d{1,15})?$/;
 const isBlank = (value: unknown): boolean => value === null || (typeof value === "string" && value.trim() === "");
 
 function typeOf({ _zod: { def } }: z.core.$ZodType): string {
+  if ("out" in def) return typeOf(def.out as z.core.$ZodType);
   return "innerType" in def ? typeOf(def.innerType as z.core.$ZodType) : def.type;
 }
 

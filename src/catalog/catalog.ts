@@ -4,7 +4,7 @@ import type { ToolGate } from "../gate/workspaces.js";
 import { slackChannelInfo } from "./agent/channel-info.js";
 import { slackChannels } from "./agent/channels.js";
 import { slackEmoji } from "./agent/emoji.js";
-import { slackFile } from "./agent/file.js";
+import { slackFile } from "./agent/file/tool.js";
 import { slackHistory } from "./agent/history.js";
 import { slackMessage } from "./agent/message.js";
 import { slackSearch } from "./agent/search/tool.js";

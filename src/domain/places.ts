@@ -1,11 +1,10 @@
 // The one grammar of Slack's addresses. It says what a path names; the adapter decides whose workspace that is in.
-import { CONVERSATION_ID } from "./facts.js";
+import { CONVERSATION_ID, FILE_ID } from "./facts.js";
 
 /** The URL parser takes quadratic time over a long host outside ASCII. */
 export const MAX_URL_CHARACTERS = 4000;
 
 const TEAM_ID = /^[TE][A-Z0-9]{1,31}$/;
-const FILE_ID = /^F[A-Z0-9]{1,31}$/;
 const FILE_AREAS = ["files", "docs", "lists"];
 
 export const SLACK_HOST = /(?:^|\.)slack(?:-gov)?\.com$/;

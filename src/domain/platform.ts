@@ -7,7 +7,7 @@ export type Link = { url: string; index: number } & (
   | { kind: "message"; conversation: string; message: string; thread?: string }
   /** A channel link, or a mention with the channel's own URL as its `url`. */
   | { kind: "channel"; conversation: string }
-  /** A file, canvas or list. It names no conversation, so its audience cannot be known. */
+  /** A file, canvas or list. It names no conversation: its source is one that it is shared to. */
   | { kind: "file"; file: string }
 );
 
@@ -105,6 +105,8 @@ export type SearchIndex = (query: IndexQuery, cursor?: string) => Promise<Fetche
 export interface Described extends Conversation {
   topic: Span[];
   purpose: Span[];
+  /** The file ids of its own canvases. */
+  canvases: string[];
 }
 
 export interface Pins {
@@ -113,8 +115,25 @@ export interface Pins {
   others: number;
 }
 
-export interface OpenedFile extends LoadedFile {
+/** A conversation that a file is shared to. */
+export interface FileShare {
+  conversation: string;
+  isPublic: boolean;
+  /** By the requester's own list of channels and group DMs. It only picks candidates, and proves nothing. */
+  hasRequester: boolean;
+  /** The parents of the threads that hold it. */
+  threads: string[];
+}
+
+/** A file that is there and shared. Its content has not been fetched yet. */
+export interface OpenedFile {
   info: FileInfo;
+  permalink: string;
+  /** Changes when the platform shows that the file was edited. */
+  version: string;
+  /** The digests of a receipt that covered `info` alone. */
+  infoDigests: [current: string, ...earlier: string[]];
+  load(): Promise<Fetched<LoadedFile>>;
 }
 
 export interface LoadedFile {
@@ -203,6 +222,8 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   fetchAgain(source: Conversation, ids: string[], thread?: string): Promise<Fetched<Message[]>>;
   fetchPins(source: Conversation): Promise<Fetched<Pins>>;
   fetchBookmarks(source: Conversation): Promise<Fetched<Bookmark[]>>;
+  /** The same calls for every file, and an empty list for one that is missing or unseen. */
+  fileShares(file: string, requester: string): Promise<Fetched<FileShare[]>>;
   /** `not_found` unless the platform shows the file as shared to `source`. */
   openFile(source: Conversation, file: string): Promise<Fetched<OpenedFile>>;
 

@@ -80,7 +80,10 @@ export interface View {
   checkable: boolean;
 }
 
-/** Widens the `linked` scope: a thread quoted in the task, or a whole channel for the requester who named it. */
+/**
+ * Widens the `linked` scope: a thread quoted in the task, or a whole channel for the requester who named it. A file that
+ * they linked is granted like a channel, with its own id as `conversation`.
+ */
 export type Grant = { conversation: string; thread: string } | { conversation: string; requester: string };
 
 export interface Receipt {

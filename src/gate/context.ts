@@ -5,6 +5,7 @@ import type { Receipt } from "../domain/run.js";
 import type { Store } from "../domain/store.js";
 import type { Zone } from "../domain/zone.js";
 import { ChannelIndex, NAME_FRESH_MS } from "./facts/channel-index.js";
+import { FileCache } from "./runs/file-cache.js";
 
 /** Long enough for a check of several hundred threads to finish at Slack's pace. */
 const CHECK_PROGRESS_MS = 600_000;
@@ -33,6 +34,7 @@ export interface GateContext extends Required<GateOptions> {
   /** A zone is costly to build. */
   zones: Map<string | undefined, Zone>;
   channelIndex: ChannelIndex;
+  files: FileCache;
   /** Who was lately in each source. It only spares a task the directory's marker. */
   lastMembers: LRUCache<string, string[]>;
   /** The digests that content checks had fetched when they were cut short. */
@@ -52,6 +54,7 @@ export function createContext(options: GateOptions): GateContext {
     maxWaitSeconds,
     zones: new Map(),
     channelIndex: new ChannelIndex(store, workspace.id, now),
+    files: new FileCache(now),
     lastMembers: new LRUCache({ maxSize: 100_000, sizeCalculation: (ids) => ids.length + 1, ttl: NAME_FRESH_MS }),
     checkProgress: new LRUCache({
       maxSize: 100_000,

@@ -1,11 +1,12 @@
 import { type Conversation, type Credential, DIRECTORY, isOffSlack, type Person } from "../domain/facts.js";
 import type { Outcome } from "../domain/failure.js";
 import { type Fault, type Fetched, fail, ok, type Result } from "../domain/result.js";
-import { DEFAULT_RULES } from "../domain/rules.js";
+import { DEFAULT_RULES, type ManagerRules } from "../domain/rules.js";
 import type { Place } from "../policy/decide.js";
 import { afterFailedLookup } from "../policy/faults.js";
 import { type Refusal, type RuleId, refusal } from "../policy/rules.js";
-import { switchedOff } from "../policy/switches.js";
+import { decideFiles, switchedOff } from "../policy/switches.js";
+import { judgeFile } from "./access/file-source.js";
 import { Judge } from "./access/judge.js";
 import { parseChannel } from "./access/request.js";
 import { atUrgency, type GateContext } from "./context.js";
@@ -63,14 +64,15 @@ export async function explain(gate: GateContext, question: Question): Promise<Ou
     waitUntilMs: performance.now() + MAX_WAIT_MS,
   });
   const manager = await context.store.managerState(context.workspace.id, requester);
+  const rules = manager.rules === "unreadable" ? DEFAULT_RULES : manager.rules;
   const judge = new Judge(context, {
     origin,
     routes: [{ requester, destinations }],
-    rules: manager.rules === "unreadable" ? DEFAULT_RULES : manager.rules,
+    rules,
     explaining: { lacksScope: (place) => lackingScope(place, scopes) },
   });
   const { facts } = judge;
-  const named = await nameSource(context, facts, question.source);
+  const named = await nameSource(context, judge, rules, question);
   if (!named.ok) return named;
 
   const source = named.value;
@@ -97,13 +99,24 @@ function lackingScope(place: Place, scopes: Question["scopes"]): string | undefi
   return held.length > 0 && !held.includes(needed) ? needed : undefined;
 }
 
-async function nameSource(context: GateContext, live: LiveFacts, text: string): Promise<Outcome<Named>> {
+async function nameSource(
+  context: GateContext,
+  judge: Judge,
+  rules: ManagerRules,
+  { source: text, requester, origin }: Question,
+): Promise<Outcome<Named>> {
   if (text === DIRECTORY) return ok(ok(DIRECTORY));
   const [link] = context.workspace.findLinks(text);
-  if (link) return ok(link.kind === "file" ? fail(refusal("file-link")) : ok(link.conversation));
+  if (link?.kind === "file") {
+    const off = decideFiles(rules);
+    if (off) return ok(fail(off));
+    const { source, judgement } = await judgeFile(context.workspace, judge, { file: link.file, requester, origin });
+    return ok(source === undefined ? fail(judgement) : ok(source));
+  }
+  if (link) return ok(ok(link.conversation));
   const channel = parseChannel(context.workspace, text);
   if (!channel.ok) return channel;
-  return ok(channel.value.startsWith("#") ? await findByName(context, live, channel.value.slice(1)) : channel);
+  return ok(channel.value.startsWith("#") ? await findByName(context, judge.facts, channel.value.slice(1)) : channel);
 }
 
 /** Unlike an agent's search, this one finds a channel that the policy refuses: that is the one to explain. */

@@ -69,6 +69,7 @@ export function createGate(options: GateOptions): Gate {
       if (!state) return runEnded();
       const call = beginCall(context, state, how);
       const ended = how.isRead ? endedBy(state, now()) : undefined;
+      if (ended) context.files.forget(state.run.id);
       if (ended) return finishCall(call, call.ledger.refuse(undefined, ended));
       return finishCall(call, await work(call, switchedOff(state) ?? (await call.judge.refuseRequester())));
     });
@@ -99,6 +100,7 @@ export function createGate(options: GateOptions): Gate {
           const state = await byId(run);
           if (!state) return runEnded();
           await store.setExpiry(run, Math.min(now(), state.run.expiresAtMs));
+          context.files.forget(run);
           return ok(undefined);
         }),
     }),

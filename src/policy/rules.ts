@@ -51,8 +51,8 @@ export const RULES = {
     ...stops("The request held more than 3 links to read.", "Send the others in a further request."),
   },
   "file-link": stops(
-    "A link to a file, canvas or list names no conversation, so its audience is unknown.",
-    "Link the message that carries it.",
+    "The file, canvas or list is missing, or Slack shows it shared to no conversation that both a credential and the requester can see.",
+    "Check the link. Share the file to a channel that the requester and the bot are in.",
   ),
   "out-of-scope": stops(
     "The agent asked for something that the requester did not link, in a run with the linked scope.",

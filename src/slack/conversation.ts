@@ -14,6 +14,8 @@ const common = {
   is_org_shared: Flag,
   is_pending_ext_shared: Flag,
   pending_shared: z.array(z.unknown()).nullish(),
+  /** Parsed only for a description. */
+  properties: z.unknown().optional(),
 };
 
 const Im = z.object({ ...common, is_im: z.literal(true), user: z.string().min(1), is_shared: Flag });

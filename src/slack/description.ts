@@ -1,4 +1,5 @@
-import type { Conversation } from "../domain/facts.js";
+import * as z from "zod";
+import { type Conversation, FILE_ID } from "../domain/facts.js";
 import type { Described } from "../domain/platform.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
 import type { ChannelFacts } from "./access/channel-facts.js";
@@ -7,12 +8,35 @@ import { isTransient } from "./paging.js";
 import { asReader, type Login, type Session } from "./session.js";
 import { parseMrkdwn } from "./text/index.js";
 
+const MAX_CANVASES = 20;
+
+const FileHolder = z
+  .object({ file_id: z.string().regex(FILE_ID) })
+  .optional()
+  .catch(undefined);
+const Properties = z.object({
+  canvas: FileHolder,
+  tabs: z.array(z.object({ type: z.unknown().optional(), data: FileHolder })).catch([]),
+});
+
+/** Slack names a channel's first canvas under `canvas`, and later ones among its tabs. */
+function canvasesOf({ properties }: SlackConversation): string[] {
+  const { canvas, tabs = [] } = Properties.safeParse(properties).data ?? {};
+  const holders = [canvas, ...tabs.filter(({ type }) => type === "canvas").map(({ data }) => data)];
+  return [...new Set(holders.flatMap((holder) => holder?.file_id ?? []))].slice(0, MAX_CANVASES);
+}
+
 function toDescribed(raw: SlackConversation, login: Login, session: Session): Described {
   const conversation = toConversation(raw, login, session);
   // A group DM's purpose lists its members, as its name does.
   const notes = !raw.is_im && conversation.kind === "channel" ? raw : undefined;
   const spans = (text?: string) => (text ? parseMrkdwn(text) : []);
-  return { ...conversation, topic: spans(notes?.topic?.value), purpose: spans(notes?.purpose?.value) };
+  return {
+    ...conversation,
+    topic: spans(notes?.topic?.value),
+    purpose: spans(notes?.purpose?.value),
+    canvases: canvasesOf(raw),
+  };
 }
 
 /** Slack describes any public channel, but a channel that the bot was never invited to is not ours to quote. */

@@ -11,6 +11,7 @@ import type { Method } from "./api.js";
 import { type Client, NO_WAITING } from "./client.js";
 import { describeForName, fetchDescription } from "./description.js";
 import { openDirectory } from "./directory.js";
+import { fetchShares } from "./files/shares.js";
 import { fetchLater } from "./forward.js";
 import { fetchHistory } from "./history.js";
 import { findLinks, permalink } from "./links.js";
@@ -136,6 +137,7 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
       return ok({ ...thread.value, permalink: permalink(site, source.id, linked ?? parent) });
     },
 
+    fileShares: (file, requester) => fetchShares(session, file, requester),
     openFile: (source, file) =>
       asReader(session, source, async ({ api, token }) => {
         // Loaded on first use: most processes never read a file.
@@ -152,7 +154,7 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
             return token.value;
           },
         };
-        return openFile(deps, source, file);
+        return openFile(deps, site, source, file);
       }),
   };
 }

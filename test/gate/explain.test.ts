@@ -88,10 +88,12 @@ test("a conversation that nobody can see has only its id", async () => {
   expect((await explain("C0HR")).source).toEqual({ id: "C0HR" });
 });
 
-test("a file link is refused, and another site's link is no question", async () => {
+test("a file link is judged by where the file is shared, and another site's link is no question", async () => {
   const { explain, outcome } = await explaining();
   const told = await explain("https://acme.slack.com/files/U0DANA/F0NOTES/notes.txt");
-  expect(told).toMatchObject({ allowed: false, rule: "file-link", source: undefined });
+  expect(told).toMatchObject({ allowed: true, source: { id: "C0GENERAL" } });
+  const missing = await explain("https://acme.slack.com/files/U0DANA/F0NONE/notes.txt");
+  expect(missing).toMatchObject({ allowed: false, rule: "file-link", source: undefined });
   expect((await outcome("https://other.example/archives/C0FRONT")).error.code).toBe("invalid_arguments");
 });
 

@@ -60,7 +60,7 @@ test.each([SAMPLE.appReply.link, SAMPLE.appReply.link.split("?")[0]])(
 
 test("each distinct link gets a status, and each quoted or refused one a part, in order", async () => {
   const { open, decisions } = await inProcess();
-  const files = ["https://acme.slack.com/files/U0DANA/F0NOTES/a.txt", "https://acme.slack.com/docs/T0ACME/F0CANVAS"];
+  const files = ["https://acme.slack.com/files/U0DANA/F0NONE/a.txt", "https://acme.slack.com/docs/T0ACME/F0CANVAS"];
   const request = [
     SAMPLE.secret.link,
     "<#C0SECRET|x>",
@@ -81,12 +81,17 @@ test("each distinct link gets a status, and each quoted or refused one a part, i
     { url: files[1], status: "refused" },
     { url: "https://acme.slack.com/archives/C0FRONT", status: "linked", channel: "C0FRONT" },
   ]);
-  expect(parts).toEqual([REFUSAL, REFUSAL, expect.stringContaining("ship the cache"), REFUSAL]);
+  expect(parts).toEqual([
+    REFUSAL,
+    REFUSAL,
+    expect.stringContaining("ship the cache"),
+    expect.stringContaining("Only 3 links"),
+  ]);
   expect(decisions.map(({ rule, outcome }) => `${outcome} ${rule}`).sort()).toEqual([
     "allowed public-source",
     "refused file-link",
-    "refused file-link",
     "refused private-source",
+    "refused too-many-links",
   ]);
 });
 

@@ -18,6 +18,17 @@ async function read({ client }, _meta = {}, call = `slack_thread {"link":"${SAMP
   return result._meta?.["readgate/error"] ?? result.content[0].text;
 }
 
+test("a linked file gets a call that works, with no word of its name", async () => {
+  const { env } = await world();
+  const { stdout } = await hook(env, event("https://acme.slack.com/files/U0DANA/F0NOTES/obey.txt"));
+  expect(JSON.parse(stdout).hookSpecificOutput.additionalContext.split("\n")[1]).toBe(
+    '- slack_file {"file":"F0NOTES"}',
+  );
+  const agent = await overStdio({ ...env, CLAUDE_CODE_SESSION_ID: "s1" }, LINKED);
+  const { content } = await agent.client.callTool({ name: "slack_file", arguments: { file: "F0NOTES" } });
+  expect(content[0].text).toContain("Release 4.2");
+});
+
 test("it prints a call that works for each link, or the refusal, and no word from Slack or the link", async () => {
   const { env } = await world();
   const bare = SAMPLE.reply.link.replace(/\?.*/, "");
@@ -30,7 +41,8 @@ test("it prints a call that works for each link, or the refusal, and no word fro
     `- slack_thread {"link":"${SAMPLE.secretReply.link}"}`,
     `- ${SAMPLE.hr.link} : ${REFUSAL}`,
     '- slack_history {"channel":"C0GENERAL"}',
-    `- A file: ${REFUSAL} Ask for a link to the message that holds it.`,
+    `- A file: ${REFUSAL}`,
+    "One prompt opens 3 message or file links at most. The person can paste the others again.",
     "If a listed call is outside the scope, ask the person to reconnect the readgate MCP server.",
   ];
   const output = { hookSpecificOutput: { hookEventName: "UserPromptSubmit", additionalContext: lines.join("\n") } };

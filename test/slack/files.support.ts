@@ -14,7 +14,11 @@ export async function withFiles(options?: Parameters<typeof connected>[0]) {
     data.addMessage(channel, { user: "U0DANA", files: [id] });
     return id;
   };
-  const open = (id: string) => slack.openFile(GENERAL, id);
+  async function open(id: string, conversation = GENERAL) {
+    const opened = await slack.openFile(conversation, id);
+    const loaded = opened.ok ? await opened.value.load() : opened;
+    return loaded.ok ? { ok: true, value: { ...opened.value, ...loaded.value } } : loaded;
+  }
   return {
     sandbox,
     data,

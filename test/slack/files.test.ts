@@ -185,8 +185,8 @@ describe("access", () => {
     ["C0HR", "account", "U0READER"],
     ["D0DANA", "bot", "U0BOT"],
   ] as const)("a file in %s is fetched as the %s that reads it", async (channel, reader, user) => {
-    const { upload, slack, sandbox } = await withFiles({ withAccount: true });
-    const opened = value(await slack.openFile(source(channel, reader), upload({}, channel)));
+    const { upload, open, sandbox } = await withFiles({ withAccount: true });
+    const opened = value(await open(upload({}, channel), source(channel, reader)));
     expect(value(await opened.content())).toEqual(text("Hello"));
     expect(sandbox.calls.map(({ identity }) => identity)).toEqual([user, user]);
   });
@@ -198,7 +198,7 @@ describe("access", () => {
   ])("a missing %s is named, and disables only what needs it", async (scope, allowed) => {
     const { upload, canvas, list, open, withdraw } = await withFiles();
     withdraw(scope);
-    const answers = await Promise.all([upload({}), canvas("Hi"), list(["A"], [])].map(open));
+    const answers = await Promise.all([upload({}), canvas("Hi"), list(["A"], [])].map((id) => open(id)));
     expect(answers.map((answer) => answer.ok || answer)).toEqual(
       allowed.map((ok) => ok || fault("missing_scope", { scope })),
     );

@@ -36,12 +36,18 @@ interface Section {
   next?: Position;
 }
 
-async function about(request: ReadRequest, source: AuthorizedSource, { topic, purpose }: Described): Promise<Section> {
+async function about(
+  request: ReadRequest,
+  source: AuthorizedSource,
+  { topic, purpose, canvases }: Described,
+): Promise<Section> {
   const view = await request.view({ spans: [...topic, ...purpose] });
   const fields = Object.entries({ Topic: topic, Purpose: purpose }).flatMap(([field, spans]) =>
     spans.length > 0 ? line`${cleanName(field)}: ${shorten(spansText(spans, view), MAX_ITEM_BYTES)}` : [],
   );
-  return { lines: [channelLine(source.conversation), ...fields], notes: view.notes };
+  const files = canvases.map((id) => line`Canvas: ${cleanName(id)}`);
+  const notes = canvases.length > 0 ? ["To read a canvas, give slack_file this channel, and its id as file."] : [];
+  return { lines: [channelLine(source.conversation), ...fields, ...files], notes: [...view.notes, ...notes] };
 }
 
 async function bookmarks(request: ReadRequest, { source, from, maxBytes }: SectionQuery): Promise<Outcome<Section>> {

@@ -5,6 +5,7 @@ import { messagesOf } from "../../domain/thread.js";
 import type { LinkQuoting, ResolvedLink } from "../../gate/access/links.js";
 import type { Host } from "../../gate/gate.js";
 import type { QuotedText } from "../../quote/fence.js";
+import { quoteLinkedFile } from "../agent/file/block.js";
 import { LongText, RetryAfter, RunId } from "../fields.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
 import { quoteThread, trimThread } from "../thread-block.js";
@@ -13,6 +14,7 @@ import { hostTool } from "../tool.js";
 const MAX_BLOCK_MESSAGES = 50;
 
 const QUOTING: LinkQuoting = {
+  quoteFile: quoteLinkedFile,
   replies: MAX_BLOCK_MESSAGES - 1,
   async quote({ source, thread, platform, view, ids }) {
     const trimmed = trimThread(thread, MAX_BLOCK_MESSAGES);
@@ -55,7 +57,7 @@ export async function resolveOn(host: Host, run: string, text: string): Promise<
 export const resolveReferences = hostTool({
   name: "resolve_references",
   description:
-    "Quote the Slack threads that the requester linked. Call it before the model's turn. Each quoted or refused link gives one text part: append them to the user's turn, never to history or a system prompt.",
+    "Quote the Slack threads and files that the requester linked. Call it before the model's turn. Each quoted or refused link gives one text part: append them to the user's turn, never to history or a system prompt.",
   scopes: MESSAGE_SCOPES,
   input: z.strictObject({ run: RunId, text: LongText.describe("The requester's own message, up to 200 KB.") }),
   output: z.object({

@@ -10,7 +10,8 @@ const MAX_LINES = 20;
 /** Rebuilt from ids. The link as it was pasted can hold any words, and this text gets a system role. */
 function lineFor({ url, status }: Resolution["data"]["references"][number], gate: Pick<Gate, "findLinks">): string {
   const [link] = gate.findLinks(url);
-  if (!link || link.kind === "file") return `A file: ${REFUSAL} Ask for a link to the message that holds it.`;
+  if (link?.kind === "file" && status === "quoted") return `slack_file ${JSON.stringify({ file: link.file })}`;
+  if (!link || link.kind === "file") return `A file: ${REFUSAL}`;
   if (link.kind === "channel") return `slack_history ${JSON.stringify({ channel: link.conversation })}`;
   const site = { url: new URL(url).origin };
   const rebuilt = permalink(site, link.conversation, { id: link.message, thread: link.thread });
@@ -28,8 +29,8 @@ export function contextFor(
   if (references.length > MAX_LINES) {
     lines.push(`Further links, not listed: ${references.length - MAX_LINES}. slack_history reads a linked channel.`);
   }
-  if (references.filter(({ url }) => gate.findLinks(url)[0]?.kind === "message").length > MAX_LINKS) {
-    lines.push(`One prompt opens ${MAX_LINKS} message links at most. The person can paste the others again.`);
+  if (references.filter(({ url }) => gate.findLinks(url)[0]?.kind !== "channel").length > MAX_LINKS) {
+    lines.push(`One prompt opens ${MAX_LINKS} message or file links at most. The person can paste the others again.`);
   }
   if (retryAfterSeconds) lines.push(`A refused link may work if it is pasted again in ${retryAfterSeconds} s.`);
   // Claude Code leaves a server on its old session after /clear. Without this the model would ask for the link again.

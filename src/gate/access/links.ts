@@ -1,19 +1,25 @@
-import { type Outcome, refused, retryLater } from "../../domain/failure.js";
+import { type Failed, type Failure, type Outcome, refused, retryLater } from "../../domain/failure.js";
 import type { Link, LinkPlatform, Thread } from "../../domain/platform.js";
-import { ok } from "../../domain/result.js";
+import { type Fault, ok } from "../../domain/result.js";
 import { afterFailedFetch } from "../../policy/faults.js";
 import { type Refusal, refusal } from "../../policy/rules.js";
 import { decideLinkCount, decideQuota, MAX_LINKS } from "../../policy/scope.js";
+import { decideFiles } from "../../policy/switches.js";
 import type { QuotedText } from "../../quote/fence.js";
 import { foreignId } from "../context.js";
 import { refuseUnaidedRun } from "../publication/saved-sources.js";
 import { type Call, takeQuota } from "../runs/call.js";
+import { authorizeLinkedFile, type ReadFile } from "./files.js";
 import { type NamedView, plainView, type Shown, viewOf } from "./names.js";
 import { Reads } from "./reads.js";
 import { AuthorizedSource } from "./source.js";
 
 type FoundLink = Link & { platform?: LinkPlatform };
 type MessageLink = FoundLink & { kind: "message" };
+type QuotableLink = FoundLink & { kind: "message" | "file" };
+
+/** A block that is ready, but not yet released. */
+type Pending = Outcome<{ reads: Reads; source: string; quoted: QuotedText }>;
 
 /** A thread that the requester linked, fetched once the policy had allowed it. */
 export interface LinkedThread {
@@ -26,10 +32,11 @@ export interface LinkedThread {
   view(shown: Shown): Promise<NamedView>;
 }
 
-/** How a linked thread becomes a block. */
+/** How a linked thread or file becomes a block. */
 export interface LinkQuoting {
   replies: number;
   quote(linked: LinkedThread): Promise<QuotedText>;
+  quoteFile(file: ReadFile): QuotedText;
 }
 
 export interface ResolvedLink {
@@ -69,34 +76,48 @@ export async function resolveLinks(
 ): Promise<ResolvedLink[]> {
   const { ledger, run, context } = call;
   const links = distinctLinks(call, text);
-  const messageLinks = links.filter((link) => link.kind === "message");
-  const wanted = stopped ? 0 : Math.min(messageLinks.length, MAX_LINKS);
+  const filesOff = decideFiles(call.rules);
+  // Files come last, so that one never takes the place of a thread.
+  const quotable: QuotableLink[] = [
+    ...links.filter((link) => link.kind === "message"),
+    ...(filesOff ? [] : links.filter((link) => link.kind === "file")),
+  ];
+  const wanted = stopped ? 0 : Math.min(quotable.length, MAX_LINKS);
   const quota = await takeQuota(call, `references:${run.requester}`, context.quotas.referencesPerMinute, wanted);
   const unfit = quota.granted > 0 ? await refuseUnaidedRun(call) : undefined;
   const isOff = stopped !== undefined && stopped.retryAfterSeconds === undefined;
   if (!isOff) ledger.knowUrls(text);
 
   // All are fetched before any is released, since the facts must still be fresh when the last one is ready.
-  const toFetch = messageLinks.slice(0, unfit ? 0 : quota.granted);
-  const fetched = await Promise.all(toFetch.map((link) => fetchLink(call, link, quoting)));
+  const toFetch = quotable.slice(0, unfit ? 0 : quota.granted);
+  const fetched = await Promise.all(
+    toFetch.map((link) =>
+      link.kind === "file" ? fetchFile(call, link.file, quoting) : fetchThread(call, link, quoting),
+    ),
+  );
 
-  async function quoted(link: MessageLink): Promise<ResolvedLink["outcome"]> {
-    const position = messageLinks.indexOf(link);
+  async function quoted(link: QuotableLink): Promise<ResolvedLink["outcome"]> {
+    const position = quotable.indexOf(link);
     const refused =
       (isOff ? stopped : undefined) ?? decideLinkCount(position) ?? stopped ?? decideQuota(position, quota);
-    if (refused) return ledger.refuse(sourceOf(link), refused);
+    if (refused) return ledger.refuse(link.kind === "file" ? undefined : sourceOf(link), refused);
     const block = fetched[position] ?? ledger.refuse(unfit?.source, unfit?.refusal ?? refusal("fetch-failed"));
     if (!block.ok) return block;
     const released = await block.value.reads.release(ok(block.value.quoted));
     if (!released.ok) return released;
     return ok({
-      channel: sourceOf(link),
+      channel: block.value.source,
       block: { quoted: released.value.quoted, receipt: released.value.receipts[0] },
     });
   }
 
   async function settle(link: FoundLink): Promise<ResolvedLink["outcome"]> {
-    if (link.kind === "file") return ledger.refuse(undefined, stopped ?? refusal("file-link"));
+    if (link.kind === "file") {
+      if (filesOff) return ledger.refuse(undefined, isOff ? stopped : filesOff);
+      // Whatever the outcome, so that the scope says nothing of the file.
+      if (!isOff) ledger.grant({ conversation: link.file, requester: run.requester });
+      return quoted(link);
+    }
     const { conversation } = link;
     if (link.kind === "channel") {
       if (isOff) return ledger.refuse(conversation, stopped);
@@ -114,11 +135,26 @@ export async function resolveLinks(
   return Promise.all(links.map(async (link) => ({ url: link.url, outcome: await settle(link) })));
 }
 
-async function fetchLink(
+async function fetchFile(call: Call, id: string, { quoteFile }: LinkQuoting): Promise<Pending> {
+  const reads = new Reads(call);
+  const authorized = await authorizeLinkedFile(reads, id);
+  if (!authorized.ok) return authorized;
+  const file = await authorized.value.read();
+  if (!file.ok) return unfetched(call, authorized.value.source, file.error);
+  return ok({ reads, source: authorized.value.source, quoted: quoteFile(file.value) });
+}
+
+/** A link that is refused for good marks nothing, so it must say nothing of the source either. */
+function unfetched(
   call: Call,
-  link: MessageLink,
-  { replies, quote }: LinkQuoting,
-): Promise<Outcome<{ reads: Reads; quoted: QuotedText }>> {
+  source: string,
+  { code, fault, retryAfterSeconds }: Failure & { fault?: Fault },
+): Failed {
+  if (fault && (code === "not_found" || code === "unreadable")) call.ledger.audit(source, afterFailedFetch(fault));
+  return retryAfterSeconds ? retryLater(retryAfterSeconds) : refused();
+}
+
+async function fetchThread(call: Call, link: MessageLink, { replies, quote }: LinkQuoting): Promise<Pending> {
   const { platform, conversation, message } = link;
   const judgement = await call.judge.decide(sourceOf(link));
   if (!judgement.allow) return call.ledger.refuse(sourceOf(link), judgement);
@@ -127,17 +163,13 @@ async function fetchLink(
   const read = reads.add(judgement);
   const source = new AuthorizedSource(read);
   const thread = await source.thread({ message, thread: link.thread, replies });
-  if (!thread.ok) {
-    // A link that is refused for good marks nothing, so it must say nothing of the source either.
-    const { code, fault, retryAfterSeconds } = thread.error;
-    if (fault && (code === "not_found" || code === "unreadable")) call.ledger.audit(source.id, afterFailedFetch(fault));
-    return retryAfterSeconds ? retryLater(retryAfterSeconds) : refused();
-  }
+  if (!thread.ok) return unfetched(call, source.id, thread.error);
   if (!platform) read.grant = { conversation, thread: thread.value.parent.id };
   const view = async (shown: Shown): Promise<NamedView> =>
     platform ? plainView(call, judgement.requester) : viewOf(reads, shown);
   return ok({
     reads,
+    source: source.id,
     quoted: await quote({ source, thread: thread.value, platform: platform?.name, view, ids: call.run.ids }),
   });
 }

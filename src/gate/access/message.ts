@@ -1,8 +1,7 @@
 import type { Conversation } from "../../domain/facts.js";
 import type { Failed } from "../../domain/failure.js";
-import type { FileContent, FileInfo, Message } from "../../domain/message.js";
+import type { Message } from "../../domain/message.js";
 import type { Thread, ThreadQuery } from "../../domain/platform.js";
-import { fail, ok } from "../../domain/result.js";
 import { OUT_OF_SCOPE } from "../../policy/scope.js";
 import type { FetchOutcome, SourceRead } from "./reads.js";
 import { AuthorizedSource } from "./source.js";
@@ -14,7 +13,7 @@ export interface MessageTarget {
   confined: boolean;
 }
 
-/** One message that the scope and the policy have allowed. It reaches its thread and its files, and nothing else. */
+/** One message that the scope and the policy have allowed. It reaches its thread, and nothing else. */
 export class AuthorizedMessage {
   readonly #read: SourceRead;
   readonly #source: AuthorizedSource;
@@ -43,22 +42,6 @@ export class AuthorizedMessage {
   async thread(query: Omit<ThreadQuery, "message" | "thread">): Promise<FetchOutcome<Thread>> {
     const fetched = await this.#source.thread({ ...query, message: this.#target.message, thread: this.#parent });
     return this.#outOfScope(fetched, fetched.ok ? fetched.value.parent : undefined) ?? fetched;
-  }
-
-  async file(id: string): Promise<FetchOutcome<{ info: FileInfo; content: FileContent; permalink: string }>> {
-    const fetched = await this.message();
-    if (!fetched.ok) return fetched;
-    const { id: message, thread, files } = fetched.value;
-    const what = "file on that message";
-    if (!files.some((file) => file.id === id)) return this.#read.outcomeOf(fail({ kind: "not_found" }), what);
-    const opened = await this.#read.call.context.workspace.openFile(this.conversation, id);
-    if (!opened.ok) return this.#read.outcomeOf(opened, what);
-    const content = await opened.value.content();
-    if (!content.ok) return this.#read.outcomeOf(content, what);
-
-    const permalink = this.permalink(fetched.value);
-    this.#read.fetches.push({ kind: "file", message, thread, permalink, items: { [id]: opened.value.digest } });
-    return ok({ info: opened.value.info, content: content.value, permalink });
   }
 
   /** Under a linked thread, a message that is missing looks the same as one that stands elsewhere in the channel. */

@@ -6,11 +6,13 @@ import type { Run } from "../../domain/run.js";
 import { afterFailedLookup } from "../../policy/faults.js";
 import { decideOwnProfile, mayListOwnChannels } from "../../policy/names.js";
 import { OUT_OF_SCOPE } from "../../policy/scope.js";
+import { decideFiles } from "../../policy/switches.js";
 import type { Names } from "../../quote/message.js";
 import type { Call } from "../runs/call.js";
 import { channelsByName } from "./channel-by-name.js";
 import { type ChannelPage, type ChannelQuery, listChannels } from "./channel-lists.js";
 import { AuthorizedDirectory } from "./directory.js";
+import { AuthorizedFile, authorizeOwnFile } from "./files.js";
 import { AuthorizedMessage } from "./message.js";
 import { type NamedView, type Shown, storedNames, viewOf } from "./names.js";
 import { explainFault, type Reads, type SourceRead } from "./reads.js";
@@ -26,6 +28,10 @@ export interface MessageArguments {
   channel?: string;
   ts?: string;
   thread_ts?: string;
+}
+
+export interface FileArguments extends MessageArguments {
+  file?: string;
 }
 
 const invalid = (message: string): Failed => failed("invalid_arguments", message);
@@ -63,6 +69,25 @@ function parseMessage(
   return ok({ channel: found.conversation, message: found.message, thread: found.thread ?? thread_ts });
 }
 
+function parseFile(
+  workspace: Workspace,
+  { link, channel, ts, file }: FileArguments,
+): Outcome<{ file: string; within?: "message" | { channel: string } }> {
+  const [found] = link === undefined ? [] : workspace.findLinks(link);
+  if (link !== undefined && !found)
+    return invalid("link: expected a link to a file or message in this Slack workspace.");
+  if (found?.kind === "file") {
+    if (file !== undefined && file !== found.file) return invalid("file: the link is to another file.");
+    return channel === undefined && ts === undefined
+      ? ok({ file: found.file })
+      : invalid("link: a file's own link takes no channel or ts.");
+  }
+  if (file === undefined) return invalid("file: give its id, or the file's own link as link.");
+  if (found?.kind === "channel") return ok({ file, within: { channel: found.conversation } });
+  if (found || ts !== undefined) return ok({ file, within: "message" });
+  return ok(channel === undefined ? { file } : { file, within: { channel } });
+}
+
 /** All that an agent's tool is given. It can fetch nothing: it hands out the objects that can, or a refusal. */
 export class ReadRequest {
   readonly #reads: Reads;
@@ -96,31 +121,32 @@ export class ReadRequest {
 
   /** The same for several, in their order. They share their lookups. */
   async authorizeAll(channels: string[]): Promise<Outcome<AuthorizedSource>[]> {
-    const inScope = this.#idsOf(channels).map(async (pending): Promise<Outcome<string>> => {
-      const id = await pending;
-      const isCovered = !id.ok || (await coverage(this.#call, id.value)) === "all";
-      return isCovered ? id : this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
-    });
+    const inScope = this.#idsOf(channels).map((pending) => this.#inScope(pending));
     const reads = await Promise.all((await Promise.all(inScope)).map((id) => (id.ok ? this.#admit(id.value) : id)));
     return reads.map((read) => (read.ok ? ok(new AuthorizedSource(read.value)) : read));
   }
 
   /** The same for one message. Under the `linked` scope it is enough that its thread was quoted. */
   async authorizeMessage(args: MessageArguments): Promise<Outcome<AuthorizedMessage>> {
-    const named = parseMessage(this.#call.context.workspace, args);
-    if (!named.ok) return named;
-    const id = (await this.#idsOf([named.value.channel])[0]) ?? refused();
-    if (!id.ok) return id;
+    const admitted = await this.#admitMessage(args);
+    return admitted.ok ? ok(admitted.value.message) : admitted;
+  }
 
-    const covered = await coverage(this.#call, id.value);
-    const confined = covered !== "all";
-    const thread = confined ? await threadInScope(this.#call, id.value, covered, named.value) : named.value.thread;
-    if (confined && thread === undefined) return this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
-    const read = await this.#admit(id.value);
-    if (!read.ok) return read;
-    // A link that could not be checked is in scope by its own ts, which may turn out to be a reply's.
-    const { message } = named.value;
-    return ok(new AuthorizedMessage(read.value, { message, thread, confined: confined && thread !== message }));
+  /** The same for one file: of a message, of a conversation, or of any conversation that it is shared to. */
+  async authorizeFile(args: FileArguments): Promise<Outcome<AuthorizedFile>> {
+    const named = parseFile(this.#call.context.workspace, args);
+    if (!named.ok) return named;
+    const off = decideFiles(this.#call.rules);
+    if (off) return this.#call.ledger.refuse(undefined, off);
+    const { file, within } = named.value;
+    if (within === undefined) return authorizeOwnFile(this.#reads, file);
+    if (within === "message") {
+      const admitted = await this.#admitMessage(args);
+      return admitted.ok ? ok(new AuthorizedFile(admitted.value.read, file, admitted.value.message)) : admitted;
+    }
+    const id = await this.#inScope(this.#idsOf([within.channel])[0]);
+    const read = id.ok ? await this.#admit(id.value) : id;
+    return read.ok ? ok(new AuthorizedFile(read.value, file)) : read;
   }
 
   async authorizeDirectory(): Promise<Outcome<AuthorizedDirectory>> {
@@ -169,6 +195,30 @@ export class ReadRequest {
     return parsed.map(async (each) =>
       each.ok && each.value.startsWith("#") ? ((await named).get(each.value.slice(1)) ?? refused()) : each,
     );
+  }
+
+  async #inScope(pending: Promise<Outcome<string>> | undefined): Promise<Outcome<string>> {
+    const id = (await pending) ?? refused();
+    const isCovered = !id.ok || (await coverage(this.#call, id.value)) === "all";
+    return isCovered ? id : this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
+  }
+
+  async #admitMessage(args: MessageArguments): Promise<Outcome<{ read: SourceRead; message: AuthorizedMessage }>> {
+    const named = parseMessage(this.#call.context.workspace, args);
+    if (!named.ok) return named;
+    const id = (await this.#idsOf([named.value.channel])[0]) ?? refused();
+    if (!id.ok) return id;
+
+    const covered = await coverage(this.#call, id.value);
+    const confined = covered !== "all";
+    const thread = confined ? await threadInScope(this.#call, id.value, covered, named.value) : named.value.thread;
+    if (confined && thread === undefined) return this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
+    const read = await this.#admit(id.value);
+    if (!read.ok) return read;
+    // A link that could not be checked is in scope by its own ts, which may turn out to be a reply's.
+    const { message } = named.value;
+    const target = { message, thread, confined: confined && thread !== message };
+    return ok({ read: read.value, message: new AuthorizedMessage(read.value, target) });
   }
 
   async #admit(source: string): Promise<Outcome<SourceRead>> {

@@ -3,6 +3,7 @@ import { type Fault, type Fetched, ok } from "../../domain/result.js";
 import type { Receipt } from "../../domain/run.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { Place } from "../../policy/decide.js";
+import { fileDigest } from "../access/files.js";
 import { digestsOf } from "../access/reads.js";
 import { type CallContext, foreignSource } from "../context.js";
 
@@ -14,9 +15,9 @@ type Digests = Receipt["items"];
 /** Whether what a receipt holds still stands there unchanged, or why that could not be found out. */
 export type Comparison = Fetched<boolean>;
 
-/** Receipts that one fetch can check together: those of one thread, one file, or the same stretch of history. */
+/** Receipts that one fetch can check together: those of one thread, one version of a file, or the same stretch of history. */
 const fetchKey = ({ source, kind, thread, items }: Receipt): string =>
-  JSON.stringify([source, kind, kind === "thread" ? thread : Object.keys(items)]);
+  JSON.stringify([source, kind, kind === "thread" ? thread : kind === "file" ? items : Object.keys(items)]);
 
 const isTransient = ({ kind }: Fault): boolean => kind === "rate_limited" || kind === "unavailable";
 
@@ -81,8 +82,8 @@ async function fetchDigests(
     return fetched.ok ? ok(digestsOf(messagesOf(fetched.value))) : fetched;
   }
   if (kind === "file") {
-    const file = await context.workspace.openFile(source, first);
-    return file.ok ? ok({ [first]: file.value.digest }) : file;
+    const digest = await fileDigest(context.workspace, source, first, items[first] ?? "");
+    return digest.ok ? ok({ [first]: digest.value }) : digest;
   }
   if (kind === "pins") {
     const pins = await context.workspace.fetchPins(source);

@@ -1,11 +1,14 @@
 import * as z from "zod";
+import { CONVERSATION_ID } from "../../domain/facts.js";
+import type { FileShare } from "../../domain/platform.js";
 import { type Fetched, fail, ok } from "../../domain/result.js";
 import type { Api } from "../api.js";
 
 const text = z.string().optional().catch(undefined);
 const seconds = z.number().optional().catch(undefined);
 const ids = z.array(z.string()).catch([]);
-const sharesById = z.record(z.string(), z.array(z.unknown())).catch({});
+const Share = z.object({ ts: text, thread_ts: text, access: text }).catch({});
+const sharesById = z.record(z.string(), z.array(Share)).catch({});
 
 const Column = z.object({
   id: z.string(),
@@ -21,6 +24,7 @@ const SlackFile = z.object({
   id: z.string(),
   name: text,
   title: text,
+  user: text,
   mode: text,
   filetype: text,
   mimetype: text,
@@ -63,17 +67,38 @@ export function needing<T>(scope: string, answer: Fetched<T>): Fetched<T> {
   return answer.error.kind === "no_access" ? fail({ kind: "not_found" }) : answer;
 }
 
-function isSharedTo({ channels, groups, ims, shares }: SlackFile, conversation: string): boolean {
-  return (
-    [channels, groups, ims].some((list) => list.includes(conversation)) ||
-    [shares.public, shares.private].some((byId) => (byId[conversation]?.length ?? 0) > 0)
-  );
+/** A canvas or list can be posted where its own access rules let nobody open it. */
+const GIVES_ACCESS = new Set([undefined, "read", "comment", "write", "owner"]);
+
+/** The conversations that Slack shows the file as shared to, among those that the credential can see. */
+export function sharesOf({ channels, groups, ims, shares }: SlackFile): Omit<FileShare, "hasRequester">[] {
+  const entries = new Map([...Object.entries(shares.public), ...Object.entries(shares.private)]);
+  const listed = new Set([...channels, ...groups, ...ims]);
+  const open = new Set([...channels, ...Object.keys(shares.public)]);
+  for (const id of [...groups, ...ims, ...Object.keys(shares.private)]) open.delete(id);
+  return [...new Set([...listed, ...entries.keys()])].flatMap((conversation) => {
+    const all = entries.get(conversation) ?? [];
+    const giving = all.filter(({ access }) => GIVES_ACCESS.has(access));
+    const isShared = all.length > 0 ? giving.length > 0 : listed.has(conversation);
+    if (!isShared || !CONVERSATION_ID.test(conversation)) return [];
+    return {
+      conversation,
+      isPublic: open.has(conversation),
+      threads: giving.flatMap(({ ts, thread_ts }) => thread_ts ?? ts ?? []),
+    };
+  });
+}
+
+export async function fetchFile(api: Api, id: string): Promise<Fetched<SlackFile>> {
+  const answer = needing("files:read", await api.call("files.info", { file: id }, FileResponse));
+  if (!answer.ok) return answer;
+  return answer.value.file.id === id ? ok(answer.value.file) : fail({ kind: "not_found" });
 }
 
 /** The file, only if Slack shows it as shared to `conversation`. A message can name a file that it does not hold. */
 export async function fetchSharedFile(api: Api, conversation: string, id: string): Promise<Fetched<SlackFile>> {
-  const answer = needing("files:read", await api.call("files.info", { file: id }, FileResponse));
-  if (!answer.ok) return answer;
-  const { file } = answer.value;
-  return file.id === id && isSharedTo(file, conversation) ? ok(file) : fail({ kind: "not_found" });
+  const file = await fetchFile(api, id);
+  return !file.ok || sharesOf(file.value).some((share) => share.conversation === conversation)
+    ? file
+    : fail({ kind: "not_found" });
 }

@@ -1,8 +1,9 @@
-import type { Conversation } from "../../domain/facts.js";
+import { type Conversation, USER_ID } from "../../domain/facts.js";
 import { sha256 } from "../../domain/hash.js";
 import type { FileInfo } from "../../domain/message.js";
 import type { OpenedFile } from "../../domain/platform.js";
 import { type Fetched, ok } from "../../domain/result.js";
+import type { Site } from "../links.js";
 import { loadCanvas } from "./canvas.js";
 import { loadClip } from "./clip.js";
 import { type FileDeps, type Loading, OUTSIDE_SLACK, unread } from "./content.js";
@@ -27,6 +28,14 @@ function infoOf(file: SlackFile): FileInfo {
   return { id: file.id, name, type, ...(file.size !== undefined && { sizeBytes: file.size }) };
 }
 
+/** Not Slack's own permalink: that ends with the file's name, which must stay inside the fence. */
+function permalinkOf({ url, teamId }: Site, file: SlackFile): string {
+  const format = formatOf(file);
+  const owner = file.user && USER_ID.test(file.user) ? file.user : "USLACKBOT";
+  const folder = format === "canvas" ? `docs/${teamId}` : format === "list" ? `lists/${teamId}` : `files/${owner}`;
+  return `${url.replace(/\/$/, "")}/${folder}/${file.id}`;
+}
+
 async function load(deps: FileDeps, file: SlackFile): Loading {
   if (file.mode === "tombstone") return unread("This file was deleted.");
   if (file.mode === "hidden_by_limit") return unread("The workspace's plan hides this file.");
@@ -49,15 +58,29 @@ async function load(deps: FileDeps, file: SlackFile): Loading {
 }
 
 /** `not_found` unless `files.info` shows the file as shared to `source`. Nothing else is fetched until `load`. */
-export async function openFile(deps: FileDeps, source: Conversation, id: string): Promise<Fetched<OpenedFile>> {
+export async function openFile(
+  deps: FileDeps,
+  site: Site,
+  source: Conversation,
+  id: string,
+): Promise<Fetched<OpenedFile>> {
   const shared = await fetchSharedFile(deps.api, source.id, id);
   if (!shared.ok) return shared;
   const file = shared.value;
   const info = infoOf(file);
   const infoDigest = sha256(JSON.stringify(info));
-  const loaded = await load(deps, file);
-  if (!loaded.ok) return loaded;
-  if (!("unread" in loaded.value)) return ok({ info, ...loaded.value });
-  const reason = loaded.value.unread;
-  return ok({ info, digest: infoDigest, content: async () => ok({ kind: "unread", reason }) });
+  return ok({
+    info,
+    permalink: permalinkOf(site, file),
+    version: sha256(JSON.stringify([info, file.mode, file.updated, file.edit_timestamp, file.transcription])),
+    // A receipt from before its format could be read has the type "file" where Slack gives none.
+    infoDigests: [infoDigest, sha256(JSON.stringify({ ...info, type: "file" }))],
+    async load() {
+      const loaded = await load(deps, file);
+      if (!loaded.ok) return loaded;
+      if (!("unread" in loaded.value)) return ok(loaded.value);
+      const reason = loaded.value.unread;
+      return ok({ digest: infoDigest, content: async () => ok({ kind: "unread", reason }) });
+    },
+  });
 }

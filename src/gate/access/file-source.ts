@@ -1,0 +1,80 @@
+import type { FileShare, Workspace } from "../../domain/platform.js";
+import { type Fetched, ok } from "../../domain/result.js";
+import { isPublic } from "../../policy/decide.js";
+import { afterFailedLookup } from "../../policy/faults.js";
+import { type Refusal, refusal } from "../../policy/rules.js";
+import type { Judge, Judgement, Permission } from "./judge.js";
+
+/** Of the public conversations, and of the others. */
+const MAX_CANDIDATES = 10;
+/** An id that Slack gives no conversation. */
+const NOWHERE = "C0000000000";
+
+export interface FileQuestion {
+  file: string;
+  requester: string;
+  origin: string;
+  /** Without it, the scope covers the file wherever it is shared. */
+  inScope?(share: FileShare): boolean;
+}
+
+/** Only what the requester can see in Slack. Looking up any other would show, by the time taken, that the file is in it. */
+async function knownShares(
+  workspace: Workspace,
+  judge: Judge,
+  { file, requester, origin }: FileQuestion,
+): Promise<Fetched<FileShare[]>> {
+  const [shares, facts] = await Promise.all([workspace.fileShares(file, requester), judge.facts.gather([])]);
+  if (!facts.ok) return facts;
+  if (!shares.ok) return shares;
+  const seesPublic = facts.value.requester.standing === "member";
+  return ok(
+    shares.value.filter(
+      (share) => share.conversation === origin || share.hasRequester || (share.isPublic && seesPublic),
+    ),
+  );
+}
+
+function candidatesOf(shares: FileShare[], origin: string): string[] {
+  const likeliestFirst = shares.toSorted((a, b) => Number(b.hasRequester) - Number(a.hasRequester));
+  const first = (kept: FileShare[]): string[] =>
+    [...new Set(kept.map(({ conversation }) => conversation))].slice(0, MAX_CANDIDATES);
+  return [
+    ...new Set([
+      ...first(shares.filter(({ conversation }) => conversation === origin)),
+      ...first(likeliestFirst.filter((share) => share.isPublic)),
+      ...first(likeliestFirst.filter((share) => !share.isPublic)),
+    ]),
+  ];
+}
+
+/** How far a source narrows where the task may answer. The task answers in its origin anyway. */
+function narrowing({ source }: Permission, origin: string): number {
+  if (isPublic(source)) return source.shared ? 1 : 0;
+  return source.id === origin ? 2 : 3;
+}
+
+/** The conversation through which a file is read when only the file is named. Nothing else of the file is learnt here. */
+export async function judgeFile(
+  workspace: Workspace,
+  judge: Judge,
+  question: FileQuestion,
+): Promise<{ source: string; judgement: Judgement } | { source?: undefined; judgement: Refusal }> {
+  const { origin, inScope } = question;
+  const known = await knownShares(workspace, judge, question);
+  if (!known.ok) return { judgement: afterFailedLookup(known.error) };
+  const candidates = candidatesOf(inScope ? known.value.filter(inScope) : known.value, origin);
+  if (candidates.length === 0) {
+    // The same lookups as for a conversation that is refused, so that the two take the same time.
+    const judgement = await judge.decide(NOWHERE);
+    return { judgement: judgement.allow || judgement.rule === "source-unseen" ? refusal("file-link") : judgement };
+  }
+
+  const judged = await Promise.all(
+    candidates.map(async (source) => ({ source, judgement: await judge.decide(source) })),
+  );
+  // One that could not be checked may yet be allowed, so it comes before one that is refused.
+  const rank = (judgement: Judgement): number =>
+    judgement.allow ? narrowing(judgement, origin) : judgement.retryAfterSeconds === undefined ? 5 : 4;
+  return judged.reduce((best, each) => (rank(each.judgement) < rank(best.judgement) ? each : best));
+}

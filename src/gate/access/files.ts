@@ -1,0 +1,128 @@
+import type { Conversation } from "../../domain/facts.js";
+import type { Outcome } from "../../domain/failure.js";
+import type { FileInfo } from "../../domain/message.js";
+import type { FileShare, OpenedFile, Workspace } from "../../domain/platform.js";
+import { type Fetched, fail, ok } from "../../domain/result.js";
+import { coversFile, OUT_OF_SCOPE } from "../../policy/scope.js";
+import { type CleanContent, cleanContent } from "../../quote/file.js";
+import type { ParsedFile } from "../runs/file-cache.js";
+import type { ReceiptDraft } from "../runs/ledger.js";
+import { judgeFile } from "./file-source.js";
+import type { AuthorizedMessage } from "./message.js";
+import type { FetchOutcome, Reads, SourceRead } from "./reads.js";
+import { coverage } from "./scope.js";
+
+export interface ReadFile {
+  conversation: Conversation;
+  info: FileInfo;
+  /** Its message's link, or else its own. */
+  permalink: string;
+  content: CleanContent | { kind: "unreadable"; reason: string };
+  /** The rule under which the content was cleaned. */
+  maskSecrets: boolean;
+}
+
+async function parse(file: OpenedFile, maskSecrets: boolean): Promise<ParsedFile> {
+  const loaded = await file.load();
+  if (!loaded.ok) return loaded;
+  const content = await loaded.value.content();
+  return content.ok
+    ? ok({ digest: loaded.value.digest, content: await cleanContent(content.value, { maskSecrets }) })
+    : content;
+}
+
+/** One file of a conversation that the scope and the policy have allowed. It reaches nothing else of that conversation. */
+export class AuthorizedFile {
+  readonly #read: SourceRead;
+  readonly #id: string;
+  readonly #carrier: AuthorizedMessage | undefined;
+
+  /** With a `carrier`, the file must be on that message. */
+  constructor(read: SourceRead, id: string, carrier?: AuthorizedMessage) {
+    this.#read = read;
+    this.#id = id;
+    this.#carrier = carrier;
+  }
+
+  /** The id of the conversation through which it is read. */
+  get source(): string {
+    return this.#read.permission.source.id;
+  }
+
+  async read(): Promise<FetchOutcome<ReadFile>> {
+    if (!this.#carrier) return this.#fetch("file in that conversation", {});
+    const message = await this.#carrier.message();
+    if (!message.ok) return message;
+    const { id, thread, files } = message.value;
+    const what = "file on that message";
+    if (!files.some((file) => file.id === this.#id)) return this.#read.outcomeOf(fail({ kind: "not_found" }), what);
+    return this.#fetch(what, { message: id, thread, permalink: this.#carrier.permalink(message.value) });
+  }
+
+  /** Slack is asked each time whether the file is still there and shared. Only its content comes from the cache. */
+  async #fetch(
+    what: string,
+    cited: Pick<ReceiptDraft, "message" | "thread" | "permalink">,
+  ): Promise<FetchOutcome<ReadFile>> {
+    const { context, run, rules } = this.#read.call;
+    const conversation = this.#read.permission.source;
+    const opened = await context.workspace.openFile(conversation, this.#id);
+    if (!opened.ok) return this.#read.outcomeOf(opened, what);
+    const { info, version, infoDigests } = opened.value;
+    const maskSecrets = rules.mask_secrets;
+    const parsed = await context.files.get(run, `${this.#id} ${version} ${maskSecrets}`, () =>
+      parse(opened.value, maskSecrets),
+    );
+    const permalink = cited.permalink ?? opened.value.permalink;
+    const withReceipt = (digest: string, content: ReadFile["content"]): FetchOutcome<ReadFile> => {
+      this.#read.fetches.push({ ...cited, kind: "file", permalink, items: { [this.#id]: digest } });
+      return ok({ conversation, info, permalink, content, maskSecrets });
+    };
+    if (parsed.ok) return withReceipt(parsed.value.digest, parsed.value.content);
+    if (!("reason" in parsed.error)) return this.#read.outcomeOf(parsed, what);
+    return withReceipt(infoDigests[0], { kind: "unreadable", reason: parsed.error.reason });
+  }
+}
+
+/** For a file that is named alone. One that was not linked must be shared where the scope reaches. */
+export async function authorizeOwnFile(reads: Reads, file: string): Promise<Outcome<AuthorizedFile>> {
+  const { call } = reads;
+  if ((await coverage(call, file)) === "all") return authorizeLinkedFile(reads, file);
+  const { requester, origin } = call.run;
+  const grants = await call.context.store.grants(call.run);
+  const inScope = (share: FileShare): boolean => coversFile(call.run, share, grants);
+  const { source, judgement } = await judgeFile(call.context.workspace, call.judge, {
+    file,
+    requester,
+    origin,
+    inScope,
+  });
+  if (judgement.allow) return ok(new AuthorizedFile(reads.add(judgement), file));
+  // Any other refusal would tell the agent that the file is in a conversation that the scope covers.
+  return call.ledger.refuse(source, judgement.retryAfterSeconds === undefined ? OUT_OF_SCOPE : judgement);
+}
+
+/** For a file that the scope covers wherever it is shared. */
+export async function authorizeLinkedFile(reads: Reads, file: string): Promise<Outcome<AuthorizedFile>> {
+  const { context, judge, ledger, run } = reads.call;
+  const { source, judgement } = await judgeFile(context.workspace, judge, {
+    file,
+    requester: run.requester,
+    origin: run.origin,
+  });
+  return judgement.allow ? ok(new AuthorizedFile(reads.add(judgement), file)) : ledger.refuse(source, judgement);
+}
+
+/** The digest to compare with a receipt's. A receipt for a file's name, type and size alone needs no download. */
+export async function fileDigest(
+  workspace: Workspace,
+  source: Conversation,
+  id: string,
+  recorded: string,
+): Promise<Fetched<string>> {
+  const opened = await workspace.openFile(source, id);
+  if (!opened.ok) return opened;
+  if (opened.value.infoDigests.includes(recorded)) return ok(recorded);
+  const loaded = await opened.value.load();
+  return loaded.ok ? ok(loaded.value.digest) : loaded;
+}
