@@ -47,8 +47,8 @@ const goesTo =
 
 const MAY_READ: Table<Seen> = [
   ["denied-source", ({ source, rules }) => listsConversation(rules.deny, source)],
-  // What was read stays publishable while the conversation can be seen: only a public one can, without a reader.
-  ["not-invited", ({ source, saved }) => source.reader === undefined && !(saved && source.kind === "channel")],
+  // Nothing more is fetched from a saved source, so it needs no reader while it is visibly public.
+  ["not-invited", ({ source, saved }) => source.reader === undefined && !(saved && isPublic(source))],
   ["foreign-dm-source", (facts) => facts.source.kind === "dm" && !isOwnDm(facts.source, facts)],
   ["not-in-source", (facts) => facts.source.kind !== "dm" && !facts.source.hasRequester && !isOpenToRequester(facts)],
   [

@@ -7,7 +7,7 @@ const TOOL = "slack_channel_info";
 const ALL = ["members", "pins", "bookmarks"];
 const NAMES_UNLIMITED = { env: { READGATE_NAME_LOOKUPS_PER_MINUTE: "1000" } };
 
-test("the topic and purpose cost no call beyond the policy's", async () => {
+test("the topic and purpose cost one call beyond the policy's", async () => {
   const { read, methods, receipts, marked } = await reading({ origin: "direct" });
   const { text } = await read(TOOL, { channel: "C0GENERAL" });
   const permalink = "https://acme.slack.com/archives/C0GENERAL";
@@ -20,7 +20,7 @@ test("the topic and purpose cost no call beyond the policy's", async () => {
     "Purpose: For all of Acme",
     "[/quote]",
   ]);
-  expect(methods().sort()).toEqual(["conversations.info", "conversations.members", "users.info"]);
+  expect(methods().sort()).toEqual(["conversations.info", "conversations.info", "users.conversations", "users.info"]);
   expect(await receipts()).toMatchObject([{ kind: "listing", permalink }]);
   expect(await marked()).toEqual(["C0GENERAL"]);
 });
@@ -149,7 +149,6 @@ test("a cursor that Slack no longer knows says to start again", async () => {
   sandbox.inject({
     method: "conversations.members",
     params: { channel: "C0GENERAL" },
-    skip: 1,
     error: "invalid_cursor",
   });
   expect((await read(TOOL, { ...args, cursor })).text).toBe(
@@ -175,4 +174,12 @@ test("a refused channel, or one known only by a linked thread, fetches nothing",
   await linked.resolve(SAMPLE.thread.link);
   expect(await linked.read(TOOL, { channel: "C0FRONT", include: ALL })).toMatchObject(OUT_OF_SCOPE);
   expect(methods().filter((method) => method.endsWith(".list"))).toEqual([]);
+});
+
+test("bookmarks that Slack will never give are named as such, and the pins still come", async () => {
+  const { read, sandbox } = await reading();
+  sandbox.inject({ method: "bookmarks.list", error: "not_implemented" });
+  const { text, error } = await read(TOOL, { channel: "C0GENERAL", include: ["bookmarks", "pins"] });
+  expect([error, fenced(text).includes("Pins (1)")]).toEqual([undefined, true]);
+  expect(text).toMatch(/^The bookmarks were not read\. (?!.*again in)/m);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { fenced } from "../support/server.js";
-import { notesOf, OUT_OF_SCOPE, padded, REFUSED, range, reading, stopClock } from "./reads.support.js";
+import { LATER, notesOf, OUT_OF_SCOPE, padded, REFUSED, range, reading, stopClock } from "./reads.support.js";
 
 const SCAN_ON = {
   error: "retry_later",
@@ -26,13 +26,13 @@ async function naming(run = {}, options = {}) {
 }
 
 describe("under the workspace scope", () => {
-  test("a name is found among the requester's channels, and then by its hint, which is stored hashed", async () => {
+  test("a name is found among the requester's channels, and then by the index, where it is stored hashed", async () => {
     const { idOf, lists, methods, forget, rows } = await naming({ origin: "direct" });
     expect(await idOf("#secret")).toBe("C0SECRET");
     expect(lists()).toBe(0);
     forget();
     expect(await idOf("Secret")).toBe("C0SECRET");
-    expect(methods().sort()).toEqual(["conversations.info", "conversations.members", "users.info"]);
+    expect(methods().sort()).toEqual(["conversations.info", "conversations.info", "users.conversations", "users.info"]);
     expect(await rows("SELECT id, name FROM names")).toEqual([
       { id: "C0SECRET", name: expect.stringMatching(/^[0-9a-f]{64}$/) },
     ]);
@@ -44,7 +44,7 @@ describe("under the workspace scope", () => {
     expect(await idOf("#CAFE\u0301-会議")).toBe("C0CAFE");
   });
 
-  test("a hint is only a hint: the live name and the policy decide", async () => {
+  test("the index only picks an id: the live name and the policy decide", async () => {
     const { idOf, info, data } = await naming();
     await info("#secret");
     data.updateChannel("C0SECRET", { name: "renamed" });
@@ -56,7 +56,7 @@ describe("under the workspace scope", () => {
     expect(await info("#renamed")).toMatchObject(REFUSED);
   });
 
-  test("a private name that has a hint cannot be told from no name, even under a rate limit", async () => {
+  test("a private name that is in the index cannot be told from no name, even under a rate limit", async () => {
     const { info, open, forget, methods, audit, sandbox } = await naming({ requester: "U0SAM", origin: "direct" });
     await (await open({ scope: "workspace" })).read("slack_channel_info", { channel: "#secret" });
     const probe = async (name) => {
@@ -72,7 +72,7 @@ describe("under the workspace scope", () => {
     expect(audit().at(-1)).toBe("- rate-limited");
   });
 
-  test("a guest finds their own channels, and starts no scan; the deactivated start no list", async () => {
+  test("a guest finds their own channels, and starts no scan; the deactivated find none", async () => {
     const { idOf, info, lists, data, forget, methods } = await naming({ requester: "U0LEE", origin: "D0LEE" });
     expect(await idOf("#frontend")).toBe("C0FRONT");
     expect(await info("#general")).toMatchObject(REFUSED);
@@ -80,12 +80,12 @@ describe("under the workspace scope", () => {
     data.deactivate("U0LEE");
     forget();
     expect(await info("#frontend")).toMatchObject(REFUSED);
-    expect(methods()).not.toContain("users.conversations");
+    expect(methods()).not.toContain("conversations.list");
   });
 
   test.each([
-    ["users.info", { status: 500 }, REFUSED, "lookup-failed"],
-    ["users.conversations", { status: 500 }, REFUSED, "lookup-failed"],
+    ["users.info", { status: 500 }, LATER, "lookup-failed"],
+    ["users.conversations", { status: 500 }, LATER, "lookup-failed"],
     ["users.conversations", { retryAfterSeconds: 4 }, { error: "retry_later", retryAfter: 4 }, "rate-limited"],
     ["conversations.list", { retryAfterSeconds: 4 }, { error: "retry_later", retryAfter: 4 }, "rate-limited"],
   ])("when %s gives %o, the search ends", async (method, fault, failure, rule) => {
@@ -133,7 +133,7 @@ describe("under the workspace scope", () => {
   });
 
   test("the names of one search share one scan", async () => {
-    const { read, lists, addChannels, calls } = await naming({}, { maxPageSize: 5 });
+    const { read, lists, addChannels } = await naming({}, { maxPageSize: 5 });
     addChannels(110);
     const channels = ["#team-00050", "#nowhere", "#team-00001", "#team-00109"];
     const { text } = await read("slack_search", { query: "a", channels });
@@ -143,10 +143,10 @@ describe("under the workspace scope", () => {
       `Not searched: #nowhere. ${SCAN_ON.text}`,
       `Not searched: #team-00109. ${SCAN_ON.text}`,
     ]);
-    expect([lists(), calls("users.conversations").length]).toEqual([20, 1]);
+    expect(lists()).toBe(20);
   });
 
-  test("a hint is written once an hour, and a DM has none", async () => {
+  test("a name is indexed once an hour, and a DM has none", async () => {
     const pass = stopClock(Date.parse("2026-10-01T10:00Z"));
     const { info, rows } = await naming();
     const savedAt = async () => {
@@ -158,7 +158,7 @@ describe("under the workspace scope", () => {
     expect(await savedAt()).toEqual(["2026-10-01T10:00:00.000Z"]);
   });
 
-  test("a hint in use is kept fresh", async () => {
+  test("a name in use is kept fresh", async () => {
     const pass = stopClock(Date.parse("2026-10-01T10:59:59Z"));
     const { info, rows } = await naming();
     await info("C0GENERAL");
@@ -175,7 +175,7 @@ describe("under the linked scope", () => {
     expect([methods(), audit()]).toEqual([[], ["- out-of-scope"]]);
   });
 
-  test("only channels in scope are looked up, and a hint spares the others", async () => {
+  test("only channels in scope are looked up, and the index spares the others", async () => {
     const { idOf, info, resolve, lookedUp, forget, methods, data } = await naming({
       scope: "linked",
       origin: "direct",
@@ -184,10 +184,10 @@ describe("under the linked scope", () => {
     expect(await idOf("#frontend")).toBe("C0FRONT");
     expect(await info("#secret")).toMatchObject(OUT_OF_SCOPE);
     expect(new Set(lookedUp())).toEqual(new Set(["C0FRONT", "C0GENERAL"]));
-    expect(methods()).not.toContain("users.conversations");
+    expect(methods()).not.toContain("conversations.list");
     forget();
     expect(await idOf("#general")).toBe("C0GENERAL");
-    expect(lookedUp()).toEqual(["C0GENERAL"]);
+    expect(new Set(lookedUp())).toEqual(new Set(["C0GENERAL"]));
     data.updateChannel("C0FRONT", { name: "web" });
     expect(await idOf("#web")).toBe("C0FRONT");
   });
@@ -200,13 +200,11 @@ describe("under the linked scope", () => {
     expect([(await info("#secret")).error, (await info("#nowhere")).error]).toEqual(["retry_later", "retry_later"]);
   });
 
-  test("a call looks up ten, those never seen first", async () => {
-    const { info, idOf, resolve, addChannels, lookedUp } = await naming({ scope: "linked", origin: "direct" });
-    const ids = addChannels(12);
+  test("a name among many linked channels is found in a few calls", async () => {
+    const { idOf, resolve, addChannels, methods } = await naming({ scope: "linked", origin: "direct" });
+    const ids = addChannels(40);
     await resolve(ids.map((id) => `<#${id}>`).join(" "));
-    await info("#nowhere");
-    expect(lookedUp()).toHaveLength(10);
-    const unseen = ids.find((id) => !lookedUp().includes(id));
-    expect(await idOf(`#team-${unseen.slice(2)}`)).toBe(unseen);
+    expect(await idOf("#team-00000")).toBe("CN00000");
+    expect(methods().length).toBeLessThanOrEqual(5);
   });
 });

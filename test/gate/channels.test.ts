@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { cursorIn, fenced } from "../support/server.js";
-import { headerOf, notesOf, padded, pagesOf, REFUSED, range, reading, stopClock } from "./reads.support.js";
+import { headerOf, LATER, notesOf, padded, pagesOf, range, reading, stopClock } from "./reads.support.js";
 
 const TOOL = "slack_channels";
 const [GENERAL, FRONT, PARTNER] = ["#general · C0GENERAL", "#frontend · C0FRONT", "#partner · C0PARTNER · shared"];
@@ -27,7 +27,7 @@ describe("under the workspace scope", () => {
     expect(await marked()).toEqual(["directory"]);
     expect(await publish("C0GENERAL")).toMatchObject({ allowed: true });
     await read("slack_channel_info", { channel: "#partner" });
-    expect(calls("users.conversations")).toHaveLength(1);
+    expect(calls("conversations.list")).toHaveLength(1);
   });
 
   test("a read account adds the channels that the bot is not in", async () => {
@@ -69,9 +69,9 @@ describe("under the workspace scope", () => {
     expect(await marked()).toEqual(["directory"]);
   });
 
-  test("a guest gets no list", async () => {
-    const { read, methods } = await reading({ requester: "U0LEE", origin: "D0LEE" });
-    expect(await read(TOOL)).toMatchObject(REFUSED);
+  test("a guest gets the channels that they are in, and each marks the task", async () => {
+    const { read, methods, marked } = await reading({ requester: "U0LEE", origin: "D0LEE" });
+    expect([fenced((await read(TOOL)).text), await marked()]).toEqual([[FRONT], ["C0FRONT"]]);
     expect(methods()).not.toContain("conversations.list");
   });
 
@@ -159,10 +159,11 @@ describe("under the linked scope", () => {
 
   test.each([
     [{ retryAfterSeconds: 3 }, { error: "retry_later", retryAfter: 3 }],
-    [{ status: 500 }, REFUSED],
+    [{ status: 500 }, LATER],
   ])("a channel that cannot be judged (%o) fails the list", async (fault, failure) => {
     const { read, resolve, sandbox } = await reading({ scope: "linked" });
     await resolve("<#C0GENERAL> <#C0FRONT>");
+    sandbox.inject({ method: "users.conversations", ...fault });
     sandbox.inject({ method: "conversations.info", params: { channel: "C0FRONT" }, ...fault });
     expect(await read(TOOL)).toMatchObject(failure);
   });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { cursorIn, fenced } from "../support/server.js";
-import { headerOf, notesOf, padded, pagesOf, REFUSED, range, reading } from "./reads.support.js";
+import { headerOf, NO_DIRECTORY, notesOf, padded, pagesOf, range, reading } from "./reads.support.js";
 
 test("emoji are listed by name with their aliases, and mark the directory", async () => {
   const { read, data, marked, receipts } = await reading({ scope: "linked" });
@@ -31,7 +31,7 @@ test("a page holds 300, or what fits, and paging shows each once", async () => {
 
 test("a guest is refused before the list is fetched", async () => {
   const { read, methods, audit } = await reading({ requester: "U0LEE", origin: "D0LEE" });
-  expect(await read("slack_emoji")).toMatchObject(REFUSED);
+  expect(await read("slack_emoji")).toMatchObject(NO_DIRECTORY);
   expect(audit()).toEqual(["directory not-in-source"]);
   expect(methods()).not.toContain("emoji.list");
 });

@@ -15,13 +15,15 @@ const ORIGINS = ["D0DANA", "C0GENERAL", "C0FRONT", "C0PARTNER", "C0SECRET", "C0H
 const SOURCES = ["C0FRONT", "C0DESIGN", "C0SECRET", "C0HR", "C0PARTNER", "D0SAM", "D0READER"];
 
 test.each([false, true])("explain gives the rule that a read gets (read account: %s)", async (withAccount) => {
-  const { explain, open, decisions } = await explaining({ withAccount });
+  const { explain, open, decisions, skip } = await explaining({ withAccount });
   const rules = new Set();
   for (const requester of REQUESTERS) {
     for (const origin of ORIGINS) {
-      const run = await open({ requester, origin, scope: "workspace" });
+      const run = await open({ requester, origin, scope: "workspace", ttl_seconds: 86_400 });
       for (const channel of SOURCES) {
         decisions.length = 0;
+        // With the allowance ample, a read asks all that explain does.
+        skip(61_000);
         const [read, told] = await Promise.all([
           run.read("slack_history", { channel, limit: 1 }),
           explain(channel, { requester, origin }),
@@ -60,9 +62,7 @@ test("it gives the live facts, fetches no content and records nothing", async ()
     ],
   });
   expect((await explain("#frontend")).allowed).toBe(true);
-  expect(new Set(methods())).toEqual(
-    new Set(["users.info", "conversations.info", "conversations.members", "users.conversations"]),
-  );
+  expect(new Set(methods())).toEqual(new Set(["users.info", "conversations.info", "users.conversations"]));
   for (const table of ["runs", "markers", "receipts", "grants", "audit", "quota", "names"]) {
     expect(await sqlite.rows(env.READGATE_STORE, `SELECT * FROM ${table}`), table).toEqual([]);
   }
@@ -99,7 +99,7 @@ test("a file link is judged by where the file is shared, and another site's link
 
 test("a failed lookup is shown where it failed, with Slack's wait", async () => {
   const { explain, sandbox } = await explaining();
-  sandbox.inject({ method: "conversations.info", params: { channel: "C0FRONT" }, retryAfterSeconds: 7 });
+  for (const method of ["conversations.info", "users.conversations"]) sandbox.inject({ method, retryAfterSeconds: 7 });
   expect(await explain("C0FRONT", { origin: "direct" })).toMatchObject({
     rule: "rate-limited",
     retryAfterSeconds: 7,
@@ -112,10 +112,8 @@ test("membership is stated only when the list was read far enough", async () => 
   const sam = { requester: "U0SAM", origin: "direct" };
   expect((await explain("C0FRONT", sam)).source.place.hasRequester).toBe(true);
   expect((await explain("C0PARTNER", sam)).source.place.hasRequester).toBe(false);
-  sandbox.inject({ method: "conversations.members", skip: 1, status: 500 });
-  const { allowed, source } = await explain("C0FRONT", sam);
-  expect([allowed, source.place.name, source.place.hasRequester]).toEqual([true, "frontend", undefined]);
-  expect(source.fault.kind).toBe("unavailable");
+  sandbox.inject({ method: "users.conversations", status: 500 });
+  expect((await explain("C0PARTNER", sam)).source).toMatchObject({ id: "C0PARTNER", fault: { kind: "unavailable" } });
 });
 
 test("a name is found though the policy refuses its channel", async () => {

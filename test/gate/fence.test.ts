@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { inProcess } from "../support/server.js";
+import { stopClock } from "./reads.support.js";
 
 const PIECES = [
   "\n",
@@ -34,11 +35,14 @@ const hostile = fc
 
 test("no text or name escapes the fence or forges a speaker", async () => {
   const { data, open } = await inProcess({ env: { READGATE_NAME_LOOKUPS_PER_MINUTE: "100000" } });
-  const run = await open();
+  const pass = stopClock();
+  const run = await open({ ttl_seconds: 86_400 });
   let serial = 0;
   const property = fc.asyncProperty(
     fc.array(hostile, { minLength: 7, maxLength: 7 }),
     async ([name, text, app, title, fileName, quoted, label]) => {
+      // Names are dropped when Slack's minute is nearly used up.
+      pass(10_000);
       const user = data.addUser({ id: `U1${serial++}`, name });
       const parent = data.addMessage("C0FRONT", {
         user,

@@ -13,7 +13,10 @@ async function quoting(options = {}, request = {}) {
     server.sandbox.calls.length = 0;
     const { text } = await run.resolve(server.data.permalink(channel, ts));
     const after = server.sandbox.calls.slice(server.methods().indexOf("conversations.replies") + 1);
-    const lookups = after.map(({ method, params }) => params.user ?? params.bot ?? params.channel ?? method).sort();
+    const lookups = after
+      .filter(({ method }) => method !== "conversations.members")
+      .map(({ method, params }) => params.user ?? params.bot ?? params.channel ?? method)
+      .sort();
     return { line: fenced(text)[1].slice(8), note: text.split(/\[\/quote \w+\]\n?/)[1], lookups };
   }
   return { ...server, run, quote };
@@ -121,12 +124,12 @@ test.each([
   expect([line, lookups.includes("C0GENERAL")]).toEqual(["Dana: #C0GENERAL", false]);
 });
 
-test("a channel's name marks the task with the directory, and a person's does not", async () => {
+test("a channel's name marks the task with the directory, and that of a person in the source does not", async () => {
   const { quote, run } = await quoting({}, { origin: "direct" });
-  await quote({ text: "<@U0SAM> <#C0SECRET>" }, "C0PARTNER");
+  await quote({ text: "<@U0PAT> <#C0SECRET> <#C0PARTNER>" }, "C0PARTNER");
   expect(await run.publish("C0PARTNER")).toEqual({ allowed: true });
   await quote({ text: "<#C0GENERAL>" }, "C0PARTNER");
-  expect(await run.publish("C0PARTNER")).toEqual({ allowed: false });
+  expect(await run.publish("C0PARTNER")).toMatchObject({ allowed: false });
 });
 
 test("each requester reads times in their own zone", async () => {

@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from "vitest";
 import { SAMPLE, sampleWorkspace } from "../../src/sandbox/index.js";
 import { inProcess } from "../support/server.js";
+import { LOOKUPS, stopClock } from "./reads.support.js";
 
 const REFUSAL = "I can't read that thread.";
-const LOOKUPS = ["users.info", "conversations.info", "conversations.members"];
 const NOWHERE = "https://acme.slack.com/archives/C0NOWHERE/p1789439332061189";
 
 /** Requester, source, origin, deciding rule. */
@@ -45,8 +45,10 @@ const ALLOWING = ["public-source", "same-conversation", "own-dm", "direct"];
 
 test("Slack's answers lead to each rule, and a refusal fetches nothing and is the same for every cause", async () => {
   const { open, sandbox, methods, decisions } = await inProcess();
+  const pass = stopClock();
   for (const [requester, { link, text }, origin, rule] of CASES) {
     const label = `${requester} ${link} ${origin}`;
+    pass(61_000);
     const run = await open({ requester, origin, scope: "workspace" });
     sandbox.calls.length = 0;
     const [resolved, read] = [await run.resolve(link), await run.read("slack_thread", { link })];
@@ -67,25 +69,21 @@ test("Slack's answers lead to each rule, and a refusal fetches nothing and is th
   }
 });
 
-test("the first wave is the same whatever the source turns out to be, and is all sent before any answer", async () => {
+test("the first round is the same whatever the source turns out to be, and is all sent before any answer", async () => {
   const { open, sandbox, methods } = await inProcess();
   const run = await open({ requester: "U0SAM", origin: "C0GENERAL" });
-  for (const link of [SAMPLE.secret.link, SAMPLE.hr.link, SAMPLE.design.link, SAMPLE.danaDm.link, NOWHERE]) {
+  for (const link of [SAMPLE.secret.link, SAMPLE.hr.link, SAMPLE.design.link, NOWHERE]) {
     sandbox.calls.length = 0;
-    const withdraw = sandbox.inject({ before: () => vi.waitUntil(() => sandbox.calls.length >= 5, { interval: 1 }) });
+    const withdraw = sandbox.inject({ before: () => vi.waitUntil(() => sandbox.calls.length >= 4, { interval: 1 }) });
     await run.resolve(link);
     withdraw();
-    expect(methods().sort()).toEqual([
-      ...Array(2).fill("conversations.info"),
-      ...Array(2).fill("conversations.members"),
-      "users.info",
-    ]);
+    expect(methods().sort()).toEqual([...Array(2).fill("conversations.info"), "users.conversations", "users.info"]);
   }
 });
 
 test("every read must pass for each place that the agent can write to", async () => {
   const { open, decisions } = await inProcess();
-  const run = await open({ destinations: ["internal", "D0DANA"] });
+  const run = await open({ destinations: ["internal", "D0DANA"], origin_is_source: false });
   expect((await run.resolve(SAMPLE.secret.link)).text).toBe(REFUSAL);
   expect(decisions.at(-1)).toMatchObject({ rule: "private-source", destination: "internal" });
   expect((await run.resolve(SAMPLE.thread.link)).text).toContain("ship the cache");
@@ -125,7 +123,7 @@ describe.each([
     change(data);
     expect([(await run.read("slack_thread", { link })).error, rule()]).toEqual(["refused", wanted]);
     expect((await run.resolve(link)).text).toBe(REFUSAL);
-    expect(await run.publish(origin)).toEqual({ allowed: false });
+    expect(await run.publish(origin)).toEqual({ allowed: false, advice: expect.not.stringMatching("retry") });
   });
 
   test("during a fetch of over 3 s keeps the content back", async () => {
@@ -145,7 +143,7 @@ describe.each([
 test.each([
   [3_000, 1],
   [3_001, 2],
-])("facts that are %i ms old are gathered %i time(s), for all the links together", async (ageMs, waves) => {
+])("facts that are %i ms old are gathered %i time(s), for all the links together", async (ageMs, times) => {
   const { open, sandbox } = await inProcess();
   const startMs = Date.now();
   const clock = vi.spyOn(Date, "now").mockReturnValue(startMs);
@@ -153,7 +151,9 @@ test.each([
   sandbox.inject({ method: "conversations.replies", after: () => clock.mockReturnValue(startMs + ageMs) });
   const { data } = await run.resolve(`${SAMPLE.secret.link} ${SAMPLE.thread.link}`);
   expect(data.references.map(({ status }) => status)).toEqual(["quoted", "quoted"]);
-  expect(sandbox.calls.filter(({ params }) => params.user === "U0DANA")).toHaveLength(waves);
+  expect(
+    sandbox.calls.filter(({ method, params }) => method === "users.info" && params.user === "U0DANA"),
+  ).toHaveLength(times);
 });
 
 test("a source that went private during a slow fetch is marked as private", async () => {
@@ -166,7 +166,7 @@ test("a source that went private during a slow fetch is marked as private", asyn
   });
   expect((await run.resolve(SAMPLE.thread.link)).text).toContain("ship the cache");
   data.updateChannel("C0FRONT", { private: false });
-  expect(await run.publish("C0GENERAL")).toEqual({ allowed: false });
+  expect(await run.publish("C0GENERAL")).toMatchObject({ allowed: false });
 });
 
 test("facts that were gathered a second time age too", async () => {
@@ -182,73 +182,28 @@ test("facts that were gathered a second time age too", async () => {
   });
   const { text } = await run.read("slack_search", { query: "needle", channels: ["C0FRONT"] });
   expect([text, rule()]).toEqual([REFUSAL, "private-source"]);
-  expect(sandbox.calls.filter(({ params }) => params.user === "U0DANA")).toHaveLength(3);
+  expect(
+    sandbox.calls.filter(({ method, params }) => method === "users.info" && params.user === "U0DANA"),
+  ).toHaveLength(3);
 });
 
-describe("a long member list", () => {
-  async function crowded(channel, pages = 3) {
-    const server = await inProcess({ maxPageSize: 2 });
-    server.data.leave(channel, "U0DANA");
-    const { length } = server.data.conversation(channel).members.list;
-    for (let n = length; n < 2 * (pages - 1); n++) server.data.join(channel, server.data.addUser({ id: `U1${n}` }));
-    server.data.join(channel, "U0DANA");
-    const pagesRead = () =>
-      server.sandbox.calls.filter(
-        ({ method, params }) => method === "conversations.members" && params.channel === channel,
-      ).length;
-    return { ...server, pagesRead };
-  }
-
-  test("is paged once, until the requester is found", async () => {
-    const { open, data, pagesRead } = await crowded("C0SECRET");
-    for (const id of ["U2A", "U2B", "U2C"]) data.join("C0SECRET", data.addUser({ id }));
-    const { parts } = await (await open({ destinations: ["direct"] })).resolve(SAMPLE.secret.link);
-    expect([parts[0].includes("Bluebird"), pagesRead()]).toEqual([true, 3]);
-  });
-
-  test("is paged for a private destination too", async () => {
-    const { open, rule, pagesRead } = await crowded("C0SECRET");
-    await (await open({ origin: "C0SECRET" })).resolve(SAMPLE.thread.link);
-    expect([rule(), pagesRead()]).toEqual(["public-source", 3]);
-  });
-
-  test("of a public source is left alone while the destination's is paged", async () => {
-    const { open, data, sandbox, rule, pagesRead } = await crowded("C0SECRET");
-    data.leave("C0FRONT", "U0DANA");
-    for (const id of ["U2A", "U2B", "U2C"]) data.join("C0FRONT", data.addUser({ id }));
-    await (await open({ origin: "C0SECRET" })).resolve(SAMPLE.thread.link);
-    expect([rule(), pagesRead()]).toEqual(["public-source", 3]);
-    expect(sandbox.calls.filter(({ params }) => params.channel === "C0FRONT" && params.cursor)).toMatchObject([]);
-  });
-
-  test("refuses a requester who is on none of its pages", async () => {
-    const { open, rule, pagesRead } = await crowded("C0SECRET");
-    await (await open({ requester: "U0SAM", origin: "D0SAM" })).resolve(SAMPLE.secret.link);
-    expect([rule(), pagesRead()]).toEqual(["not-in-source", 3]);
-  });
-
-  test("is read to its hundredth page and no further", async () => {
-    const { open, rule, pagesRead } = await crowded("C0SECRET", 101);
-    await (await open()).resolve(SAMPLE.secret.link);
-    expect([rule(), pagesRead()]).toEqual(["not-in-source", 100]);
-  });
-
-  test.each([
-    ["C0FRONT", SAMPLE.thread, "public-source"],
-    ["C0SECRET", SAMPLE.secret, "private-source"],
-  ])("is not paged when membership of %s could not change the decision", async (channel, { link }, wanted) => {
-    const { open, rule, pagesRead } = await crowded(channel);
-    await (await open({ origin: "C0GENERAL" })).resolve(link);
-    expect([rule(), pagesRead()]).toEqual([wanted, 1]);
-  });
-
-  test("gives no wait for a rate limit on a later page, which would show that the channel exists", async () => {
-    const { open, sandbox, rule } = await crowded("C0SECRET");
-    sandbox.inject({ method: "conversations.members", params: { channel: "C0SECRET" }, skip: 1, retryAfterSeconds: 9 });
-    const { data } = await (await open()).resolve(SAMPLE.secret.link);
-    expect([data, rule()]).toEqual([{ references: [{ url: SAMPLE.secret.link, status: "refused" }] }, "lookup-failed"]);
-  });
-});
+test.each([
+  ["U0DANA", "D0DANA", "own-dm"],
+  ["U0SAM", "D0SAM", "not-in-source"],
+])(
+  "a private channel of 100,000 is judged for %s in one lookup, with no member list",
+  async (requester, origin, wanted) => {
+    const { open, data, rule, methods } = await inProcess();
+    data.leave("C0SECRET", "U0DANA");
+    for (let n = 0; n < 100_000; n++) data.conversation("C0SECRET").members.add(`U1${n}`);
+    data.join("C0SECRET", "U0DANA");
+    await (await open({ requester, origin })).resolve(SAMPLE.secret.link);
+    expect([rule(), methods().filter((method) => /members|users\.conv/.test(method))]).toEqual([
+      wanted,
+      ["users.conversations"],
+    ]);
+  },
+);
 
 test.each([
   [

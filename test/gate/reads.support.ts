@@ -57,3 +57,9 @@ export async function pagesOf(read, tool: string, args: object): Promise<string[
 
 export const range = (length: number) => Array.from({ length }, (_, index) => index);
 export const padded = (index: number) => String(index).padStart(5, "0");
+
+export const NO_DIRECTORY = { error: "refused", text: "I can't look up people, channels or emoji for this request." };
+export const LATER = { error: "retry_later", text: "Nothing was read. Try again in 5 s.", retryAfter: 5 };
+
+/** The methods that give facts, and no content. */
+export const LOOKUPS = ["users.info", "users.conversations", "conversations.info", "conversations.members"];

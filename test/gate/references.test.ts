@@ -144,9 +144,9 @@ test("with names known, three links take two round trips", async () => {
   sandbox.calls.length = 0;
   // Each round is answered only once all of its calls have arrived.
   const arrived = (calls) => vi.waitUntil(() => sandbox.calls.length >= calls, { interval: 1 });
-  sandbox.inject({ before: ({ method }) => arrived(method === "conversations.replies" ? 12 : 9) });
+  sandbox.inject({ before: ({ method }) => arrived(method === "conversations.replies" ? 8 : 5) });
   expect(statuses(await run.resolve(request))).toEqual(["quoted", "quoted", "quoted"]);
-  expect(methods().slice(9)).toEqual(Array(3).fill("conversations.replies"));
+  expect(methods().slice(5)).toEqual(Array(3).fill("conversations.replies"));
 });
 
 describe.each(["oldest_first", "newest_first"])("when Slack pages a thread %s", (replyOrder) => {

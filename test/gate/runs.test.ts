@@ -82,7 +82,7 @@ test.each([
   for (const each of [run, empty]) await pull(controls, each.run);
   expect((await run.read(...history)).error).toBe(error);
   expect((await run.resolve(link)).text).not.toContain("cache");
-  for (const each of [run, empty]) expect(await each.publish("D0DANA")).toEqual({ allowed: false });
+  for (const each of [run, empty]) expect(await each.publish("D0DANA")).toEqual({ allowed: false, advice: "new_task" });
   expect(sandbox.calls).toEqual([]);
   expect(decisions).toMatchObject(Array(4).fill({ rule: wanted, outcome: "refused" }));
   expect(decisions.slice(2).map((entry) => entry.run)).toEqual([run.run, empty.run]);
@@ -139,6 +139,12 @@ test("a decision is audited with who, what, where and how long", async () => {
       rule: "public-source",
       messages: 3,
       durationMs: 250,
+      facts: {
+        requester: { id: "U0DANA", standing: "member" },
+        origin: "C0GENERAL",
+        source: { id: "C0FRONT", kind: "channel", private: false, shared: false, reader: "bot", hasRequester: true },
+        destination: expect.not.objectContaining({ name: "general" }),
+      },
       receipt,
     },
   ]);
@@ -167,6 +173,6 @@ test("a run that is closed during a slow fetch gets no content, though its check
     method: "conversations.history",
     after: () => run.close().then(() => clock.mockReturnValue(Date.now() + 4_000)),
   });
-  expect([(await run.read(...history)).error, rule()]).toEqual(["refused", "run-expired"]);
+  expect([(await run.read(...history)).error, rule()]).toEqual(["run_ended", "run-expired"]);
   expect((await run.sources()).allowed).toBe(true);
 });

@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { directGate } from "../manager/support.js";
 import { sqlite } from "../support/stores.js";
+import { LOOKUPS } from "./reads.support.js";
 
 const { thread, reply, secret, general, file, canvas, list } = SAMPLE;
-const FACTS = ["users.info", "conversations.info", "conversations.members"];
 
 const statuses = ({ receipts }) => receipts.map(({ status }) => status);
 
@@ -17,7 +17,7 @@ async function saved(options = {}) {
     world.decisions.length = 0;
     return on.sources();
   };
-  const fetches = () => world.methods().filter((method) => !FACTS.includes(method));
+  const fetches = () => world.methods().filter((method) => !LOOKUPS.includes(method));
   const refusals = () =>
     world.decisions.filter(({ outcome }) => outcome === "refused").map(({ source, rule }) => [source, rule]);
   return { ...world, run, check, fetches, refusals };
@@ -138,6 +138,7 @@ test("a source without a receipt counts too", async () => {
   await open({ task: "t", origin: "C0SECRET" });
   expect(await check(await open({ task: "t", origin: "C0GENERAL" }))).toEqual({
     allowed: false,
+    advice: "answer_privately",
     unchanged: true,
     receipts: [],
   });
@@ -151,20 +152,19 @@ test("a receipt whose marker was removed by hand is revoked", async () => {
 });
 
 test.each([
-  ["conversations.replies", { status: 500 }, "fetch-failed", undefined],
-  ["conversations.replies", { reset: true }, "fetch-failed", undefined],
-  ["conversations.replies", { drop: "messages" }, "fetch-failed", undefined],
-  ["conversations.replies", { error: "not_in_channel" }, "fetch-failed", undefined],
+  ["conversations.replies", { status: 500 }, "fetch-failed", 5],
+  ["conversations.replies", { reset: true }, "fetch-failed", 5],
+  ["conversations.replies", { drop: "messages" }, "fetch-failed", 5],
   ["conversations.replies", { error: "missing_scope" }, "missing-scope", undefined],
   ["conversations.replies", { retryAfterSeconds: 9 }, "rate-limited", 9],
-  ["conversations.info", { status: 500 }, "lookup-failed", undefined],
-  ["conversations.members", { retryAfterSeconds: 4 }, "rate-limited", 4],
+  ["users.info", { status: 500 }, "lookup-failed", 5],
+  ["users.info", { retryAfterSeconds: 4 }, "rate-limited", 4],
 ])("a receipt is never valid when %s meets %o", async (method, fault, rule, wait) => {
   const { run, sandbox, check, refusals } = await saved();
   await run.resolve(thread.link);
-  sandbox.inject({ method, params: { channel: "C0FRONT" }, ...fault });
+  sandbox.inject({ method, ...fault });
   const { receipts, ...rest } = await check();
-  expect(rest).toEqual({ allowed: false, unchanged: false, retry_after: wait });
+  expect(rest).toEqual({ allowed: false, unchanged: false, advice: wait ? "retry" : "new_task", retry_after: wait });
   expect(statuses({ receipts })).toEqual(["revoked"]);
   expect(refusals()).toContainEqual(["C0FRONT", rule]);
 });

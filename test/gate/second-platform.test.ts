@@ -26,6 +26,7 @@ function forum() {
     author: { kind: "user", id: "kim" },
     body: [text],
     files: [],
+    reactions: [],
     digest: text,
   });
   const platform = {
@@ -92,12 +93,16 @@ test.each([
   ["joint", "not-in-source"],
   ["chat", "foreign-dm-source"],
   ["missing", "source-unseen"],
-  ["down", "lookup-failed"],
-  ["slow", "lookup-failed"],
 ])("only its public conversations pass: %s is refused", async (room, rule) => {
   const { platform, fetched } = forum();
   const { open, rules } = await gateWith([platform]);
   expect([(await (await open()).resolve(linkTo(room))).text, rules, fetched]).toEqual([REFUSAL, [rule], []]);
+});
+
+test.each(["down", "slow"])("a conversation that is %s is for later", async (room) => {
+  const { open, rules } = await gateWith([forum().platform]);
+  const { data } = await (await open()).resolve(linkTo(room));
+  expect([data.retry_after, rules]).toEqual([5, ["lookup-failed"]]);
 });
 
 test("a long thread of its own is trimmed, with no cursor, since no tool can page it", async () => {
@@ -117,7 +122,7 @@ test("its sources are marked and checked like Slack's, and open nothing in Slack
   await run.resolve(linkTo("C0SECRET"));
   expect([await run.publish("C0GENERAL"), await run.publish("external")]).toEqual([
     { allowed: true },
-    { allowed: false },
+    { allowed: false, advice: "answer_privately" },
   ]);
   expect((await run.sources()).receipts).toMatchObject([{ status: "valid" }]);
   posts[1] = "It is not.";
@@ -125,11 +130,11 @@ test("its sources are marked and checked like Slack's, and open nothing in Slack
 
   const without = await gateWith(undefined, { READGATE_STORE: env.READGATE_STORE });
   expect([await (await without.open({ origin: "direct", task: "t" })).publish("direct"), without.rules]).toEqual([
-    { allowed: false },
+    { allowed: false, advice: "new_task" },
     ["source-unseen"],
   ]);
   rooms.C0SECRET.private = true;
-  expect(await run.publish("direct")).toEqual({ allowed: false });
+  expect(await run.publish("direct")).toEqual({ allowed: false, advice: "new_task" });
 });
 
 test("the gate tells a key whose run has ended from one that it never gave", async () => {

@@ -8,7 +8,7 @@ import { isNamed, nameHash } from "../facts/channel-index.js";
 import type { Call } from "../runs/call.js";
 import { conversationsInScope } from "./scope.js";
 
-const MAX_CANDIDATES = 10;
+const MAX_CANDIDATES = 200;
 const MAX_SCAN_PAGES = 20;
 const MAX_SCAN_MS = 10_000;
 
@@ -71,13 +71,13 @@ export async function channelsByName(call: Call, names: string[]): Promise<Map<s
   return search.found;
 }
 
-/** Only conversations in scope are looked up: the one that last had the name, then the others, those never seen first. */
+/** Only conversations in scope are looked up: the one that last had the name, then all the others. */
 async function inScope(call: Call, search: NameSearch): Promise<Refusal> {
   const ids = (await conversationsInScope(call)).filter((id) => !id.startsWith("D"));
   const known = await call.context.store.namesById(call.run.workspace, ids);
   const hashes = new Map(known.map(({ id, name }) => [id, name]));
   await search.try((name) => ids.filter((id) => hashes.get(id) === nameHash(name)));
-  await search.try(() => ids.toSorted((a, b) => Number(hashes.has(a)) - Number(hashes.has(b))));
+  await search.try(() => ids);
   return OUT_OF_SCOPE;
 }
 

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type Conversation, DIRECTORY, type Person } from "../../domain/facts.js";
+import { CONVERSATION_ID, type Conversation, DIRECTORY, type Person } from "../../domain/facts.js";
 import type { AccessQuery, Dated, LinkPlatform, Workspace } from "../../domain/platform.js";
 import { type Fetched, fail, ok } from "../../domain/result.js";
 import type { Place } from "../../policy/decide.js";
@@ -80,8 +80,10 @@ export class LiveFacts {
     };
     for (const [index, fact] of facts.entries()) {
       if (!fact.ok) return fact;
-      gathered.places.set(String(ids[index]), fact.value.value);
-      gathered.askedAtMs = Math.min(gathered.askedAtMs, fact.value.askedAtMs);
+      const { value: place, askedAtMs } = fact.value;
+      gathered.places.set(String(ids[index]), place);
+      gathered.askedAtMs = Math.min(gathered.askedAtMs, askedAtMs);
+      if (place && CONVERSATION_ID.test(place.id)) this.seen.set(place.id, place);
     }
     return ok(gathered);
   }
@@ -138,9 +140,7 @@ export class LiveFacts {
     }
     const found = await this.#inBatch(id);
     if (!found.ok) return found;
-    const fact = found.value.places.get(id) ?? { value: undefined, askedAtMs };
-    if (fact.value) this.seen.set(id, fact.value);
-    return ok(fact);
+    return ok(found.value.places.get(id) ?? { value: undefined, askedAtMs });
   }
 
   #inBatch(id?: string): ReturnType<Workspace["lookUpAccess"]> {

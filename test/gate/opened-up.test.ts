@@ -1,0 +1,79 @@
+import { describe, expect, test } from "vitest";
+import { SAMPLE } from "../../src/sandbox/index.js";
+import { inProcess } from "../support/server.js";
+
+const { secret, secretReply, thread } = SAMPLE;
+const START_AFRESH = { allowed: false, advice: "new_task" };
+
+const share = (data, channel) => [data.makeShared(channel), data.join(channel, "U0PAT")];
+const publicise = (data, channel) => [data.updateChannel(channel, { private: false }), data.join(channel, "U0SAM")];
+
+/** Dana's task has read `read`, and then its channel opened up. */
+async function opened(read, openUp, first = {}) {
+  const server = await inProcess();
+  const dana = await server.open({ task: "t", origin: "direct", scope: "workspace", ...first });
+  await dana.resolve(read.link);
+  openUp(server.data, read.channel);
+  const follow = (requester) => server.open({ task: "t", requester, origin: "direct" });
+  return { ...server, dana, follow };
+}
+
+describe.each([
+  ["a private channel that is shared", secret, secretReply, share, "U0PAT"],
+  ["a private channel that is made public", secret, secretReply, publicise, "U0SAM"],
+  ["a public channel that is shared", thread, SAMPLE.reply, share, "U0PAT"],
+])("what was read in %s", (_name, read, reply, openUp, newcomer) => {
+  test("follows it while that very text stands there", async () => {
+    const { dana, follow } = await opened(read, openUp);
+    expect(await dana.publish(read.channel)).toEqual({ allowed: true });
+    expect(await (await follow(newcomer)).sources()).toMatchObject({ allowed: true, unchanged: true });
+  });
+
+  test.each([
+    ["deleted", (data) => data.deleteMessage(reply.channel, reply.ts)],
+    ["edited", (data) => data.editMessage(reply.channel, reply.ts, { text: "Nothing to see." })],
+  ])("reaches neither its new audience nor a new requester once a message is %s", async (_how, scrub) => {
+    const { dana, follow, data, rule } = await opened(read, openUp);
+    scrub(data);
+    const next = await follow(newcomer);
+    for (const destination of [read.channel, "direct"]) expect(await next.publish(destination)).toEqual(START_AFRESH);
+    expect(rule()).toBe("opened-up");
+    expect(await next.sources()).toMatchObject({ ...START_AFRESH, receipts: [{ status: "revoked" }] });
+    expect(await dana.publish(read.channel)).toEqual({ allowed: false, advice: "answer_privately" });
+    expect(await dana.publish("D0DANA")).toEqual({ allowed: true });
+  });
+});
+
+test("reading the channel again after it has opened up does not launder what was read before", async () => {
+  const { dana, data } = await opened(secret, share);
+  data.deleteMessage("C0SECRET", secretReply.ts);
+  expect((await dana.read("slack_history", { channel: "C0SECRET" })).error).toBeUndefined();
+  expect((await dana.publish("C0SECRET")).allowed).toBe(false);
+});
+
+test("what members could all read still goes to members", async () => {
+  const { follow, data } = await opened(thread, share);
+  data.deleteMessage("C0FRONT", SAMPLE.reply.ts);
+  expect(await (await follow("U0SAM")).publish("C0GENERAL")).toEqual({ allowed: true });
+});
+
+test("an origin that opens up takes no answer from a task that saw it before, since no receipt says what it saw", async () => {
+  const { open } = await opened(secret, share, { origin: "C0SECRET" });
+  const next = await open({ task: "t", requester: "U0PAT", origin: "C0SECRET" });
+  expect(await next.publish("C0SECRET")).toEqual(START_AFRESH);
+  expect(await (await open({ requester: "U0PAT", origin: "C0SECRET" })).publish("C0SECRET")).toEqual({ allowed: true });
+});
+
+test("a proof that Slack cuts short is for later", async () => {
+  const { dana, sandbox } = await opened(secret, share);
+  sandbox.inject({ method: "conversations.replies", retryAfterSeconds: 9 });
+  expect(await dana.publish("C0SECRET")).toEqual({ allowed: false, advice: "retry", retry_after: 9 });
+});
+
+test("a check of access alone fetches no proof, and so refuses", async () => {
+  const { follow, host, sandbox, methods } = await opened(secret, share);
+  const { run } = await follow("U0PAT");
+  sandbox.calls.length = 0;
+  expect((await host("check_sources", { run, content: false })).data).toMatchObject(START_AFRESH);
+  expect(methods()).not.toContain("conversations.replies");
+});

@@ -1,0 +1,82 @@
+import { expect, onTestFinished, test } from "vitest";
+import { openService } from "../../src/app/service.js";
+import { readSettings } from "../../src/app/settings.js";
+import { DEFAULT_RULES } from "../../src/domain/rules.js";
+import { BETA, SAMPLE, sampleWorkspace } from "../../src/sandbox/index.js";
+import { openStore } from "../../src/store/index.js";
+import { catalogDriver, world } from "../support/server.js";
+
+const history = ["slack_history", { channel: "C0FRONT" }];
+
+/** Two workspaces with the same ids, on one server. */
+async function two(before = () => {}) {
+  const { sandbox, env, data } = await world();
+  const beta = sandbox.addWorkspace(sampleWorkspace(BETA));
+  beta.workspace.addMessage("C0FRONT", { user: "U0SAM", text: "Only in beta" });
+  before({ data, sandbox });
+  const warnings = [];
+  const log = { decision() {}, toolCall() {}, slackCall() {}, error() {}, warn: (line) => warnings.push(line) };
+  const service = await openService(
+    readSettings({ ...env, READGATE_MORE_WORKSPACES: "BETA", BETA_SLACK_BOT_TOKEN: beta.botToken }),
+    log,
+  );
+  const store = await openStore(env.READGATE_STORE);
+  onTestFinished(() => Promise.all([service.close(), store.close()]));
+  const drive = catalogDriver(service.callTool);
+  const open = (request = {}) => drive.open({ scope: "workspace", task: "t", origin: "direct", ...request });
+  return { ...drive, open, data, sandbox, service, store, warnings };
+}
+
+test("a run reads its own workspace alone, and a task is one workspace's", async () => {
+  const { open, service } = await two();
+  const [first, beta] = [await open(), await open({ workspace: "T0BETA" })];
+  expect((await first.read(...history)).text).not.toContain("Only in beta");
+  expect((await beta.read(...history)).text).toContain("Only in beta");
+  expect((await beta.resolve(SAMPLE.secret.link)).data.references).toEqual([]);
+  await first.resolve(SAMPLE.secret.link);
+  expect([(await first.publish("C0GENERAL")).allowed, (await beta.publish("C0GENERAL")).allowed]).toEqual([
+    false,
+    true,
+  ]);
+  await beta.close();
+  expect([await service.authenticate(first.key), await service.authenticate(beta.key)]).toMatchObject([
+    { value: { kind: "run" } },
+    { value: { kind: "ended" } },
+  ]);
+  await expect(open({ workspace: "T0OTHER" })).rejects.toThrow(
+    "workspace: this server serves no workspace with that id.",
+  );
+});
+
+test("each workspace has its own rules, switches and allowance", async () => {
+  const { open, store, sandbox } = await two();
+  const runs = [await open(), await open({ workspace: "T0BETA" })];
+  const errors = async () => [(await runs[0].read(...history)).error, (await runs[1].read(...history)).error];
+  const author = { by: "test", atMs: 0 };
+  await store.applyRules("T0BETA", { ...DEFAULT_RULES, deny: ["C0FRONT"] }, 0, author);
+  expect(await errors()).toEqual([undefined, "refused"]);
+  await store.applyRules("T0BETA", DEFAULT_RULES, 1, author);
+  await store.setSwitch({ kind: "disabled", workspace: "T0ACME" }, author);
+  expect(await errors()).toEqual(["refused", undefined]);
+  await store.clearSwitch({ kind: "disabled", workspace: "T0ACME" }, author);
+  sandbox.inject({ method: "users.info", retryAfterSeconds: 30, times: 1 });
+  expect(await errors()).toEqual(["retry_later", undefined]);
+});
+
+test("a token that dies leaves the other workspace working", async () => {
+  const { open, data, sandbox, service } = await two();
+  data.revokeToken(sandbox.botToken);
+  expect((await (await open()).read(...history)).error).toBe("retry_later");
+  expect((await (await open({ workspace: "T0BETA" })).read(...history)).error).toBeUndefined();
+  expect((await service.health()).workspaces).toEqual([
+    { id: "T0ACME", deadCredentials: ["bot"] },
+    { id: "T0BETA", deadCredentials: [] },
+  ]);
+});
+
+test("a token that is dead at start-up does too, and its runs never go to another workspace", async () => {
+  const { open, warnings } = await two(({ data, sandbox }) => data.revokeToken(sandbox.botToken));
+  expect(warnings).toEqual([expect.stringContaining("Slack rejected SLACK_BOT_TOKEN")]);
+  await expect(open()).rejects.toThrow("Try again");
+  expect((await (await open({ workspace: "T0BETA" })).read(...history)).text).toContain("Only in beta");
+});
