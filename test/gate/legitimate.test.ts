@@ -169,11 +169,14 @@ test("a content check that Slack cuts short keeps its progress, and access alone
 test("an action token is stored sealed, and is wiped when its run is closed", async () => {
   const { open, env } = await inProcess();
   const run = await open({ action_token: "12345.token-canary" });
-  const stored = () => sqlite.rows(env.READGATE_STORE, "SELECT * FROM runs");
+  const stored = () => sqlite.rows(env.READGATE_STORE, "SELECT * FROM runs JOIN action_tokens ON run = id");
   const [whileOpen] = await stored();
-  const sealed = whileOpen.action_token;
-  expect([JSON.stringify(whileOpen).includes("canary"), openActionToken(sealed, run.key)]).toEqual([false, "12345.token-canary"]);
+  const sealed = whileOpen.sealed;
+  expect([JSON.stringify(whileOpen).includes("canary"), openActionToken(sealed, run.key)]).toEqual([
+    false,
+    "12345.token-canary",
+  ]);
   expect(() => openActionToken(sealed, whileOpen.key_hash)).toThrow();
   await run.close();
-  expect(JSON.stringify(await stored())).not.toContain(sealed);
+  expect(await stored()).toEqual([]);
 });
