@@ -79,7 +79,7 @@ describe("the reader", () => {
     ["a private channel with both", "C0SECRET", "other", "bot", "account"],
     ["the origin", "C0SECRET", "origin", "bot", "bot"],
     ["a public origin", "C0FRONT", "origin", "bot", "bot"],
-    ["a public origin without the bot", "C0DESIGN", "origin", undefined, "account"],
+    ["a public origin without the bot", "C0DESIGN", "origin", undefined, undefined],
     ["a private channel with the account", "C0HR", "other", "unseen", "account"],
     ["a private origin with the account", "C0HR", "origin", "unseen", "unseen"],
     ["a private channel with the bot", "C0BOTONLY", "other", "bot", "bot"],

@@ -61,7 +61,7 @@ export class Findings {
     if (seen.length === 0) return undefined;
     const merged = seen.reduce(mergeViews);
     // The account can read any public channel, joined or not, and archived or not.
-    const byAccount = account && !merged.private && !(this.isOrigin && this.hasBot);
+    const byAccount = account && !merged.private && this.concernsAccount;
     return byAccount ? { ...merged, reader: "account" } : merged;
   }
 
