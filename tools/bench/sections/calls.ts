@@ -1,16 +1,20 @@
 import { join } from "node:path";
-import { figure, table } from "../measure.js";
+import { METHODS } from "../../../src/slack/api.js";
+import { table } from "../measure.js";
 import { readgate } from "../readgate.js";
 import { staged } from "../stage.js";
 import { addThread, company, DM, PUBLIC } from "../workspace.js";
 
+const COLUMNS = [
+  "users.info",
+  "users.conversations",
+  "conversations.info",
+  "conversations.members",
+  "conversations.replies",
+] as const;
+
 /** The calls a minute that each method's tier promises. */
-const PER_MINUTE = new Map([
-  ["users.info", 100],
-  ["conversations.info", 50],
-  ["conversations.members", 100],
-  ["conversations.replies", 50],
-]);
+const PER_MINUTE = new Map<string, number>(COLUMNS.map((method) => [method, METHODS[method].perMinute]));
 
 const CASES = [
   { name: "Asked in the thread's channel", origin: PUBLIC, account: false },
@@ -33,9 +37,6 @@ export function calls(): Promise<string> {
       return [...PER_MINUTE.keys()].map((name) => sandbox.calls.filter(({ method }) => method === name).length);
     }
 
-    const ceiling = (counts: number[]): string =>
-      figure(Math.floor(Math.min(...[...PER_MINUTE.values()].map((most, index) => most / (counts[index] ?? 0)))));
-
     const store = { READGATE_STORE: join(stage.folder(), "readgate.db") };
     const fresh = await readgate(stage, store);
     const unnamed = await counted(() => fresh.thread(thread));
@@ -48,12 +49,12 @@ export function calls(): Promise<string> {
         // At 0 a new process's first read is counted, to show that it looks up no name again.
         if (seconds !== "0") await server.thread(thread);
         const counts = await counted(() => server.thread(thread));
-        rows.push([name, seconds, ...counts.map(String), ceiling(counts)]);
+        rows.push([name, seconds, ...counts.map(String)]);
         await server.client.close();
       }
     }
-    rows.push(["Asked elsewhere, no author known yet", "0", ...unnamed.map(String), ceiling(unnamed)]);
+    rows.push(["Asked elsewhere, no author known yet", "0", ...unnamed.map(String)]);
     const methods = [...PER_MINUTE].map(([method, most]) => `\`${method}\` (${most})`);
-    return table(["Thread read", "Facts kept, s", ...methods, "Reads a minute"], rows);
+    return table(["Thread read", "Facts kept, s", ...methods], rows);
   });
 }
