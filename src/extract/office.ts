@@ -23,6 +23,8 @@ export interface Relationship {
 /** The elements whose relationship is followed. */
 const LINKING = new Set(["sheet", "hyperlink", "sldId", "hlinkClick"]);
 
+const SMALL_ENTRY_BYTES = 200_000;
+
 const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
 
 export const isTrue = (flag: string | undefined): boolean => flag === "1" || flag === "true";
@@ -37,7 +39,19 @@ export const descendants = (parent: Element | undefined, ...names: string[]): El
   );
 
 export class OfficeFile {
-  constructor(private readonly bytes: Uint8Array) {}
+  /** By path in lower case. Each unpacking reads the whole index, so the many small entries share one. */
+  readonly #entries = new Map<string, () => Uint8Array | undefined>();
+
+  constructor(bytes: Uint8Array) {
+    const small = unzipSync(bytes, {
+      filter: ({ name, originalSize }) => {
+        const read = (): Uint8Array | undefined =>
+          small[name] ?? unzipSync(bytes, { filter: (entry) => entry.name === name })[name];
+        this.#entries.set(name.replaceAll("\\", "/").toLowerCase(), read);
+        return /\.(xml|rels)$/i.test(name) && originalSize <= SMALL_ENTRY_BYTES;
+      },
+    });
+  }
 
   /** Builds only the elements that have one of `names`, one at a time: a sheet can hold a million cells. */
   forEach(path: string, names: string[], visit: (element: Element) => void): void {
@@ -95,8 +109,7 @@ export class OfficeFile {
   }
 
   private entry(path: string): string | undefined {
-    const filter = ({ name }: { name: string }) => name.replaceAll("\\", "/").toLowerCase() === path.toLowerCase();
-    const [bytes] = Object.values(unzipSync(this.bytes, { filter }));
+    const bytes = this.#entries.get(path.toLowerCase())?.();
     return bytes && legacyHookDecode(bytes);
   }
 }

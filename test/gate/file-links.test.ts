@@ -153,6 +153,13 @@ describe("a refusal", () => {
     expect(fetched()).toEqual([]);
   });
 
+  test("for want of files:read names that scope, whatever the file", async () => {
+    const { get, data, sandbox } = await files();
+    data.removeScope(sandbox.botToken, "files:read");
+    const named = { error: "missing_scope", text: "The Slack app lacks the files:read scope." };
+    for (const id of ["F0NOTES", "F0NONE"]) expect(await get(id)).toMatchObject(named);
+  });
+
   test("is given for a list whose own rules give the conversation no access", async () => {
     const { read, data, fetched } = await files();
     data.file(SAMPLE.list.file).raw = { shares: { public: { C0GENERAL: [{ ts: SAMPLE.list.ts, access: "none" }] } } };

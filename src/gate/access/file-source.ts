@@ -1,5 +1,5 @@
 import type { FileShare, Workspace } from "../../domain/platform.js";
-import { type Fetched, ok } from "../../domain/result.js";
+import { type Fault, type Fetched, ok } from "../../domain/result.js";
 import { isPublic } from "../../policy/decide.js";
 import { afterFailedLookup } from "../../policy/faults.js";
 import { type Refusal, refusal } from "../../policy/rules.js";
@@ -59,10 +59,10 @@ export async function judgeFile(
   workspace: Workspace,
   judge: Judge,
   question: FileQuestion,
-): Promise<{ source: string; judgement: Judgement } | { source?: undefined; judgement: Refusal }> {
+): Promise<{ source: string; judgement: Judgement } | { source?: undefined; judgement: Refusal; fault?: Fault }> {
   const { origin, inScope } = question;
   const known = await knownShares(workspace, judge, question);
-  if (!known.ok) return { judgement: afterFailedLookup(known.error) };
+  if (!known.ok) return { judgement: afterFailedLookup(known.error), fault: known.error };
   const candidates = candidatesOf(inScope ? known.value.filter(inScope) : known.value, origin);
   if (candidates.length === 0) {
     // The same lookups as for a conversation that is refused, so that the two take the same time.

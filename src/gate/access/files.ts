@@ -1,13 +1,13 @@
 import type { Conversation } from "../../domain/facts.js";
-import type { Outcome } from "../../domain/failure.js";
+import { failed, type Outcome } from "../../domain/failure.js";
 import type { FileInfo } from "../../domain/message.js";
-import type { FileShare, OpenedFile, Workspace } from "../../domain/platform.js";
+import type { OpenedFile, Workspace } from "../../domain/platform.js";
 import { type Fetched, fail, ok } from "../../domain/result.js";
 import { coversFile, OUT_OF_SCOPE } from "../../policy/scope.js";
 import { type CleanContent, cleanContent } from "../../quote/file.js";
 import type { ParsedFile } from "../runs/file-cache.js";
 import type { ReceiptDraft } from "../runs/ledger.js";
-import { judgeFile } from "./file-source.js";
+import { type FileQuestion, judgeFile } from "./file-source.js";
 import type { AuthorizedMessage } from "./message.js";
 import type { FetchOutcome, Reads, SourceRead } from "./reads.js";
 import { coverage } from "./scope.js";
@@ -87,30 +87,36 @@ export class AuthorizedFile {
 /** For a file that is named alone. One that was not linked must be shared where the scope reaches. */
 export async function authorizeOwnFile(reads: Reads, file: string): Promise<Outcome<AuthorizedFile>> {
   const { call } = reads;
-  if ((await coverage(call, file)) === "all") return authorizeLinkedFile(reads, file);
-  const { requester, origin } = call.run;
+  if ((await coverage(call, file)) === "all") return authorizeShared(reads, file);
   const grants = await call.context.store.grants(call.run);
-  const inScope = (share: FileShare): boolean => coversFile(call.run, share, grants);
-  const { source, judgement } = await judgeFile(call.context.workspace, call.judge, {
-    file,
-    requester,
-    origin,
-    inScope,
-  });
-  if (judgement.allow) return ok(new AuthorizedFile(reads.add(judgement), file));
-  // Any other refusal would tell the agent that the file is in a conversation that the scope covers.
-  return call.ledger.refuse(source, judgement.retryAfterSeconds === undefined ? OUT_OF_SCOPE : judgement);
+  return authorizeShared(reads, file, (share) => coversFile(call.run, share, grants));
 }
 
-/** For a file that the scope covers wherever it is shared. */
-export async function authorizeLinkedFile(reads: Reads, file: string): Promise<Outcome<AuthorizedFile>> {
+/** Through the best conversation that it is shared to. Without `inScope`, the scope covers the file itself. */
+export async function authorizeShared(
+  reads: Reads,
+  file: string,
+  inScope?: FileQuestion["inScope"],
+): Promise<Outcome<AuthorizedFile>> {
   const { context, judge, ledger, run } = reads.call;
-  const { source, judgement } = await judgeFile(context.workspace, judge, {
+  const judged = await judgeFile(context.workspace, judge, {
     file,
     requester: run.requester,
     origin: run.origin,
+    inScope,
   });
-  return judgement.allow ? ok(new AuthorizedFile(reads.add(judgement), file)) : ledger.refuse(source, judgement);
+  const { source, judgement } = judged;
+  if (judgement.allow) return ok(new AuthorizedFile(reads.add(judgement), file));
+  // Under a narrower scope, any other refusal would tell the agent that the file is in a conversation that it covers.
+  const failure = ledger.refuse(
+    source,
+    inScope && judgement.retryAfterSeconds === undefined ? OUT_OF_SCOPE : judgement,
+  );
+  // A missing scope is the same for every file, so it can be named.
+  const fault = "fault" in judged ? judged.fault : undefined;
+  return fault?.kind === "missing_scope"
+    ? failed("missing_scope", `The Slack app lacks the ${fault.scope} scope.`)
+    : failure;
 }
 
 /** The digest to compare with a receipt's. A receipt for a file's name, type and size alone needs no download. */

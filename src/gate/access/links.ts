@@ -9,7 +9,7 @@ import type { QuotedText } from "../../quote/fence.js";
 import { foreignId } from "../context.js";
 import { refuseUnaidedRun } from "../publication/saved-sources.js";
 import { type Call, takeQuota } from "../runs/call.js";
-import { authorizeLinkedFile, type ReadFile } from "./files.js";
+import { authorizeShared, type ReadFile } from "./files.js";
 import { type NamedView, plainView, type Shown, viewOf } from "./names.js";
 import { Reads } from "./reads.js";
 import { AuthorizedSource } from "./source.js";
@@ -137,7 +137,7 @@ export async function resolveLinks(
 
 async function fetchFile(call: Call, id: string, { quoteFile }: LinkQuoting): Promise<Pending> {
   const reads = new Reads(call);
-  const authorized = await authorizeLinkedFile(reads, id);
+  const authorized = await authorizeShared(reads, id);
   if (!authorized.ok) return authorized;
   const file = await authorized.value.read();
   if (!file.ok) return unfetched(call, authorized.value.source, file.error);
