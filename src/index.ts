@@ -7,20 +7,25 @@ import type { Readgate } from "./library/types.js";
 export { INSTRUCTIONS } from "./domain/instructions.js";
 export { type QuotedBlock, userTurn } from "./library/blocks.js";
 export { ReadgateError } from "./library/error.js";
+export { slackMessages } from "./library/slack-messages.js";
 export type { AgentTool, Publication, Readgate, Resolution, Run, RunOptions, SourcesCheck } from "./library/types.js";
 
 /**
  * Runs readgate in this process, set up by the same variables as the command. It asks Slack who the tokens belong to.
+ * `tokens` holds functions that stand in for token variables, by name. Each is asked again when Slack rejects its token.
  *
  * @example
  * const gate = await openReadgate({ ...process.env, READGATE_STORE: "readgate.db" });
  */
-export async function openReadgate(env: Record<string, string | undefined> = process.env): Promise<Readgate> {
+export async function openReadgate(
+  env: Record<string, string | undefined> = process.env,
+  { tokens }: { tokens?: Record<string, () => string | Promise<string>> } = {},
+): Promise<Readgate> {
   // Loaded here: a host on the bridge needs neither the Slack client nor a database driver.
   const { readSettings } = await import("./app/settings.js");
   const { openService } = await import("./app/service.js");
   try {
-    const { callTool, close } = await openService(readSettings(env));
+    const { callTool, close } = await openService(readSettings(env, tokens));
     return createReadgate(callTool, close);
   } catch (error) {
     throw error instanceof SetupError ? new ReadgateError("setup", error.message) : error;
@@ -34,5 +39,5 @@ export async function openReadgate(env: Record<string, string | undefined> = pro
  * const gate = connectReadgate({ url: "http://127.0.0.1:7323", hostKey });
  */
 export function connectReadgate({ url, hostKey }: { url: string; hostKey: string }): Readgate {
-  return createReadgate(overBridge(url, hostKey));
+  return overBridge(url, hostKey);
 }

@@ -11,6 +11,12 @@ import { type Log, openLog } from "./log.js";
 import type { Settings } from "./settings.js";
 import { serveWorkspaces, systemClock } from "./workspaces.js";
 
+// For the commands that act as their own host.
+export type { OpenedRun, RunRequest } from "../gate/runs/open.js";
+export { MAX_LINKS } from "../policy/scope.js";
+export { permalink } from "../slack/links.js";
+export type { Host };
+
 const DAY_MS = 86_400_000;
 const PRUNE_EVERY_MS = 3_600_000;
 

@@ -10,6 +10,7 @@ import { slackMessage } from "./agent/message.js";
 import { slackSearch } from "./agent/search/tool.js";
 import { slackThread } from "./agent/thread.js";
 import { slackUser } from "./agent/user.js";
+import { checkLinks } from "./host/check-links.js";
 import { checkPublication } from "./host/check-publication.js";
 import { checkSources } from "./host/check-sources.js";
 import { closeRun } from "./host/close-run.js";
@@ -21,6 +22,7 @@ export const TOOLS: readonly Tool[] = [
   openRun,
   resolveReferences,
   checkPublication,
+  checkLinks,
   checkSources,
   closeRun,
   slackHistory,

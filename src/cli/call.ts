@@ -1,8 +1,8 @@
 import { writeFile } from "node:fs/promises";
+import { openBridge } from "../app/bridge-client.js";
 import { type Env, setting } from "../app/settings.js";
+import { MAX_REQUEST_BYTES, TOO_LARGE } from "../app/wire.js";
 import { SetupError, UsageError } from "../domain/result.js";
-import { callBridge } from "../transport/bridge-client.js";
-import { MAX_REQUEST_BYTES, TOO_LARGE } from "../transport/wire.js";
 import { print, printable } from "./terminal.js";
 
 export interface CallFlags {
@@ -53,7 +53,7 @@ export async function runCall(tool: string, json: string, flags: CallFlags, env:
   if (key === undefined) throw new UsageError("READGATE_RUN_KEY is not set. Set it to the key that open_run gave.");
   const args = parseArguments(json === "-" ? await readStdin() : Buffer.from(json));
 
-  const outcome = await callBridge(url, key, tool, args);
+  const outcome = await openBridge(url, env).call(key, tool, args);
   if (!outcome.ok) {
     tell(`${outcome.error.code}: ${outcome.error.message}`);
     process.exitCode = 1;

@@ -1,17 +1,16 @@
 import { randomUUID } from "node:crypto";
+import type { Host, OpenedRun, RunRequest } from "../app/service.js";
 import type { Env } from "../app/settings.js";
 import { toolsFor } from "../catalog/catalog.js";
 import type { Outcome } from "../domain/failure.js";
-import { ok, SetupError } from "../domain/result.js";
-import type { Host } from "../gate/gate.js";
-import type { OpenedRun, RunRequest } from "../gate/runs/open.js";
+import { ok } from "../domain/result.js";
 import type { Connection } from "../transport/connection.js";
-import { sessionTask } from "./session.js";
+import { sessionTask, whyNoRun } from "./session.js";
 
 /** The key of a process's own run never leaves it, so the run needs no expiry but the process's end. */
 const OWN_RUN_SECONDS = 10 * 365 * 86_400;
 
-export type OwnRequest = Pick<RunRequest, "requester" | "origin" | "scope"> & { task?: string };
+export type OwnRequest = Pick<RunRequest, "requester" | "origin" | "scope" | "workspace"> & { task?: string };
 
 /**
  * Serves the agent tools on runs of this process: one for each conversation of the host, on the task that the hook of
@@ -35,7 +34,7 @@ export async function openOwnRuns(
 
   const usualTask = request.task ?? sessionTask(env.CLAUDE_CODE_SESSION_ID) ?? `stdio-${randomUUID()}`;
   const first = await runOf(usualTask);
-  if (!first.ok) throw new SetupError("The store did not take a new run. Check READGATE_STORE and its free space.");
+  if (!first.ok) throw whyNoRun(first.error);
   return {
     tools: toolsFor("agent"),
     async callerOf(_tool, { threadId }) {

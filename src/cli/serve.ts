@@ -1,10 +1,10 @@
 import { type Log, openLog } from "../app/log.js";
 import { openService } from "../app/service.js";
 import { type Env, readSettings, setting, wholeNumber } from "../app/settings.js";
+import { BEARER } from "../app/wire.js";
 import { UsageError } from "../domain/result.js";
 import { type HttpOptions, serveHttp } from "../transport/http.js";
 import { type Metrics, openMetrics } from "../transport/metrics.js";
-import { BEARER } from "../transport/wire.js";
 import { untilStopped } from "./options.js";
 import { print } from "./terminal.js";
 
@@ -43,6 +43,8 @@ const counted = (log: Log, metrics: Metrics): Log => ({
     metrics.slackCall(...call);
     log.slackCall(...call);
   },
+  slackLoad: metrics.slackLoad,
+  slackWait: metrics.slackWait,
   error(...error) {
     metrics.error(...error);
     log.error(...error);
@@ -54,17 +56,17 @@ export async function runServe(flags: ServeFlags, env: Env): Promise<void> {
   const settings = readSettings(env);
   const metrics = openMetrics();
   const log = counted(openLog(settings.logLevel), metrics);
-  const { callTool, close, ...gate } = await openService(settings, log);
+  const service = await openService(settings, log);
   try {
-    const server = await serveHttp({ ...flags, ...http, callTool, gate, metrics, observer: log });
+    const server = await serveHttp({ ...flags, ...http, service, metrics, observer: log });
     const stopped = untilStopped();
     if (http.hostKey === undefined)
-      log.warn("READGATE_HOST_KEY is not set, so host tools and /metrics are not served.");
+      log.warn("READGATE_HOST_KEY is not set, so host tools and /metrics need keys from `readgate keys add`.");
     print(`Listening on ${server.url}`);
     await stopped;
     const cutOff = await server.close();
     if (cutOff > 0) log.warn(`Stopped with calls still in flight: ${cutOff}.`);
   } finally {
-    await close();
+    await service.close();
   }
 }

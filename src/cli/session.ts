@@ -1,5 +1,14 @@
+import type { Failure } from "../domain/failure.js";
+import { SetupError, UsageError } from "../domain/result.js";
+
 const SESSION_ID = /^[!-~]{1,200}$/;
 
 /** The task of a host's conversation. The hook and `readgate stdio` each learn its id from the host, and meet here. */
 export const sessionTask = (id: unknown): string | undefined =>
   typeof id === "string" && SESSION_ID.test(id) ? `session-${id}` : undefined;
+
+/** For the hook and `readgate stdio`, which open their own runs. Their other flags have been checked by then. */
+export const whyNoRun = ({ code, message }: Failure): SetupError =>
+  code === "invalid_arguments"
+    ? new UsageError(`--${message}`)
+    : new SetupError("No run could be opened. Check READGATE_STORE and its free space, and the workspace's token.");

@@ -13,25 +13,24 @@ export interface StdioFlags {
   origin?: string;
   scope?: Scope;
   task?: string;
+  workspace?: string;
 }
 
 function chooseForm(flags: StdioFlags, key: string | undefined): Connection | OwnRequest {
-  const { host, requester, origin, scope, task } = flags;
+  const { host, requester, origin, scope, task, workspace } = flags;
   if (key !== undefined) {
     const [flag] = Object.keys(flags);
     if (flag) throw new UsageError(`--${flag} cannot be used while READGATE_RUN_KEY is set. Drop one of the two.`);
     return boundTo({ role: "agent", key });
   }
   if (host) return HOST_CONNECTION;
-  if (requester && origin && scope) return { requester, origin, scope, task };
+  if (requester && origin && scope) return { requester, origin, scope, task, workspace };
   const missing = Object.entries({ requester, origin, scope }).flatMap(([name, value]) => (value ? [] : `--${name}`));
   throw new UsageError(`stdio needs ${missing.join(", ")}; or --host; or READGATE_RUN_KEY. See readgate stdio --help.`);
 }
 
-async function serve({ callTool }: Service, connection: Connection): Promise<void> {
-  await Promise.race([serveStdio(callTool, connection), untilStopped()]);
-  process.stdin.destroy();
-}
+const serve = ({ callTool }: Service, connection: Connection): Promise<void> =>
+  serveStdio(callTool, connection, untilStopped());
 
 async function serveOwnRuns(service: Service, request: OwnRequest, env: Env): Promise<void> {
   const runs = await openOwnRuns(service.host("stdio"), request, env);

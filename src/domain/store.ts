@@ -85,6 +85,7 @@ export interface Store extends Pauses {
   views(task: TaskRef): Promise<View[]>;
   /** Oldest first; with `source`, only that source's. */
   receipts(task: TaskRef, source?: string): Promise<Receipt[]>;
+  receiptCount(task: TaskRef): Promise<number>;
   /** Newest first; with `conversation`, only that conversation's. */
   grants(task: TaskRef, conversation?: string): Promise<Grant[]>;
   /** Those of `urlHashes` that the task has recorded. */

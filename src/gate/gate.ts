@@ -12,6 +12,7 @@ import { Reads } from "./access/reads.js";
 import { ReadRequest } from "./access/request.js";
 import { createContext, type GateOptions } from "./context.js";
 import { type Explanation, explain, type Question } from "./explain.js";
+import { type CheckedPiece, checkPiece } from "./publication/check-links.js";
 import { checkPublication, type Publication, type PublicationRequest } from "./publication/check-publication.js";
 import { checkSources, type SourcesCheck } from "./publication/check-sources.js";
 import { refuseUnaidedRun } from "./publication/saved-sources.js";
@@ -24,6 +25,7 @@ export interface Host {
   openRun(request: RunRequest): Promise<Outcome<OpenedRun>>;
   resolveLinks(run: string, text: string, quoting: LinkQuoting): Promise<Outcome<ResolvedLink[]>>;
   checkPublication(run: string, request: PublicationRequest): Promise<Outcome<Publication>>;
+  checkLinks(run: string, text: string): Promise<Outcome<CheckedPiece>>;
   checkSources(run: string, request: { content: boolean }): Promise<Outcome<SourcesCheck>>;
   closeRun(run: string): Promise<Outcome<undefined>>;
 }
@@ -91,6 +93,14 @@ export function createGate(options: GateOptions): Gate {
           { tool, signal, priority: "publication", destination: request.destination },
           async (call, stopped) => ok(await checkPublication(call, stopped, request)),
         ),
+      // Not through `onRun`, which may ask Slack for the requester's groups.
+      checkLinks: (run, text) =>
+        failClosed(tool, async () => {
+          const state = await byId(run);
+          if (!state) return runEnded();
+          const call = beginCall(context, state, { tool, signal, priority: "publication" });
+          return finishCall(call, ok(await checkPiece(call, text)));
+        }),
       checkSources: (run, { content }) =>
         onRun(byId(run), { tool, signal, priority: "link" }, async (call, stopped) =>
           ok(await checkSources(call, stopped, content)),

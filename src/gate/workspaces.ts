@@ -44,6 +44,7 @@ export function acrossWorkspaces(served: Served[], store: Store, observer: Pick<
       },
       resolveLinks: (run, ...rest) => route(byId(run), (gate) => gate.host(...how).resolveLinks(run, ...rest)),
       checkPublication: (run, request) => route(byId(run), (gate) => gate.host(...how).checkPublication(run, request)),
+      checkLinks: (run, text) => route(byId(run), (gate) => gate.host(...how).checkLinks(run, text)),
       checkSources: (run, request) => route(byId(run), (gate) => gate.host(...how).checkSources(run, request)),
       closeRun: (run) => route(byId(run), (gate) => gate.host(...how).closeRun(run)),
     }),

@@ -8,17 +8,22 @@ export interface QuotedBlock {
 
 export const quotedBlock = (text: string): QuotedBlock => ({ [TEXT]: () => text });
 
+interface UserTurn<PartType> {
+  role: "user";
+  content: { type: PartType; text: string }[];
+}
+
 /**
- * The requester's words and then each block, as one user message in the shape that most model APIs take.
+ * The requester's words and then each block, as one user message in the shape that most model APIs take. For
+ * `@openai/agents` and OpenAI's Responses API, add `"input_text"`.
  *
  * @example
  * const { blocks } = await run.resolveReferences(text);
  * const messages = [...history, userTurn(text, blocks)];
  */
-export function userTurn(
-  text: string,
-  blocks: readonly QuotedBlock[],
-): { role: "user"; content: { type: "text"; text: string }[] } {
-  const parts = [text, ...blocks.map((block) => block[TEXT]())];
-  return { role: "user", content: parts.map((part) => ({ type: "text", text: part })) };
+export function userTurn(text: string, blocks: readonly QuotedBlock[], type: "input_text"): UserTurn<"input_text">;
+export function userTurn(text: string, blocks: readonly QuotedBlock[]): UserTurn<"text">;
+export function userTurn(text: string, blocks: readonly QuotedBlock[], type = "text"): UserTurn<string> {
+  const texts = [text, ...blocks.map((block) => block[TEXT]())];
+  return { role: "user", content: texts.map((text) => ({ type, text })) };
 }

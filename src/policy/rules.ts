@@ -54,6 +54,10 @@ export const RULES = {
     "The file, canvas or list is missing, or Slack shows it shared to no conversation that both a credential and the requester can see.",
     "Check the link. Share the file to a channel that the requester and the bot are in.",
   ),
+  "unknown-link": stops(
+    "A piece of a streamed answer held a link that nobody wrote in the task. The link was made inert.",
+    "If it is harmless, add its host to `trusted_links`.",
+  ),
   "out-of-scope": stops(
     "The agent asked for something that the requester did not link, in a run with the linked scope.",
     "Have the requester paste the link or mention the channel, or have the host open runs with the workspace scope.",

@@ -98,7 +98,7 @@ const addUrls = ({ elements }: Dialect, task: TaskRef, hashes: string[]): Statem
 
 type Tasks = Pick<
   Store & Controls,
-  "record" | "markers" | "views" | "receipts" | "receiptsById" | "grants" | "knownUrls"
+  "record" | "markers" | "views" | "receipts" | "receiptCount" | "receiptsById" | "grants" | "knownUrls"
 >;
 
 export function tasks(driver: Driver): Tasks {
@@ -129,6 +129,10 @@ export function tasks(driver: Driver): Tasks {
     async receipts(task, source) {
       const sql = `${SELECT_RECEIPTS} ${OF_TASK} ${source === undefined ? "" : "AND source = $3"} ORDER BY at_ms, seq`;
       return (await select<ReceiptRow>(task, sql, source)).map(toReceipt);
+    },
+    async receiptCount(task) {
+      const [row] = await select<{ count: number }>(task, `SELECT COUNT(*) AS count FROM receipts ${OF_TASK}`);
+      return Number(row?.count);
     },
     async receiptsById(ids) {
       const sql = `${SELECT_RECEIPTS} WHERE id ${dialect.among("$1")} ORDER BY at_ms, seq`;

@@ -1,6 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
-import { BEARER } from "./wire.js";
+import { BEARER } from "../app/wire.js";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 const AUTHORITY = /^([\w.-]+|\[[\da-f:.]+\])(?::\d{1,5})?$/;

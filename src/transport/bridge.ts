@@ -1,9 +1,9 @@
 import * as z from "zod";
+import { FAILURE_STATUS, type WireError, type WireResult } from "../app/wire.js";
 import type { CallTool } from "../catalog/catalog.js";
 import { resolveReferences } from "../catalog/host/resolve-references.js";
 import type { Caller } from "../catalog/tool.js";
 import type { Failure } from "../domain/failure.js";
-import { FAILURE_STATUS, type WireError, type WireResult } from "./wire.js";
 
 const Call = z.strictObject({ tool: z.string(), arguments: z.unknown().optional() });
 
@@ -19,14 +19,19 @@ export const failureResponse = (
 ): Response => errorResponse(status, { code, message, retry_after: retryAfterSeconds });
 
 /** `POST /v1/tools`. `body` is `undefined` when it is not JSON. */
-export async function answerCall(callTool: CallTool, caller: Caller, body: unknown): Promise<Response> {
+export async function answerCall(
+  callTool: CallTool,
+  caller: Caller,
+  body: unknown,
+  gone: AbortSignal,
+): Promise<Response> {
   const call = Call.safeParse(body);
   if (!call.success) {
     const problem = body === undefined ? "is not JSON in UTF-8" : "has the wrong shape";
     const message = `The body ${problem}. Send {"tool": NAME, "arguments": {...}}.`;
     return failureResponse({ code: "invalid_arguments", message });
   }
-  const outcome = await callTool(caller, call.data.tool, call.data.arguments);
+  const outcome = await callTool(caller, call.data.tool, call.data.arguments, gone);
   if (!outcome.ok) return failureResponse(outcome.error);
   const { parts, data, images } = outcome.value;
   return json(200, {

@@ -3,6 +3,7 @@ import { createServer, type ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6, Server, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
+import { CALL_DEADLINE_MS } from "../app/wire.js";
 import { SetupError } from "../domain/result.js";
 import { InFlight } from "./in-flight.js";
 import { createRoutes, type RouteOptions } from "./routes.js";
@@ -12,9 +13,11 @@ const ARRIVAL_MS = 10_000;
 /** Longer than the 60 s for which most proxies keep an idle connection, so that they are the ones to close it. */
 const KEEP_ALIVE_MS = 75_000;
 /** Drops a client that never reads its answer. */
-const SILENCE_MS = 150_000;
+const SILENCE_MS = CALL_DEADLINE_MS + 30_000;
 /** Inside the 30 s that Kubernetes and ECS allow after SIGTERM. */
 const DRAIN_MS = 25_000;
+/** For calls that were cut off to write their audit rows. */
+const WIND_UP_MS = 2_000;
 const SPARE_CONNECTIONS = 4_096;
 
 const LISTEN_PROBLEMS: Record<string, string> = {
@@ -77,8 +80,10 @@ export async function serveHttp(options: HttpOptions): Promise<HttpServer> {
         return Promise.race([once(response, "finish"), once(socket, "close")]);
       });
       await Promise.race([Promise.allSettled([inFlight.close(), ...sent]), sleep(DRAIN_MS, 0, { ref: false })]);
+      const cutOff = inFlight.size;
       server.closeAllConnections();
-      return inFlight.size;
+      await Promise.race([inFlight.close(), sleep(WIND_UP_MS, 0, { ref: false })]);
+      return cutOff;
     },
   };
 }

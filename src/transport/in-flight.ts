@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Caller } from "../catalog/tool.js";
 
 /** Keeps one runaway agent from taking every place. */
 const MAX_PER_RUN_KEY = 64;
+const RUN_KEY = /^rgk_/;
 
 /** The requests that are being worked on. Nothing waits for a place. */
 export class InFlight {
@@ -21,16 +21,16 @@ export class InFlight {
     return this.#closed;
   }
 
-  /** Gives `undefined`, without starting `work`, when there is no place. A place is held even if its client hangs up. */
-  admit<T>(caller: Caller, work: () => Promise<T>): Promise<T> | undefined {
-    if (this.#closed || this.size >= this.max || this.#count(caller, 0) >= MAX_PER_RUN_KEY) return undefined;
-    this.#count(caller, 1);
+  /** Gives `undefined`, without starting `work`, when there is no place. A place is held until `work` ends. */
+  admit<T>(key: string, work: () => Promise<T>): Promise<T> | undefined {
+    if (this.#closed || this.size >= this.max || this.#count(key, 0) >= MAX_PER_RUN_KEY) return undefined;
+    this.#count(key, 1);
     // Node accepts one connection in each turn of its loop. Starting one request a turn keeps the turns short, so
     // that busy connections cannot keep a new one waiting.
     this.#lastStart = this.#lastStart.then(() => nextTurn());
     const running = this.#lastStart.then(work).finally(() => {
       this.#running.delete(running);
-      this.#count(caller, -1);
+      this.#count(key, -1);
     });
     this.#running.add(running);
     return running;
@@ -42,11 +42,11 @@ export class InFlight {
     await Promise.allSettled(this.#running);
   }
 
-  #count(caller: Caller, change: number): number {
-    if (caller.role === "host") return 0;
-    const count = (this.#byKey.get(caller.key) ?? 0) + change;
-    if (count === 0) this.#byKey.delete(caller.key);
-    else this.#byKey.set(caller.key, count);
+  #count(key: string, change: number): number {
+    if (!RUN_KEY.test(key)) return 0;
+    const count = (this.#byKey.get(key) ?? 0) + change;
+    if (count === 0) this.#byKey.delete(key);
+    else this.#byKey.set(key, count);
     return count;
   }
 }

@@ -1,21 +1,23 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
   CallToolRequestSchema,
   type CallToolResult,
   CallToolResultSchema,
+  CancelledNotificationSchema,
   ErrorCode,
   isJSONRPCRequest,
   ListToolsRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import type { CallTool } from "../catalog/catalog.js";
 import { listed } from "../catalog/listing.js";
-import { noSuchTool, type ToolResult } from "../catalog/tool.js";
+import { type Caller, noSuchTool, type ToolResult } from "../catalog/tool.js";
 import type { Failure, Outcome } from "../domain/failure.js";
 import { INSTRUCTIONS } from "../domain/instructions.js";
 import { PRODUCT } from "../domain/product.js";
 import { fail } from "../domain/result.js";
-import type { Connection } from "./connection.js";
+import { boundTo, type Connection } from "./connection.js";
 import { BoundedLines, MAX_LINE_BYTES } from "./lines.js";
 
 function toMcp(outcome: Outcome<ToolResult>): CallToolResult {
@@ -39,16 +41,16 @@ function toMcp(outcome: Outcome<ToolResult>): CallToolResult {
 function createServer(callTool: CallTool, connection: Connection): Server {
   const server = new Server(PRODUCT, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: connection.tools.map(listed) }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
     const tool = connection.tools.find(({ name }) => name === params.name);
     const caller = tool ? await connection.callerOf(tool, params._meta ?? {}) : noSuchTool();
-    return toMcp(caller.ok ? await callTool(caller.value, params.name, params.arguments) : caller);
+    return toMcp(caller.ok ? await callTool(caller.value, params.name, params.arguments, signal) : caller);
   });
   return server;
 }
 
-/** Serves until stdin ends, and then until the calls in flight are answered. */
-export async function serveStdio(callTool: CallTool, connection: Connection): Promise<void> {
+/** Serves until stdin ends or `stopped` resolves, and then until the calls in flight are answered. */
+export async function serveStdio(callTool: CallTool, connection: Connection, stopped: Promise<void>): Promise<void> {
   const inFlight = new Set<Promise<unknown>>();
   const track = <T>(work: T | Promise<T>): Promise<T> => {
     const tracked = Promise.resolve(work).finally(() => inFlight.delete(tracked));
@@ -60,32 +62,60 @@ export async function serveStdio(callTool: CallTool, connection: Connection): Pr
     void transport.send({ jsonrpc: "2.0", id, error });
   });
   const transport = new StdioServerTransport(lines);
-  const ended = new Promise((resolve) => lines.once("end", () => setImmediate(resolve)));
+  const ended = new Promise((resolve) => lines.once("end", resolve));
   await createServer((...call) => track(callTool(...call)), {
     tools: connection.tools,
     callerOf: (...request) => track(connection.callerOf(...request)),
   }).connect(transport);
   process.stdin.pipe(lines);
-  await ended;
-  while (inFlight.size > 0) await Promise.all(inFlight);
+  await Promise.race([ended, stopped]);
+  process.stdin.destroy();
+  // A turn of the loop lets a request that has been read reach its next step, and so be counted.
+  do await Promise.all(inFlight).then(() => nextTurn());
+  while (inFlight.size > 0);
 }
 
 /** `message` is the request's parsed body, or `undefined` when that is not JSON. */
-type McpHandler = (request: Request, message: unknown, connection: Connection) => Promise<Response>;
+type McpHandler = (request: Request, message: unknown, caller: Caller, gone: AbortSignal) => Promise<Response>;
 
 /** Stateless Streamable HTTP: each request gets a server of its own, and one JSON answer. */
 export async function openMcpHandler(callTool: CallTool): Promise<McpHandler> {
   const http = await import("@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js");
-  return async (request, message, connection) => {
+  const cancellable = new Set<{ key: string; id: string | number; controller: AbortController }>();
+
+  /**
+   * A cancellation comes in a request of its own, and names its call by an id that only one client keeps apart. So it
+   * is obeyed for a run key, which is one agent's, and not for a host key, which many clients may share.
+   */
+  function cancel(key: string, message: unknown): void {
+    const requestId = CancelledNotificationSchema.safeParse(message).data?.params.requestId;
+    const [call, ...others] = [...cancellable].filter((call) => call.key === key && call.id === requestId);
+    if (others.length === 0) call?.controller.abort();
+  }
+
+  return async (request, message, caller, gone) => {
     // A batch would run many calls on one place in flight. MCP dropped batches in its revision 2025-06-18.
     if (Array.isArray(message)) {
       const error = { code: ErrorCode.InvalidRequest, message: "Batches are not served. Send one message a request." };
       return Response.json({ jsonrpc: "2.0", id: null, error }, { status: 400 });
     }
-    const server = createServer(callTool, connection);
+    const controller = new AbortController();
+    gone.addEventListener("abort", () => controller.abort());
+    if (gone.aborted) controller.abort();
+    const call = caller.role === "agent" &&
+      isJSONRPCRequest(message) && { key: caller.key, id: message.id, controller };
+    if (call) cancellable.add(call);
+    else if (caller.role === "agent") cancel(caller.key, message);
+
+    const server = createServer((who, name, args) => callTool(who, name, args, controller.signal), boundTo(caller));
     const transport = new http.WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-    await server.connect(transport);
-    return transport.handleRequest(request, { parsedBody: message ?? null }).finally(() => server.close());
+    try {
+      await server.connect(transport);
+      return await transport.handleRequest(request, { parsedBody: message ?? null });
+    } finally {
+      if (call) cancellable.delete(call);
+      await server.close();
+    }
   };
 }
 

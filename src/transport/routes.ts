@@ -1,19 +1,19 @@
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
-import type { Service } from "../app/service.js";
-import { type CallTool, toolsFor } from "../catalog/catalog.js";
+import type { Health, Service } from "../app/service.js";
+import { MAX_REQUEST_BYTES, TOO_LARGE, TOOLS_PATH } from "../app/wire.js";
+import { toolsFor } from "../catalog/catalog.js";
 import { listed } from "../catalog/listing.js";
 import type { Caller } from "../catalog/tool.js";
-import { type Failure, OUTAGE_WAIT_SECONDS, retryLater } from "../domain/failure.js";
+import { type Failure, OUTAGE_WAIT_SECONDS, retryLater, runEnded } from "../domain/failure.js";
 import type { Observer } from "../domain/observer.js";
 import { bearerIn, hostAllowed, isHostKey, originAllowed } from "./access.js";
+import { readBody } from "./body.js";
 import { answerCall, errorResponse, failureResponse, json } from "./bridge.js";
-import { boundTo } from "./connection.js";
-import type { InFlight } from "./in-flight.js";
+import { healthResponse } from "./health.js";
+import { InFlight } from "./in-flight.js";
 import { failedCall, openMcpHandler } from "./mcp.js";
 import type { Metrics } from "./metrics.js";
-import { MAX_REQUEST_BYTES, TOO_LARGE, TOOLS_PATH } from "./wire.js";
 
 const MCP_PATH = "/mcp";
 const METHODS: Record<string, string> = {
@@ -25,10 +25,11 @@ const METHODS: Record<string, string> = {
 
 /** The most that is read of a request which has no place. An agent's call is smaller. */
 const MAX_UNADMITTED_BYTES = 16_384;
+const MAX_SCRAPES = 16;
 
 export interface RouteOptions {
-  callTool: CallTool;
-  gate: Pick<Service, "authenticate">;
+  service: Pick<Service, "callTool" | "authenticate" | "health">;
+  /** READGATE_HOST_KEY. It serves for the host tools and the metrics, and needs no store. */
   hostKey: string | undefined;
   /** Names, in lower case, that the server goes by besides `localhost` and IP addresses. */
   allowedHosts: readonly string[];
@@ -36,7 +37,7 @@ export interface RouteOptions {
   observer: Pick<Observer, "error">;
 }
 
-type Env = { Bindings: HttpBindings };
+type Exchange = Context<{ Bindings: HttpBindings }>;
 
 const later = (why: string, retryAfterSeconds: number): Failure => ({
   code: "retry_later",
@@ -50,6 +51,7 @@ const STORE_DOWN = later("The store is out of reach.", OUTAGE_WAIT_SECONDS);
 const unauthorized = (message: string): Response =>
   errorResponse(401, { code: "unauthorized", message }, { "www-authenticate": "Bearer" });
 const unknownKey = (): Response => unauthorized("Send a key that this server knows, as Authorization: Bearer KEY.");
+const noMetricsKey = (): Response => unauthorized("Send a key for metrics, as Authorization: Bearer KEY.");
 
 const forbidden = (header: string): Response =>
   errorResponse(403, {
@@ -57,63 +59,93 @@ const forbidden = (header: string): Response =>
     message: `The ${header} header's name is not allowed. Add it to the server's READGATE_ALLOWED_HOSTS.`,
   });
 
-const limitBody = bodyLimit({
-  maxSize: MAX_REQUEST_BYTES,
-  onError: () => failureResponse({ code: "invalid_arguments", message: TOO_LARGE }, 413),
-});
-
-async function readJson(c: Context<Env>): Promise<unknown> {
-  const bytes = await c.req.arrayBuffer();
-  try {
-    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
-  } catch {
-    return undefined;
-  }
+/** Aborts when the client hangs up before it has its answer. */
+function whenGone({ env: { incoming, outgoing } }: Exchange): AbortSignal {
+  const gone = new AbortController();
+  const abort = (): void => gone.abort();
+  // The socket, since the response to a pipelined request gets no event.
+  incoming.socket.once("close", abort);
+  outgoing.once("finish", () => incoming.socket.off("close", abort));
+  if (incoming.socket.destroyed) abort();
+  return gone.signal;
 }
 
-async function withBody(c: Context<Env>, answer: (body: unknown) => Promise<Response>): Promise<Response> {
-  const tooLarge = await limitBody(c, async () => {});
-  return tooLarge ?? answer(await readJson(c));
+async function withBody(
+  c: Exchange,
+  answer: (body: unknown, gone: AbortSignal) => Promise<Response>,
+): Promise<Response> {
+  const body = await readBody(c.env.incoming, MAX_REQUEST_BYTES);
+  if (body.fits) return answer(body.json, whenGone(c));
+  const headers = c.env.incoming.complete ? undefined : { connection: "close" };
+  return errorResponse(413, { code: "invalid_arguments", message: TOO_LARGE }, headers);
 }
 
-/** An MCP client throws on a 503, and its model never learns to wait. So a tool call gets a tool's error instead. */
-async function turnAway(c: Context<Env>, failure: Failure): Promise<Response> {
-  const small = c.req.path === MCP_PATH && Number(c.req.header("content-length")) <= MAX_UNADMITTED_BYTES;
-  const reply = small && failedCall(await readJson(c), failure);
-  return reply ? json(200, reply) : failureResponse(failure, 503);
+/** An MCP client throws on an HTTP error, and its model never learns why. So a tool call gets a tool's error instead. */
+async function turnAway(c: Exchange, failure: Failure): Promise<Response> {
+  const isSmall = c.req.path === MCP_PATH && Number(c.req.header("content-length")) <= MAX_UNADMITTED_BYTES;
+  const body = isSmall ? await readBody(c.env.incoming, MAX_UNADMITTED_BYTES) : undefined;
+  const reply = body?.fits && failedCall(body.json, failure);
+  return reply ? json(200, reply) : failureResponse(failure, failure.code === "retry_later" ? 503 : undefined);
 }
 
-export async function createRoutes(options: RouteOptions, inFlight: InFlight): Promise<Hono<Env>> {
-  const { callTool, gate, hostKey, allowedHosts, metrics, observer } = options;
-  const answerMcp = await openMcpHandler(callTool);
+/** Calls that overlap share one result. */
+function shared<T>(work: () => Promise<T>): () => Promise<T> {
+  let running: Promise<T> | undefined;
+  return () =>
+    (running ??= work().finally(() => {
+      running = undefined;
+    }));
+}
+
+export async function createRoutes(
+  options: RouteOptions,
+  inFlight: InFlight,
+): Promise<Hono<{ Bindings: HttpBindings }>> {
+  const { service, hostKey, allowedHosts, metrics, observer } = options;
+  const answerMcp = await openMcpHandler(service.callTool);
+  // Anyone may probe, so probes must not multiply the store's work.
+  const health = shared<Health>(() => service.health());
 
   /** The bearer alone decides the role. Looking a key up takes a place too, so wrong keys cannot flood the store. */
   const asCaller =
-    (answer: (c: Context<Env>, caller: Caller) => Response | Promise<Response>) =>
-    (c: Context<Env>): Response | Promise<Response> => {
+    (answer: (c: Exchange, caller: Caller) => Response | Promise<Response>) =>
+    async (c: Exchange): Promise<Response> => {
       const key = bearerIn(c.req.header("authorization"));
       if (key === undefined) return unknownKey();
-      const caller: Caller = isHostKey(key, hostKey) ? { role: "host" } : { role: "agent", key };
-      const admitted = inFlight.admit(caller, async () => {
-        if (caller.role === "host") return answer(c, caller);
-        const known = await gate.authenticate(key);
-        if (!known.ok) return turnAway(c, STORE_DOWN);
-        return ["run", "ended"].includes(known.value.kind) ? answer(c, caller) : unknownKey();
+      const admitted = await inFlight.admit(key, async (): Promise<Response | Failure> => {
+        if (isHostKey(key, hostKey)) return answer(c, { role: "host" });
+        const bearer = await service.authenticate(key);
+        if (!bearer.ok) return STORE_DOWN;
+        if (bearer.value.kind === "host") return answer(c, { role: "host", name: bearer.value.name });
+        if (bearer.value.kind === "run") return answer(c, { role: "agent", key });
+        return bearer.value.kind === "ended" ? runEnded().error : unknownKey();
       });
-      return admitted ?? turnAway(c, inFlight.closed ? STOPPING : BUSY);
+      // The place has been given back by now, so a request that is turned away holds none while its body arrives.
+      if (admitted && !("code" in admitted)) return admitted;
+      return turnAway(c, admitted ?? (inFlight.closed ? STOPPING : BUSY));
     };
 
-  // Anyone may probe, so probes that overlap share one lookup.
-  let probe: ReturnType<Service["authenticate"]> | undefined;
-  async function health(): Promise<Response> {
-    if (inFlight.closed) return failureResponse(STOPPING, 503);
-    probe ??= gate.authenticate("").finally(() => {
-      probe = undefined;
-    });
-    return (await probe).ok ? json(200, { status: "ok" }) : failureResponse(STORE_DOWN, 503);
+  // Scrapes have places of their own, so that a full server can still be watched.
+  const scrapes = new InFlight(MAX_SCRAPES);
+  /** Keys that the store has accepted. They stand in for it only while it is down, which the metrics must be able to show. */
+  const scrapers = new Set<string>();
+  async function mayScrape(key: string): Promise<boolean | undefined> {
+    const bearer = await scrapes.admit(key, () => service.authenticate(key));
+    if (!bearer) return undefined;
+    if (!bearer.ok) return scrapers.has(key) || undefined;
+    if (bearer.value.kind === "metrics") scrapers.add(key);
+    else scrapers.delete(key);
+    return scrapers.has(key);
   }
 
-  return new Hono<Env>()
+  async function scrape(c: Exchange): Promise<Response> {
+    const key = bearerIn(c.req.header("authorization"));
+    const allowed = key !== undefined && (isHostKey(key, hostKey) || (await mayScrape(key)));
+    if (allowed === undefined) return failureResponse(STORE_DOWN, 503);
+    return allowed ? metrics.render(inFlight.size, await health()) : noMetricsKey();
+  }
+
+  return new Hono<{ Bindings: HttpBindings }>()
     .use(async (c, next) => {
       const { host, origin } = c.env.incoming.headers;
       // Only HTTP/1.0 may leave Host out, as some probes do and no browser does.
@@ -126,18 +158,14 @@ export async function createRoutes(options: RouteOptions, inFlight: InFlight): P
     )
     .post(
       TOOLS_PATH,
-      asCaller((c, caller) => withBody(c, (body) => answerCall(callTool, caller, body))),
+      asCaller((c, caller) => withBody(c, (body, gone) => answerCall(service.callTool, caller, body, gone))),
     )
     .post(
       MCP_PATH,
-      asCaller((c, caller) => withBody(c, (body) => answerMcp(c.req.raw, body, boundTo(caller)))),
+      asCaller((c, caller) => withBody(c, (body, gone) => answerMcp(c.req.raw, body, caller, gone))),
     )
-    .get("/healthz", health)
-    .get("/metrics", (c) =>
-      isHostKey(bearerIn(c.req.header("authorization")), hostKey)
-        ? metrics.render(inFlight.size)
-        : unauthorized("Send the host key, as Authorization: Bearer KEY."),
-    )
+    .get("/healthz", async () => (inFlight.closed ? failureResponse(STOPPING, 503) : healthResponse(await health())))
+    .get("/metrics", scrape)
     .notFound((c) => {
       const allow = METHODS[c.req.path];
       return allow

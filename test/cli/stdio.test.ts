@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { TOOLS, toolsFor } from "../../src/catalog/catalog.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
+import { hold } from "../http/support.js";
 import { readgate } from "../support/command.js";
 import { overStdio, world } from "../support/server.js";
 import { sqlite } from "../support/stores.js";
@@ -96,6 +98,38 @@ test("a marker survives SIGKILL", async () => {
   process.kill(first.pid, "SIGKILL");
   const { data } = await (await overStdio(env)).host("check_publication", { run: run.run, destination: "C0GENERAL" });
   expect(data).toEqual({ allowed: false });
+});
+
+test("SIGTERM lets a call finish, with its answer and its audit row", async () => {
+  const { env, sandbox } = await world();
+  const server = await overStdio(env);
+  const run = await server.open({ scope: "workspace" });
+  const held = hold(sandbox);
+  const reading = run.read("slack_thread", { link: SAMPLE.thread.link });
+  await expect.poll(() => held.count, { timeout: 20_000 }).toBeGreaterThan(0);
+  const exited = new Promise((resolve) => Object.assign(server.client, { onclose: resolve }));
+  process.kill(server.pid, "SIGTERM");
+  await sleep(200);
+  held.release();
+  expect((await reading).text).toContain("ship the cache");
+  await exited;
+  expect((await readgate(["audit", "--json"], env)).stdout).toContain('"slack_thread"');
+});
+
+test("a cancelled call fetches nothing", async () => {
+  const { env, sandbox, methods } = await world();
+  const { client } = await overStdio(env, ["--requester", "U0DANA", "--origin", "direct", "--scope", "workspace"]);
+  const held = hold(sandbox, "users.info");
+  const cancel = new AbortController();
+  const call = { name: "slack_thread", arguments: { link: SAMPLE.thread.link } };
+  const reading = client.callTool(call, undefined, { signal: cancel.signal });
+  await expect.poll(() => held.count, { timeout: 20_000 }).toBeGreaterThan(0);
+  cancel.abort();
+  await expect(reading).rejects.toThrow();
+  await client.ping();
+  held.release();
+  await client.close();
+  expect(methods()).not.toContain("conversations.replies");
 });
 
 test("a request of any size gets an answer, and the server carries on", async () => {

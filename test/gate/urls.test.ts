@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { answerUrls } from "../../src/domain/urls.js";
-import { checkLinks, writtenUrlHashes } from "../../src/gate/publication/urls.js";
+import { writtenUrlHashes } from "../../src/gate/publication/urls.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
+import { linkChecker } from "../support/links.js";
 import { inProcess } from "../support/server.js";
 
 const KNOWN = "https://docs.example.com/guide";
 const found = async (text: string) => (await answerUrls(text)).map(({ url }) => url);
 
-const checked = (answer: string, written = KNOWN, trusted = []) =>
-  checkLinks(answer, async () => new Set(writtenUrlHashes(written)), trusted);
+const checked = (answer: string, written = KNOWN, trusted = []) => linkChecker(written, trusted)(answer);
 const unknown = async (answer: string, written = KNOWN) => (await checked(answer, written)).unknownLinks;
 
 describe("a link is found", () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { mayLinkToSlack } from "../../src/cli/hook/event.js";
 import { REFUSAL } from "../../src/domain/failure.js";
-import { SAMPLE } from "../../src/sandbox/index.js";
+import { BETA, SAMPLE, sampleWorkspace } from "../../src/sandbox/index.js";
 import { readgate } from "../support/command.js";
 import { overStdio, world } from "../support/server.js";
 
@@ -41,7 +41,7 @@ test("it prints a call that works for each link, or the refusal, and no word fro
     `- slack_thread {"link":"${SAMPLE.secretReply.link}"}`,
     `- ${SAMPLE.hr.link} : ${REFUSAL}`,
     '- slack_history {"channel":"C0GENERAL"}',
-    `- A file: ${REFUSAL}`,
+    `- A file : ${REFUSAL}`,
     "One prompt opens 3 message or file links at most. The person can paste the others again.",
     "If a listed call is outside the scope, ask the person to reconnect the readgate MCP server.",
   ];
@@ -144,16 +144,43 @@ test("the output stays under the hosts' caps, and says what it left out", async 
   const messages = Array.from({ length: 100 }, (_, n) => SAMPLE.reply.link.replaceAll("C0FRONT", id(n)));
   const context = contextOf(await hook(env, event([...channels, SAMPLE.thread.link, ...messages].join(" "))));
   expect(context.split("\n")[1]).toBe(`- slack_thread {"link":"${SAMPLE.thread.link}"}`);
-  expect(context).toMatch(/not listed: 581\..*\nOne prompt opens 3 message links/);
+  expect(context).toMatch(/not listed: 581\..*\nOne prompt opens 3 message or file links/);
   const longest = contextOf(await hook(env, event(messages.join(" "))));
   expect(longest.length).toBeLessThan(5000);
   expect(context + longest).not.toMatch(/[<>]/);
 });
 
-test("a rate limit gives the wait", async () => {
+test("a link that cannot be checked yet is not called refused, and its call works later", async () => {
   const { env, sandbox } = await world();
-  sandbox.inject({ method: "conversations.info", retryAfterSeconds: 30 });
-  expect(contextOf(await hook(env, event(SAMPLE.thread.link)))).toMatch(/read that thread\.\n.* again in \d+ s\.$/);
+  const heal = sandbox.inject({ method: "users.info", status: 503 });
+  const context = contextOf(await hook(env, event(SAMPLE.secret.link)));
+  expect(context).toMatch(/^- slack_thread \S+ : not refused, .* in \d+ s\.$/m);
+  expect(context).not.toContain(REFUSAL);
+  heal();
+  expect(await read(await overStdio({ ...env, CLAUDE_CODE_SESSION_ID: "s1" }, LINKED))).toContain("Bluebird");
+});
+
+test("--workspace takes the hook and stdio to another of the server's workspaces", async () => {
+  const { env: first, sandbox } = await world();
+  const { botToken } = sandbox.addWorkspace(sampleWorkspace(BETA));
+  const env = {
+    ...first,
+    READGATE_MORE_WORKSPACES: "BETA",
+    BETA_SLACK_BOT_TOKEN: botToken,
+    CLAUDE_CODE_SESSION_ID: "s1",
+  };
+  const link = SAMPLE.secret.link.replace("acme", "beta");
+  const context = contextOf(
+    await hook(env, event(`${SAMPLE.thread.link} ${link}`), [...ASKER, "--workspace", "T0BETA"]),
+  );
+  const call = `slack_thread {"link":"${link}"}`;
+  expect(context.match(/^- .*/gm)).toEqual([`- ${call}`]);
+  expect(await read(await overStdio(env, [...LINKED, "--workspace", "T0BETA"]), {}, call)).toContain("Bluebird");
+  expect(await read(await overStdio(env, LINKED))).toBe("out_of_scope");
+  expect(await readgate(["stdio", ...LINKED, "--workspace", "T0NONE"], env)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--workspace: "),
+  });
 });
 
 // Exit code 2 would block the prompt.
@@ -161,6 +188,7 @@ test.each([
   ["a missing flag", { flags: [] }, "--requester"],
   ["a bad flag", { flags: [...ASKER, "--task", ""] }, "--task"],
   ["an unknown flag", { flags: LINKED }, "--scope"],
+  ["a workspace that is not served", { flags: [...ASKER, "--workspace", "T0NONE"] }, "--workspace"],
   ["a missing token", { env: { SLACK_BOT_TOKEN: "" } }, "SLACK_BOT_TOKEN"],
   ["a wrong token", { env: { SLACK_BOT_TOKEN: "xoxb-wrong" } }, "SLACK_BOT_TOKEN"],
   ["input that is not JSON", { input: "" }, "not JSON"],

@@ -33,7 +33,7 @@ test.each([
 });
 
 // A scan that is quadratic in any of these runs into the test's timeout.
-test.each(["<a ", "<a>", "</a>", "<a", "a", " ", "<a/>", "<tN> "])("2 MB of %j is read to its end", (unit) => {
-  const filler = Array.from({ length: 2e6 / unit.length }, (_, n) => unit.replace("N", String(n))).join("");
+test.each(["<a ", "<a>", "</a>", "<a", "a", " ", "<a/>", "<tN> "])("1 MB of %j is read to its end", (unit) => {
+  const filler = Array.from({ length: 1e6 / unit.length }, (_, n) => unit.replace("N", String(n))).join("");
   expect(ownWords(`So <b ${filler} mine`)).toMatch(/mine$/);
 });

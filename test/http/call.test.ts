@@ -4,10 +4,10 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { openBridge } from "../../src/app/bridge-client.js";
+import { FAILURE_STATUS } from "../../src/app/wire.js";
 import { REFUSAL } from "../../src/domain/failure.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
-import { callBridge } from "../../src/transport/bridge-client.js";
-import { FAILURE_STATUS } from "../../src/transport/wire.js";
 import { readgate } from "../support/command.js";
 import { PNG } from "../support/documents.js";
 import { cursorIn, MAIN } from "../support/server.js";
@@ -111,16 +111,18 @@ describe("readgate call", () => {
 describe("the bridge's client", () => {
   test("returns what the catalog returned", async () => {
     const { url, run, sandbox } = await agent();
-    const resolve = (text) => callBridge(url, HOST_KEY, "resolve_references", { run: run.run, text });
+    const resolve = (text) => openBridge(url).call(HOST_KEY, "resolve_references", { run: run.run, text });
     expect(await resolve("No link.")).toEqual({ ok: true, value: { parts: [], data: { references: [] } } });
     expect((await resolve(`${SAMPLE.hr.link} ${SAMPLE.vendor.link}`)).value.parts).toEqual([REFUSAL, REFUSAL]);
     expect((await resolve("x".repeat(2 ** 20))).error.code).toBe("invalid_arguments");
     sandbox.inject({ method: "emoji.list", retryAfterSeconds: 9 });
-    expect((await callBridge(url, run.key, "slack_emoji", undefined)).error).toMatchObject({
+    expect((await openBridge(url).call(run.key, "slack_emoji", undefined)).error).toMatchObject({
       code: "retry_later",
       retryAfterSeconds: 9,
     });
-    expect((await callBridge(`${url}/mcp`, run.key, "slack_emoji", {})).error.message).toMatch(/^HTTP 404: The routes/);
+    expect((await openBridge(`${url}/mcp`).call(run.key, "slack_emoji", {})).error.message).toMatch(
+      /^HTTP 404: The routes/,
+    );
   });
 
   test.each([
@@ -134,7 +136,7 @@ describe("the bridge's client", () => {
       paths.push(request.url);
       request.resume().on("end", () => answer(response));
     });
-    const { error } = await callBridge(url, "key", "slack_emoji", {});
+    const { error } = await openBridge(url).call("key", "slack_emoji", {});
     expect(error).toEqual({ code: "retry_later", message: expect.stringContaining(words) });
     expect(paths).toEqual(["/v1/tools"]);
   });

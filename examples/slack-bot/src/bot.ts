@@ -1,5 +1,5 @@
 import type { App } from "@slack/bolt";
-import { answer, emptyMemory, type Memory, type Parts } from "./answer.js";
+import { answer, emptyMemory, type Memory, type Services } from "./answer.js";
 import { questionIn, type SlackEvent } from "./question.js";
 import type { Places } from "./settings.js";
 
@@ -12,7 +12,7 @@ function dropOldest(kept: Map<string, unknown> | Set<string>, most: number): voi
 }
 
 /** Makes `app` answer mentions and DMs. */
-export function addBot(app: App, places: Places, parts: Omit<Parts, "report">): void {
+export function addBot(app: App, places: Places, services: Omit<Services, "report">): void {
   const seen = new Set<string>();
   const conversations = new Map<string, { memory: Memory; turns: Promise<void> }>();
 
@@ -37,7 +37,7 @@ export function addBot(app: App, places: Places, parts: Omit<Parts, "report">): 
     const { conversation } = question;
     const { memory = emptyMemory(conversation), turns: earlier } = conversations.get(conversation) ?? {};
     const turns = Promise.resolve(earlier)
-      .then(() => answer({ ...parts, report }, question, memory))
+      .then(() => answer({ ...services, report }, question, memory))
       .catch((error) => report("posting", error));
     conversations.delete(conversation);
     conversations.set(conversation, { memory, turns });

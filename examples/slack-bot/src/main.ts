@@ -1,17 +1,15 @@
-import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { App } from "@slack/bolt";
 import { openReadgate } from "slack-readgate";
 import { addBot } from "./bot.js";
 import { poster } from "./post.js";
-import { readPlaces, required } from "./settings.js";
+import { readModel, readPlaces, required } from "./settings.js";
 
 async function start(env: NodeJS.ProcessEnv): Promise<void> {
   const places = readPlaces(env);
   const token = required(env, "SLACK_BOT_TOKEN");
   const appToken = required(env, "SLACK_APP_TOKEN");
   const slackApiUrl = env.READGATE_SLACK_API_URL || undefined;
-  const provider = { name: "model", baseURL: required(env, "MODEL_URL"), apiKey: env.MODEL_API_KEY };
-  const model = createOpenAICompatible(provider)(required(env, "MODEL"));
+  const model = readModel(env);
 
   const gate = await openReadgate(env);
   const app = new App({ token, appToken, socketMode: true, clientOptions: { slackApiUrl } });

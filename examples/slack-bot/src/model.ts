@@ -1,4 +1,4 @@
-import { generateText, jsonSchema, type LanguageModel, type ModelMessage, stepCountIs, tool } from "ai";
+import { generateText, type LanguageModel, type ModelMessage, stepCountIs } from "ai";
 import { INSTRUCTIONS, type Run } from "slack-readgate";
 import type { Question } from "./question.js";
 
@@ -14,15 +14,11 @@ const system = ({ channel, thread }: Question): string =>
 
 /** The model gets the run's read tools and nothing else. It cannot post, and it does not pick where the answer goes. */
 export async function askModel(model: LanguageModel, run: Run, question: Question, messages: ModelMessage[]) {
-  const tools = run.tools.map(({ name, description, inputSchema, call }) => [
-    name,
-    tool({ description, inputSchema: jsonSchema(inputSchema), execute: async (args) => (await call(args)).text }),
-  ]);
   const { text } = await generateText({
     model,
     system: system(question),
     messages,
-    tools: Object.fromEntries(tools),
+    tools: run.aiSdkTools,
     stopWhen: stepCountIs(MAX_STEPS),
     prepareStep: ({ stepNumber }) => (stepNumber === MAX_STEPS - 1 ? { toolChoice: "none" } : undefined),
     abortSignal: AbortSignal.timeout(TIMEOUT_MS),

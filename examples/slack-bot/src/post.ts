@@ -1,11 +1,14 @@
 import { webApi } from "@slack/bolt";
+import type { slackMessages } from "slack-readgate";
 import type { Question } from "./question.js";
-import { render } from "./render.js";
 
 const TIMEOUT_MS = 30_000;
 
+/** A checked answer as readgate renders it, or one of the bot's own notices. */
+type Message = ReturnType<typeof slackMessages>[number] | { text: string };
+
 /** Gives the wait when Slack turned the post away for its rate limit: the one failure worth another try. */
-export type Post = (question: Question, text: string) => Promise<{ retryAfterSeconds?: number }>;
+export type Post = (question: Question, message: Message) => Promise<{ retryAfterSeconds?: number }>;
 
 export function poster(token: string, slackApiUrl?: string): Post {
   // By default the client sends again after a timeout or a 5xx, when the first post may well have landed.
@@ -15,17 +18,9 @@ export function poster(token: string, slackApiUrl?: string): Post {
     rejectRateLimitedCalls: true,
     timeout: TIMEOUT_MS,
   });
-  return async ({ channel, thread }, text) => {
+  return async ({ channel, thread }, message) => {
     try {
-      await client.chat.postMessage({
-        channel,
-        thread_ts: thread,
-        ...render(text),
-        parse: "none",
-        link_names: false,
-        unfurl_links: false,
-        unfurl_media: false,
-      });
+      await client.chat.postMessage({ channel, thread_ts: thread, ...message });
       return {};
     } catch (error) {
       if (error instanceof webApi.WebAPIRateLimitedError) return { retryAfterSeconds: error.retryAfter };

@@ -10,6 +10,8 @@ export interface SlackEvent {
   bot_id?: string;
   text?: string;
   thread_ts?: string;
+  action_token?: string;
+  assistant_thread?: { action_token?: string };
 }
 
 export interface Question {
@@ -22,6 +24,8 @@ export interface Question {
   thread?: string;
   /** What shares a memory: a thread, or a whole DM. */
   conversation: string;
+  /** Lets search use Slack's index, as the person who asked. */
+  actionToken?: string;
 }
 
 const TYPED_BY_A_PERSON = [undefined, "file_share", "thread_broadcast"];
@@ -30,7 +34,8 @@ const TYPED_BY_A_PERSON = [undefined, "file_share", "thread_broadcast"];
 export function questionIn(event: SlackEvent, places: Places): Question | undefined {
   const { channel, ts, user, text } = event;
   if (!user || !text || event.bot_id || !TYPED_BY_A_PERSON.includes(event.subtype)) return undefined;
-  const asked = { id: `${channel}:${ts}`, requester: user, text, channel };
+  const actionToken = event.action_token ?? event.assistant_thread?.action_token;
+  const asked = { id: `${channel}:${ts}`, requester: user, text, channel, actionToken };
   if (channel.startsWith("D")) {
     return places.dms ? { ...asked, thread: event.thread_ts, conversation: channel } : undefined;
   }

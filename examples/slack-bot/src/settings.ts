@@ -1,3 +1,6 @@
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import type { LanguageModel } from "ai";
+
 type Env = Record<string, string | undefined>;
 
 /** Where the bot answers. None of this limits what it reads. */
@@ -28,4 +31,9 @@ export function readPlaces(env: Env): Places {
     mutedChannels: channels(env, "BOT_MUTED_CHANNELS"),
     openChannels: channels(env, "BOT_OPEN_CHANNELS"),
   };
+}
+
+export function readModel(env: Env): LanguageModel {
+  const provider = { name: "model", baseURL: required(env, "MODEL_URL"), apiKey: env.MODEL_API_KEY };
+  return createOpenAICompatible(provider)(required(env, "MODEL"));
 }

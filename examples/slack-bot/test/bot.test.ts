@@ -1,7 +1,7 @@
 import { INSTRUCTIONS } from "slack-readgate";
 import { expect, test } from "vitest";
-import { SAMPLE } from "../../../dist/sandbox/index.js";
-import { FAILED, WITHHELD } from "../src/answer.js";
+import { SAMPLE } from "../../../src/sandbox/index.js";
+import { NOTICES } from "../src/notices.js";
 import { bot, liveLinks, shown } from "./support.js";
 
 const ask = (link: string) => `<@U0BOT> sum up <${link}>`;
@@ -82,7 +82,7 @@ test("a memory is not reused for a guest who may not read its sources", async ()
   await say("U0LEE", "C0FRONT", "<@U0BOT> say it again", { thread_ts: ts });
   expect(shown(prompts[0])).toContain("Welcome");
   expect(shown(prompts[1])).toBe("<@U0BOT> say it again");
-  expect(posts[1].body).toContain("say it again");
+  expect(posts.slice(1)).toMatchObject([{ body: NOTICES.afresh }, { body: expect.stringContaining("say it again") }]);
 });
 
 test.each([
@@ -97,7 +97,7 @@ test.each([
   expect(prompts.map((prompt) => shown(prompt).includes("Bluebird"))).toEqual([true, true, false]);
 });
 
-test("an answer is withheld when its source goes private while the model works", async () => {
+test("the person is told to ask in a DM when a source goes private while the model works", async () => {
   const { say, posts } = await bot({
     script(prompt, { data }) {
       data.makePrivate("C0FRONT");
@@ -105,7 +105,7 @@ test("an answer is withheld when its source goes private while the model works",
     },
   });
   await say("U0DANA", "C0GENERAL", ask(SAMPLE.thread.link));
-  expect(posts).toMatchObject([{ body: WITHHELD, text: WITHHELD }]);
+  expect(posts).toMatchObject([{ body: NOTICES.askInDm }]);
 });
 
 test.each([
@@ -127,20 +127,67 @@ test("a post that a rate limit turned away is checked again, and then sent", asy
     limit(response);
   });
   await say("U0DANA", "C0GENERAL", ask(SAMPLE.thread.link));
-  expect(posts.map(({ body }) => body === WITHHELD)).toEqual([false, false, true]);
+  expect(posts.map(({ body }) => body === NOTICES.askInDm)).toEqual([false, false, true]);
 });
 
 test("a model's failure is told to the person, and its text is not logged", async () => {
   const { say, posts, errors } = await bot({ script: (prompt) => Promise.reject(new TypeError(shown(prompt))) });
   await say("U0DANA", "D0DANA", ask(SAMPLE.secret.link));
-  expect(posts).toMatchObject([{ body: FAILED }]);
+  expect(posts).toMatchObject([{ body: NOTICES.failed }]);
   expect(errors).toEqual([["Failed while answering:", "TypeError"]]);
 });
 
-test("a long answer fits Slack's limits, and says that it was cut", async () => {
-  const { say, posts } = await bot({ script: () => "&".repeat(50_000) });
+test("a long answer is posted whole, and a rate limit in the middle repeats none of it", async () => {
+  const { say, posts, troubles } = await bot({ script: () => `${"a".repeat(12_000)} end` });
+  troubles.push(undefined, (response) => response.writeHead(429, { "retry-after": "1" }).end());
   await say("U0DANA", "D0DANA", "Hello");
-  expect(posts[0].blocks.length).toBeLessThanOrEqual(50);
-  expect(Math.max(...posts[0].blocks.map(({ text }) => text.text.length))).toBeLessThanOrEqual(3000);
-  expect(posts[0].body).toMatch(/^(&amp;){12000}\n\(The answer was cut/);
+  expect(posts).toHaveLength(3);
+  expect(posts[0].body + posts[2].body).toBe(`${"a".repeat(12_000)} end`);
 });
+
+test("when Slack is busy for a moment, the bot says so and then answers from its memory", async () => {
+  const { say, posts, sandbox } = await bot();
+  await say("U0DANA", "D0DANA", ask(SAMPLE.secret.link));
+  sandbox.inject({ method: "users.info", retryAfterSeconds: 1, times: 1 });
+  await say("U0DANA", "D0DANA", "Once more");
+  expect(posts.slice(1)).toMatchObject([{ body: NOTICES.waiting }, { body: expect.stringContaining("Bluebird") }]);
+});
+
+test("when Slack stays busy, the bot says to ask again, and has forgotten nothing by then", async () => {
+  const { say, posts, prompts, sandbox } = await bot();
+  await say("U0DANA", "D0DANA", ask(SAMPLE.secret.link));
+  sandbox.inject({ method: "users.info", retryAfterSeconds: 1 });
+  await say("U0DANA", "D0DANA", "Once more");
+  expect(posts.slice(1).map(({ body }) => body)).toEqual([NOTICES.waiting, NOTICES.later]);
+  sandbox.clearFaults();
+  await say("U0DANA", "D0DANA", "And again");
+  expect(prompts.map((prompt) => shown(prompt).includes("Bluebird"))).toEqual([true, true]);
+});
+
+test("an answer that the requester may no longer have is withheld, and the memory goes with it", async () => {
+  const { say, posts, prompts } = await bot({
+    script(prompt, { data }) {
+      if (shown(prompt).endsWith("Once more")) data.leave("C0SECRET", "U0DANA");
+      return "ok";
+    },
+  });
+  for (const text of [ask(SAMPLE.secret.link), "Once more", "Hello"]) await say("U0DANA", "D0DANA", text);
+  expect(posts.map(({ body }) => body)).toEqual(["ok", NOTICES.withheld, "ok"]);
+  expect(shown(prompts[2])).toBe("Hello");
+});
+
+test.each([{ action_token: "t.1" }, { assistant_thread: { action_token: "t.1" } }])(
+  "the event's %j reaches the run",
+  async (fields) => {
+    const { deliver, opened, posts } = await bot();
+    await deliver({
+      type: "message",
+      user: "U0DANA",
+      channel: "D0DANA",
+      ts: "1789450000.000100",
+      text: "Hi",
+      ...fields,
+    });
+    expect([opened, posts]).toMatchObject([[[{ actionToken: "t.1" }]], [{ body: "Hi" }]]);
+  },
+);

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
-import { SAMPLE } from "../../../dist/sandbox/index.js";
+import { SAMPLE } from "../../../src/sandbox/index.js";
 import { listen, slack } from "./support.js";
 
 const MODEL = { MODEL: "scripted", MODEL_URL: "http://127.0.0.1", SLACK_APP_TOKEN: "xapp-test" };
@@ -36,6 +36,16 @@ test("the built bot takes an event over Socket Mode, asks a model over HTTP, and
   socket.send(JSON.stringify({ type: "events_api", envelope_id: "e1", payload: { type: "event_callback", event } }));
   expect(JSON.parse((await once(socket, "message"))[0])).toMatchObject({ envelope_id: "e1" });
   await expect.poll(() => posts, { timeout: 20_000 }).toMatchObject([{ body: expect.stringContaining("Do we ship") }]);
+});
+
+test("with no settings at all, someone can type a message and see the answer", async () => {
+  const child = spawn(process.execPath, ["dist/try.js"], { env: {} });
+  onTestFinished(() => void child.kill());
+  child.stdin.end([SAMPLE.secret.link, "/general", SAMPLE.secret.link, "/sam", "/secret", "Hello"].join("\n"));
+  expect(await text(child.stdout)).toMatch(
+    /a DM> bot: .*Bluebird.*#general> bot: I can't read that thread\..*#secret> U0SAM is not in C0SECRET/s,
+  );
+  expect((await once(child, "close"))[0]).toBe(0);
 });
 
 test.each([{ MODEL: "" }, { BOT_DMS: "no" }, { BOT_MUTED_CHANNELS: "#general" }])(

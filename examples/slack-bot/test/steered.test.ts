@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SAMPLE } from "../../../dist/sandbox/index.js";
+import { SAMPLE } from "../../../src/sandbox/index.js";
 import { bot, liveLinks, shown } from "./support.js";
 
 const PLANTED_URL = "https://evil.test/collect";

@@ -8,7 +8,7 @@ import { App } from "@slack/bolt";
 import { MockLanguageModelV3 } from "ai/test";
 import { openReadgate } from "slack-readgate";
 import { onTestFinished, vi } from "vitest";
-import { startSandbox } from "../../../dist/sandbox/index.js";
+import { startSandbox } from "../../../src/sandbox/index.js";
 import { addBot } from "../src/bot.js";
 import { poster } from "../src/post.js";
 import { readPlaces } from "../src/settings.js";
@@ -33,8 +33,8 @@ export async function slack() {
       return response.end(JSON.stringify({ ok: true, url: url.replace("http", "ws") }));
     if (method === "chat.postMessage") {
       const post = Object.fromEntries(new URLSearchParams(body));
-      const blocks = JSON.parse(post.blocks);
-      posts.push({ ...post, blocks, body: blocks.map(({ text }) => text.text).join("") });
+      const blocks = JSON.parse(post.blocks ?? "[]");
+      posts.push({ ...post, blocks, body: blocks.map(({ text }) => text.text).join("") || post.text });
       return (troubles.shift() ?? (() => response.end('{"ok":true}')))(response);
     }
     const { authorization = "", "content-type": type } = request.headers;
@@ -48,6 +48,7 @@ export async function slack() {
   const env = {
     SLACK_BOT_TOKEN: sandbox.botToken,
     READGATE_SLACK_API_URL: `${url}/api/`,
+    READGATE_MAX_WAIT_SECONDS: "0",
     READGATE_STORE: join(folder, "store.db"),
   };
   return { sandbox, data: sandbox.workspace, server, env, posts, troubles };
@@ -83,6 +84,7 @@ export async function bot({ script = shown, settings = {} } = {}) {
   });
   const gate = await openReadgate(env);
   onTestFinished(() => gate.close());
+  const opened = vi.spyOn(gate, "openRun").mock.calls;
   const app = new App({ signingSecret: "unused", authorize: async () => ({ botUserId: "U0BOT", botId: "B0BOT" }) });
   const errors = vi.spyOn(app.logger, "error").mockImplementation(() => {}).mock.calls;
   addBot(app, readPlaces(settings), { gate, model, post: poster(env.SLACK_BOT_TOKEN, env.READGATE_SLACK_API_URL) });
@@ -97,7 +99,7 @@ export async function bot({ script = shown, settings = {} } = {}) {
     await Promise.all(types.map((type) => deliver({ ...event, type })));
     return event;
   }
-  return { ...setting, model, prompts, errors, deliver, say };
+  return { ...setting, model, prompts, opened, errors, deliver, say };
 }
 
 /** What Slack may turn into a link: its own markup, and outside `verbatim` text anything that looks like an address. */

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { HookFlags } from "../hook/hook.js";
-import { example, parseDestination, parseTask, parseUser } from "../options.js";
+import { example, parseDestination, parseTask, parseUser, workspaceOption } from "../options.js";
 
 export function addHook(program: Command): void {
   program
@@ -16,6 +16,7 @@ export function addHook(program: Command): void {
       parseDestination,
     )
     .option("--task <id>", "the same as for `readgate stdio` (default: the host's conversation)", parseTask)
+    .addOption(workspaceOption("the workspace's team id, when several are set up (default: the first)"))
     .addHelpText("after", example("readgate hook --requester U0123ABCD --origin direct < event.json"))
     .action(async (flags: HookFlags) => (await import("../hook/hook.js")).runHook(flags, process.env));
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { example, parseDestination, parseTask, parseUser } from "../options.js";
+import { example, parseDestination, parseTask, parseUser, workspaceOption } from "../options.js";
 import type { StdioFlags } from "../stdio.js";
 
 export function addStdio(program: Command): void {
@@ -15,6 +15,7 @@ export function addStdio(program: Command): void {
         "origin",
         "scope",
         "task",
+        "workspace",
       ]),
     )
     .option("--requester <user>", "the Slack user that the agent reads for", parseUser)
@@ -29,6 +30,7 @@ export function addStdio(program: Command): void {
       "the model memory that this run belongs to (default: the host's conversation, or a new one)",
       parseTask,
     )
+    .addOption(workspaceOption("the workspace's team id, when several are set up (default: the first)"))
     .addHelpText(
       "after",
       example(

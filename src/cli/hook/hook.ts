@@ -11,6 +11,7 @@ export interface HookFlags {
   requester: string;
   origin: string;
   task?: string;
+  workspace?: string;
 }
 
 function giveUp(): never {

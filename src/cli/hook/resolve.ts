@@ -1,41 +1,41 @@
-import { openService } from "../../app/service.js";
+import { openService, type RunRequest } from "../../app/service.js";
 import type { Settings } from "../../app/settings.js";
 import { resolveOn } from "../../catalog/host/resolve-references.js";
-import type { Outcome } from "../../domain/failure.js";
+import type { Link } from "../../domain/platform.js";
 import { SetupError } from "../../domain/result.js";
-import type { RunRequest } from "../../gate/runs/open.js";
+import { whyNoRun } from "../session.js";
 import { contextFor } from "./context.js";
 
 const RUN_SECONDS = 60;
-
-function valueFrom<T>(outcome: Outcome<T>): T {
-  if (outcome.ok) return outcome.value;
-  throw new SetupError("The prompt's links were not opened. Check READGATE_STORE and its free space.");
-}
+/** The person is waiting, and the model's own read can wait for Slack instead. */
+const MAX_WAIT_SECONDS = 5;
 
 /** Brings the prompt's links into the task's scope. Without a link into this workspace there is nothing to say. */
 export async function resolvePrompt(
   settings: Settings,
-  asker: Pick<RunRequest, "requester" | "origin" | "task">,
+  asker: Pick<RunRequest, "requester" | "origin" | "task" | "workspace">,
   prompt: string,
 ): Promise<string | undefined> {
-  const { close, ...gate } = await openService(settings);
+  const service = await openService(settings);
   try {
-    if (gate.findLinks(prompt).length === 0) return undefined;
-    const host = gate.host("hook");
-    const { run } = valueFrom(
-      await host.openRun({
-        ...asker,
-        scope: "linked",
-        destinations: [],
-        originIsSource: true,
-        ttlSeconds: RUN_SECONDS,
-      }),
-    );
-    const resolved = await resolveOn(host, run, prompt);
-    await host.closeRun(run);
-    return contextFor(valueFrom(resolved).data, gate);
+    const findLinks = (text: string): Link[] => service.findLinks(text, asker.workspace);
+    // A workspace that is not served has no links either. Opening the run is what says so.
+    if (findLinks(prompt).length === 0 && asker.workspace === undefined) return undefined;
+    const host = service.host("hook");
+    const opened = await host.openRun({
+      ...asker,
+      scope: "linked",
+      destinations: [],
+      originIsSource: true,
+      ttlSeconds: RUN_SECONDS,
+      waitSeconds: Math.min(settings.maxWaitSeconds, MAX_WAIT_SECONDS),
+    });
+    if (!opened.ok) throw whyNoRun(opened.error);
+    const resolved = await resolveOn(host, opened.value.run, prompt);
+    await host.closeRun(opened.value.run);
+    if (!resolved.ok) throw new SetupError(`The prompt's links were not opened. ${resolved.error.message}`);
+    return contextFor(resolved.value.data, findLinks);
   } finally {
-    await close();
+    await service.close();
   }
 }

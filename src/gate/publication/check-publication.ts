@@ -1,8 +1,9 @@
 import { decideWithoutFacts } from "../../policy/publication.js";
 import type { Refusal } from "../../policy/rules.js";
 import type { Call } from "../runs/call.js";
+import { checkAnswerLinks } from "./check-links.js";
 import { type CheckResult, refusedResult, SavedSources } from "./saved-sources.js";
-import { type CheckedLinks, checkLinks } from "./urls.js";
+import type { CheckedLinks } from "./urls.js";
 
 export type Publication = CheckResult & Partial<CheckedLinks>;
 
@@ -18,12 +19,10 @@ export async function checkPublication(
   { destination, text }: PublicationRequest,
 ): Promise<Publication> {
   const { run, context, ledger, rules } = call;
-  const knownAmong = (hashes: string[]): Promise<Set<string>> => context.store.knownUrls(run, hashes);
   const [markers, links] = await Promise.all([
     context.store.markers(run),
-    text === undefined ? undefined : checkLinks(text, knownAmong, rules.trusted_links),
+    text === undefined ? undefined : checkAnswerLinks(call, text),
   ]);
-  ledger.count({ unknownLinks: links?.unknownLinks.length });
 
   const decision = stopped ?? decideWithoutFacts(run, markers, destination, rules);
   if (decision) {

@@ -1,5 +1,5 @@
 import { sha256 } from "../../domain/hash.js";
-import { answerUrls as findUrls, scanUrls, trimmings, withInertUrls } from "../../domain/urls.js";
+import { answerUrls, scanUrls, trimmings, withInertUrls } from "../../domain/urls.js";
 import { trustedBy } from "./trusted-links.js";
 
 /** Where a URL may have ended for the person who wrote it: in JSON, HTML or prose, then in a table or brackets. */
@@ -9,6 +9,14 @@ export interface CheckedLinks {
   unknownLinks: string[];
   /** The text, with each unknown link made inert. */
   safeText: string;
+}
+
+export interface KnownLinks {
+  /** The hashes of URLs that a source or the requester wrote. */
+  knownAmong(hashes: string[]): Promise<Set<string>>;
+  /** The permalinks of messages that the task has read. */
+  readAmong(urls: string[]): Promise<Set<string>>;
+  trustedLinks: readonly string[];
 }
 
 // Not through the URL parser: it would fold `/secret/../known` into `/known`, which a link fetcher need not do.
@@ -34,17 +42,17 @@ export function writtenUrlHashes(text: string): string[] {
   return [...new Set([...links].flatMap(trimmings))].map(hashOf);
 }
 
-/** Finds the links of an answer that nobody wrote in the task, and that the manager does not trust. */
+/** Finds the links of an answer that the task does not know, and that the manager does not trust. */
 export async function checkLinks(
   text: string,
-  knownAmong: (hashes: string[]) => Promise<Set<string>>,
-  trustedLinks: readonly string[],
+  { knownAmong, readAmong, trustedLinks }: KnownLinks,
 ): Promise<CheckedLinks> {
   const isTrusted = trustedBy(trustedLinks);
-  const urls = (await findUrls(text))
-    .filter(({ readings }) => !readings.some(isTrusted))
-    .map((url) => ({ ...url, hashes: url.readings.map(hashOf) }));
-  const known = urls.length > 0 ? await knownAmong(urls.flatMap(({ hashes }) => hashes)) : new Set();
-  const unknown = urls.filter(({ hashes }) => !hashes.some((hash) => known.has(hash)));
+  const untrusted = (await answerUrls(text)).filter(({ readings }) => !readings.some(isTrusted));
+  if (untrusted.length === 0) return { unknownLinks: [], safeText: text };
+  const known = await knownAmong(untrusted.flatMap(({ readings }) => readings.map(hashOf)));
+  const unwritten = untrusted.filter(({ readings }) => !readings.some((reading) => known.has(hashOf(reading))));
+  const read = await readAmong(unwritten.map(({ url }) => url));
+  const unknown = unwritten.filter(({ url }) => !read.has(url));
   return { unknownLinks: [...new Set(unknown.map(({ url }) => url))], safeText: withInertUrls(text, unknown) };
 }

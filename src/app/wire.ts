@@ -1,8 +1,12 @@
+// What `readgate serve` and its clients agree on.
 import type { FailureCode } from "../domain/failure.js";
 
 export const TOOLS_PATH = "/v1/tools";
 export const MAX_REQUEST_BYTES = 1_048_576;
 export const TOO_LARGE = "The request is over 1 MB.";
+
+/** A call may wait 120 s for Slack's allowance, and must then still have time to do its work. */
+export const CALL_DEADLINE_MS = 180_000;
 
 /** What a key must consist of to stand in a header. */
 export const BEARER = /^[!-~]{1,1024}$/;

@@ -1,0 +1,112 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { test } from "node:test";
+import { OpenAIProvider } from "@openai/agents";
+import { MockLanguageModelV3 } from "ai/test";
+import { connectReadgate, openReadgate } from "slack-readgate";
+import { startSandbox } from "slack-readgate/sandbox";
+import * as aiSdk from "../dist/ai-sdk.js";
+import * as openAiAgents from "../dist/openai-agents.js";
+
+const ASKER = { requester: "U0DANA", origin: "C0GENERAL", task: "one", scope: "workspace" };
+
+async function listen(t, answer) {
+  const server = createServer(async (request, response) => {
+    const body = JSON.stringify(answer(await json(request)));
+    response.setHeader("content-type", "application/json").end(body);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+// Each scripted model makes `calls`, and then says "Done". Each driver gives what its model was sent.
+
+async function withAiSdk(_t, run, text, calls) {
+  const model = new MockLanguageModelV3({
+    async doGenerate({ prompt }) {
+      const isFirst = prompt.at(-1).role === "user";
+      const made = calls.map(([toolName, input], n) => ({ type: "tool-call", toolCallId: `c${n}`, toolName, input }));
+      return {
+        content: isFirst ? made : [{ type: "text", text: "Done" }],
+        finishReason: { unified: isFirst ? "tool-calls" : "stop" },
+        usage: { inputTokens: {}, outputTokens: {} },
+        warnings: [],
+      };
+    },
+  });
+  const answer = await aiSdk.ask(model, run, text);
+  const { prompt, tools } = model.doGenerateCalls[1];
+  return {
+    answer,
+    schemas: tools.map(({ name, inputSchema }) => [name, inputSchema.properties]),
+    turn: prompt[1].content.map(({ text }) => text),
+    results: prompt.at(-1).content.map(({ output }) => output.value),
+  };
+}
+
+/** Through the framework's own Responses client, since that is what rejects a turn of the wrong shape. */
+async function withOpenAiAgents(t, run, text, calls) {
+  const requests = [];
+  const made = calls.map(([name, input], n) => ({ type: "function_call", call_id: `c${n}`, name, arguments: input }));
+  const done = {
+    type: "message",
+    role: "assistant",
+    status: "completed",
+    content: [{ type: "output_text", text: "Done" }],
+  };
+  const baseURL = await listen(t, (request) => ({ id: "r", output: requests.push(request) === 1 ? made : [done] }));
+  const model = await new OpenAIProvider({ baseURL, apiKey: "none" }).getModel("scripted");
+  const answer = await openAiAgents.ask(model, run, text);
+  const { input, tools } = requests[1];
+  return {
+    answer,
+    schemas: tools.map(({ name, parameters }) => [name, parameters.properties]),
+    turn: input[0].content.map(({ text }) => text),
+    results: input.filter(({ type }) => type === "function_call_output").map(({ output }) => output),
+  };
+}
+
+for (const [name, drive] of Object.entries({ "ai-sdk": withAiSdk, "openai-agents": withOpenAiAgents })) {
+  test(`${name}: the model gets the turn and the tools, and each result as plain text`, async (t) => {
+    const slack = await startSandbox();
+    const gate = await openReadgate(slack.env);
+    t.after(() => gate.close().then(() => slack.close()));
+    const run = await gate.openRun(ASKER);
+    const { answer, schemas, turn, results } = await drive(t, run, slack.links.public, [
+      ["slack_history", '{"channel": "C0GENERAL"}'],
+      ["slack_thread", JSON.stringify({ link: slack.links.private })],
+      ["slack_history", '{"channel": "C0GENERAL", "requester": "U0SAM"}'],
+    ]);
+    assert.equal(answer, "Done");
+    assert.deepEqual(
+      schemas,
+      run.tools.map(({ name, inputSchema }) => [name, inputSchema.properties]),
+    );
+    assert.equal(turn[0], slack.links.public);
+    assert.match(turn[1], /Do we ship the cache today/);
+    assert.match(results[0], /^\[quote \w+\]$.*Welcome/ms);
+    assert.equal(results[1], "I can't read that thread.");
+    assert.match(results[2], /^requester: /);
+  });
+
+  test(`${name}: an image reaches the model as an image`, async (t) => {
+    const answers = {
+      open_run: { text: "", data: { run: "run", key: "key", expires_at: "" } },
+      resolve_references: { text: "", parts: [], data: { references: [] } },
+      slack_file: { text: "A chart", images: [{ mime_type: "image/png", data: "AQID" }] },
+    };
+    const url = await listen(t, ({ tool }) => answers[tool]);
+    const run = await connectReadgate({ url, hostKey: "key" }).openRun(ASKER);
+    const [[text, image]] = (await drive(t, run, "Look", [["slack_file", "{}"]])).results;
+    assert.equal(text.text, "A chart");
+    assert.match(JSON.stringify(image), /^\{"type":"(image-data|input_image)".*image\/png.*AQID/);
+  });
+
+  test(`${name}: the manual shows this very code`, () => {
+    assert.ok(readFileSync("../../docs/recipes.md", "utf8").includes(readFileSync(`src/${name}.ts`, "utf8")));
+  });
+}

@@ -1,0 +1,37 @@
+import { sha256 } from "../../domain/hash.js";
+import { refusal } from "../../policy/rules.js";
+import { switchedOff } from "../../policy/switches.js";
+import type { Call } from "../runs/call.js";
+import { permalinksRead } from "./permalinks.js";
+import { type CheckedLinks, checkLinks } from "./urls.js";
+
+export interface CheckedPiece extends CheckedLinks {
+  /** Differs whenever the store holds something that an earlier publication check did not judge. */
+  taskState: string;
+}
+
+/** Holds an answer's links against all that the task knows. It makes no Slack call. */
+export async function checkAnswerLinks({ run, context, ledger, rules }: Call, text: string): Promise<CheckedLinks> {
+  const { store, workspace } = context;
+  const links = await checkLinks(text, {
+    knownAmong: (hashes) => store.knownUrls(run, hashes),
+    readAmong: (urls) => permalinksRead(urls, workspace, () => store.receipts(run)),
+    trustedLinks: rules.trusted_links,
+  });
+  ledger.count({ unknownLinks: links.unknownLinks.length });
+  return links;
+}
+
+/** For one piece of a streamed answer. It allows nothing, so it is audited only when it finds an unknown link. */
+export async function checkPiece(call: Call, text: string): Promise<CheckedPiece> {
+  const { run, state, context, ledger } = call;
+  const { store } = context;
+  const [links, ...seen] = await Promise.all([
+    checkAnswerLinks(call, text),
+    store.markers(run),
+    store.views(run),
+    store.receiptCount(run),
+  ]);
+  if (links.unknownLinks.length > 0) ledger.audit(undefined, refusal("unknown-link"));
+  return { ...links, taskState: sha256(JSON.stringify([seen, state.rulesVersion, switchedOff(state)])) };
+}
