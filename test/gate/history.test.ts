@@ -67,7 +67,7 @@ test("the last day of a long channel: the bounds go to Slack, and the newest com
   const { text } = await read({ oldest: "1d", limit: 5 });
   expect([said(text), text.split(" · ")[3]]).toEqual([numbers(4_996, 5_000), "2026-10-03 13:21 to now"]);
   const calls = sandbox.calls.filter(({ method }) => method === "conversations.history");
-  expect(calls.map(({ params }) => params.oldest)).toEqual([`${seconds("2026-10-03T11:21Z")}.000000`]);
+  expect(calls[0].params.oldest).toBe(`${seconds("2026-10-03T11:21Z")}.000000`);
 });
 
 test("an age does not slide between pages", async () => {
@@ -132,4 +132,79 @@ test("bad bounds, another channel's cursor and a failed fetch are errors", async
   expect((await run.read("slack_thread", { link: SAMPLE.thread.link, cursor })).error).toBe("invalid_arguments");
   sandbox.inject({ method: "conversations.history", status: 500 });
   expect((await read()).error).toBe("retry_later");
+});
+
+const tsOf = (n) => `${seconds("2026-10-01T00:00Z") + n * 60}.000100`;
+const cursorAfter = (text, words) => new RegExp(`^${words} .* cursor (\\S+)$`, "m").exec(text)?.[1];
+
+test("around gives what stands before and after a message, and a cursor each way", async () => {
+  const { read } = await channelOf(300);
+  const args = { around: tsOf(100), limit: 14 };
+  const { text } = await read(args);
+  expect(said(text)).toEqual(numbers(94, 107));
+  expect(said((await read({ ...args, cursor: cursorAfter(text, "Older") })).text)).toEqual(numbers(80, 93));
+  expect(said((await read({ ...args, cursor: cursorAfter(text, "Newer") })).text)).toEqual(numbers(108, 121));
+  expect(said((await read({ around: tsOf(300), limit: 1 })).text)).toEqual(["m300"]);
+  expect((await read({ around: tsOf(7.5) })).text).toContain("No top-level message has that ts.");
+  expect((await read({ ...args, oldest: "1d" })).text).toBe("around: give either around, or oldest and latest.");
+});
+
+test("long messages after around are paged forward, and none is lost", async () => {
+  const { read } = await channelOf(30, { maxPageSize: 7 }, { padding: ` ${"é".repeat(1_900)}` });
+  const { pages } = await readAll(read, { around: tsOf(1) });
+  expect(pages.flatMap(said)).toEqual(numbers(1, 30));
+  expect(Math.max(...pages.map((page) => Buffer.byteLength(page)))).toBeLessThanOrEqual(32_000);
+});
+
+test("a day on which only an old thread was answered names that thread", async () => {
+  const { read, data, sandbox } = await channelOf(3);
+  data.addReply("C0LOG", tsOf(1), { user: "U0SAM", text: "early", ts: tsOf(5) });
+  data.addReply("C0LOG", tsOf(2), { user: "U0SAM", text: "late", ts: `${seconds("2026-11-20T10:00Z")}.000100` });
+  vi.spyOn(Date, "now").mockReturnValue(Date.parse("2026-11-21T09:00Z"));
+  const { text } = await read({ oldest: "yesterday", latest: "yesterday" });
+  expect(text.split(" · ").slice(2, 5)).toEqual([
+    "0 messages and 1 older thread",
+    "2026-11-20 00:00 to 2026-11-20 23:59",
+    "today is Saturday 2026-11-21",
+  ]);
+  expect(fenced(text).at(-1)).toBe(`02:02 · Dana: m2 [ts ${tsOf(2)} · 1 reply, last 2026-11-20 11:00]`);
+  sandbox.inject({ method: "conversations.history", skip: 1, retryAfterSeconds: 40 });
+  expect((await read({ oldest: "yesterday" })).text).toMatch(/Older threads were not checked .* wait 40 s\.$/);
+});
+
+async function threadOf(replies, options = {}, padding = "") {
+  const server = await channelOf(1, options);
+  for (let n = 2; n <= replies + 1; n++) {
+    server.data.addReply("C0LOG", tsOf(1), { user: "U0DANA", text: `m${n}${padding}`, ts: tsOf(n) });
+  }
+  return {
+    ...server,
+    read: (args = {}) => server.run.read("slack_thread", { channel: "C0LOG", ts: tsOf(1), ...args }),
+  };
+}
+const repliesIn = (pages) => pages.flatMap((text) => said(text).slice(1));
+
+test.each(["oldest_first", "newest_first"])("oldest reads a thread of 300 forward, paged %s", async (replyOrder) => {
+  const { read } = await threadOf(300, { replyOrder });
+  expect(said((await read({ oldest: tsOf(10), limit: 7 })).text)).toEqual(["m1", ...numbers(10, 16)]);
+  expect(repliesIn((await readAll(read, { oldest: "0", limit: 100 })).pages)).toEqual(numbers(2, 301));
+  expect((await read({ oldest: "soon" })).error).toBe("invalid_arguments");
+});
+
+test("long replies are paged forward too", async () => {
+  const { read } = await threadOf(30, {}, ` ${"é".repeat(1_900)}`);
+  expect(repliesIn((await readAll(read, { oldest: "2026-10" })).pages)).toEqual(numbers(2, 31));
+});
+
+test("a thread of 60 in pages of 15, with a 429 after each, is read whole by its cursors", async () => {
+  const { read, sandbox } = await threadOf(60, { maxPageSize: 15, replyOrder: "oldest_first" });
+  let nowMs = Date.now();
+  vi.spyOn(Date, "now").mockImplementation(() => nowMs);
+  const { pages } = await readAll(async (args) => {
+    nowMs += 600_000;
+    sandbox.inject({ method: "conversations.replies", skip: 1, times: 1, retryAfterSeconds: 60 });
+    return read(args);
+  }, {});
+  expect(pages[0]).toContain("Paging stopped early: 45 later replies left out. Wait 60 s. Continue");
+  expect(repliesIn(pages)).toEqual(numbers(2, 61));
 });

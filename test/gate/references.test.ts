@@ -227,12 +227,12 @@ test.each([
   [
     "oldest_first",
     { retryAfterSeconds: 7 },
-    /^Paging stopped early: \d+ replies left out, the newest among them\. Try again in 7 s\.$/,
+    /^Paging stopped early: \d+ later replies left out\. Wait 7 s\. Continue with slack_thread and cursor \S+$/,
   ],
   [
     "oldest_first",
     { status: 500 },
-    /^Paging stopped early: \d+ replies left out, the newest among them\. Try again later\.$/,
+    /^Paging stopped early: \d+ later replies left out\. Continue with slack_thread and cursor \S+$/,
   ],
   [
     "newest_first",

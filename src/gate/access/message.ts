@@ -2,6 +2,7 @@ import type { Conversation } from "../../domain/facts.js";
 import type { Failed } from "../../domain/failure.js";
 import type { Message } from "../../domain/message.js";
 import type { Thread, ThreadQuery } from "../../domain/platform.js";
+import type { Zone } from "../../domain/zone.js";
 import { OUT_OF_SCOPE } from "../../policy/scope.js";
 import type { FetchOutcome, SourceRead } from "./reads.js";
 import { AuthorizedSource } from "./source.js";
@@ -28,6 +29,11 @@ export class AuthorizedMessage {
     this.#target = target;
     this.#parent = target.thread === target.message ? undefined : target.thread;
     this.conversation = this.#source.conversation;
+  }
+
+  /** The requester's. */
+  get zone(): Zone {
+    return this.#source.zone;
   }
 
   permalink(message: Message): string {

@@ -1,7 +1,7 @@
 import type { Conversation } from "../../domain/facts.js";
 import type { Outcome } from "../../domain/failure.js";
 import type { Bookmark, Message } from "../../domain/message.js";
-import type { Described, History, Page, Pins, Thread, ThreadQuery, Window, Workspace } from "../../domain/platform.js";
+import type { Described, History, LaterHistory, Page, Pins, Thread, ThreadQuery, Window, Workspace } from "../../domain/platform.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { Zone } from "../../domain/zone.js";
 import { foreignSource } from "../context.js";
@@ -38,6 +38,13 @@ export class AuthorizedSource {
     const history = await this.#workspace.fetchHistory(this.conversation, window, limit);
     if (history.ok) this.#note({ kind: "history", permalink: this.permalink() }, history.value.messages);
     return this.#read.outcomeOf(history, "channel");
+  }
+
+  /** The first top-level messages after a ts. */
+  async later(after: string, limit: number): Promise<FetchOutcome<LaterHistory>> {
+    const later = await this.#workspace.fetchLater(this.conversation, after, limit);
+    if (later.ok) this.#note({ kind: "history", permalink: this.permalink() }, later.value.messages);
+    return this.#read.outcomeOf(later, "channel");
   }
 
   async thread(query: ThreadQuery): Promise<FetchOutcome<Thread>> {

@@ -1,0 +1,20 @@
+import { DAY_MS } from "../domain/dates.js";
+import type { Message } from "../domain/message.js";
+import type { Window } from "../domain/platform.js";
+import { tsFromMs, tsToMs } from "../domain/ts.js";
+
+/** Slack gives a reply only through its parent, which may be older than the window. */
+export const LOOKBACK_DAYS = 90;
+
+export const LOOKBACK_NOTE = `threads begun over ${LOOKBACK_DAYS} days earlier`;
+
+/** With the joins and leaves among them, one page of Slack's. */
+export const PAGE_MESSAGES = 900;
+
+export const lookBack = (oldest: string | undefined): string | undefined =>
+  oldest && tsFromMs(tsToMs(oldest) - LOOKBACK_DAYS * DAY_MS);
+
+/** A parent tells only the time of its last reply, so a thread that went on after the window may have none in it. */
+export function mayHaveRepliesIn({ replies }: Message, { oldest }: Window): boolean {
+  return Boolean(replies?.count) && (!oldest || (replies?.latestAtMs ?? Number.POSITIVE_INFINITY) >= tsToMs(oldest));
+}
