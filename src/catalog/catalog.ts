@@ -1,6 +1,7 @@
 import type { Outcome } from "../domain/failure.js";
 import type { Observer } from "../domain/observer.js";
 import type { ToolGate } from "../gate/workspaces.js";
+import { slackActivity } from "./agent/activity/tool.js";
 import { slackChannelInfo } from "./agent/channel-info.js";
 import { slackChannels } from "./agent/channels.js";
 import { slackEmoji } from "./agent/emoji.js";
@@ -29,6 +30,7 @@ export const TOOLS: readonly Tool[] = [
   slackThread,
   slackMessage,
   slackSearch,
+  slackActivity,
   slackFile,
   slackChannels,
   slackChannelInfo,

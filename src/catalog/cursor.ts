@@ -1,8 +1,11 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import * as z from "zod";
 import { failed, type Outcome } from "../domain/failure.js";
 import { sha256 } from "../domain/hash.js";
 import { ok } from "../domain/result.js";
 import { TS } from "../domain/ts.js";
+
+const MAX_POSITION_BYTES = 100_000;
 
 export const CursorTs = z.string().regex(TS);
 export const CursorOffset = z.int().nonnegative();
@@ -21,16 +24,14 @@ export class Cursors<T> {
     this.tag = sha256(JSON.stringify(subject)).slice(0, 6);
   }
 
+  /** Deflated, since a position in many channels repeats itself, and a model pays for a cursor twice. */
   write(position: T): string {
-    return Buffer.from(this.tag + JSON.stringify(position)).toString("base64url");
+    return deflateRawSync(this.tag + JSON.stringify(position)).toString("base64url");
   }
 
   read(cursor: string | undefined): Outcome<T | undefined> {
     if (!cursor) return ok(undefined);
-    const text = Buffer.from(cursor, "base64url").toString();
-    const position = this.shape.safeParse(
-      text.startsWith(this.tag) ? parseJson(text.slice(this.tag.length)) : undefined,
-    );
+    const position = this.shape.safeParse(unpack(cursor, this.tag));
     return position.success
       ? ok(position.data)
       : failed("invalid_arguments", "cursor: pass it unchanged, with the arguments of the call that gave it.");
@@ -42,9 +43,10 @@ export class Cursors<T> {
   }
 }
 
-function parseJson(text: string): unknown {
+function unpack(cursor: string, tag: string): unknown {
   try {
-    return JSON.parse(text);
+    const text = inflateRawSync(Buffer.from(cursor, "base64url"), { maxOutputLength: MAX_POSITION_BYTES }).toString();
+    return text.startsWith(tag) ? JSON.parse(text.slice(tag.length)) : undefined;
   } catch {
     return undefined;
   }

@@ -1,20 +1,15 @@
 import { byteLength, type CleanText, line, shorten, sliceOf } from "../quote/text.js";
 
-const TERM = /"([^"]+)"|[^\s"]+/gu;
 const EXCERPT_BYTES = 1_000;
 /** Characters of an excerpt that come before the end of its match. */
 const LEAD = 200;
 
-/** The same for text that differs only in case, width or spacing. Through both cases, for ß, ς and Turkish İ. */
+/** Keyboards and autocorrection turn these into each other. */
+export const straightQuotes = (text: string): string => text.replace(/[‘’ʼ]/g, "'").replace(/[“”„«»]/g, '"');
+
+/** The same for text that differs only in case, width, spacing or quotes. Through both cases, for ß, ς and Turkish İ. */
 export const fold = (text: string): string =>
-  text.normalize("NFKC").toLowerCase().toUpperCase().replaceAll("\u0307", "").replace(/\s+/gu, " ");
-
-/** A query's folded words and "quoted phrases". They match anywhere, since many scripts put no space between words. */
-export const termsOf = (query: string): string[] =>
-  [...fold(query).matchAll(TERM)].map(([word, phrase]) => phrase ?? word);
-
-/** The id or name in `@name`, `<@U0123ABCD>` or `<@U0123ABCD|name>`. */
-export const bareUser = (user: string): string => user.replace(/^<@(\w+).*>$|^@/, "$1");
+  straightQuotes(text.normalize("NFKC")).toLowerCase().toUpperCase().replaceAll("\u0307", "").replace(/\s+/gu, " ");
 
 export function holdsAll(text: string, terms: string[]): boolean {
   const folded = fold(text);

@@ -99,6 +99,10 @@ export interface IndexQuery {
   files?: boolean;
 }
 
+export const INDEX_PAGE = 20;
+/** How far into its hits one search looks. */
+export const MAX_INDEX_HITS = 100;
+
 /** The platform's own search of public channels. Its hits prove nothing, least of all that they may be read. */
 export type SearchIndex = (query: IndexQuery, cursor?: string) => Promise<Fetched<Page<Pointer>>>;
 

@@ -4,7 +4,7 @@ import { BOT, GRID } from "./workspace/empty.js";
 import type { Workspace } from "./workspace/workspace.js";
 
 /** What a whole bot holds, besides the scopes for reading. */
-const FURTHER_SCOPES = ["chat:write", "search:read.public"];
+const FURTHER_SCOPES = ["chat:write"];
 
 /** The sample, with the cases in which Slack's answers surprise people. */
 function trialWorkspace(grid: boolean): Workspace {

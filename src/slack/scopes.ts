@@ -16,6 +16,7 @@ export const SCOPE_PURPOSES = {
   "bookmarks:read": "read bookmarks",
   "emoji:read": "list custom emoji",
   "usergroups:read": "name mentioned user groups",
+  "search:read.public": "search every public channel through Slack's index",
 } as const;
 
 export type OptionalScope = keyof typeof SCOPE_PURPOSES;
@@ -33,6 +34,7 @@ export const ACCOUNT_OPTIONAL_SCOPES: readonly OptionalScope[] = [
   "lists:read",
   "pins:read",
   "bookmarks:read",
+  "search:read.public",
 ];
 
 /**

@@ -1,13 +1,12 @@
 import * as z from "zod";
 import { CONVERSATION_ID } from "../domain/facts.js";
-import type { IndexQuery, Page, Pointer, SearchIndex } from "../domain/platform.js";
+import { INDEX_PAGE, type IndexQuery, type Page, type Pointer, type SearchIndex } from "../domain/platform.js";
 import { type Fetched, ok } from "../domain/result.js";
 import { TS, tsToMs } from "../domain/ts.js";
 import { NextCursor } from "./paging.js";
 import type { Login, Session } from "./session.js";
 
 const SCOPE = "search:read.public";
-const PAGE = 20;
 
 /** Where the message is, and nothing else: its text, author and channel name are dropped here, at the edge. */
 const Hit = z
@@ -51,11 +50,11 @@ async function search(login: Login, query: IndexQuery, more: object): Promise<Fe
     // Slack takes whole seconds, and does not say whether they are inclusive.
     after: oldest && Math.max(0, Math.floor(tsToMs(oldest) / 1000) - 1),
     before: latest && Math.floor(tsToMs(latest) / 1000) + 1,
-    limit: PAGE,
+    limit: INDEX_PAGE,
     ...more,
   };
   const page = await login.api.call("assistant.search.context", params, SearchAnswer);
-  return page.ok ? ok({ ...page.value, items: page.value.items.slice(0, PAGE) }) : page;
+  return page.ok ? ok({ ...page.value, items: page.value.items.slice(0, INDEX_PAGE) }) : page;
 }
 
 const maySearch = ({ scopes }: Login): boolean => scopes.length === 0 || scopes.includes(SCOPE);

@@ -18,6 +18,7 @@ const CALLS = {
   slack_thread: [channel, { channel, ts: TS }],
   slack_message: [channel, { channel, ts: TS }],
   slack_search: [channel, { channels: [channel], query: "boss" }],
+  slack_activity: [channel, { channels: [channel], oldest: TS }],
   slack_file: [channel, { channel, ts: TS, file: "F0CANARY" }],
   slack_channel_info: [channel, { channel, include: ["members", "pins", "bookmarks"] }],
   slack_channels: ["directory", {}],
@@ -155,7 +156,7 @@ test.each(TOOLS.map(listed))("$name lists a flat, strict and fully typed schema"
 test("the manifest asks for the scopes that the server knows, and all of them only read", () => {
   const { bot, user } = slackManifest(SCOPE_NEEDS).oauth_config.scopes;
   expect(bot).toEqual([...BOT_REQUIRED_SCOPES, ...BOT_OPTIONAL_SCOPES].sort());
-  for (const scope of [...bot, ...user]) expect(scope).toMatch(/:(read|history)$/);
+  for (const scope of [...bot, ...user]) expect(scope).toMatch(/:(read|history)$|^search:read\.public$/);
 });
 
 const opening = { requester: "U0DANA", origin: "direct", task: "t" };

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { cursorIn, fenced } from "../support/server.js";
-import { headerOf, notesOf, padded, pagesOf, REFUSED, range, reading, stopClock } from "./reads.support.js";
+import { notesOf, padded, pagesOf, REFUSED, range, reading, stopClock } from "./reads.support.js";
 
 /** 2026-09-20 00:00 in Berlin. */
 const START = Date.parse("2026-09-20T00:00+02:00") / 1000;
 const DAY = 1440;
 const at = (minutes: number) => `${START + minutes * 60}.000000`;
 const hitsIn = (...pages: string[]) => pages.flatMap((text) => text.match(/(?<=: hit )\w+/g) ?? []);
-const MORE = "More is left to scan. Continue with cursor …";
+const MORE = "More is left to search. Continue with cursor …";
 
 async function lab(options = {}) {
   const server = await reading({}, options);
@@ -32,10 +32,9 @@ test("the newest hits of all channels come first, and the rest are counted", asy
   addChannel("C0TWO", "two");
   for (const n of range(5)) post(n, `hit ${n}`, {}, n % 2 ? "C0TWO" : "C0LAB");
   const all = await pages({ channels: ["C0TWO", "C0LAB"], limit: 2 });
-  expect(all.map((text) => hitsIn(text))).toEqual([["3", "4"], ["1", "2"], ["0"]]);
+  expect(all.map((text) => hitsIn(text))).toEqual([["4", "3"], ["2", "1"], ["0"]]);
   expect(notesOf(all[0]).at(-1)).toBe("3 matches left out. Continue with cursor …");
   expect(notesOf(all[1]).at(-1)).toBe("1 match left out. Continue with cursor …");
-  expect(notesOf(all[2])[0]).toBe("Scanned 1 message in #lab, the start to 2026-09-20 00:00.");
 });
 
 test("a cursor belongs to its arguments, grants nothing, and keeps an age from drifting", async () => {
@@ -44,24 +43,23 @@ test("a cursor belongs to its arguments, grants nothing, and keeps an age from d
   for (const n of [-1, 0, 1]) post(n, `hit ${n + 1}`);
   const args = { oldest: "10m", limit: 1 };
   const cursor = cursorIn((await search(args)).text);
-  for (const other of [{ query: "hi" }, { channels: ["C0HR"] }, { author: "a" }, { files: true }, { threads: true }]) {
+  for (const other of [{ query: "hi" }, { channels: ["C0HR"] }, { author: "a" }, { files: true }, { threads: false }]) {
     expect((await search({ ...args, cursor, ...other })).error).toBe("invalid_arguments");
   }
   pass(300_000);
-  const { text } = await search({ ...args, cursor, files: false, threads: false });
+  const { text } = await search({ ...args, cursor, files: false, threads: true });
   expect([hitsIn(text), cursorIn(text)]).toEqual([["1"], undefined]);
   data.makePrivate("C0LAB");
   data.leave("C0LAB", "U0DANA");
   expect(await search({ ...args, cursor })).toMatchObject(REFUSED);
 });
 
-test("a call scans 900 messages of a channel with one request", async () => {
+test("a call reads the top level in full, 900 messages a request", async () => {
   const { post, pages, calls } = await lab();
   for (const n of range(902)) post(n, n < 2 ? `hit ${n}` : "other");
-  const [first, second, ...rest] = await pages();
-  expect(headerOf(first)).toBe("Search · no matches in what was scanned");
-  expect(notesOf(first)).toEqual(["Scanned 900 messages in #lab, 2026-09-20 00:02 to now.", expect.any(String), MORE]);
-  expect([hitsIn(second), rest]).toEqual([["1", "0"], []]);
+  expect((await pages()).map((text) => [hitsIn(text), notesOf(text)])).toEqual([
+    [["1", "0"], ["Scanned 902 messages in #lab, without Slack's index."]],
+  ]);
   expect(calls("conversations.history")).toHaveLength(2);
 });
 
@@ -72,7 +70,7 @@ test("pages of 15 and then a 429 give what was read, the wait and a cursor", asy
   sandbox.inject({ method: "conversations.history", skip: 1, times: 1, retryAfterSeconds: 9 });
   const { text } = await search();
   expect(hitsIn(text)).toHaveLength(15);
-  expect(notesOf(text)[0]).toBe("Scanned 15 messages in #lab, 2026-09-20 00:05 to now. Slack is busy: wait 9 s.");
+  expect(notesOf(text)[0]).toMatch(/^Scanned 15 .* messages before 2026-09-20 00:04 in #lab.* wait 9 s\.$/);
   pass(9000);
   expect(hitsIn((await search({ cursor: cursorIn(text) })).text)).toEqual(["4", "3", "2", "1", "0"]);
 });
@@ -86,7 +84,7 @@ test("a channel that fails on a later page keeps its place", async () => {
   sandbox.inject({ method: "conversations.history", params: { channel: "C0TWO" }, times: 1, status: 500 });
   const second = await search({ ...args, cursor: cursorIn(first.text) });
   const third = await search({ ...args, cursor: cursorIn(second.text) });
-  expect(hitsIn(first.text, second.text, third.text)).toEqual(["2", "3", "0", "1"]);
+  expect(hitsIn(first.text, second.text, third.text)).toEqual(["3", "2", "0", "1"]);
 });
 
 test("ten channels with the longest names, and long hits, fit every page", async () => {
@@ -108,33 +106,36 @@ test("ten channels with the longest names, and long hits, fit every page", async
 });
 
 describe("threads", () => {
-  test("a call opens 20, shared among its channels, and stops at the first that it cannot open", async () => {
-    const { post, reply, search, pages, calls, sandbox } = await lab();
-    for (const n of range(21)) {
-      post(2 * n, "parent");
-      reply(2 * n, 2 * n + 1, `hit ${n}`);
+  test("only add to a search: the likeliest 25 are opened, and the cursor opens the rest", async () => {
+    const { post, reply, pages, calls } = await lab();
+    for (const n of range(30)) {
+      post(2 * n, n === 0 ? "hit parent" : "parent", { user: "U0SAM" });
+      reply(2 * n, 2 * n + 1, n < 4 || n === 29 ? `hit ${n}` : "other", { user: n === 1 ? "U0DANA" : "U0SAM" });
     }
-    const all = await pages({ threads: true });
-    expect(notesOf(all[0])).toEqual(["Scanned 40 messages in #lab, threads begun 2026-09-20 00:00 to now.", MORE]);
-    expect(all.map((text) => hitsIn(text).length)).toEqual([20, 1]);
-    expect(calls("conversations.replies")).toHaveLength(21);
-    sandbox.calls.length = 0;
-    await search({ threads: true, channels: ["C0LAB", "C0GENERAL", "D0DANA"] });
-    expect(calls("conversations.replies")).toHaveLength(6);
+    const all = await pages();
+    expect(notesOf(all[0])).toEqual([
+      "Scanned 55 messages in #lab (25 threads opened), without Slack's index. Not searched: replies in 5 threads.",
+      MORE,
+    ]);
+    expect(all.map((text) => hitsIn(text))).toEqual([
+      ["parent", "0", "29", "1"],
+      ["3", "2"],
+    ]);
+    expect(calls("conversations.replies")).toHaveLength(30);
   });
 
-  test("a window finds replies to threads begun 30 days earlier, and opens no thread that ended before it", async () => {
+  test("a window finds replies to threads begun 90 days earlier, and opens no thread that ended before it", async () => {
     const { post, reply, search, calls } = await lab();
-    for (const parent of [-30 * DAY - 1, -30 * DAY, -3, -2]) post(parent, "hit parent");
-    reply(-30 * DAY - 1, 1, "hit lost");
-    reply(-30 * DAY - 1, 2, "hit broadcast", { subtype: "thread_broadcast" });
-    reply(-30 * DAY, 3, "hit old", { subtype: "thread_broadcast" });
-    reply(-30 * DAY, 4, "hit late");
+    for (const parent of [-90 * DAY - 1, -90 * DAY, -3, -2]) post(parent, "hit parent");
+    reply(-90 * DAY - 1, 1, "hit lost");
+    reply(-90 * DAY - 1, 2, "hit broadcast", { subtype: "thread_broadcast" });
+    reply(-90 * DAY, 3, "hit old", { subtype: "thread_broadcast" });
+    reply(-90 * DAY, 4, "hit late");
     reply(-3, -1, "hit early");
     reply(-2, 0, "hit edge");
-    const { text } = await search({ threads: true, oldest: at(0), latest: at(3) });
-    expect(hitsIn(text)).toEqual(["broadcast", "edge", "old"]);
-    expect(calls("conversations.replies").map(({ ts }) => ts)).toEqual(expect.arrayContaining([at(-2), at(-30 * DAY)]));
+    const { text } = await search({ oldest: at(0), latest: at(3) });
+    expect(hitsIn(text)).toEqual(["old", "broadcast", "edge"]);
+    expect(calls("conversations.replies").map(({ ts }) => ts)).toEqual(expect.arrayContaining([at(-2), at(-90 * DAY)]));
     expect(calls("conversations.replies")).toHaveLength(2);
   });
 
@@ -146,47 +147,38 @@ describe("threads", () => {
     expect(hitsIn((await search({ threads: true, oldest: at(1) })).text)).toEqual(["2"]);
   });
 
-  test("a thread of over 900 replies goes on in the next call, unless the rest is before the window", async () => {
-    const { post, reply, pages } = await lab();
-    post(0, "hit parent");
-    for (const n of range(902)) reply(0, n + 1, n < 3 ? `hit ${n + 1}` : "other");
-    expect((await pages({ threads: true })).map((text) => hitsIn(text))).toEqual([["3"], ["2", "1", "parent"]]);
-    expect((await pages({ threads: true, oldest: at(3) })).map((text) => hitsIn(text))).toEqual([["3"]]);
-  });
-
   test.each([
-    [{ retryAfterSeconds: 4 }, " Slack is busy: wait 4 s."],
-    [{ status: 500 }, " Slack stopped answering."],
-  ])("%o halfway ends the scan there, and the cursor resumes it", async (fault, note) => {
+    [{ retryAfterSeconds: 4 }, 4],
+    [{ status: 500 }, 5],
+  ])("%o leaves the top level searched, and the cursor opens the thread", async (fault, seconds) => {
     const pass = stopClock();
-    const { post, reply, search, sandbox } = await lab({ maxPageSize: 4, replyOrder: "newest_first" });
+    const { post, reply, search, sandbox } = await lab({ maxPageSize: 4 });
     post(0, "hit parent");
     for (const n of range(5)) reply(0, n + 1, `hit ${n + 1}`);
     post(9, "hit top");
     const next = async (previous?) => {
-      pass(4000);
-      return search({ threads: true, cursor: previous && cursorIn(previous.text) });
+      pass(600_000);
+      return search({ cursor: previous && cursorIn(previous.text) });
     };
-    sandbox.inject({ method: "conversations.replies", times: 2, ...fault });
+    sandbox.inject({ method: "conversations.replies", skip: 1, times: 2, ...fault });
     const first = await next();
-    expect(notesOf(first.text)).toEqual([
-      `Scanned 1 message in #lab, threads begun 2026-09-20 00:00 to now.${note}`,
-      MORE,
-    ]);
+    expect(notesOf(first.text)).toEqual([expect.stringMatching(`replies in 1 thread\\..* wait ${seconds} s`), MORE]);
     expect((await next(first)).error).toBe("retry_later");
-    sandbox.inject({ method: "conversations.replies", skip: 1, times: 1, ...fault });
     const second = await next(first);
-    expect(notesOf(second.text)[0].endsWith(note)).toBe(true);
-    const third = await next(second);
-    expect(hitsIn(first.text, second.text, third.text)).toEqual(["top", "5", "4", "3", "2", "1", "parent"]);
+    expect(hitsIn(first.text, second.text)).toEqual(["top", "parent", "1", "2", "3", "4", "5"]);
   });
 
-  test("replies that do not reach a thread's end are not passed off as its newest", async () => {
+  test("a thread that Slack cuts short twice is searched in part, and named", async () => {
     const { post, reply, search, sandbox } = await lab({ maxPageSize: 4 });
     post(0, "parent");
     for (const n of range(9)) reply(0, n + 1, `hit ${n}`);
-    sandbox.inject({ method: "conversations.replies", skip: 1, retryAfterSeconds: 4 });
-    expect(await search({ threads: true })).toMatchObject({ error: "retry_later", retryAfter: 4 });
+    const cutShort = async (cursor?) => {
+      sandbox.inject({ method: "conversations.replies", skip: 1, times: 1, status: 500 });
+      return (await search({ cursor })).text;
+    };
+    const text = await cutShort(cursorIn(await cutShort()));
+    expect([hitsIn(text), cursorIn(text)]).toEqual([["0", "1", "2", "3"], undefined]);
+    expect(notesOf(text)[0]).toContain("part of 1 thread (https://acme.slack.com/archives/C0LAB/p");
   });
 
   test("a thread deleted meanwhile is passed over; access lost meanwhile withholds the channel", async () => {
@@ -228,7 +220,6 @@ test("paging to the end shows every match in the window exactly once", async () 
       if (hit && reached && n >= (from ?? 0) && n <= (to ?? n)) expected.push(padded(n));
     }
     const [oldest, latest] = [from, to].map((minutes) => (minutes === null ? undefined : at(minutes)));
-    // Channels that are refused shrink the others' share of the threads.
     const given = [...channels, ...(extra % 2 ? range(7).map((n) => `C0NONE${n}`) : [])];
     const all = await pages({ channels: given, threads, limit: 1 + extra, oldest, latest });
     expect(hitsIn(...all).sort()).toEqual(expected);

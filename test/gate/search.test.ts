@@ -3,7 +3,6 @@ import { SAMPLE } from "../../src/sandbox/index.js";
 import { cursorIn, fenced } from "../support/server.js";
 import { headerOf, notesOf, OUT_OF_SCOPE, REFUSED, range, reading, stopClock } from "./reads.support.js";
 
-const NO_THREADS = "Thread replies were not searched: set threads.";
 const NO_MATCHES = "Search · no matches in what was scanned";
 
 /** An empty #lab, with a way to post in it and to get the texts that a search of it finds. */
@@ -39,12 +38,10 @@ describe("the result", () => {
       "2026-09-15",
       `03:20 · Pat (external): ${SAMPLE.partner.text} [ts ${SAMPLE.partner.ts} · ${SAMPLE.partner.link}]`,
       "[/quote]",
-      "Scanned 2 messages in #frontend, the start to now.",
-      "Scanned 1 message in #partner, the start to now.",
-      NO_THREADS,
+      "Scanned 6 messages in #frontend, #partner (2 threads opened), without Slack's index.",
     ]);
     expect(calls("conversations.history")).toHaveLength(2);
-    expect(calls("conversations.replies")).toEqual([]);
+    expect(calls("conversations.replies")).toHaveLength(2);
     expect(decisions).toMatchObject([
       { source: "C0FRONT", rule: "own-dm", messages: 2 },
       { source: "C0PARTNER", rule: "own-dm", messages: 1 },
@@ -55,14 +52,14 @@ describe("the result", () => {
     const { read, sources, data, receipts } = await reading();
     const { text } = await read("slack_search", { query: "ho", channels: ["C0FRONT"], threads: true });
     expect(headerOf(text)).toBe("Search · 1 match");
-    expect(notesOf(text)).toEqual(["Scanned 5 messages in #frontend, threads begun the start to now."]);
+    expect(notesOf(text)).toEqual(["Scanned 5 messages in #frontend (2 threads opened), without Slack's index."]);
     expect(text).toContain(`${SAMPLE.reply.link}]`);
     await read("slack_search", { query: "ch", channels: ["C0FRONT"], threads: true });
     expect(await receipts()).toMatchObject([
       { kind: "thread", thread: SAMPLE.thread.ts, permalink: SAMPLE.reply.link },
-      { kind: "thread", thread: SAMPLE.planted.ts, permalink: SAMPLE.plantedReply.link },
-      { kind: "thread", thread: SAMPLE.thread.ts, permalink: SAMPLE.appReply.link },
       { kind: "history", permalink: SAMPLE.thread.link },
+      { kind: "thread", thread: SAMPLE.thread.ts, permalink: SAMPLE.appReply.link },
+      { kind: "thread", thread: SAMPLE.planted.ts, permalink: SAMPLE.plantedReply.link },
     ]);
     expect(await sources()).toMatchObject({ allowed: true, unchanged: true });
     data.editMessage("C0FRONT", SAMPLE.appReply.ts, { text: "Checks passed" });
@@ -93,13 +90,24 @@ describe("the result", () => {
     post("x today", { ts: `${Date.parse("2026-09-15T00:00-07:00") / 1000}.000000` });
     const args = { query: "x", oldest: "today", latest: "today" };
     expect(await found(args)).toEqual(["x today"]);
-    expect(notesOf((await search(args)).text)[0]).toBe(
-      "Scanned 1 message in #lab, 2026-09-15 00:00 to 2026-09-15 23:59.",
+    const { text } = await search(args);
+    expect(headerOf(text)).toBe(
+      "Search · 1 match · 2026-09-15 00:00 to 2026-09-15 23:59 · today is Tuesday 2026-09-15",
     );
-    expect(notesOf((await search({ ...args, threads: true })).text)).toEqual([
-      "Scanned 1 message in #lab, threads begun 2026-08-16 00:00 to 2026-09-15 23:59.",
-      "The window is 2026-09-15 00:00 to 2026-09-15 23:59. Threads begun over 30 days earlier were not searched.",
-    ]);
+    expect(notesOf(text)[0]).toMatch(/Not searched: threads begun over 90 days earlier\.$/);
+    expect(notesOf((await search({ ...args, threads: false })).text)[0]).toMatch(
+      /thread replies \(threads is false\)\.$/,
+    );
+  });
+
+  test("the best thread comes first, with its matches together, and without words the newest message", async () => {
+    const { post, found } = await lab();
+    const parent = post("the cache is cold");
+    post("a cache alone");
+    post("uncached");
+    post("cache warmed", { thread_ts: parent });
+    expect(await found({ query: "cache" })).toEqual(["the cache is cold", "cache warmed", "a cache alone", "uncached"]);
+    expect(await found({ author: "me", limit: 2 })).toEqual(["cache warmed", "uncached"]);
   });
 
   test("says when the plan hides messages", async () => {
@@ -107,7 +115,7 @@ describe("the result", () => {
     post("old");
     data.updateChannel("C0LAB", { hiddenBefore: post("new") });
     expect(notesOf((await search({ query: "old" })).text)[0]).toBe(
-      "Scanned 1 message in #lab, the start to now. The workspace's plan hides older messages.",
+      "Scanned 1 message in #lab, without Slack's index. The workspace's plan hides older messages.",
     );
   });
 });
@@ -116,7 +124,7 @@ describe("words", () => {
   test("match in any case, width and script; all must be there, and a phrase as it stands", async () => {
     const { post, found } = await lab();
     const texts = ["会議は３時です", "Die Straße", "İstanbul", "ΟΔΟΣ", "שלום עולם", "red  fox", "fox is red"];
-    for (const text of texts) post(text);
+    for (const text of [...texts, "I don’t mind", "it won't", "from:me"]) post(text);
     for (const [query, expected] of [
       ["3時", ["会議は３時です"]],
       ["STRASSE", ["Die Straße"]],
@@ -124,7 +132,13 @@ describe("words", () => {
       ["istanbul", ["İstanbul"]],
       ["οδος", ["ΟΔΟΣ"]],
       ["עולם", ["שלום עולם"]],
-      ["RED fox", ["fox is red", "red  fox"]],
+      ["RED fox", ["red  fox", "fox is red"]],
+      ["“red fox”", ["red  fox"]],
+      ["don't", ["I don’t mind"]],
+      ["won’t", ["it won't"]],
+      ["straße OR fox is", ["fox is red", "Die Straße"]],
+      ["red AND fo*", ["red  fox", "fox is red"]],
+      ['"from:me"', ["from:me"]],
       ['"red fox"', ["red  fox"]],
       ['"redfox"', []],
       ["red xof", []],
@@ -160,7 +174,7 @@ describe("words", () => {
     expect(await found({ query: "needle" })).toEqual([`…${"ß".repeat(194)}needle${"b".repeat(603)}…`]);
     expect(await found({ query: "early" })).toEqual([`early ${"c".repeat(991)}…`]);
     expect(await found({ query: "whole" })).toEqual([`whole ${"d".repeat(994)}`]);
-    expect(notesOf((await search({ query: "whole" })).text)).toHaveLength(2);
+    expect(notesOf((await search({ query: "whole" })).text)).toHaveLength(1);
     const { text } = await search({ author: "U0DANA" });
     expect(text).toContain(`Dana: ${"ß".repeat(498)}…`);
     expect(notesOf(text).at(-1)).toBe("slack_message reads a shortened match in full.");
@@ -203,21 +217,50 @@ describe("author", () => {
     expect(await found({ author: "", query: "lee" })).toEqual(["lee"]);
   });
 
-  test("by id looks up no other author; by name, says how many could not be told", async () => {
-    const { post, search, calls, sandbox } = await lab();
-    post("one <@U0PAT>", { user: "U0SAM" });
+  test("by id needs no directory; an outsider's name is matched as it is shown", async () => {
+    const { post, search, calls, sandbox, found, methods } = await lab();
+    post("one <@U0SAM>", { user: "U0PAT" });
     post("two", { user: "U0LEE" });
-    post("app", { user: undefined, subtype: "bot_message", bot_id: "B0GITHUB", username: "Deploy" });
     await search({ author: "UAB12CD34" });
-    expect(calls("users.info")).toEqual([{ user: "U0DANA" }]);
-    const mend = sandbox.inject({ method: "users.info", params: { user: "U0SAM" }, status: 500 });
-    expect(notesOf((await search({ author: "Sam" })).text).at(-1)).toBe(
+    expect([calls("users.info"), methods().includes("users.list")]).toEqual([[{ user: "U0DANA" }], false]);
+    const mend = sandbox.inject({ method: "users.info", params: { user: "U0PAT" }, status: 500 });
+    expect(notesOf((await search({ author: "Pat" })).text).at(-1)).toBe(
       "Skipped 1 message with an unnamed author: give author as an id.",
     );
-    expect(calls("users.info")).not.toContainEqual({ user: "U0PAT" });
-    expect(notesOf((await search({ author: "U0SAM" })).text).at(-1)).toMatch(/^Some people are shown by id/);
     mend();
-    expect(notesOf((await search({ author: "Sam" })).text).at(-1)).toBe(NO_THREADS);
+    expect(await found({ author: "Pat" })).toEqual(["one @Sam"]);
+    expect(notesOf((await search({ author: "Nobody" })).text).at(-1)).toMatch(/^author was taken as the name/);
+  });
+
+  test("mentions finds a person by me, id or name, and an ambiguous name lists the candidates", async () => {
+    const { data, post, search, found, calls } = await lab();
+    data.addUser({ id: "U0SAM2", name: "sam.b", realName: "Sam Böhm", title: "Legal" });
+    const parent = post("ask <@U0SAM2>");
+    post("<@U0DANA> yours", { user: "U0SAM", thread_ts: parent });
+    expect(await found({ mentions: "me" })).toEqual(["@Dana yours"]);
+    for (const mentions of ["<@U0SAM2>", "sam bohm", "@Böhm"])
+      expect(await found({ mentions })).toEqual(["ask @sam.b"]);
+    const fetched = calls("conversations.history").length;
+    for (const field of ["author", "mentions"]) {
+      const { text } = await search({ [field]: "Sam" });
+      expect([headerOf(text), ...fenced(text), ...notesOf(text)]).toEqual([
+        "Ambiguous name · 2 people",
+        "Sam · U0SAM · Sam · People operations",
+        "sam.b · U0SAM2 · Sam Böhm · Legal",
+        `Nothing was searched. Repeat the call with one of these ids as ${field}.`,
+      ]);
+    }
+    expect((await search({ mentions: "Nobody" })).error).toBe("not_found");
+    expect(calls("conversations.history")).toHaveLength(fetched);
+  });
+
+  test("a guest can search for himself and by shown names, but cannot look a name up", async () => {
+    const { read, methods, marked } = await reading({ requester: "U0LEE", origin: "D0LEE" });
+    const search = (args) => read("slack_search", { channels: ["C0FRONT"], ...args });
+    expect(headerOf((await search({ author: "me" })).text)).toBe("Search · 2 matches");
+    expect(headerOf((await search({ author: "Dana" })).text)).toBe("Search · 1 match");
+    expect((await search({ mentions: "Dana" })).text).toMatch(/^mentions: names cannot be looked up here/);
+    expect([methods().includes("users.list"), await marked()]).toEqual([false, ["C0FRONT"]]);
   });
 });
 
@@ -226,10 +269,9 @@ describe("several channels", () => {
     const { read, calls, marked, audit } = await reading();
     const channels = ["#nowhere", "C0HR", "C0FRONT", "C0NONE", "D0SAM"];
     const { text } = await read("slack_search", { query: "cache", channels });
+    const skipped = ["#nowhere", "C0HR", "C0NONE", "D0SAM"].map((channel) => `${channel} (I can't read it)`);
     expect(notesOf(text)).toEqual([
-      "Scanned 2 messages in #frontend, the start to now.",
-      ...["#nowhere", "C0HR", "C0NONE", "D0SAM"].map((channel) => `Not searched: ${channel}. I can't read it.`),
-      NO_THREADS,
+      `Scanned 5 messages in #frontend (2 threads opened), without Slack's index. Not searched: ${skipped.join("; ")}.`,
     ]);
     expect(calls("conversations.history")).toMatchObject([{ channel: "C0FRONT" }]);
     expect(await marked()).toEqual(["C0FRONT"]);
@@ -241,9 +283,8 @@ describe("several channels", () => {
     await resolve(SAMPLE.thread.link);
     expect(await read("slack_search", { query: "the", channels: ["C0FRONT"] })).toMatchObject(OUT_OF_SCOPE);
     const { text } = await read("slack_search", { query: "the", channels: ["D0DANA", "C0FRONT"] });
-    expect(notesOf(text).slice(0, 2)).toEqual([
-      "Scanned 1 message in DM, the start to now.",
-      "Not searched: C0FRONT. That is outside this request's scope. Ask the person to paste a link to it.",
+    expect(notesOf(text)).toEqual([
+      "Scanned 1 message in DM, without Slack's index. Not searched: C0FRONT (That is outside this request's scope. Ask the person to paste a link to it).",
     ]);
     expect(calls("conversations.history")).toMatchObject([{ channel: "D0DANA" }]);
   });
@@ -271,16 +312,14 @@ describe("several channels", () => {
     sandbox.inject({ method: "conversations.history", params: { channel: "C0SECRET" }, status: 500, times: 1 });
     const args = { query: "we", channels: ["C0SECRET", "C0HR", "C0FRONT"] };
     const first = await read("slack_search", args);
-    expect(notesOf(first.text).slice(1)).toEqual([
-      "Not searched: C0SECRET. Nothing was read. Try again in 5 s.",
-      "Not searched: C0HR. I can't read it.",
-      NO_THREADS,
-      "More is left to scan. Continue with cursor …",
+    expect(notesOf(first.text)).toEqual([
+      expect.stringMatching(/Not searched: C0SECRET \(not yet\); C0HR \(I can't read it\)\. .* wait 5 s\.$/),
+      "More is left to search. Continue with cursor …",
     ]);
     expect(await marked()).toEqual(["C0FRONT"]);
     const second = await read("slack_search", { ...args, cursor: cursorIn(first.text) });
     expect(second.text).toContain("Bluebird");
-    expect(notesOf(second.text)).toEqual(["Scanned 1 message in #secret, the start to now.", NO_THREADS]);
+    expect(notesOf(second.text)).toEqual(["Scanned 2 messages in #secret (1 thread opened), without Slack's index."]);
   });
 
   test("one that closes during a slow scan is withheld, and the rest are returned", async () => {
@@ -290,7 +329,7 @@ describe("several channels", () => {
     sandbox.inject({ method: "conversations.history", params: { channel: "C0SECRET" }, after });
     const { text } = await read("slack_search", { query: "we", channels: ["C0SECRET", "C0FRONT"] });
     expect(text).not.toMatch(/Bluebird|#secret/);
-    expect(notesOf(text)[1]).toBe("Not searched: C0SECRET. I can't read it.");
+    expect(notesOf(text)[0]).toContain("Not searched: C0SECRET (I can't read it).");
     expect(await marked()).toEqual(["C0FRONT"]);
     expect(audit()).toEqual(["C0SECRET not-in-source", "C0FRONT own-dm"]);
   });
@@ -299,8 +338,15 @@ describe("several channels", () => {
 test("bad arguments are named before any Slack call", async () => {
   const { search, methods } = await lab();
   for (const [args, text] of [
-    [{ query: ' "" ' }, "query: give a word to look for, or an author, or files."],
+    [{ query: ' "" ' }, "query: give a word to look for, or author, mentions or files."],
     [{ query: "a", channels: ["C0LAB", "a b"] }, "channels: expected an id such as C0123ABCD, or a #name."],
+    [{ query: "lunch from:@Ben" }, expect.stringMatching(/^query: from: is not supported: use the argument author/)],
+    [{ query: "in:#ops a" }, expect.stringMatching(/^query: in: is not supported: use the argument channels/)],
+    [{ query: "a after:monday" }, expect.stringContaining("use the argument oldest")],
+    [{ query: "has:file" }, expect.stringContaining("use the argument files")],
+    [{ query: "a -b" }, expect.stringContaining("words cannot be excluded")],
+    [{ query: 'a -"b c"' }, expect.stringContaining("words cannot be excluded")],
+    [{ query: "a (b OR c)" }, expect.stringContaining("brackets are not supported")],
     [{ query: "a", oldest: "soon" }, expect.stringMatching(/^oldest: expected/)],
     [{ query: "a", cursor: "x" }, expect.stringMatching(/^cursor: pass it unchanged/)],
     [{ query: "a", channels: range(11).map((n) => `C${n}`) }, expect.stringMatching(/^channels/)],

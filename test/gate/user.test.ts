@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { fenced } from "../support/server.js";
-import { headerOf, notesOf, REFUSED, range, reading } from "./reads.support.js";
+import { headerOf, notesOf, range, reading } from "./reads.support.js";
 
 const NOT_FOUND = {
   error: "not_found",
@@ -53,27 +53,32 @@ test("guests, outsiders, apps and the deactivated are labelled, and any id is ta
   expect(fenced((await read("slack_user", { user: "U0GONE" })).text).join()).not.toMatch(/Zone|Title|Status/);
 });
 
-test("a name finds up to five people who were quoted, and never an outsider", async () => {
-  const { read, data, methods, calls } = await reading();
-  expect(await read("slack_user", { user: "Sam" })).toMatchObject(NOT_FOUND);
-  expect(await read("slack_user", { user: "R2 D2" })).toMatchObject(NOT_FOUND);
-  expect(calls("users.info")).toEqual([{ user: "U0DANA" }, { user: "U0DANA" }]);
-  const ids = range(6).map((n) => data.addUser({ id: `U0WEI${n}`, name: "WEI" }));
-  const poser = data.addUser({ id: "U0POSER", name: "U0SAM" });
-  data.addMessage("C0PARTNER", { user: poser, text: ids.map((id) => `<@${id}>`).join(" ") });
+test("a name finds any colleague, and never an outsider", async () => {
+  const { read, data, calls } = await reading();
+  data.addUser({ id: "U0ZOE", name: "zoe", realName: "Zoë de Wit" });
+  data.addUser({ id: "U0OLDZOE", name: "Zoe", deactivated: true });
+  data.addUser({ id: "U0POSER", name: "U0SAM" });
+  for (const n of range(6)) data.addUser({ id: `U0WEI${n}`, name: "WEI", realName: n < 2 ? "Wei Li" : `Wei ${n}` });
+  const first = async (user) => fenced((await read("slack_user", { user })).text)[0];
+  for (const user of ["Zoe", "@zoe", "de wit"]) expect(await first(user)).toBe("zoe · U0ZOE");
+  expect([await first("U0SAM"), await first("Robin")]).toEqual(["Sam · U0SAM", "Robin · U0GONE · deactivated"]);
   await read("slack_history", { channel: SAMPLE.partner.channel });
-  for (const user of ["@wei", "WEI"]) {
-    const { text } = await read("slack_user", { user });
-    expect(fenced(text).filter((line) => line.startsWith("WEI · "))).toHaveLength(5);
-    expect(notesOf(text)).toEqual(["Others may have this name too: an id is exact."]);
-  }
-  expect(fenced((await read("slack_user", { user: "U0SAM" })).text)[0]).toBe("Sam · U0SAM");
-  expect(await read("slack_user", { user: "Pat" })).toMatchObject(NOT_FOUND);
-  expect(methods()).not.toContain("users.list");
+  for (const user of ["Pat", "R2 D2", "Zo", "()"]) expect(await read("slack_user", { user })).toMatchObject(NOT_FOUND);
 
-  data.users.delete(ids[0]);
-  data.users.delete(ids[1]);
-  expect((await read("slack_user", { user: "wei" })).text).toContain("WEI · U0WEI2");
+  expect(notesOf((await read("slack_user", { user: "wei li" })).text)).toEqual([
+    "Several people have this name: an id is exact.",
+  ]);
+  const { text } = await read("slack_user", { user: "wei" });
+  expect([headerOf(text), fenced(text)[5]]).toEqual(["Ambiguous name · 6 people", "WEI · U0WEI5 · Wei 5"]);
+  expect(calls("users.list")).toHaveLength(1);
+});
+
+test("me is the requester, whom even a guest can look up", async () => {
+  const { read, marked } = await reading({ requester: "U0LEE", origin: "D0LEE" });
+  for (const user of ["me", "<@U0LEE>"]) {
+    expect(fenced((await read("slack_user", { user })).text)[0]).toBe("Lee (guest) · U0LEE");
+  }
+  expect(await marked()).toEqual([]);
 });
 
 test("an unknown id is not found, and an outage is not taken for that", async () => {
@@ -96,6 +101,7 @@ test.each([
   { requester: "U0DANA", origin: "C0PARTNER" },
 ])("$requester in $origin is refused, and nobody is looked up", async (run) => {
   const { read, calls } = await reading(run);
-  expect(await read("slack_user", { user: "U0SAM" })).toMatchObject(REFUSED);
-  expect(calls("users.info")).toEqual([{ user: run.requester }]);
+  for (const user of ["U0SAM", "Sam"]) expect((await read("slack_user", { user })).error).toBe("refused");
+  expect(calls("users.list")).toEqual([]);
+  expect(calls("users.info")).toEqual([{ user: run.requester }, { user: run.requester }]);
 });

@@ -1,3 +1,4 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
@@ -122,13 +123,10 @@ test("a cursor gives back its position, to its own subject alone", () => {
 });
 
 test("arbitrary cursors and bounds are read or refused, and never throw", () => {
-  const tagged = fc
-    .oneof(fc.json(), fc.string({ unit: "binary" }))
-    .map((text) =>
-      Buffer.concat([Buffer.from(cursors("a").write(["", 0]), "base64url").subarray(0, 6), Buffer.from(text)]).toString(
-        "base64url",
-      ),
-    );
+  const tagged = fc.oneof(fc.json(), fc.string({ unit: "binary" })).map((text) => {
+    const tag = inflateRawSync(Buffer.from(cursors("a").write(["", 0]), "base64url")).subarray(0, 6);
+    return deflateRawSync(tag + text).toString("base64url");
+  });
   const bound = fc.oneof(
     fc.string(),
     fc.stringMatching(/^\d{4}-\d\d-\d\d(T\d\d:\d\d([+-]\d\d:\d\d)?)?$/),

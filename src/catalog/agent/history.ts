@@ -85,7 +85,7 @@ function fitHalves({ earlier, later }: Halves, ids: boolean | undefined, view: N
 export const slackHistory = agentTool({
   name: "slack_history",
   description:
-    "Read a channel's (id or #name) newest messages, without replies. around: a ts, for its context. ids: show each ts and author id.",
+    "Read a channel's newest messages, without replies. channel: an id or #name. oldest, latest, in every tool: a ts, an ISO date or time, yesterday, monday, last week, or an age such as 7d. around: a ts, for what came before and after it. ids: show each ts and author id.",
   scopes: MESSAGE_SCOPES,
   input: z.strictObject({
     channel: Channel,

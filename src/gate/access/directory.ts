@@ -30,11 +30,9 @@ export class AuthorizedDirectory {
     return ok(people);
   }
 
-  /** Slack cannot find a person by name, so a name works only for people who have been quoted. */
-  async idsNamed(name: string): Promise<string[]> {
-    const { store, workspace } = this.#read.call.context;
-    const known = await store.namesByName(workspace.id, "person", name);
-    // An outsider's name may be known from a private channel alone.
-    return known.filter(({ label }) => label !== "external").map(({ id }) => id);
+  /** Everyone of this workspace, up to five minutes old. An outsider may be known from a private channel alone. */
+  async colleagues(): Promise<FetchOutcome<Person[]>> {
+    const roster = this.#read.outcomeOf(await this.#read.call.context.workspace.roster(), "list of people");
+    return roster.ok ? ok([...roster.value.values()].filter(({ label }) => label !== "external")) : roster;
   }
 }

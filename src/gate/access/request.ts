@@ -17,7 +17,9 @@ import { AuthorizedMessage } from "./message.js";
 import { type NamedView, type Shown, storedNames, viewOf } from "./names.js";
 import { explainFault, type Reads, type SourceRead } from "./reads.js";
 import { coverage, threadInScope } from "./scope.js";
+import { type AuthorizedIndex, authorizeIndex } from "./search-index.js";
 import { AuthorizedSource } from "./source.js";
+import { coveredSources, type Scannable } from "./wide.js";
 
 /** No dot, colon or slash: a name that is echoed in a result can then never be a URL. */
 const CHANNEL_NAME = /^#?([\p{L}\p{M}\p{N}_・-]{1,80})$/u;
@@ -126,7 +128,17 @@ export class ReadRequest {
     return reads.map((read) => (read.ok ? ok(new AuthorizedSource(read.value)) : read));
   }
 
-  /** The same for one message. Under the `linked` scope it is enough that its thread was quoted. */
+  /** What a read covers when it names no channel. One that is refused is left out, and nothing says so. */
+  authorizeCovered(includePrivate: boolean): Promise<Outcome<Scannable[]>> {
+    return coveredSources(this.#reads, includePrivate);
+  }
+
+  /** Slack's own search, when this run can use it. */
+  authorizeIndex(): Promise<AuthorizedIndex | undefined> {
+    return authorizeIndex(this.#reads);
+  }
+
+  /** Scope, facts and policy for one message. Under the `linked` scope it is enough that its thread was quoted. */
   async authorizeMessage(args: MessageArguments): Promise<Outcome<AuthorizedMessage>> {
     const admitted = await this.#admitMessage(args);
     return admitted.ok ? ok(admitted.value.message) : admitted;

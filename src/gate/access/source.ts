@@ -1,12 +1,24 @@
 import type { Conversation } from "../../domain/facts.js";
 import type { Outcome } from "../../domain/failure.js";
 import type { Bookmark, Message } from "../../domain/message.js";
-import type { Described, History, LaterHistory, Page, Pins, Thread, ThreadQuery, Window, Workspace } from "../../domain/platform.js";
+import type {
+  Described,
+  History,
+  LaterHistory,
+  Page,
+  Pins,
+  Thread,
+  ThreadQuery,
+  Window,
+  Workspace,
+} from "../../domain/platform.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { Zone } from "../../domain/zone.js";
 import { foreignSource } from "../context.js";
 import { zoneOf } from "./names.js";
 import { type FetchOutcome, LISTING, type SourceRead } from "./reads.js";
+
+const PAGE_REPLIES = 998;
 
 /**
  * A conversation that the scope and the policy have allowed, and the only way to fetch from it. Each fetch notes what
@@ -19,15 +31,21 @@ export class AuthorizedSource {
   /** The requester's. */
   readonly zone: Zone;
 
-  constructor(read: SourceRead) {
+  constructor(read: SourceRead, workspace = read.call.context.workspace) {
     this.#read = read;
-    this.#workspace = read.call.context.workspace;
+    this.#workspace = workspace;
     this.conversation = read.permission.source;
     this.zone = zoneOf(read.call.context, read.permission.requester);
   }
 
   get id(): string {
     return this.conversation.id;
+  }
+
+  /** The same source, for fetches that only add to a result. They give way once Slack's allowance runs short. */
+  ifSpare(): AuthorizedSource {
+    const { workspace, urgency } = this.#read.call.context;
+    return new AuthorizedSource(this.#read, workspace.withUrgency({ ...urgency, optional: true }));
   }
 
   permalink(message?: Pick<Message, "id" | "thread">): string {
@@ -56,6 +74,11 @@ export class AuthorizedSource {
       this.#note({ kind: "thread", thread: parent.id, permalink }, messagesOf(thread.value));
     }
     return this.#read.outcomeOf(thread, "message");
+  }
+
+  /** As much of a thread as one of Slack's pages holds, which is nearly always all. */
+  wholeThread(parent: string): Promise<FetchOutcome<Thread>> {
+    return this.thread({ message: parent, replies: PAGE_REPLIES });
   }
 
   /** `parent` is the thread that holds it, when that is known. */

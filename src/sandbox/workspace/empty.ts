@@ -23,6 +23,7 @@ const SHARED_SCOPES = [
   "bookmarks:read",
   "emoji:read",
   "usergroups:read",
+  "search:read.public",
   "im:read",
   "im:history",
   "mpim:read",

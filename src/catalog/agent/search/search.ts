@@ -1,130 +1,175 @@
-import * as z from "zod";
-import { failed, type Outcome } from "../../../domain/failure.js";
+import { type Failure, failed, type Outcome } from "../../../domain/failure.js";
 import { ok } from "../../../domain/result.js";
-import { compareTs } from "../../../domain/ts.js";
-import { type Bounds, checkBounds } from "../../../domain/window.js";
+import { compareTs, tsFromMs } from "../../../domain/ts.js";
+import { checkBounds, windowHeader } from "../../../domain/window.js";
 import type { ReadRequest } from "../../../gate/access/request.js";
+import type { Scannable } from "../../../gate/access/wide.js";
 import { fence, MAX_BODY_BYTES, type QuotedText } from "../../../quote/fence.js";
-import { contentOf, titleOf } from "../../../quote/message.js";
-import { count, fitLines } from "../../../quote/text.js";
-import { lineOf, underDates } from "../../../quote/transcript.js";
-import { Cursors, CursorTs } from "../../cursor.js";
-import { excerptOf, termsOf } from "../../words.js";
-import { type Due, type Scans, type Searched, scanChannels } from "./channels.js";
-import { coverageNotes } from "./coverage.js";
-import { type Criteria, matching } from "./matches.js";
-import type { Scanned, Spot } from "./scan.js";
+import { count } from "../../../quote/text.js";
+import { Cursors } from "../../cursor.js";
+import { quoteCandidates } from "../../people.js";
+import { channelsChanged, confirmSources, namedChannels, tagOf, worstOf } from "../../wide.js";
+import { coverageLine } from "./coverage.js";
+import { resolvePeople } from "./criteria.js";
+import { fitHits, groupedLines } from "./lines.js";
+import { Matcher, matching } from "./matches.js";
+import { type Plan, plan, type Search, type SearchArguments } from "./plan.js";
+import { DONE, FINISHED, isFinished, type Mark, type PackedPosition, PositionShape, pack, unpack } from "./position.js";
+import { parseQuery } from "./query.js";
+import { type Hit, ranked, type ScannedHit } from "./ranking.js";
+import { type Reading, type Scan, scan } from "./scan.js";
 
-/** Room for ten channels' titles, their lines of coverage, and a cursor. */
+/** Room for a line of coverage that names ten channels, and a cursor. */
 const COVERAGE_BYTES = 6_000;
 
-export interface SearchArguments extends Criteria, Bounds {
-  channels: string[];
-  threads?: boolean;
-  limit: number;
-  cursor?: string;
+const NO_SCAN: Scan = { readings: [], lost: new Map(), failures: [] };
+
+function runScan({ request, args, named, criteria, saved }: Search, { window, zone, places }: Plan): Promise<Scan> {
+  const matcher = new Matcher(criteria, { zone, names: new Map(), maskSecrets: request.maskSecrets });
+  const due = places.flatMap(({ place: { source }, progress }) => (source ? [{ source, progress }] : []));
+  return scan(due, {
+    window,
+    until: saved?.until ?? window.latest,
+    needsThreads: named.length > 0 && args.threads === true,
+    promise: (parent) => matcher.promise(parent, request.run.requester),
+  });
 }
 
-/** The window, so that an age does not drift, and each channel that is left: its index, and its spot once it has one. */
-const Position = z.object({
-  oldest: CursorTs.optional(),
-  latest: CursorTs.optional(),
-  left: z.array(z.tuple([z.int(), z.tuple([CursorTs, CursorTs.optional()]).optional()])),
-});
-type Left = [index: number, from?: Spot | undefined];
-
-type Hit = Scanned & { channel: Searched };
-
-/** The distinct channels, once the arguments have passed every check that needs no Slack call. */
-function checkArguments(request: ReadRequest, args: SearchArguments): Outcome<string[]> {
-  const bounds = checkBounds(args, request.now());
-  if (!bounds.ok) return bounds;
-  if (termsOf(args.query).length === 0 && !args.author && !args.files) {
-    return failed("invalid_arguments", "query: give a word to look for, or an author, or files.");
-  }
-  const channels = new Set<string>();
-  for (const channel of args.channels) {
-    const parsed = request.parseChannel(channel, "channels");
-    if (!parsed.ok) return parsed;
-    channels.add(parsed.value);
-  }
-  return ok([...channels]);
+/** The sources that the result tells something of. A private channel that nobody named is told of by being counted. */
+function sourcesUsed({ named }: Search, { places, index }: Plan, { readings, lost }: Scan): Scannable[] {
+  const indexed =
+    typeof index === "object" ? [...(index.channels ?? []), ...index.hits.map(({ source }) => source)] : [];
+  const unnamed = named.length > 0 ? [] : places.flatMap(({ place }) => place.source ?? []);
+  const counted = unnamed.filter(({ id, conversation }) => conversation.private || lost.has(id));
+  return [...indexed, ...readings.map(({ source }) => source), ...counted];
 }
 
-/** A channel resumes at its first hit that was not shown, or else where its scan ended. */
-function leftOf({ searched, skipped }: Scans, unshown: Hit[]): Left[] {
-  return [
-    ...searched.flatMap((channel): Left[] => {
-      const spot = unshown.find((hit) => hit.channel === channel)?.spot ?? channel.next;
-      return spot ? [[channel.index, spot]] : [];
-    }),
-    ...skipped
-      .filter(({ error }) => error.code === "retry_later")
-      .map(({ index, from }): Left => (from ? [index, from] : [index])),
+/** Where each channel stands once `shown` of the scan's hits have been shown. */
+function progressAfter(places: Plan["places"], readings: Reading[], hits: ScannedHit[], shown: number): Plan["places"] {
+  return places.map(({ place, progress }) => {
+    if (!place.source) return { place, progress: place.error.code === "retry_later" ? progress : FINISHED };
+    const reading = readings.find(({ source }) => source === place.source);
+    if (!reading) return { place, progress };
+    const isOwn = (hit: ScannedHit): boolean => hit.reading === reading;
+    const shownSoFar = (progress.again?.shown ?? 0) + hits.slice(0, shown).filter(isOwn).length;
+    return { place, progress: hits.slice(shown).some(isOwn) ? reading.again(shownSoFar) : reading.after };
+  });
+}
+
+function indexAfter({ index }: Plan, shown: Hit[]): Mark | undefined {
+  if (typeof index === "string") return index === "done" ? DONE : undefined;
+  if (shown.length === index.hits.length && !index.failure) return DONE;
+  return shown.at(-1)?.message.id ?? index.from;
+}
+
+/** A channel that cannot be read after all is told of like one that was refused. If nobody named it, it is dropped. */
+function withLosses(
+  { named }: Search,
+  { places }: Plan,
+  unreadable: Scan["lost"],
+  closed: Scan["lost"],
+): Plan["places"] {
+  return places.flatMap(({ place, progress }, at) => {
+    const id = place.source?.id ?? "";
+    const error = closed.get(id) ?? unreadable.get(id);
+    if (!error) return [{ place, progress }];
+    return named.length === 0 && closed.has(id) ? [] : [{ place: { given: named[at] ?? id, error }, progress }];
+  });
+}
+
+async function answer(search: Search, planned: Plan, cursors: Cursors<PackedPosition>): Promise<Outcome<QuotedText>> {
+  const { request, args, criteria, saved } = search;
+  const { window, index } = planned;
+  const indexed = typeof index === "object" ? index : undefined;
+  const hasRoom = Math.min(indexed?.hits.length ?? 0, indexed?.wanted ?? 0) < args.limit;
+  const scanned = hasRoom ? await runScan(search, planned) : NO_SCAN;
+  const listed = planned.places.flatMap(({ place }) => place.source ?? []);
+  const closed = await confirmSources(sourcesUsed(search, planned, scanned), listed);
+  const unchecked = [...closed.values()].find(({ code }) => code === "retry_later");
+  if (unchecked) return worstOf([unchecked]);
+
+  const places = withLosses(search, planned, scanned.lost, closed);
+  const readings = scanned.readings.filter(({ source }) => !closed.has(source.id));
+  const failures: Failure[] = [
+    ...places.flatMap(({ place, progress }) => (place.source || isFinished(progress) ? [] : [place.error])),
+    ...scanned.failures,
+    ...(indexed?.failure ? [indexed.failure] : []),
   ];
-}
+  if (!indexed && readings.length === 0)
+    return failures.length + closed.size > 0 ? worstOf(failures) : channelsChanged();
 
-/** The newest hits that fit one result. */
-async function present(
-  request: ReadRequest,
-  args: SearchArguments,
-  scans: Scans,
-  cursors: Cursors<z.infer<typeof Position>>,
-): Promise<Outcome<QuotedText>> {
-  const { window, searched } = scans;
-  const all = searched.flatMap((channel) => channel.items.map((item): Hit => ({ ...item, channel })));
-  const found = await matching(request, all, args);
-  // A stable sort, so that each channel's hits keep the order of its scan and a cursor can resume at any of them.
-  const hits = found.matches.sort((a, b) => compareTs(b.spot[0], a.spot[0]));
-  const newest = hits.slice(0, args.limit);
-  const view = await request.view({ messages: newest.map(({ message }) => message) });
-  const [term] = termsOf(args.query);
-  const lines = newest.map(({ message, channel }) => {
-    const permalink = channel.source.permalink(message);
-    return {
-      ...lineOf({ message, permalink, whole: true, excerpt: excerptOf(contentOf(message, view), term) }, view),
-      channel,
-    };
-  });
-  const dated = lines.map(({ day, text }) => `${day}\n${text}`);
-  const shown = lines.slice(0, fitLines(dated, MAX_BODY_BYTES - COVERAGE_BYTES).length);
-  const unshown = hits.slice(shown.length);
+  const found = await matching(
+    request,
+    readings.flatMap((reading) => reading.scanned),
+    criteria,
+  );
+  const fromIndex = indexed?.hits.slice(0, indexed.wanted).filter(({ source }) => !closed.has(source.id)) ?? [];
+  const fromScan = ranked(readings, found.scores, criteria.alternatives.length > 0);
+  const best = [...fromIndex, ...fromScan].slice(0, args.limit);
+  const view = await request.view({ messages: best.map(({ message }) => message) });
+  const lines = fitHits(best, criteria.alternatives.flat(), view, MAX_BODY_BYTES - COVERAGE_BYTES);
+  const shownOfScan = Math.max(0, lines.length - fromIndex.length);
 
-  const body = searched.flatMap((channel) => {
-    const own = shown.filter((line) => line.channel === channel);
-    return own.length > 0 ? [titleOf(channel.source.conversation), ...underDates(own)] : [];
+  const left = progressAfter(places, readings, fromScan, shownOfScan);
+  const indexMark = indexAfter(planned, fromIndex.slice(0, lines.length));
+  const seen = [tsFromMs(request.now()), ...readings.flatMap(({ messages }) => messages[0]?.id ?? [])];
+  const isScanning = left.some(({ progress }) => !isFinished(progress));
+  const position = pack({
+    ...window,
+    until: saved?.until ?? (isScanning && !window.latest ? seen.sort(compareTs).at(-1) : undefined),
+    index: indexMark,
+    tag: tagOf(listed.filter(({ id }) => !closed.has(id)).map((source) => ({ source }))),
+    channels: left.map(({ progress }) => progress),
   });
-  const left = leftOf(scans, unshown);
-  const leftOut =
-    unshown.length > 0 ? `${count(unshown.length, "match", "matches")} left out.` : "More is left to scan.";
-  const quoted = fence({
-    header: ["Search", hits.length === 0 ? "no matches in what was scanned" : count(shown.length, "match", "matches")],
-    body,
-    notes: [
-      ...coverageNotes(scans, view.zone, args),
-      ...(shown.some(({ entry }) => entry.excerpt) ? ["slack_message reads a shortened match in full."] : []),
-      ...found.notes,
-      ...view.notes,
-      ...(left.length > 0 ? [cursors.note(leftOut, { ...window, left })] : []),
-    ],
-    zone: view.zone,
-  });
-  return ok(quoted);
+  const hasMoreHits = indexMark !== undefined && indexMark !== DONE;
+  const unshown = fromScan.length - shownOfScan;
+  const more =
+    unshown > 0 && !hasMoreHits ? `${count(unshown, "match", "matches")} left out.` : "More is left to search.";
+  const none = indexed ? "no matches in what was searched" : "no matches in what was scanned";
+  return ok(
+    fence({
+      header: [
+        "Search",
+        lines.length === 0 ? none : count(lines.length, "match", "matches"),
+        ...windowHeader(args, window, view.zone, request.now()),
+      ],
+      body: groupedLines(lines),
+      notes: [
+        coverageLine({ search, plan: planned, places, readings, failures, closed }),
+        ...(lines.some(({ entry }) => entry.excerpt) ? ["slack_message reads a shortened match in full."] : []),
+        ...found.notes,
+        ...view.notes,
+        ...(isScanning || hasMoreHits ? [cursors.note(more, position)] : []),
+      ],
+      zone: view.zone,
+    }),
+  );
 }
 
 export async function search(request: ReadRequest, args: SearchArguments): Promise<Outcome<QuotedText>> {
-  const channels = checkArguments(request, args);
-  if (!channels.ok) return channels;
-  const { query, author, files, threads } = args;
-  const cursors = new Cursors(Position, "search", query, channels.value, author, !files, !threads);
+  const { query = "", author, mentions, files, threads } = args;
+  const bounds = checkBounds(args, request.now());
+  if (!bounds.ok) return bounds;
+  const alternatives = parseQuery(query);
+  if (!alternatives.ok) return alternatives;
+  if (alternatives.value.length === 0 && !author && !mentions && !files) {
+    return failed("invalid_arguments", "query: give a word to look for, or author, mentions or files.");
+  }
+  const named = namedChannels(request, args);
+  if (!named.ok) return named;
+  const subject = [query, named.value, author, mentions, !files, threads === false, !args.include_private];
+  const cursors = new Cursors(PositionShape, "search", ...subject);
   const position = cursors.read(args.cursor);
   if (!position.ok) return position;
 
-  const saved = position.value;
-  const spots = new Map(saved?.left.map(([index, from]) => [index, from]));
-  const due = channels.value
-    .map((channel, index): Due => ({ channel, index, from: spots.get(index) }))
-    .filter(({ index }) => !saved || spots.has(index));
-  const scans = await scanChannels(request, due, args, saved && { oldest: saved.oldest, latest: saved.latest });
-  return scans.ok ? present(request, args, scans.value, cursors) : scans;
+  const people = await resolvePeople(request, args);
+  if (!people.ok) return people;
+  if ("candidates" in people.value) {
+    const advice = `Nothing was searched. Repeat the call with one of these ids as ${people.value.field}.`;
+    return ok(quoteCandidates(people.value.candidates, request, advice));
+  }
+  const criteria = { ...people.value, alternatives: alternatives.value, files };
+  const asked = { request, args, named: named.value, criteria, saved: position.value && unpack(position.value) };
+  const planned = await plan(asked);
+  return planned.ok ? answer(asked, planned.value, cursors) : planned;
 }

@@ -1,0 +1,67 @@
+import { type Person, USER_ID } from "../domain/facts.js";
+import type { Message } from "../domain/message.js";
+import { fence, type QuotedText } from "../quote/fence.js";
+import { personName } from "../quote/message.js";
+import { type CleanText, cleanLine, cleanName, count, joined, line, type Masking } from "../quote/text.js";
+import { fold } from "./words.js";
+
+const MAX_CANDIDATES = 20;
+const MAX_FIELD_BYTES = 100;
+
+/** The id or name in `@name`, `<@U0123ABCD>` or `<@U0123ABCD|name>`. */
+export const bareUser = (user: string): string => user.trim().replace(/^<@(\w+).*>$|^@/, "$1");
+
+/** The id that `user` gives with no lookup. Without a digit, a word in capitals is taken for a name. */
+export function idIn(user: string, requester: string): string | undefined {
+  const bare = bareUser(user);
+  if (bare.toLowerCase() === "me") return requester;
+  return USER_ID.test(bare) && (/\d/.test(bare) || user.startsWith("<@")) ? bare : undefined;
+}
+
+/** Accents are dropped, since people seldom type those of a name. */
+export const nameWords = (name: string): string[] =>
+  fold(cleanName(name))
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .split(/[\s._]+/);
+
+/** Those with every word of `name` in their display or real name. Whoever has left counts only if nobody else does. */
+export function peopleNamed(roster: Person[], name: string): Person[] {
+  const wanted = nameWords(name);
+  const namesOf = (person: Person): string[][] => [nameWords(person.name), nameWords(person.realName ?? "")];
+  const found = roster.filter(
+    (person) => person.id === name || wanted.every((word) => word !== "" && namesOf(person).flat().includes(word)),
+  );
+  const active = found.filter(({ deactivated }) => !deactivated);
+  const candidates = active.length > 0 ? active : found;
+  // One word is no more exact for being all of somebody's display name: "Sam" may well mean Sam Oak.
+  const exact = candidates.filter((person) => namesOf(person).some((words) => words.join() === wanted.join()));
+  return wanted.length > 1 && exact.length > 0 ? exact : candidates;
+}
+
+export const mentionsIn = ({ body }: Message): string[] =>
+  body.flatMap((span) => (typeof span !== "string" && "person" in span ? span.person : []));
+
+/** Whether the person wrote the message, is mentioned in it, or is known to have answered it. */
+export const involves = (message: Message, person: string): boolean =>
+  [message.author.id, ...(message.replies?.people ?? []), ...mentionsIn(message)].includes(person);
+
+export function personLine(person: Person, ...more: CleanText[]): CleanText {
+  const name = personName(person.id, new Map([[person.id, person]]));
+  return joined([name, cleanName(person.id), ...more, ...(person.deactivated ? [line`deactivated`] : [])], " · ");
+}
+
+/** The answer to a name that fits several people. `advice` says what to do with an id. */
+export function quoteCandidates(people: Person[], masking: Masking, advice: string): QuotedText {
+  const body = people.slice(0, MAX_CANDIDATES).map((person) => {
+    const details = [person.realName, person.title].filter((field): field is string => Boolean(field));
+    return personLine(person, ...details.map((field) => cleanLine(field, MAX_FIELD_BYTES, masking)));
+  });
+  const leftOut = people.length - body.length;
+  const more = leftOut > 0 ? [`${count(leftOut, "person", "people")} left out: give more of the name.`] : [];
+  return fence({
+    header: ["Ambiguous name", count(people.length, "person", "people")],
+    body,
+    notes: [...more, advice],
+  });
+}
