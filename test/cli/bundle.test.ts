@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { readgate } from "../support/command.js";
-import { docx, pdf } from "../support/documents.js";
+import { docx, JAPANESE_PAGE, pdf } from "../support/documents.js";
+import { xlsx } from "../support/office.js";
 import { overStdio, world } from "../support/server.js";
 
 /** A text that only that part's code holds. */
@@ -79,12 +80,16 @@ test("nothing that the library can load holds the command's parser", () => {
   expect([code.includes(PARTS.store), code.includes(PARTS.commander)]).toEqual([true, false]);
 });
 
-test("the built command finds its document worker", async () => {
+test("the built command finds its document worker, and the character maps", async () => {
   const { env, data } = await world();
   const run = await (await overStdio(env)).open({ scope: "workspace" });
-  for (const [name, content] of Object.entries({ "a.pdf": pdf(["Hello"]), "a.docx": docx(["Hello"]) })) {
+  for (const [name, content] of Object.entries({
+    "a.pdf": pdf([JAPANESE_PAGE]),
+    "a.docx": docx(["日本"]),
+    "a.xlsx": xlsx({ A: [["日本"]] }),
+  })) {
     const file = data.addFile({ name, content });
     const ts = data.addMessage("C0FRONT", { user: "U0DANA", text: "", files: [file] });
-    expect((await run.read("slack_file", { channel: "C0FRONT", ts, file })).text).toContain("Hello");
+    expect((await run.read("slack_file", { channel: "C0FRONT", ts, file })).text).toContain("日本");
   }
 });
