@@ -12,6 +12,9 @@ import { type CleanUp, install } from "./team/install.js";
 import { meetsTarget, type Outcome, report } from "./team/report.js";
 import { ROWS, type Row } from "./team/rows.js";
 
+/** A stall of this process delays every answer of the stand-in. Past a second, it alone makes a lookup slow. */
+const MAX_STALL_MS = 1000;
+
 interface Flags {
   rows?: Row[];
   rate?: number[];
@@ -106,5 +109,8 @@ print(
   `Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}.`,
 );
 const outcomes = await measure();
-print("", ...report(outcomes), "", `The stand-in's longest stall on this machine: ${Math.round(stalls.max / 1e6)} ms.`);
-await exit(outcomes.length === plans.length && outcomes.every(meetsTarget) ? 0 : 1);
+const stallMs = Math.round(stalls.max / 1e6);
+const isVoid = stallMs > MAX_STALL_MS;
+print("", ...report(outcomes), "", `The stand-in's longest stall on this machine: ${stallMs} ms.`);
+if (isVoid) print("**These figures are void**: the machine delayed calls. Run fewer rows, or on a quieter machine.");
+await exit(!isVoid && outcomes.length === plans.length && outcomes.every(meetsTarget) ? 0 : 1);
