@@ -3,9 +3,6 @@ import { type Sandbox, type SandboxOptions, startSandbox } from "./server.js";
 import { BOT, GRID } from "./workspace/empty.js";
 import type { Workspace } from "./workspace/workspace.js";
 
-/** What a whole bot holds, besides the scopes for reading. */
-const FURTHER_SCOPES = ["chat:write"];
-
 /** The sample, with the cases in which Slack's answers surprise people. */
 function trialWorkspace(grid: boolean): Workspace {
   const workspace = sampleWorkspace();
@@ -31,6 +28,7 @@ export async function startTrial({ grid = false, ...options }: SandboxOptions & 
   const workspace = options.workspace ?? trialWorkspace(grid);
   if (grid) workspace.team.enterprise = GRID;
   const sandbox = await startSandbox({ ...options, workspace, maxCalls: 0 });
-  for (const scope of FURTHER_SCOPES) workspace.addScope(sandbox.botToken, scope);
+  // For the host's own posts.
+  workspace.addScope(sandbox.botToken, "chat:write");
   return sandbox;
 }

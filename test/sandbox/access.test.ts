@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { BOT_SCOPES, SAMPLE, startSandbox } from "../../src/sandbox/index.js";
-import { METHOD_TIMEOUT_MS } from "../../src/slack/api.js";
+import { METHODS } from "../../src/slack/api.js";
 import { ids, open, outcome, pages } from "./support.js";
 
 test("every method that the server can call is answered", async () => {
-  const { bot } = await open();
+  const { bot, workspace } = await open();
   const params = {
     channel: "C0FRONT",
     channel_id: "C0FRONT",
@@ -14,8 +14,11 @@ test("every method that the server can call is answered", async () => {
     file: SAMPLE.file.file,
     canvas_id: SAMPLE.canvas.file,
     list_id: SAMPLE.list.file,
+    usergroup: "S0WEB",
+    query: "cache",
+    action_token: workspace.index.mintActionToken("U0DANA"),
   };
-  for (const method of Object.keys(METHOD_TIMEOUT_MS)) {
+  for (const method of Object.keys(METHODS)) {
     expect(await outcome(bot.apiCall(method, params)), method).toBe("ok");
   }
   expect(await outcome(bot.chat.postMessage({ channel: "C0FRONT", text: "hi" }))).toBe("missing_scope");
