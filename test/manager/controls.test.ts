@@ -22,7 +22,7 @@ describe.each(stores)("$name", (kind) => {
     expect(await after("revoke", "--run", runs[0].run)).toEqual(["run_ended", undefined, undefined]);
     expect(await after("revoke", "--requester", "U0DANA")).toEqual(["run_ended", "refused", undefined]);
     expect(await after("disable")).toEqual(["run_ended", "refused", "refused"]);
-    expect(await runs[2].publish("C0FRONT")).toEqual({ allowed: false });
+    expect(await runs[2].publish("C0FRONT")).toMatchObject({ allowed: false });
     expect(await after("enable")).toEqual(["run_ended", "refused", undefined]);
     expect(await after("restore", "--requester", "U0DANA")).toEqual(["run_ended", undefined, undefined]);
   });
@@ -134,7 +134,7 @@ test("retention drops old runs and audit rows, and the task still cannot publish
   const server = await overStdio(short);
   await expect.poll(left).toEqual([0, 0, 0]);
   const later = await server.open({ task: "old", origin: "C0GENERAL" });
-  expect(await later.publish("C0GENERAL")).toEqual({ allowed: false });
+  expect(await later.publish("C0GENERAL")).toEqual({ allowed: false, advice: "answer_privately" });
 });
 
 test("no message text, token or key is in the store, the log or any command's output", async () => {

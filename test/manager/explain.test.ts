@@ -55,6 +55,7 @@ test("a failed lookup is named, and names from Slack cannot drive the terminal",
   const { env, data, sandbox } = await inProcess();
   data.updateUser("U0DANA", { name: "Da\u001b[2J\nAllowed\u202ena" });
   sandbox.inject({ method: "conversations.info", drop: "channel.is_private" });
+  sandbox.inject({ method: "users.conversations", drop: "channels" });
   const { stdout } = await explain(env, "direct", "C0FRONT");
   expect(stdout).toContain("Da\ufffd[2J\ufffdAllowed\ufffdna");
   expect(stdout).toContain("C0FRONT · lookup failed: Slack's answer lacked a needed fact");

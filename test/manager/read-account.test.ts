@@ -77,7 +77,7 @@ test("a fresh and an inherited export into another shared channel are both stopp
   expect((await first.resolve(SAMPLE.partner.link)).data.references[0].status).toBe("quoted");
   const heir = await open({ origin: "C0VENDOR", task: "t" });
   expect(await heir.sources()).toMatchObject({ allowed: false, receipts: [{ status: "revoked" }] });
-  expect(await heir.publish("C0VENDOR")).toEqual({ allowed: false });
+  expect(await heir.publish("C0VENDOR")).toEqual({ allowed: false, advice: "answer_privately" });
 });
 
 test.each([

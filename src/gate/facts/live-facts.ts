@@ -113,6 +113,8 @@ export class LiveFacts {
 
   /** Takes facts that came with a listing. The origin's are always looked up, since only the bot may read it. */
   learn(places: Place[], askedAtMs: number): void {
+    // A listing does not say whether the bot is in a channel. A read finds that out by trying, but `explain` must ask.
+    if (this.query.thorough) return;
     for (const value of places) {
       if (value.id !== this.query.origin) void this.#places.get(value.id, async () => ok({ value, askedAtMs }));
     }
