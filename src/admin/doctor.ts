@@ -140,7 +140,7 @@ export async function diagnoseSlack(installation: Installation, workspace?: stri
 
 export async function diagnose(installation: Installation, workspace?: string): Promise<Diagnosis> {
   // The store first: a migration holds up the process, and that would count against Slack's deadlines.
-  const store = await storeChecks(installation);
+  const store = await storeChecks(installation, workspace);
   const slack = await diagnoseSlack(installation, workspace);
   return { ...slack, checks: [...slack.checks, ...store] };
 }

@@ -1,8 +1,9 @@
+import type { Controls } from "../domain/controls.js";
 import type { Conversation, Credential, Person } from "../domain/facts.js";
 import type { Urgency, Workspace } from "../domain/platform.js";
 import type { Observations } from "../domain/probe.js";
 import type { Fetched, Result, SetupError } from "../domain/result.js";
-import type { Controls, Store } from "../domain/store.js";
+import type { Store } from "../domain/store.js";
 import type { Gate } from "../gate/gate.js";
 
 export interface Team {

@@ -24,10 +24,10 @@ function switchChecks(switches: Switch[]): Check[] {
   ];
 }
 
-async function rulesChecks(installation: Installation): Promise<Check[]> {
+async function rulesChecks(installation: Installation, only?: string): Promise<Check[]> {
   const { store } = await installation.store();
   const checks: Check[] = [];
-  for (const workspace of await store.workspaces()) {
+  for (const workspace of only ? [only] : await store.workspaces()) {
     const [newest] = await store.rulesHistory(workspace, 1);
     if (!newest) continue;
     const which = `${workspace} has version ${newest.version}, applied by ${newest.by}`;
@@ -44,8 +44,8 @@ async function rulesChecks(installation: Installation): Promise<Check[]> {
   return checks;
 }
 
-/** Creates the store if there is none. */
-export async function storeChecks(installation: Installation): Promise<Check[]> {
+/** Creates the store if there is none. With `workspace`, the switches and rules of others are left out. */
+export async function storeChecks(installation: Installation, workspace?: string): Promise<Check[]> {
   const created = await attempt(() => installation.createStore());
   if (!created.ok) return [check("store", "failed", created.error.message)];
   try {
@@ -53,8 +53,8 @@ export async function storeChecks(installation: Installation): Promise<Check[]> 
     const history = created.value ? "Created just now" : `Last decision: ${lastDecision ?? "none"}`;
     return [
       check("store", "ok", `${location} · ${history}.`),
-      ...switchChecks(switches),
-      ...(await rulesChecks(installation)),
+      ...switchChecks(switches.filter((one) => !workspace || (one.workspace ?? workspace) === workspace)),
+      ...(await rulesChecks(installation, workspace)),
     ];
   } catch (cause) {
     return [

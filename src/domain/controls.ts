@@ -86,7 +86,6 @@ export interface AuditTotals {
 export interface Controls {
   /** Which store this is, for a person to read. It never holds a password. */
   locate(): Promise<string>;
-  schemaVersion(): Promise<number>;
 
   /** False when it was set already. */
   setSwitch(which: Switch, author: Author): Promise<boolean>;
@@ -130,11 +129,4 @@ export interface Controls {
   auditBySource(filter: AuditFilter, rule: string, most: number): Promise<{ source: string; count: number }[]>;
   auditTotals(filter: AuditFilter): Promise<AuditTotals>;
   receiptsById(ids: string[]): Promise<Receipt[]>;
-
-  revokeRun(id: string): Promise<boolean>;
-  revokeRequester(requester: string): Promise<void>;
-  restoreRequester(requester: string): Promise<boolean>;
-  disable(): Promise<void>;
-  enable(): Promise<void>;
-  status(): Promise<{ schemaVersion: number; disabled: boolean; revokedRequesters: string[] }>;
 }

@@ -107,5 +107,3 @@ export interface Store extends Pauses {
   prune(times: { nowMs: number; beforeMs: number }): Promise<void>;
   close(): Promise<void>;
 }
-
-export type { AuditFilter, Controls } from "./controls.js";

@@ -87,7 +87,8 @@ export async function explain(gate: GateContext, question: Question): Promise<Ou
     allowed: decision.allow,
     rule: decision.rule,
     ...(!decision.allow && { destination: decision.destination, retryAfterSeconds: decision.retryAfterSeconds }),
-    requester: person.ok ? ok(person.value.requester) : person,
+    // A fault in any lookup fails them all, and it may have been the source's.
+    requester: person.ok ? ok(person.value.requester) : await context.workspace.person(requester),
     source: seen,
     destinations: seenDestinations,
   });

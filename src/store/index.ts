@@ -11,7 +11,7 @@ import { names } from "./names.js";
 import { retention } from "./retention.js";
 import { rules } from "./rules.js";
 import { runs } from "./runs.js";
-import { schemaVersion, writeChecked } from "./schema.js";
+import { writeChecked } from "./schema.js";
 import { switches } from "./switches.js";
 import { tasks } from "./tasks.js";
 
@@ -36,7 +36,6 @@ async function openDriver(location: string, ifAbsent: IfAbsent, observer?: Obser
 function storeOver(driver: Driver): Store & Controls {
   return {
     locate: driver.locate,
-    schemaVersion: () => schemaVersion(driver),
     probeWrite: () =>
       writeChecked(driver, [{ sql: "UPDATE probe SET writes = writes + 1" }], {
         durable: false,

@@ -1,20 +1,6 @@
 import type { Author, Controls, Switch } from "../domain/controls.js";
 import { AUTHOR_COLUMNS, makeChange } from "./changes.js";
 import { type Driver, withoutNulls } from "./driver.js";
-import { schemaVersion } from "./schema.js";
-
-type Switches = Pick<
-  Controls,
-  | "setSwitch"
-  | "clearSwitch"
-  | "switches"
-  | "revokeRun"
-  | "revokeRequester"
-  | "restoreRequester"
-  | "disable"
-  | "enable"
-  | "status"
->;
 
 /** Selects 1 if a switch is set for this workspace or for all, else 0. The arguments are SQL. */
 export const isSet = (kind: Switch["kind"], target: string, workspace: string): string =>
@@ -23,55 +9,30 @@ export const isSet = (kind: Switch["kind"], target: string, workspace: string): 
 
 const matching = (kind: Switch["kind"]): string => `kind = '${kind}' AND target = $1 AND workspace = $2`;
 
-export function switches(driver: Driver): Switches {
-  const setSwitch: Controls["setSwitch"] = ({ kind, target, workspace }, author) =>
-    makeChange(
-      driver,
-      { ...author, target, workspace, action: kind === "disabled" ? "disable" : `revoke-${kind}` },
-      `NOT EXISTS (SELECT 1 FROM switches WHERE ${matching(kind)})`,
-      {
-        sql: `INSERT INTO switches (target, workspace, author, reason, at_ms, kind) VALUES ($1, $2, $3, $4, $5, $6)
-          ON CONFLICT DO NOTHING`,
-        params: [kind],
-      },
-    );
-  const clearSwitch: Controls["clearSwitch"] = ({ kind, target, workspace }, author) =>
-    makeChange(
-      driver,
-      { ...author, target, workspace, action: kind === "disabled" ? "enable" : `restore-${kind}` },
-      `EXISTS (SELECT 1 FROM switches WHERE ${matching(kind)})`,
-      { sql: `DELETE FROM switches WHERE ${matching(kind)}` },
-    );
-  async function list(): Promise<(Switch & Author)[]> {
-    const sql = `SELECT kind, NULLIF(target, '') AS target, NULLIF(workspace, '') AS workspace, ${AUTHOR_COLUMNS}
-      FROM switches ORDER BY at_ms DESC, 1, 2, 3`;
-    return (await driver.read<object>({ sql })).map(withoutNulls<Switch & Author>);
-  }
-  const nobody = (): Author => ({ by: "", atMs: Date.now() });
-
+export function switches(driver: Driver): Pick<Controls, "setSwitch" | "clearSwitch" | "switches"> {
   return {
-    setSwitch,
-    clearSwitch,
-    switches: list,
-    async revokeRun(id) {
-      const [run] = await driver.read<{ workspace: string }>({
-        sql: "SELECT workspace FROM runs WHERE id = $1",
-        params: [id],
-      });
-      if (run) await setSwitch({ kind: "run", target: id, workspace: run.workspace }, nobody());
-      return run !== undefined;
-    },
-    revokeRequester: async (target) => void (await setSwitch({ kind: "requester", target }, nobody())),
-    restoreRequester: (target) => clearSwitch({ kind: "requester", target }, nobody()),
-    disable: async () => void (await setSwitch({ kind: "disabled" }, nobody())),
-    enable: async () => void (await clearSwitch({ kind: "disabled" }, nobody())),
-    async status() {
-      const set = await list();
-      return {
-        schemaVersion: await schemaVersion(driver),
-        disabled: set.some(({ kind }) => kind === "disabled"),
-        revokedRequesters: set.flatMap(({ kind, target = "" }) => (kind === "requester" ? [target] : [])).sort(),
-      };
+    setSwitch: ({ kind, target, workspace }, author) =>
+      makeChange(
+        driver,
+        { ...author, target, workspace, action: kind === "disabled" ? "disable" : `revoke-${kind}` },
+        `NOT EXISTS (SELECT 1 FROM switches WHERE ${matching(kind)})`,
+        {
+          sql: `INSERT INTO switches (target, workspace, author, reason, at_ms, kind) VALUES ($1, $2, $3, $4, $5, $6)
+            ON CONFLICT DO NOTHING`,
+          params: [kind],
+        },
+      ),
+    clearSwitch: ({ kind, target, workspace }, author) =>
+      makeChange(
+        driver,
+        { ...author, target, workspace, action: kind === "disabled" ? "enable" : `restore-${kind}` },
+        `EXISTS (SELECT 1 FROM switches WHERE ${matching(kind)})`,
+        { sql: `DELETE FROM switches WHERE ${matching(kind)}` },
+      ),
+    async switches() {
+      const sql = `SELECT kind, NULLIF(target, '') AS target, NULLIF(workspace, '') AS workspace, ${AUTHOR_COLUMNS}
+        FROM switches ORDER BY at_ms DESC, 1, 2, 3`;
+      return (await driver.read<object>({ sql })).map(withoutNulls<Switch & Author>);
     },
   };
 }

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { directGate } from "../manager/support.js";
 import { sqlite } from "../support/stores.js";
+import { disable, revokeRequester } from "../support/switches.js";
 
 async function explaining(options = {}) {
   const world = await directGate(options);
@@ -76,10 +77,10 @@ test("an allowed read names no deciding destination", async () => {
 
 test("the manager's switches decide first, and the facts are still shown", async () => {
   const { explain, store } = await explaining();
-  await store.revokeRequester("U0DANA");
+  await revokeRequester(store, "U0DANA");
   expect(await explain("C0FRONT")).toMatchObject({ allowed: false, rule: "requester-revoked", source: { place: {} } });
   expect(await explain("C0FRONT", { requester: "U0SAM", origin: "direct" })).toMatchObject({ allowed: true });
-  await store.disable();
+  await disable(store);
   expect(await explain("#nowhere")).toMatchObject({ allowed: false, rule: "disabled" });
 });
 

@@ -3,6 +3,7 @@ import { SAMPLE } from "../../src/sandbox/index.js";
 import { openStore } from "../../src/store/index.js";
 import { inProcess } from "../support/server.js";
 import { sqlite } from "../support/stores.js";
+import { disable, revokeRequester, revokeRun } from "../support/switches.js";
 
 const NOW = Date.parse("2026-12-01T10:00:00Z");
 const { link } = SAMPLE.thread;
@@ -73,9 +74,9 @@ test("an unknown run or key has ended", async () => {
 });
 
 test.each([
-  ["disabled", (controls) => controls.disable(), "refused"],
-  ["requester-revoked", (controls) => controls.revokeRequester("U0DANA"), "refused"],
-  ["run-revoked", (controls, run) => controls.revokeRun(run), "run_ended"],
+  ["disabled", (controls) => disable(controls), "refused"],
+  ["requester-revoked", (controls) => revokeRequester(controls, "U0DANA"), "refused"],
+  ["run-revoked", (controls, run) => revokeRun(controls, run), "run_ended"],
 ])("%s stops reads and publication, before any Slack call", async (wanted, pull, error) => {
   const { open, controls, sandbox, decisions } = await withControls();
   const [run, empty] = [await open(), await open({ origin: "direct" })];
@@ -94,7 +95,7 @@ test("a switch pulled during a slow fetch keeps the content back", async () => {
   const run = await open();
   sandbox.inject({
     method: "conversations.history",
-    after: () => controls.disable().then(() => clock.mockReturnValue(NOW + 4_000)),
+    after: () => disable(controls).then(() => clock.mockReturnValue(NOW + 4_000)),
   });
   expect([(await run.read(...history)).error, rule()]).toEqual(["refused", "disabled"]);
 });

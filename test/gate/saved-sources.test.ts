@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { directGate } from "../manager/support.js";
 import { sqlite } from "../support/stores.js";
+import { disable } from "../support/switches.js";
 import { LOOKUPS } from "./reads.support.js";
 
 const { thread, reply, secret, general, file, canvas, list } = SAMPLE;
@@ -194,7 +195,7 @@ test("it works on an expired run, and not past the manager's switch", async () =
   await run.resolve(thread.link);
   await run.close();
   expect(statuses(await check())).toEqual(["valid"]);
-  await store.disable();
+  await disable(store);
   expect(await check()).toMatchObject({ allowed: false, receipts: [{ status: "revoked" }] });
   expect(methods()).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { emptyWorkspace, SAMPLE } from "../../src/sandbox/index.js";
 import { openStore } from "../../src/store/index.js";
 import { world } from "../support/server.js";
 import { postgresStores, relayTo, stores } from "../support/stores.js";
+import { revokeRequester } from "../support/switches.js";
 import { HOST_KEY, hold, overHttp, replica, send, toolCall } from "./support.js";
 
 const THREAD = { link: SAMPLE.thread.link };
@@ -57,7 +58,7 @@ describe.each(stores)("replicas on one $name store", (store) => {
     await runs[0].close();
     expect(await seenByB()).toEqual([410, 200]);
     const controls = await openStore(env.READGATE_STORE);
-    await controls.revokeRequester("U0DANA").finally(() => controls.close());
+    await revokeRequester(controls, "U0DANA").finally(() => controls.close());
     expect(await seenByB()).toEqual([410, 403]);
   });
 

@@ -97,6 +97,18 @@ describe.each(stores)("$name", ({ fresh, rows, exec }) => {
     },
   );
 
+  test("a run's switch reaches another connection, stops that run alone, and is pruned with it", async () => {
+    const manager = await open(location);
+    await store.openRun(run({ expiresAtMs: NOW }), "key", []);
+    await store.openRun(run({ id: "run2" }), "key2", []);
+    await manager.setSwitch({ kind: "run", target: "run1", workspace: "T1" }, ANA);
+    await store.prune({ nowMs: NOW, beforeMs: NOW });
+    expect(await store.runById("T1", "run1")).toMatchObject({ runRevoked: true });
+    expect(await store.runById("T1", "run2")).toMatchObject({ runRevoked: false });
+    await store.prune({ nowMs: NOW + 1, beforeMs: NOW + 1 });
+    expect([await store.switches(), (await store.changes({})).length]).toEqual([[], 1]);
+  });
+
   test("a change that cannot be recorded is not made", async () => {
     await exec(location, "ALTER TABLE changes RENAME TO gone");
     await expect(store.setSwitch({ kind: "disabled" }, ANA)).rejects.toThrow();

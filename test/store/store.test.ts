@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { beforeEach, describe, expect, test } from "vitest";
 import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { bouncedStores, stores } from "../support/stores.js";
+import { revokeRequester } from "../support/switches.js";
 import { all, call, entry, NOW, open, PUBLIC, receipt, run, TASK, times } from "./samples.js";
 
 describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
@@ -23,23 +24,6 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
     expect(await store.markers(TASK)).toStrictEqual([{ source: "C1" }]);
     await store.setExpiry("run1", NOW + 1);
     expect((await store.runById("T1", "run1"))?.run.expiresAtMs).toBe(NOW + 1);
-  });
-
-  test("the manager's switches reach another connection's runs in every workspace", async () => {
-    const manager = await open(location);
-    await store.openRun(run({ workspace: "T2" }), "key", []);
-    await store.openRun(run({ id: "run2", requester: "U2" }), "key2", []);
-    expect(await manager.revokeRun("nothing")).toBe(false);
-    expect(await manager.revokeRun("run1")).toBe(true);
-    for (let twice = 0; twice < 2; twice++) await Promise.all([manager.revokeRequester("U1"), manager.disable()]);
-    expect(await store.runById("T2", "run1")).toMatchObject({ runRevoked: true, requesterRevoked: true });
-    const other = { runRevoked: false, requesterRevoked: false, disabled: true };
-    expect(await store.runById("T1", "run2")).toMatchObject(other);
-    expect(await store.status()).toEqual({ schemaVersion: 2, disabled: true, revokedRequesters: ["U1"] });
-    expect([await manager.restoreRequester("U1"), await manager.restoreRequester("U1")]).toEqual([true, false]);
-    await manager.enable();
-    const restored = { runRevoked: true, requesterRevoked: false, disabled: false };
-    expect(await store.runById("T2", "run1")).toMatchObject(restored);
   });
 
   test("a marker only ever tightens, within a record and across them", async () => {
@@ -243,7 +227,7 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
     await store.openRun(run({ expiresAtMs: NOW - 1 }), "old", [{ source: "C1" }]);
     await store.openRun(run({ id: "run2", expiresAtMs: NOW }), "new", []);
     await store.record(TASK, call({ receipts: [receipt({ atMs: 1 })], grants, urlHashes: ["h"], audit }));
-    await store.revokeRequester("U1");
+    await revokeRequester(store, "U1");
     for (const age of [0, 1]) {
       await store.saveNames("T1", [{ kind: "person", id: `U${age}`, name: "Dana", seenAtMs: NOW - age }]);
       await store.takeQuota({ bucket: `b${age}`, wanted: 1, perMinute: 1, nowMs: NOW - 59_999 - age });

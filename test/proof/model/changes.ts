@@ -1,4 +1,5 @@
 // Changes to the workspace, made in the sandbox and in the oracle's data together.
+import { restoreRequester, revokeRequester, revokeRun } from "../../support/switches.js";
 import type { Run } from "./memory.js";
 import { ACCOUNT, BOT, type Person } from "./oracle.js";
 import { among, type Message, type Model, type Place } from "./workspace.js";
@@ -47,11 +48,11 @@ export function changesFor(model: Model, rig, run: Run, place: Place, message: M
     deactivation: () => setPerson(model, lostOr("deactivated"), { deactivated: isLoss }),
     async revocation() {
       const person = lostOr("revoked");
-      await rig.controls[isLoss ? "revokeRequester" : "restoreRequester"](person.id);
+      await (isLoss ? revokeRequester : restoreRequester)(rig.controls, person.id);
       person.revoked = isLoss;
     },
     async run_revocation() {
-      await rig.controls.revokeRun(run.id);
+      await revokeRun(rig.controls, run.id);
       run.revoked = true;
     },
     edit() {
