@@ -168,6 +168,7 @@ export type Publication =
       text: string;
       /** The URLs that no source or requester wrote in this task. */
       unknownLinks: string[];
+      retryAfterSeconds?: never;
     }
   | { allowed: false; advice?: Advice; retryAfterSeconds?: number };
 

@@ -27,8 +27,8 @@ test("a host resolves a link, lets the model read, and asks before it publishes"
   const read = await run.read("slack_message", { link: SAMPLE.secretReply.link });
   expect([read.text.includes("announcement"), read.data]).toEqual([true, undefined]);
   expect([await run.publish("D0DANA", "hi"), await run.publish("C0GENERAL")]).toEqual([
-    { allowed: true, unknown_links: [] },
-    { allowed: false },
+    { allowed: true, unknown_links: [], safe_text: "hi" },
+    { allowed: false, advice: "answer_privately" },
   ]);
   expect((await run.sources()).unchanged).toBe(true);
   await run.close();
@@ -87,7 +87,10 @@ test("a process's own run shares its task, and ends with the process", async () 
   await agent.client.close();
   const [{ expires }] = await sqlite.rows(env.READGATE_STORE, "SELECT expires_at_ms AS expires FROM runs");
   expect(expires).toBeLessThanOrEqual(Date.now());
-  expect(await (await (await overStdio(env)).open(opening)).publish("C0GENERAL")).toEqual({ allowed: false });
+  expect(await (await (await overStdio(env)).open(opening)).publish("C0GENERAL")).toEqual({
+    allowed: false,
+    advice: "answer_privately",
+  });
 });
 
 test("a marker survives SIGKILL", async () => {
@@ -97,7 +100,7 @@ test("a marker survives SIGKILL", async () => {
   expect((await run.resolve(SAMPLE.secret.link)).text).toContain("Bluebird");
   process.kill(first.pid, "SIGKILL");
   const { data } = await (await overStdio(env)).host("check_publication", { run: run.run, destination: "C0GENERAL" });
-  expect(data).toEqual({ allowed: false });
+  expect(data).toEqual({ allowed: false, advice: "answer_privately" });
 });
 
 test("SIGTERM lets a call finish, with its answer and its audit row", async () => {

@@ -129,7 +129,7 @@ describe("the bridge's client", () => {
     ["a redirect, which is not followed", (response) => response.writeHead(307, { location: "/next" }).end()],
     ["(HTTP 502) is not readgate's JSON", (response) => response.writeHead(502).end("<h1>Bad gateway</h1>")],
     ["(HTTP 200) is not readgate's JSON", (response) => response.end("null")],
-    ["cannot be reached (UND_ERR_SOCKET)", (response) => response.destroy()],
+    ["cannot be reached (ECONNRESET)", (response) => response.destroy()],
   ])("gives retry_later, and names the cause: %s", async (words, answer) => {
     const paths = [];
     const url = await listen((request, response) => {

@@ -34,7 +34,7 @@ describe.each(stores)("replicas on one $name store", (store) => {
     await b.post(run.key, "slack_thread", THREAD);
     expect(await run.publish("C0GENERAL")).toEqual({ allowed: true });
     expect((await b.post(run.key, "slack_thread", { link: SAMPLE.secret.link })).text).toContain("Bluebird");
-    expect(await run.publish("C0GENERAL")).toEqual({ allowed: false });
+    expect(await run.publish("C0GENERAL")).toEqual({ allowed: false, advice: "answer_privately" });
     expect(await run.publish("direct")).toEqual({ allowed: true });
   });
 

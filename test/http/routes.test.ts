@@ -35,7 +35,7 @@ describe("POST /v1/tools", () => {
     sandbox.inject({ method: "emoji.list", error: "missing_scope" });
     sandbox.inject({ method: "conversations.replies", params: { channel: "C0FRONT" }, retryAfterSeconds: 7 });
     const answers = [
-      await post(wide.key, "slack_history", { channel: 1 }),
+      await post(wide.key, "slack_history", { channel: {} }),
       await post(narrow.key, "slack_thread", THREAD),
       await post(wide.key, "slack_emoji"),
       await post(wide.key, "slack_user", { user: "U0NOBODY" }),

@@ -1,3 +1,4 @@
+import { json } from "node:stream/consumers";
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { REFUSAL } from "../../src/domain/failure.js";
@@ -47,7 +48,10 @@ describe.each([
       text: `${SAMPLE.secret.link} and https[://]evil[.]test/?s=Bluebird.`,
       unknownLinks: ["https://evil.test/?s=Bluebird"],
     });
-    expect(await run.checkPublication("C0GENERAL", "Bluebird")).toStrictEqual({ allowed: false });
+    expect(await run.checkPublication("C0GENERAL", "Bluebird")).toStrictEqual({
+      allowed: false,
+      advice: "answer_privately",
+    });
     expect(await run.checkSources()).toMatchObject({ allowed: true, unchanged: true });
 
     await run.close();
@@ -71,10 +75,40 @@ describe.each([
     await expect(gate.openRun({ ...DANA, destination: ["internal"] })).rejects.toThrow(/^destination: /);
   });
 
+  test("so do the options for a routine, and a check of access alone fetches nothing", async () => {
+    const { gate, methods, sandbox } = await start();
+    const options = {
+      channels: ["C0FRONT"],
+      priority: "background",
+      ids: true,
+      actionToken: "a.1",
+      workspace: "T0ACME",
+    };
+    const run = await gate.openRun({ ...DANA, ...options, waitSeconds: 120 });
+    sandbox.inject({ method: "conversations.replies", retryAfterSeconds: 1, times: 1 });
+    expect((await tool(run, "slack_thread").call({ link: SAMPLE.thread.link })).text).toContain(SAMPLE.reply.ts);
+    sandbox.calls.length = 0;
+    expect((await run.checkSources({ content: false })).allowed).toBe(true);
+    expect(methods()).not.toContain("conversations.replies");
+    await expect(gate.openRun({ ...DANA, workspace: "T0NONE" })).rejects.toThrow(/^workspace: /);
+  });
+
+  test("a call whose signal aborts ends without its content", async () => {
+    const { gate, sandbox } = await start();
+    const run = await gate.openRun({ ...DANA, scope: "workspace" });
+    const held = hold(sandbox, "users.info");
+    const cancel = new AbortController();
+    const reading = tool(run, "slack_thread").call({ link: SAMPLE.thread.link }, { signal: cancel.signal });
+    await expect.poll(() => held.count, { timeout: 10_000 }).toBeGreaterThan(0);
+    cancel.abort();
+    held.release();
+    expect(await reading).toMatchObject({ error: "retry_later" });
+  });
+
   test("a model gets the read tools alone, and a log gets neither key nor block", async () => {
     const { gate } = await start();
     const run = await gate.openRun(DANA);
-    expect(run.tools.map(({ name }) => name)).toEqual(Array(9).fill(expect.stringMatching(/^slack_/)));
+    expect(run.tools.map(({ name }) => name)).toEqual(Array(10).fill(expect.stringMatching(/^slack_/)));
     expect(tool(run, "slack_user").inputSchema).toMatchObject({ type: "object", required: ["user"] });
     const resolved = await run.resolveReferences(SAMPLE.secret.link);
     const logged = inspect([run, resolved], { depth: null }) + JSON.stringify([run, resolved]) + resolved.blocks;
@@ -90,11 +124,14 @@ describe.each([
     await expect(run.checkPublication("#general", "Hi")).rejects.toMatchObject({ code: "invalid_arguments" });
     await expect(run.checkPublication("D0DANA")).rejects.toMatchObject({ code: "invalid_arguments" });
     await expect(run.checkPublication("D0DANA", "x".repeat(200_001))).rejects.toThrow("200 KB");
-    sandbox.inject({ method: "conversations.info", retryAfterSeconds: 60 });
+    sandbox.inject({ method: "users.info", retryAfterSeconds: 60 });
     const retryAfterSeconds = expect.any(Number);
-    expect(await run.checkPublication("D0DANA", "Hi")).toEqual({ allowed: false, retryAfterSeconds });
-    expect(await run.checkSources()).toMatchObject({ allowed: false, retryAfterSeconds });
-    expect(await run.resolveReferences(SAMPLE.thread.link)).toMatchObject({ retryAfterSeconds });
+    expect(await run.checkPublication("D0DANA", "Hi")).toEqual({ allowed: false, advice: "retry", retryAfterSeconds });
+    expect(await run.checkSources()).toMatchObject({ allowed: false, advice: "retry", retryAfterSeconds });
+    expect(await run.resolveReferences(SAMPLE.thread.link)).toMatchObject({
+      references: [{ status: "refused", retryAfterSeconds }],
+      retryAfterSeconds,
+    });
     expect(await tool(run, "slack_thread").call({ link: SAMPLE.thread.link })).toMatchObject({ retryAfterSeconds });
   });
 
@@ -162,6 +199,35 @@ test.each([undefined, {}, { allowed: "false", unknown_links: [] }, { allowed: tr
     await expect(run.checkPublication("D0DANA", "Hi")).rejects.toThrow(ReadgateError);
   },
 );
+
+test("a server of version 0.1 is sent nothing new, and its unknown links are still made inert", async () => {
+  const sent = [];
+  const answers = [
+    { run: "run", key: "key", expires_at: "" },
+    { allowed: true, unchanged: true, receipts: [] },
+    { allowed: true, unknown_links: ["a.b.id"] },
+    { allowed: false },
+  ];
+  const url = await listen(async (request, response) => {
+    sent.push(Object.keys((await json(request)).arguments).join());
+    response.end(JSON.stringify({ text: "", data: answers.shift() }));
+  });
+  const run = await connectReadgate({ url, hostKey: HOST_KEY }).openRun(DANA);
+  await run.checkSources();
+  expect((await run.checkPublication("direct", "`a.b.id` in x.ts")).text).toBe("`a[.]b[.]id` in x.ts");
+  expect(await run.checkPublication("direct", "Hi")).toStrictEqual({ allowed: false });
+  expect(sent.slice(0, 3)).toEqual(["requester,origin,task", "run", "destination,text,run"]);
+});
+
+test("a token's function is asked again when Slack says that the token has expired", async () => {
+  const { env, data } = await world();
+  let token = env.SLACK_BOT_TOKEN;
+  const gate = await openReadgate({ ...env, SLACK_BOT_TOKEN: undefined }, { tokens: { SLACK_BOT_TOKEN: () => token } });
+  onTestFinished(() => gate.close());
+  token = data.rotateToken(token);
+  const { references } = await (await gate.openRun(DANA)).resolveReferences(SAMPLE.thread.link);
+  expect(references).toMatchObject([{ status: "quoted" }]);
+});
 
 test("only the unknown links are made inert, unless one cannot be placed", async () => {
   const text = "[a](https://a.test) https://a.test/known https://a.test.";

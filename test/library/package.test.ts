@@ -91,6 +91,7 @@ test("the published types need no other package and no internals", () => {
     "index.d.ts",
     "library/blocks.d.ts",
     "library/error.d.ts",
+    "library/slack-messages.d.ts",
     "library/types.d.ts",
   ]);
   expect(problems(alone)).toEqual([]);

@@ -18,7 +18,7 @@ test("a program typed against the release still compiles", () => {
 test.each([
   ["a removed optional field", "ttlSeconds?:", "lifeSeconds?:"],
   ["a newly required option", "scope?:", "scope:"],
-  ["a narrowed parameter", "call(args: unknown)", "call(args: object)"],
+  ["a narrowed parameter", "call(args: unknown", "call(args: object"],
 ])("%s stops that program from compiling", (_name, before, after) => {
   expect(typeErrors(ROOT, (types) => types.replace(before, after))).not.toEqual([]);
 });

@@ -64,7 +64,7 @@ export async function answer(services: Services, question: Question, memory: Mem
         if (retryAfterSeconds !== undefined) return { ...checked, retryAfterSeconds };
         sent++;
       }
-      return { ...checked, retryAfterSeconds: undefined };
+      return checked;
     });
     if (outcome.retryAfterSeconds !== undefined) return tell(NOTICES.later);
     if (outcome.allowed) {
