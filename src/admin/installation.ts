@@ -99,6 +99,8 @@ export interface Installation {
   inspect(): Promise<Inspection>;
   /** Tries what is assumed of Slack, on a channel of the first workspace. */
   probe(channel: string): Promise<Fetched<Observations>>;
+  /** The floor of Slack's published tier for each method. */
+  tiers: Readonly<Record<string, { perMinute: number }>>;
   scopeNeeds(): Promise<ScopeNeeds>;
   permalink(site: { url: string }, conversation: string, message?: { id: string; thread?: string }): string;
   close(): Promise<void>;

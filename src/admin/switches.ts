@@ -53,7 +53,7 @@ function undoCommand({ kind, target, workspace }: Switch): string {
 }
 
 /** The switch as the store keeps it. A run belongs to one workspace, so its switch always names that one. */
-async function checkSwitch(
+export async function checkSwitch(
   installation: Installation,
   { kind, target = "", workspace }: Switch,
 ): Promise<Checked<Switch>> {

@@ -1,5 +1,6 @@
 import type { Connection, Installation, OpenedStore } from "../admin/installation.js";
 import { attempt, NoStoreError, type SetupError, UsageError } from "../domain/result.js";
+import { METHODS } from "../slack/api.js";
 import { permalink } from "../slack/links.js";
 import { openExistingStore, openStore } from "../store/index.js";
 import { openLog } from "./log.js";
@@ -72,6 +73,7 @@ export function openInstallation(env: Env): Installation {
       throw failure ?? new UsageError(`No token is set for ${workspace}. \`readgate doctor\` lists the workspaces.`);
     },
     permalink,
+    tiers: METHODS,
     async createStore() {
       try {
         await store();

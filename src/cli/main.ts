@@ -4,6 +4,7 @@ import { PRODUCT } from "../domain/product.js";
 import { SetupError, UsageError } from "../domain/result.js";
 import { addAudit } from "./commands/audit.js";
 import { addCall } from "./commands/call.js";
+import { addConsole } from "./commands/console.js";
 import { addControls } from "./commands/controls.js";
 import { addDemo } from "./commands/demo.js";
 import { addDoctor } from "./commands/doctor.js";
@@ -23,6 +24,7 @@ const COMMANDS = [
   addDemo,
   addSandbox,
   addManifest,
+  addConsole,
   addDoctor,
   addExplain,
   addAudit,

@@ -1,0 +1,72 @@
+import type { Conversation, Credential } from "../domain/facts.js";
+import type { Urgency } from "../domain/platform.js";
+import { attempt, type Fetched, fail, ok } from "../domain/result.js";
+import { describeFault } from "./faults.js";
+import type { Connection, Installation, Lookups } from "./installation.js";
+import type { Asked, Memo } from "./memo.js";
+
+export const LIST_FRESH_MS = 300_000;
+export const WEEK_MS = 7 * 86_400_000;
+
+/** A manager who looks through one workspace over many requests, as the console's does. */
+export interface Browsing {
+  installation: Installation;
+  /** Absent until a token works or the store has seen a workspace. */
+  workspace?: string;
+  memo: Memo;
+  now(): number;
+}
+
+/** Last in every queue, and dropped when the method is short, so that reads keep their allowance. */
+const BROWSING: Urgency = { priority: "background", requester: "manager", waitUntilMs: 0, optional: true };
+
+export const connection = ({ installation, workspace, memo }: Browsing): Promise<Asked<Connection>> =>
+  memo.get(`${workspace} connection`, LIST_FRESH_MS, async () => ok(await installation.connect(workspace)));
+
+/** Asks Slack one optional question, unless its answer is still kept under `key`. */
+export async function askSlack<T>(
+  browsing: Browsing,
+  key: string,
+  freshMs: number,
+  ask: (slack: Lookups, connected: Connection) => Promise<Fetched<T>>,
+  waitMs?: number,
+): Promise<Asked<T>> {
+  const connected = await connection(browsing);
+  if (!connected.ok) return connected;
+  const load = async (): Promise<Asked<T>> => {
+    const answer = await ask(connected.value.workspace.withUrgency(BROWSING), connected.value);
+    if (answer.ok) return answer;
+    if (answer.error.kind !== "rate_limited") return fail(`Slack was asked, but ${describeFault(answer.error)}.`);
+    return fail(`Slack's allowance is short, and is kept for reads. Try again in ${answer.error.retryAfterSeconds} s.`);
+  };
+  return browsing.memo.get(`${browsing.workspace} ${key}`, freshMs, load, waitMs);
+}
+
+/** The channels that a credential has joined. There are none for a read account that is not set. */
+export const joinedChannels = (browsing: Browsing, credential: Credential): Promise<Asked<Conversation[]>> =>
+  askSlack(browsing, `channels of ${credential}`, LIST_FRESH_MS, async (slack, { users }) => {
+    const user = users[credential];
+    if (user === undefined) return ok([]);
+    const list = await slack.channelsOf(user);
+    return list.ok ? ok(list.value.value) : list;
+  });
+
+export interface KnownWorkspace {
+  id: string;
+  /** Absent when only the store knows of it. */
+  name?: string;
+}
+
+/** Those whose tokens work, then those that only the store knows, which can be browsed while Slack is down. */
+export async function knownWorkspaces({ installation, memo }: Browsing): Promise<KnownWorkspace[]> {
+  const [connected, stored] = await Promise.all([
+    memo.get("workspaces", LIST_FRESH_MS, async () => {
+      const teams = await installation.workspaces();
+      return teams.length > 0 ? ok(teams) : fail("No token works.");
+    }),
+    attempt(async () => (await installation.store()).store.workspaces()).catch(() => fail(undefined)),
+  ]);
+  const teams = connected.ok ? connected.value : [];
+  const others = (stored.ok ? stored.value : []).filter((id) => !teams.some((team) => team.id === id));
+  return [...teams, ...others.map((id) => ({ id }))];
+}

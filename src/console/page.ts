@@ -1,0 +1,55 @@
+import type { Browsing, KnownWorkspace } from "../admin/browsing.js";
+import type { Problem } from "../admin/problem.js";
+import type { Form } from "./form.js";
+import { type Content, type Html, html, prose } from "./html.js";
+import type { Notice } from "./sessions.js";
+
+/** One request of a manager who has a session. */
+export interface Visit extends Browsing {
+  /** The query of a GET, or the body of a POST. */
+  form: Form;
+  workspaces: KnownWorkspace[];
+  /** The author of every change. */
+  by: string;
+  formToken: string;
+}
+
+export type Section = "overview" | "activity" | "access" | "rules" | "switches" | "setup";
+
+export interface Page {
+  section?: Section;
+  title: string;
+  about?: Content;
+  actions?: Content;
+  body: Content;
+  status?: 404 | 503;
+}
+
+/** After a change, so that reloading the next page does not repeat it. */
+export interface Redirect {
+  redirect: string;
+  notice?: Notice;
+}
+
+export type Handler = (visit: Visit) => Promise<Page | Redirect | Response>;
+
+export const postForm = ({ formToken }: Pick<Visit, "formToken">, action: string, body: Content): Html =>
+  html`<form class="stack" method="post" action="${action}"><input type="hidden" name="form_token" value="${formToken}">${body}</form>`;
+
+/** The commands' messages follow a flag's name. Here they stand alone. */
+export const sentence = (message: string): Content =>
+  prose(`${message.charAt(0).toUpperCase()}${message.slice(1)}${/[.?]$/.test(message) ? "" : "."}`);
+
+/** Puts each problem beside its field, or beside `otherwise` when the form has no field of that name. */
+export function rejectAll(form: Form, problems: Problem[], fields: string[], otherwise: string): void {
+  for (const { field, message } of problems) form.reject(fields.includes(field) ? field : otherwise, sentence(message));
+}
+
+export const reasonField = ({ form, by }: Visit): Html =>
+  form.input("reason", "Reason", { help: `It is kept in the record of changes, under the name ${by}.` });
+
+/** Every change that is made here has a reason. */
+export function noteOf({ form, by }: Visit): { by: string; reason: string } {
+  if (form.get("reason") === "") form.reject("reason", "Say why, for whoever reads the record later.");
+  return { by, reason: form.get("reason") };
+}

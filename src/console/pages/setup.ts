@@ -1,0 +1,127 @@
+import { lastDecision } from "../../admin/audit.js";
+import type { Check, Diagnosis } from "../../admin/doctor.js";
+import type { ScopeNeeds } from "../../admin/installation.js";
+import { type Manifest, manifestLink, slackManifest } from "../../admin/manifest.js";
+import { slackHealth } from "../../admin/overview.js";
+import { attempt, NoStoreError } from "../../domain/result.js";
+import { Form } from "../form.js";
+import { badge, banner, bullets, type Content, card, html, joined, link, outward, prose } from "../html.js";
+import { capital } from "../names.js";
+import { type Handler, postForm, type Visit } from "../page.js";
+
+const READ_ACCOUNT = "account";
+const CHOSEN = "chosen";
+
+const state = (isDone: boolean, otherwise = "To do"): Content =>
+  isDone ? badge("good", "Done") : badge("plain", otherwise);
+
+const step = (title: Content, badged: Content, body: Content): Content => card(title, body, { action: badged });
+
+const findings = (checks: Check[], ...names: Check["name"][]): Content =>
+  checks
+    .filter(({ name, status }) => names.includes(name) && status !== "skipped")
+    .map(({ name, status, detail }) => {
+      const text = html`${capital(name)}: ${prose(detail)}`;
+      return status === "ok" ? html`<small class="long">${text}</small>` : banner("warn", text);
+    });
+
+export const noStore = (visit: Visit, { location }: NoStoreError): Content =>
+  card("The store", [
+    html`<p>The store keeps the decisions, rules, switches and keys. There is none at <code>${location}</code>.</p>
+      <p>If servers are running already, set <code>READGATE_STORE</code> as they have it, and start the console again.
+      A switch in any other store stops nothing.</p>`,
+    postForm(visit, "create-store", html`<div><button class="primary">Create a new store</button></div>`),
+  ]);
+
+export const createStoreAction: Handler = async ({ installation, memo }) => {
+  const created = await installation.createStore();
+  memo.expire(0);
+  return { redirect: "setup", notice: { message: created ? "Created the store." : "There was a store already." } };
+};
+
+/** The manifest that ships, with the optional scopes that the form has ticked. */
+function chosenManifest(needs: ScopeNeeds, choice: Form): Manifest {
+  const manifest = slackManifest(needs, { readAccount: choice.get(READ_ACCOUNT) !== "" });
+  const isChosen = (scope: string): boolean => needs.bot.includes(scope) || choice.get(scope) !== "";
+  const bot = Object.keys(needs.purposes).filter(isChosen).sort();
+  return { ...manifest, oauth_config: { scopes: { bot, user: manifest.oauth_config.scopes.user?.filter(isChosen) } } };
+}
+
+function appStep({ form }: Visit, needs: ScopeNeeds, held: Diagnosis["held"]): Content {
+  const usual = slackManifest(needs).oauth_config.scopes.bot;
+  const choice = form.get(CHOSEN) ? form : new Form(Object.fromEntries(usual.map((scope) => [scope, "on"])));
+  const manifest = chosenManifest(needs, choice);
+  const features = Object.entries(needs.purposes)
+    .filter(([scope]) => !needs.bot.includes(scope))
+    .map(([scope, purpose]) => {
+      const has = held && (held.bot.includes(scope) ? " · granted" : html` · ${badge("warn", "not granted")}`);
+      return choice.checkbox(scope, capital(purpose), html`<code>${scope}</code>${has}`);
+    });
+  const { bot, user } = manifest.oauth_config.scopes;
+  return html`<p>The app can only read, and receives no events. If your agent has a Slack app already, add the scopes to
+      that one: people's DMs with the agent belong to its bot.</p>
+    <h3>Optional features</h3>
+    <form class="stack" action="setup">
+      <p class="quiet">It always needs ${joined(needs.bot.map((scope) => html`<code>${scope}</code>`))}. The rest is your choice.</p>
+      <div class="fields choices">${features}${choice.checkbox(READ_ACCOUNT, "Use a read account", "Adds the user scopes.")}</div>
+      <div><button name="${CHOSEN}" value="1">Update the link</button></div>
+    </form>
+    <div class="row apart">${outward(manifestLink(manifest), "Create the app in Slack", "button primary")}
+      <small>With ${bot.length} scopes, and ${user ? `${user.length} for a read account` : "no read account"}.</small></div>
+    <details><summary>Show the manifest</summary><pre>${JSON.stringify(manifest, null, 2)}</pre></details>`;
+}
+
+const TOKEN_STEP = html`<p>Install the app on its <b>OAuth &amp; Permissions</b> page, and copy the Bot User OAuth Token into
+    a file that only you can read. The console never takes or shows a token.</p>
+  <pre>(umask 077; cat > readgate.env) &lt;&lt;'END'
+SLACK_BOT_TOKEN=your token
+END</pre>
+  <p>Then start the console again with it:</p>
+  <pre>readgate console --env-file readgate.env</pre>`;
+
+const INVITE_STEP = html`<p>Type <code>/invite @readgate</code> in each channel where people will ask, and in each that it
+  should read. It never joins one by itself.</p>`;
+
+const READ_STEP = html`<p>Give this command to an agent as its MCP server, with your own member id, and ask it about a channel.</p>
+  <pre>readgate stdio --env-file readgate.env --requester U0123ABCD --origin direct --scope workspace</pre>
+  <p>The decision then stands under ${link("activity", "Activity")}. To try one without an agent, use ${link("access", "Access")}.</p>`;
+
+const ACCOUNT_STEP = html`<p>A read account is a Slack user whose token reads public channels without an invitation. The
+    policy is the same with it. Use ${link("rules", "Rules")} to keep channels out.</p>
+  ${bullets([
+    "Create a full member for the purpose. A person's own account would open their private channels to the server.",
+    "Tick “Use a read account” above, or add the manifest's user scopes to your app.",
+    "Sign in as that member, install the app, and copy the User OAuth Token.",
+    html`Add these lines to <code>readgate.env</code>, and start the console again.`,
+  ])}
+  <pre>READGATE_READ_ACCOUNT=SLACK_READ_TOKEN
+SLACK_READ_TOKEN=its token</pre>`;
+
+export const setupPage: Handler = async (visit) => {
+  const { installation, workspace } = visit;
+  const last = await attempt(() => lastDecision(installation, { workspace, outcome: "allowed" }));
+  const [needs, health] = await Promise.all([installation.scopeNeeds(), slackHealth(visit)]);
+  const { checks = [], held } = health.ok ? health.value : {};
+  const passes = (name: Check["name"]): boolean => checks.some((check) => check.name === name && check.status === "ok");
+  const storeProblem = last.ok ? undefined : last.error;
+  return {
+    section: "setup",
+    title: "Set-up",
+    about: "From nothing to a first read.",
+    actions: postForm(visit, "check-again", html`<button name="from" value="setup">Check again</button>`),
+    body: [
+      !health.ok && banner("warn", health.error),
+      storeProblem instanceof NoStoreError
+        ? noStore(visit, storeProblem)
+        : storeProblem && banner("bad", prose(storeProblem.message)),
+      step("1. Create the Slack app", state(held !== undefined), appStep(visit, needs, held)),
+      step("2. Give readgate its token", state(passes("bot")), [TOKEN_STEP, findings(checks, "bot")]),
+      step("3. Invite the bot", state(passes("workspace")), [INVITE_STEP, findings(checks, "workspace")]),
+      step("4. Make a first read", state(last.ok && last.value !== undefined), READ_STEP),
+      step(html`<span id="account">Add a read account</span>`, state(passes("read account"), "Optional"), [
+        ACCOUNT_STEP,
+        findings(checks, "read account"),
+      ]),
+    ],
+  };
+};

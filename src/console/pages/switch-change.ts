@@ -1,0 +1,128 @@
+import { findPerson, namesOf } from "../../admin/names.js";
+import { checkSwitch, throwSwitch, undoSwitch } from "../../admin/switches.js";
+import type { Switch } from "../../domain/controls.js";
+import { attempt } from "../../domain/result.js";
+import { valueOr } from "../filter.js";
+import { Form } from "../form.js";
+import { card, facts, html, link, prose } from "../html.js";
+import { type Handler, noteOf, type Page, postForm, reasonField, rejectAll, type Visit } from "../page.js";
+import { KINDS, subjectOf, switchesPage } from "./switches.js";
+
+interface Direction {
+  action: string;
+  change: typeof throwSwitch;
+  style: string;
+  verbs: Record<Switch["kind"], string>;
+  effects: Record<Switch["kind"], string>;
+  /** The workspace that the switch names. */
+  workspace(visit: Visit): string | undefined;
+}
+
+const UNDOABLE = "You can undo this at any time.";
+
+const STOP: Direction = {
+  action: "stop",
+  change: throwSwitch,
+  style: "danger",
+  verbs: {
+    disabled: "Disable all reading",
+    requester: "Stop this person",
+    task: "Stop this task",
+    run: "End this run",
+  },
+  effects: {
+    disabled: `Agents read nothing from Slack, and answers that rest on Slack are held back, for everyone. ${UNDOABLE}`,
+    requester: `Nothing is read or published for them, in open runs or new ones. ${UNDOABLE}`,
+    task: `Its runs, open and future, read and publish nothing. ${UNDOABLE}`,
+    run: "Its key stops working. You can undo this until the run expires.",
+  },
+  // With one workspace it is the switch that the bare command throws, so that the bare command also undoes it.
+  workspace: ({ form, workspace, workspaces }) => (form.get("all") || workspaces.length < 2 ? undefined : workspace),
+};
+
+const UNDO: Direction = {
+  action: "undo",
+  change: undoSwitch,
+  style: "primary",
+  verbs: {
+    disabled: "Enable reading",
+    requester: "Restore this person",
+    task: "Restore this task",
+    run: "Restore this run",
+  },
+  effects: {
+    disabled: "Agents read again from their next call.",
+    requester: "Agents read for them again from their next call.",
+    task: "Its runs read and publish again from their next call.",
+    run: "Its key works again, unless the run has expired.",
+  },
+  workspace: ({ form, workspace }) => (form.get("all") ? undefined : workspace),
+};
+
+const isKind = (kind: string): kind is Switch["kind"] => kind === "disabled" || Object.hasOwn(KINDS, kind);
+
+/** The switch that the form names. There is none when it is wrong, and the form then says why. */
+async function switchOf(direction: Direction, visit: Visit): Promise<Switch | undefined> {
+  const { form, installation } = visit;
+  const kind = form.get("kind");
+  if (!isKind(kind)) return form.reject("kind", "Choose from the list.");
+  const typed = kind === "task" ? form.typed("target") : form.get("target");
+  const target = kind === "requester" ? valueOr(form, "target", await findPerson(visit, typed)) : typed;
+  if (target === undefined) return undefined;
+  const checked = await attempt(() =>
+    checkSwitch(installation, { kind, target, workspace: direction.workspace(visit) }),
+  );
+  if (!checked.ok) return form.reject("target", prose(checked.error.message));
+  if (checked.value.ok) return checked.value.value;
+  rejectAll(form, checked.value.error, [], "target");
+  return undefined;
+}
+
+async function confirmation(direction: Direction, visit: Visit, which: Switch): Promise<Page> {
+  const { form, workspace, workspaces } = visit;
+  const verb = direction.verbs[which.kind];
+  const canWiden = direction === STOP && workspaces.length > 1 && which.kind !== "run";
+  const here = workspaces.find(({ id }) => id === (which.workspace ?? workspace));
+  const where = which.workspace || canWiden ? (here?.name ?? which.workspace) : "Every workspace";
+  // The id that is confirmed is the one that is sent: a name might lead to someone else by then.
+  const confirmed = new Form({ kind: which.kind, target: which.target ?? "" });
+  const body = html`
+    ${facts([
+      ["Who or what", subjectOf(which, await namesOf(visit, [which.target]))],
+      ["Where", where],
+      ["Effect", direction.effects[which.kind]],
+    ])}
+    ${confirmed.hidden("kind", "target")}
+    ${canWiden ? form.checkbox("all", "In every workspace", "Not only in this one.") : form.hidden("all")}
+    ${reasonField(visit)}
+    <div class="row"><button class="${direction.style}">${verb}</button>${link("switches", "Cancel", "button")}</div>`;
+  return {
+    section: "switches",
+    title: `${verb}?`,
+    body: html`<div class="narrow">${card("Confirm", postForm(visit, direction.action, body))}</div>`,
+  };
+}
+
+const ask =
+  (direction: Direction): Handler =>
+  async (visit) => {
+    const which = await switchOf(direction, visit);
+    return which ? confirmation(direction, visit, which) : switchesPage(visit);
+  };
+
+const act =
+  (direction: Direction): Handler =>
+  async (visit) => {
+    const which = await switchOf(direction, visit);
+    if (!which) return switchesPage(visit);
+    const note = noteOf(visit);
+    const done = visit.form.valid ? await direction.change(visit.installation, which, note) : undefined;
+    if (done?.ok) return { redirect: "switches", notice: done.value };
+    rejectAll(visit.form, done?.error ?? [], [], "reason");
+    return confirmation(direction, visit, which);
+  };
+
+export const stopPage = ask(STOP);
+export const stopAction = act(STOP);
+export const undoPage = ask(UNDO);
+export const undoAction = act(UNDO);

@@ -1,0 +1,113 @@
+import { expect, test } from "vitest";
+import { SAMPLE } from "../../src/sandbox/index.js";
+import { jsonLines, onStore } from "../manager/support.js";
+import { carriedBy, fieldOf, managed } from "./support.js";
+
+const USUAL = { private_sources: "on", files: "on", mask_secrets: "on", based_on: "0" };
+
+async function running() {
+  const server = await managed();
+  const run = await server.open({ task: " a task", scope: "workspace" });
+  const canRead = async () => !(await run.read("slack_thread", { link: SAMPLE.thread.link })).error;
+  expect(await canRead()).toBe(true);
+  const changes = async () => jsonLines(await onStore(server.env, "audit", "--changes", "--json"));
+  return { ...server, ...(await server.browse()), run, canRead, changes };
+}
+
+test.each([
+  ["disabled", () => ""],
+  ["requester", () => "Dana"],
+  ["task", () => " a task"],
+  ["run", ({ run }) => run],
+])("the %s switch is confirmed, needs a reason, stops reads, and is undone", async (kind, targetOf) => {
+  const { get, post, run, canRead, changes } = await running();
+  const asked = await get("stop", { kind, target: targetOf(run) });
+  expect(fieldOf(await post("stop", carriedBy(asked)), "reason").problem).toContain("Say why");
+  expect(await canRead()).toBe(true);
+
+  const stopped = await post("stop", { ...carriedBy(asked), reason: "Incident 17" });
+  expect([stopped.text, await canRead()]).toEqual([expect.stringMatching(/Incident 17 ana · .* UTC/), false]);
+
+  const [, query] = /href="undo\?(.*?)"/.exec(stopped.html);
+  const undo = await get("undo", new URLSearchParams(query.replaceAll("&amp;", "&")));
+  await post("undo", { ...carriedBy(undo), reason: "Over" });
+  expect(await canRead()).toBe(true);
+  expect(await changes()).toMatchObject([
+    { by: "ana", reason: "Incident 17" },
+    { by: "ana", reason: "Over" },
+  ]);
+});
+
+test.each([
+  ["requester", "Nobody", "Nobody has that name"],
+  ["run", "run_1", "Expected a run's id"],
+  ["run", `run_${"0".repeat(24)}`, "there is no run_"],
+])("the %s %s is kept in the form, with what is wrong", async (kind, value, problem) => {
+  const { get } = await running();
+  expect(fieldOf(await get("stop", { kind, target: value }), "target")).toEqual({
+    value,
+    problem: expect.stringContaining(problem),
+  });
+});
+
+test("a new key is shown once, and its removal is confirmed", async () => {
+  const { get, post, env } = await running();
+  const names = async () => (await onStore(env, "keys", "list", "--json")).stdout;
+  const fields = { name: "support-bot", role: "host", reason: "Pilot" };
+  expect((await post("add-key", fields)).html.match(/rgh_[\w-]{43}/g)).toHaveLength(1);
+  expect((await get("switches")).html).not.toContain("rgh_");
+  const again = await post("add-key", fields);
+  expect([fieldOf(again, "name").problem, fieldOf(again, "reason").value]).toEqual([
+    expect.stringContaining("exists"),
+    "Pilot",
+  ]);
+
+  const asked = await get("remove-key", { name: "support-bot" });
+  expect([asked.text, await names()]).toEqual([
+    expect.stringContaining("cannot be undone"),
+    expect.stringContaining("support-bot"),
+  ]);
+  await post("remove-key", { ...carriedBy(asked), reason: "The pilot is over" });
+  expect(await names()).not.toContain("support-bot");
+});
+
+test("rules are previewed on last week, applied with a reason, and restored", async () => {
+  const { get, post, canRead, changes } = await running();
+  const tried = await post("try-rules", { ...USUAL, deny: `${SAMPLE.thread.link}\r\n#Nowhere`, requesters: "dana" });
+  expect(tried.text).toContain("Who may ask: added U0DANA Never read: added C0FRONT, #nowhere");
+  expect(tried.text).toMatch(/1 would have been refused instead.*from #frontend to a DM Dana/);
+  expect(fieldOf(await post("rules", carriedBy(tried)), "deny").value).toBe("C0FRONT\n#nowhere");
+  expect(fieldOf(await post("apply-rules", carriedBy(tried)), "reason").problem).toContain("Say why");
+  expect(await canRead()).toBe(true);
+
+  const applied = await post("apply-rules", { ...carriedBy(tried), reason: "Pilot" });
+  expect([applied.text, await canRead()]).toEqual([expect.stringContaining("Version 1 is in force"), false]);
+
+  await post("apply-rules", { ...carriedBy(await get("restore-rules", { version: 0 })), reason: "Too strict" });
+  expect(await canRead()).toBe(true);
+  expect(await changes()).toMatchObject([
+    { target: "1", reason: "Pilot" },
+    { target: "2", reason: "Too strict" },
+  ]);
+});
+
+test("a wrong entry is named beside its field, and all that was typed is kept", async () => {
+  const { post } = await running();
+  const typed = { deny: "#hr\nlegal", requesters: "Nobody", trusted_links: "docs.example.com" };
+  const page = await post("try-rules", { ...USUAL, ...typed, count_guests: "on" });
+  expect(Object.keys(typed).map((name) => fieldOf(page, name))).toEqual([
+    { value: typed.deny, problem: expect.stringMatching(/^legal: expected an id/) },
+    { value: typed.requesters, problem: expect.stringMatching(/^Nobody: Nobody has that name/) },
+    { value: typed.trusted_links, problem: "" },
+  ]);
+  expect(page.html).toContain('name="count_guests" checked');
+});
+
+test("rules that another manager applied meanwhile are not overwritten unseen", async () => {
+  const { post, changes } = await running();
+  const mine = await post("try-rules", { ...USUAL, deny: "#hr" });
+  await post("apply-rules", { ...USUAL, deny: "#legal", reason: "Theirs" });
+  const late = await post("apply-rules", { ...carriedBy(mine), reason: "Mine" });
+  expect(late.text).toMatch(/Version 1 was applied while you were editing.*removed #legal/);
+  expect([fieldOf(late, "reason").value, await changes()]).toMatchObject(["Mine", [{ reason: "Theirs" }]]);
+});
