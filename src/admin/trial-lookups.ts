@@ -19,14 +19,18 @@ export class TrialLookups {
     private readonly connection: Connection | undefined,
     /** Why Slack cannot be asked at all. */
     readonly failure?: string,
+    optional = false,
   ) {
     const urgency = { priority: "background", requester: "manager", waitUntilMs: performance.now() + WAIT_MS } as const;
-    this.slack = connection?.workspace.withUrgency(urgency);
+    this.slack = connection?.workspace.withUrgency({ ...urgency, optional });
   }
 
-  static async open(installation: Installation, workspace: string): Promise<TrialLookups> {
+  /** With `optional`, a lookup is dropped when its method is short. */
+  static async open(installation: Installation, workspace: string, { optional = false } = {}): Promise<TrialLookups> {
     const connected = await attempt(() => installation.connect(workspace));
-    return connected.ok ? new TrialLookups(connected.value) : new TrialLookups(undefined, connected.error.message);
+    return connected.ok
+      ? new TrialLookups(connected.value, undefined, optional)
+      : new TrialLookups(undefined, connected.error.message);
   }
 
   /** The public channels, and the private ones that a credential is in. */

@@ -91,11 +91,11 @@ export async function tryRules(
   installation: Installation,
   workspace: string,
   rules: ManagerRules,
-  nowMs = Date.now(),
+  { nowMs = Date.now(), optional = false } = {},
 ): Promise<Trial> {
   const inForce = await showRules(installation, workspace);
   const decisions = await distinctDecisions(installation, { workspace, sinceMs: nowMs - WEEK_MS });
-  const lookups = await TrialLookups.open(installation, workspace);
+  const lookups = await TrialLookups.open(installation, workspace, { optional });
 
   let replayed = 0;
   const changed = new Map<string, Reversal>();

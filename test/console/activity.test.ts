@@ -49,12 +49,13 @@ test("a delay is told from a refusal", async () => {
   skip(1_000);
   const delayed = await get("activity", { show: "delayed" });
   expect([rowsOf(delayed), delayed.text]).toEqual([1, expect.stringContaining("Delayed quota")]);
-  expect((await get("overview")).text).toMatch(/\d+ ?Allowed 3 ?Refused 1 ?Delayed/);
+  expect((await get("overview")).text).toMatch(/\d+ ?Allowed ?3 ?Refused ?1 ?Delayed/);
 });
 
 test("pages keep their filter, and lose and repeat nothing", async () => {
   const { get, open } = await worked();
-  for (let index = 0; index < 55; index++) await (await open({ task: `t${index}` })).read("slack_emoji");
+  for (let index = 0; index < 55; index++)
+    await (await open({ task: `t${index}` })).read("slack_thread", { link: SAMPLE.thread.link });
   const first = await get("activity", { rule: "out-of-scope" });
   const second = await get("activity", linkTo(first, "Older"));
   const tasks = `${first.html}${second.html}`.match(/(?<=task\?id=)\w+/g);

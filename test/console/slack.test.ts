@@ -117,7 +117,8 @@ test("browsing asks Slack nothing twice, and only a few names a minute", async (
   for (let index = 0; index < 40; index++) {
     const requester = data.addUser({ id: `U0P${index}`, name: `Person ${index}` });
     await (await open({ requester, origin: data.addChannel({ id: `C0P${index}`, name: `p${index}` }) })).read(
-      "slack_emoji",
+      "slack_thread",
+      { link: SAMPLE.thread.link },
     );
   }
   const { get, skip } = await browse();

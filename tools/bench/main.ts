@@ -4,13 +4,16 @@ import { print } from "../../src/cli/terminal.js";
 import { figure, table } from "./measure.js";
 import { calls } from "./sections/calls.js";
 import { start, thread } from "./sections/compare.js";
+import { consolePages } from "./sections/console.js";
 import { links } from "./sections/links.js";
 import { log } from "./sections/log.js";
 import { scale } from "./sections/scale.js";
 import { store } from "./sections/store.js";
 import { tokens } from "./sections/tokens.js";
 
-const SECTIONS = new Map(Object.entries({ tokens, thread, start, links, calls, store, scale, log }));
+const SECTIONS = new Map(
+  Object.entries({ tokens, thread, start, links, calls, store, console: consolePages, scale, log }),
+);
 
 const chosen = process.argv.slice(2);
 const unknown = chosen.find((name) => !SECTIONS.has(name));

@@ -5,7 +5,7 @@ import type { Server, Stage, ThreadReader } from "./stage.js";
 import { DM, REQUESTER } from "./workspace.js";
 
 /** `BENCH_MAIN` names another build of the command, to compare two versions on the same data. */
-const MAIN = process.env.BENCH_MAIN ?? fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+export const MAIN = process.env.BENCH_MAIN ?? fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
 export const HOST = { "readgate/host": true };
 

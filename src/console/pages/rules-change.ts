@@ -60,7 +60,7 @@ async function effectOf(visit: Visit, { replayed, changed, notReplayed }: Trial)
 /** The preview carries the rules as checked, with ids in place of names, so that what is applied is what was shown. */
 async function preview(visit: Visit, workspace: string, rules: ManagerRules, basedOn?: number): Promise<Page> {
   const [trial, inForce] = await Promise.all([
-    tryRules(visit.installation, workspace, rules),
+    tryRules(visit.installation, workspace, rules, { optional: true }),
     showRules(visit.installation, workspace),
   ]);
   const carried = formOf(rules, inForce.version).hidden(...FORM_FIELDS);
