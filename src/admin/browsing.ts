@@ -1,11 +1,13 @@
 import type { Conversation, Credential } from "../domain/facts.js";
 import type { Urgency } from "../domain/platform.js";
-import { attempt, type Fetched, fail, ok } from "../domain/result.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
 import { describeFault } from "./faults.js";
 import type { Connection, Installation, Lookups } from "./installation.js";
 import type { Asked, Memo } from "./memo.js";
 
 export const LIST_FRESH_MS = 300_000;
+const STORED_FRESH_MS = 60_000;
+const STORE_WAIT_MS = 30_000;
 export const WEEK_MS = 7 * 86_400_000;
 
 /** A manager who looks through one workspace over many requests, as the console's does. */
@@ -64,7 +66,15 @@ export async function knownWorkspaces({ installation, memo }: Browsing): Promise
       const teams = await installation.workspaces();
       return teams.length > 0 ? ok(teams) : fail("No token works.");
     }),
-    attempt(async () => (await installation.store()).store.workspaces()).catch(() => fail(undefined)),
+    // This reads every run, so it is kept too. A store that fails here is explained by the page that needs it.
+    memo
+      .get(
+        "stored workspaces",
+        STORED_FRESH_MS,
+        async () => ok(await (await installation.store()).store.workspaces()),
+        STORE_WAIT_MS,
+      )
+      .catch(() => fail(undefined)),
   ]);
   const teams = connected.ok ? connected.value : [];
   const others = (stored.ok ? stored.value : []).filter((id) => !teams.some((team) => team.id === id));

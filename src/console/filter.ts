@@ -5,6 +5,7 @@ import type { AuditFilter, AuditPosition } from "../domain/controls.js";
 import { DIRECTORY, TASK_ID } from "../domain/facts.js";
 import type { Result } from "../domain/result.js";
 import type { Form } from "./form.js";
+import { prose } from "./html.js";
 import type { Visit } from "./page.js";
 
 export const FILTER_FIELDS = ["person", "place", "task", "show", "rule", "since", "until"];
@@ -21,7 +22,7 @@ export const SHOW_CHOICES = Object.fromEntries(Object.entries(SHOWN).map(([value
 
 /** The value, or nothing and a problem beside the field. */
 export const valueOr = (form: Form, field: string, found: Result<string, string>): string | undefined =>
-  found.ok ? found.value : form.reject(field, found.error);
+  found.ok ? found.value : form.reject(field, prose(found.error));
 
 /** The filter that the form asks for. There is none when a field is wrong, and the form then says why. */
 export async function filterOf(visit: Visit): Promise<AuditFilter | undefined> {

@@ -24,13 +24,17 @@ export type Icon = keyof typeof ICONS;
 export const icon = (name: Icon, size = 20): Html =>
   html`<svg class="icon" width="${size}" height="${size}" viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`;
 
-/** A name, id or reason that someone else wrote. It cannot reorder or hide what stands around it. */
-export const written = (text: string): Html =>
-  html`<bdi>${text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, "\ufffd")}</bdi>`;
+const withoutControls = (text: string): string =>
+  text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 
-/** A sentence of the commands', whose `backticks` mark code. */
+/** A name, id or reason that someone else wrote. It cannot reorder or hide what stands around it. */
+export const written = (text: string): Html => html`<bdi>${withoutControls(text)}</bdi>`;
+
+/** A sentence of the commands', whose `backticks` mark code. It may quote a name. */
 export const prose = (text: string): Content =>
-  text.split("`").map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part));
+  withoutControls(text)
+    .split("`")
+    .map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part));
 
 export const number = (value: number): string => value.toLocaleString("en-US");
 

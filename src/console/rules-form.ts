@@ -2,7 +2,7 @@ import { findPerson, findPlace, type Names } from "../admin/names.js";
 import { checkRules } from "../admin/rules-file.js";
 import { DEFAULT_RULES, type ManagerRules } from "../domain/rules.js";
 import { Form } from "./form.js";
-import { bullets, type Content, html, joined, written } from "./html.js";
+import { bullets, type Content, html, joined, prose, written } from "./html.js";
 import { named } from "./names.js";
 import { sentence, type Visit } from "./page.js";
 
@@ -67,7 +67,7 @@ async function idOf(visit: Visit, field: Field, entry: string): Promise<string |
   const isLink = (field === "deny" || field === "confine") && /^(?:https?:|<#)/.test(entry);
   if (!isName && !isLink) return entry;
   const found = await (isName ? findPerson : findPlace)(visit, entry);
-  return found.ok ? found.value : visit.form.reject(field, html`${written(entry)}: ${found.error}`);
+  return found.ok ? found.value : visit.form.reject(field, html`${written(entry)}: ${prose(found.error)}`);
 }
 
 /** The rules that the form holds. There are none when an entry is wrong, and the form then says why. */
@@ -106,7 +106,7 @@ export function rulesFields(form: Form, names: Names): Content {
 }
 
 /** The commands' lines, such as `files: now false`, under the form's own labels. */
-export const differencesOf = (lines: string[]): Content =>
+export const labelled = (lines: string[]): Content =>
   bullets(
     lines.map((line) => {
       const field = FIELDS.find((name) => line.startsWith(`${name}: `));
@@ -115,6 +115,6 @@ export const differencesOf = (lines: string[]): Content =>
         .slice(field.length + 2)
         .replace(/^now true$/, "on")
         .replace(/^now false$/, "off");
-      return html`<b>${WORDS[field].label}:</b> ${change}`;
+      return html`<b>${WORDS[field].label}:</b> ${prose(change)}`;
     }),
   );

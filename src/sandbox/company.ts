@@ -31,6 +31,7 @@ export function companyWorkspace(): Workspace {
     workspace.addChannel({ id, name: id.slice(2).toLowerCase(), members, private: isPrivate });
   for (const id of COMPANY.open) add(id, [...STAFF, BOT]);
   add("C0MARKETING", STAFF);
+  workspace.join("C0HR", BOT);
   add(COMPANY.leadership, [...LEADS, BOT], true);
   return workspace;
 }

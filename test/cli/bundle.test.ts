@@ -16,6 +16,7 @@ const PARTS = {
   "zod's languages": "Ongeldige invoer",
   sandbox: "xoxb-sandbox-bot",
   commander: "commander.helpDisplayed",
+  console: "readgate_console",
 };
 
 /** The parts that a command loads, by V8's own list of its scripts. */

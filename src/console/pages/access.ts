@@ -36,7 +36,7 @@ function decisionOf(explained: Explained, requester: string): Content {
     html`${written(lines.join(" · "))} <code class="quiet">${id}</code>`;
   return [
     banner(TONES[ending], ending === "delayed" ? "Not decided yet" : capital(ending), [
-      html`<p>${isShort ? "Slack's allowance is short, and what is left of it is kept for reads." : reason}</p>`,
+      html`<p>${isShort ? "Slack's allowance is short, and what is left of it is kept for reads." : prose(reason)}</p>`,
       remedy && !isShort && html`<p><b>Remedy:</b> ${prose(remedy)}</p>`,
       retryAfterSeconds !== undefined && html`<p>Try again in ${retryAfterSeconds} s.</p>`,
     ]),

@@ -11,6 +11,7 @@ const DOINGS = new Map([
   ["resolve_references", "Open a link"],
   ["check_publication", "Check an answer"],
   ["check_sources", "Check memory"],
+  ["check_links", "Check links"],
   ["hook", "Open a link"],
   ["slack_thread", "Read a thread"],
   ["slack_history", "Read messages"],
@@ -44,7 +45,7 @@ const filterForm = (form: Form, { people, channels }: { people: string[]; channe
   html`<form class="card" action="activity" role="search" aria-label="Filter the decisions">
     <div class="fields four">
       ${form.input("person", "Person", { placeholder: "Name or id", suggestions: "people" })}
-      ${form.input("place", "Channel", { placeholder: "#name, link or id", suggestions: "channels" })}
+      ${form.input("place", "Channel", { placeholder: "#name or link", suggestions: "channels" })}
       ${form.input("since", "From (UTC)", { placeholder: "7d, today or a date" })}
       ${form.input("until", "Until (UTC)", { placeholder: "now" })}
       ${form.select("show", "Outcome", SHOW_CHOICES)}

@@ -140,7 +140,10 @@ function refusalsCard({ refusals }: Traffic): Content {
   const rows = refusals.map(({ rule, ending, count }): Item => {
     const { reason, remedy = "" } = wordsOf(rule);
     const list = link(to("activity", { rule, since: "7d" }), html`<code>${rule}</code>`);
-    return [html`${reason}<small>${prose(remedy)} ${list}</small>`, badge(TONES[ending], `${number(count)} ${ending}`)];
+    return [
+      html`${prose(reason)}<small>${prose(remedy)} ${list}</small>`,
+      badge(TONES[ending], `${number(count)} ${ending}`),
+    ];
   });
   const body =
     rows.length > 0

@@ -1,7 +1,7 @@
 import { wordsOf } from "../../admin/activity.js";
 import { namesOf } from "../../admin/names.js";
 import { applyRules, rulesVersion, showRules } from "../../admin/rules.js";
-import { type Trial, tryRules } from "../../admin/try-rules.js";
+import { type Reversal, type Trial, tryRules } from "../../admin/try-rules.js";
 import type { ManagerRules } from "../../domain/rules.js";
 import {
   banner,
@@ -19,26 +19,45 @@ import {
 } from "../html.js";
 import { endingBadge, named } from "../names.js";
 import { type Handler, noteOf, type Page, postForm, reasonField, rejectAll, type Visit } from "../page.js";
-import { differencesOf, FORM_FIELDS, formOf, rulesOf } from "../rules-form.js";
+import { FORM_FIELDS, formOf, labelled, rulesOf } from "../rules-form.js";
 import { NO_WORKSPACE, rulesEditor } from "./rules.js";
 
 const MAX_ROWS = 50;
-const MAX_PEOPLE = 3;
+const MAX_NAMED = 3;
 
-async function effectOf(visit: Visit, { replayed, changed, notReplayed }: Trial): Promise<Content> {
+/** One row for each source and rule, whatever the destination. */
+function merged(changed: Reversal[]): (Reversal & { destinations: string[] })[] {
+  const rows = new Map<string, Reversal & { destinations: string[] }>();
+  for (const one of changed) {
+    const key = `${one.to} ${one.source}`;
+    const { count = 0, requesters = [], destinations = [] } = rows.get(key) ?? {};
+    rows.set(key, {
+      ...one,
+      count: count + one.count,
+      requesters: [...new Set([...requesters, ...one.requesters])],
+      destinations: [...new Set([...destinations, one.destination])],
+    });
+  }
+  return [...rows.values()].sort((a, b) => b.count - a.count);
+}
+
+async function effectOf(visit: Visit, { replayed, changed: each, notReplayed }: Trial): Promise<Content> {
+  const changed = merged(each);
   const shown = changed.slice(0, MAX_ROWS);
+  const first = (ids: string[]): string[] => ids.slice(0, MAX_NAMED);
   const names = await namesOf(
     visit,
-    shown.flatMap((row) => [row.source, row.destination, ...row.requesters.slice(0, MAX_PEOPLE)]),
+    shown.flatMap((row) => [row.source, ...first(row.destinations), ...first(row.requesters)]),
   );
-  const rows = shown.map(({ count, outcome, to: rule, source, destination, requesters }) => [
+  const some = (ids: string[]): Content => [
+    joined(first(ids).map((id) => named(names, id))),
+    ids.length > MAX_NAMED && ` and ${ids.length - MAX_NAMED} more`,
+  ];
+  const rows = shown.map(({ count, outcome, to: rule, source, destinations, requesters }) => [
     html`<b>${number(count)}</b>`,
-    html`${endingBadge({ outcome, rule })}<small>${wordsOf(rule).reason} <code>${rule}</code></small>`,
-    html`${source !== undefined && html`from ${named(names, source)} `}to ${named(names, destination)}`,
-    [
-      joined(requesters.slice(0, MAX_PEOPLE).map((id) => named(names, id))),
-      requesters.length > MAX_PEOPLE && ` and ${requesters.length - MAX_PEOPLE} more`,
-    ],
+    html`${endingBadge({ outcome, rule })}<small>${prose(wordsOf(rule).reason)} <code>${rule}</code></small>`,
+    html`${source !== undefined && html`from ${named(names, source)} `}<small>to ${some(destinations)}</small>`,
+    some(requesters),
   ]);
   const sum = (outcome: string): number =>
     changed.reduce((total, row) => total + (row.outcome === outcome ? row.count : 0), 0);
@@ -83,8 +102,8 @@ async function preview(visit: Visit, workspace: string, rules: ManagerRules, bas
           `Version ${inForce.version} was applied while you were editing`,
           "The changes below are from that version. Check that they do not undo it.",
         ),
-      trial.warnings.map((warning) => banner("warn", prose(warning))),
-      card("What changes", differencesOf(trial.differences)),
+      trial.warnings.length > 0 && banner("warn", "Check these first", labelled(trial.warnings)),
+      card("What changes", labelled(trial.differences)),
       card("What it would have done to last week", await effectOf(visit, trial)),
       card("Confirm", postForm(visit, "apply-rules", [carried, reasonField(visit), buttons]), {
         about: "An earlier version can always be restored.",

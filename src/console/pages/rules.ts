@@ -5,7 +5,7 @@ import type { Form } from "../form.js";
 import { badge, banner, type Content, card, empty, html, link, table, to } from "../html.js";
 import { authorLine, reasonOf } from "../names.js";
 import { type Handler, type Page, postForm, type Visit } from "../page.js";
-import { differencesOf, entriesOf, formOf, rulesFields } from "../rules-form.js";
+import { entriesOf, formOf, labelled, rulesFields } from "../rules-form.js";
 
 const MAX_VERSIONS = 50;
 
@@ -38,7 +38,7 @@ async function historyCard({ installation }: Visit, workspace: string): Promise<
     link(to("restore-rules", { version: `${version}` }), "Restore…", "button slight");
   const rows = versions.map((one, index) => [
     html`<b>${one.version}</b>`,
-    differencesOf(one.differences),
+    labelled(one.differences),
     [reasonOf(one), authorLine(one)],
     index === 0 ? badge("good", "In force") : one.rules !== "unreadable" && restore(one.version),
   ]);

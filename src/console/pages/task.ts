@@ -46,7 +46,7 @@ function reasonsOf(entries: AuditEntry[], names: Names): Content {
     const sources = entries.flatMap((entry) =>
       entry.rule === rule && entry.source ? [named(names, entry.source)] : [],
     );
-    return html`<div>${sources.length > 0 && html`From ${joined(sources)}. `}${reason} <code class="quiet">${rule}</code>${remedy && html`<div class="quiet">${prose(remedy)}</div>`}</div>`;
+    return html`<div>${sources.length > 0 && html`From ${joined(sources)}. `}${prose(reason)} <code class="quiet">${rule}</code>${remedy && html`<div class="quiet">${prose(remedy)}</div>`}</div>`;
   });
 }
 
@@ -98,6 +98,7 @@ export const taskPage: Handler = async (visit) => {
   return {
     ...frame,
     actions: [
+      link(to("export", { task: id, format: "csv" }), "Export CSV", "button"),
       link(to("export", { task: id, format: "json" }), "Export JSON", "button"),
       revoked ? link("switches", "See the switch", "button") : link(to("stop", which), "Stop this task…", "button"),
     ],
