@@ -1,16 +1,27 @@
-/** What each folder of src may import, besides itself and `domain`. `cli` and `index.ts` wire them all. */
-const layers = {
+const CORE = {
   domain: [],
   policy: [],
   quote: [],
   gate: ["policy", "quote"],
-  net: [],
+  catalog: ["gate", "quote"],
   slack: ["extract", "net"],
+  net: [],
   extract: [],
   store: [],
-  catalog: ["gate", "quote"],
-  transport: ["catalog", "gate", "net"],
-  library: ["catalog", "gate", "net", "transport"],
+  admin: ["gate", "policy"],
+};
+const FACE = ["app", "catalog", "admin"];
+
+/** What each folder of src may import, besides itself and `domain`. docs/code.md has the same table. */
+const layers = {
+  ...CORE,
+  app: Object.keys(CORE),
+  transport: FACE,
+  library: FACE,
+  // The pages and the commands cannot disagree, since both ask `admin`.
+  console: ["admin"],
+  // The command starts the other faces and the sandbox. test/cli/bundle.test.ts holds it to loading them lazily.
+  cli: [...FACE, "transport", "console", "sandbox"],
   sandbox: [],
 };
 
@@ -32,6 +43,8 @@ module.exports = {
     { name: "policy-is-pure", severity: "error", from: { path: "^src/policy/" }, to: { pathNot: "^src/" } },
     onlyIn("one-mcp-file", "@modelcontextprotocol", "^src/transport/mcp\\.ts$"),
     onlyIn("one-slack-client", "@slack", "^src/slack/"),
+    onlyIn("commander-in-cli", "commander", "^src/cli/"),
+    { name: "nothing-imports-cli", severity: "error", from: { pathNot: "^src/cli/" }, to: { path: "^src/cli/" } },
     onlyIn("drivers-in-store", "libsql|pg", "^src/store/"),
     { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
     { name: "resolvable", severity: "error", from: {}, to: { couldNotResolve: true } },
