@@ -93,11 +93,14 @@ export async function serveWorkspaces(
 
   return {
     connected,
-    health: () =>
-      all.map((workspace, index) => ({
+    health() {
+      // A replica that reports a dead token gets no more traffic, so nothing else would show that the token works again.
+      for (const each of connected) each?.slack.retryDeadTokens().catch((cause) => log.error("trying a token", cause));
+      return all.map((workspace, index) => ({
         id: connected[index]?.id ?? tokenVariable(workspace),
         deadCredentials: connected[index]?.slack.deadCredentials() ?? ["bot"],
-      })),
+      }));
+    },
     async close() {
       clearInterval(timer);
       await reconnecting;

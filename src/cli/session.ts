@@ -3,7 +3,7 @@ import { SetupError, UsageError } from "../domain/result.js";
 
 const SESSION_ID = /^[!-~]{1,200}$/;
 
-/** The task of a host's conversation. The hook and `readgate stdio` each learn its id from the host, and meet here. */
+/** The hook and `readgate stdio` both derive a task from the host's conversation id, so that they share one scope. */
 export const sessionTask = (id: unknown): string | undefined =>
   typeof id === "string" && SESSION_ID.test(id) ? `session-${id}` : undefined;
 

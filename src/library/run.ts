@@ -30,7 +30,7 @@ async function callHost<Data>(
 ): Promise<{ data: Data; parts: string[] }> {
   const outcome = await callTool({ role: "host" }, name, args);
   if (!outcome.ok) throw new ReadgateError(outcome.error.code, outcome.error.message, outcome.error.retryAfterSeconds);
-  // Behind a bridge's address there can be anything, and `"allowed": "false"` is truthy.
+  // The address may lead to something that is not readgate, whose `"allowed": "false"` would be truthy.
   const parsed = TOOLS.find((tool) => tool.name === name)?.output?.safeParse(outcome.value.data);
   if (!parsed?.success) throw new ReadgateError("retry_later", `The server's answer to ${name} is not understood.`);
   return { data: renamed(parsed.data) as Data, parts: outcome.value.parts };
@@ -54,11 +54,11 @@ function bind(tool: Tool, callTool: CallTool, key: string): AgentTool {
   };
 }
 
-type CheckedAnswer = ({ allowed: true } | Refusal) & { unknownLinks?: string[]; safeText?: string };
+type PublicationData = ({ allowed: true } | Refusal) & { unknownLinks?: string[]; safeText?: string };
 
 async function publicationOf(
   text: string,
-  { unknownLinks, safeText, ...checked }: CheckedAnswer,
+  { unknownLinks, safeText, ...checked }: PublicationData,
 ): Promise<Publication> {
   if (!checked.allowed) return checked;
   if (!unknownLinks) throw new ReadgateError("retry_later", "The server did not check the answer's links.");

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import type { Credential } from "../domain/facts.js";
 import type { Workspace } from "../domain/platform.js";
 import type { Observations } from "../domain/probe.js";
@@ -24,6 +25,8 @@ export interface SlackConnection {
   warnings: string[];
   /** Those whose token Slack rejected when it was last used. */
   deadCredentials(): Credential[];
+  /** Asks Slack about each of those again, which also picks up a token that has been replaced. */
+  retryDeadTokens(): Promise<unknown>;
   /** Tries what is assumed of Slack, on a channel given by id or name. */
   probe(channel: string): Promise<Fetched<Observations>>;
   /** Resolves once the last counts of calls are in the store. */
@@ -88,6 +91,8 @@ async function connectOver(client: Client, options: SlackOptions): Promise<Slack
     ...(account && { account }),
     warnings,
     deadCredentials: () => loginsOf(session).flatMap(({ credential, token }) => (token.dead ? [credential] : [])),
+    retryDeadTokens: () =>
+      Promise.all(loginsOf(session).map(({ token, api }) => token.dead && api.call("auth.test", {}, z.object({})))),
     probe: async (channel) =>
       (await import("./probe/probe.js")).probe(session, { apiUrl: options.apiUrl, http: client.http }, channel),
     close: client.close,

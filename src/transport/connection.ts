@@ -15,7 +15,7 @@ export interface Connection {
 /** One caller's tools, whatever a request's `_meta` says. */
 export const boundTo = (caller: Caller): Connection => ({ tools: toolsFor(caller.role), callerOf: () => ok(caller) });
 
-/** A model writes only a tool's name and arguments, so it can claim neither role. */
+/** Each request names its role in `_meta`. A model writes only a tool's name and arguments, so it cannot pick a role. */
 export const HOST_CONNECTION: Connection = {
   tools: TOOLS,
   callerOf({ role }, { [HOST_META]: host, [RUN_META]: key }) {

@@ -1,6 +1,17 @@
-import type { Health } from "../app/service.js";
+import type { Health, Service } from "../app/service.js";
 import { OUTAGE_WAIT_SECONDS } from "../domain/failure.js";
 import { errorResponse, json } from "./bridge.js";
+
+const HEALTH_LIFETIME_MS = 1_000;
+
+/** Anyone may probe, and a probe writes to the store. So one result serves all who ask until a second after it came. */
+export function sharedHealth(service: Pick<Service, "health">): () => Promise<Health> {
+  let latest: Promise<Health> | undefined;
+  const forget = (): void => {
+    latest = undefined;
+  };
+  return () => (latest ??= service.health().finally(() => void setTimeout(forget, HEALTH_LIFETIME_MS).unref()));
+}
 
 const down = (message: string): Response =>
   errorResponse(503, { code: "retry_later", message, retry_after: OUTAGE_WAIT_SECONDS });

@@ -1,6 +1,6 @@
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
-import type { Health, Service } from "../app/service.js";
+import type { Service } from "../app/service.js";
 import { MAX_REQUEST_BYTES, TOO_LARGE, TOOLS_PATH } from "../app/wire.js";
 import { toolsFor } from "../catalog/catalog.js";
 import { listed } from "../catalog/listing.js";
@@ -10,7 +10,7 @@ import type { Observer } from "../domain/observer.js";
 import { bearerIn, hostAllowed, isHostKey, originAllowed } from "./access.js";
 import { readBody } from "./body.js";
 import { answerCall, errorResponse, failureResponse, json } from "./bridge.js";
-import { healthResponse } from "./health.js";
+import { healthResponse, sharedHealth } from "./health.js";
 import { InFlight } from "./in-flight.js";
 import { failedCall, openMcpHandler } from "./mcp.js";
 import type { Metrics } from "./metrics.js";
@@ -88,23 +88,13 @@ async function turnAway(c: Exchange, failure: Failure): Promise<Response> {
   return reply ? json(200, reply) : failureResponse(failure, failure.code === "retry_later" ? 503 : undefined);
 }
 
-/** Calls that overlap share one result. */
-function shared<T>(work: () => Promise<T>): () => Promise<T> {
-  let running: Promise<T> | undefined;
-  return () =>
-    (running ??= work().finally(() => {
-      running = undefined;
-    }));
-}
-
 export async function createRoutes(
   options: RouteOptions,
   inFlight: InFlight,
 ): Promise<Hono<{ Bindings: HttpBindings }>> {
   const { service, hostKey, allowedHosts, metrics, observer } = options;
   const answerMcp = await openMcpHandler(service.callTool);
-  // Anyone may probe, so probes must not multiply the store's work.
-  const health = shared<Health>(() => service.health());
+  const health = sharedHealth(service);
 
   /** The bearer alone decides the role. Looking a key up takes a place too, so wrong keys cannot flood the store. */
   const asCaller =

@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import Database from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { BETA, SAMPLE, sampleWorkspace } from "../../src/sandbox/index.js";
@@ -17,6 +18,18 @@ test("a dead bot token shows in the log, the probe and the metrics", async () =>
   expect(await health(server)).toMatchObject({ status: 503, text: expect.stringContaining("rejects the bot token") });
   expect(await server.metrics()).toContain('readgate_token_rejected{workspace="T0ACME",credential="bot"} 1');
   expect(server.output()).toMatch(/"level":50.*T0ACME/);
+});
+
+test("a replica that gets nothing but probes is ready again once its token's file is renewed", async () => {
+  const { sandbox, data, env } = await world();
+  const path = `${env.READGATE_STORE}.token`;
+  writeFileSync(path, sandbox.botToken);
+  const server = await replica({ ...env, SLACK_BOT_TOKEN: "", SLACK_BOT_TOKEN_FILE: path });
+  const renewed = data.rotateToken(sandbox.botToken);
+  await read(server);
+  expect((await health(server)).status).toBe(503);
+  writeFileSync(path, renewed);
+  await expect.poll(async () => (await health(server)).status, PATIENT).toBe(200);
 });
 
 test("a dead read account is reported, and the server serves on", async () => {

@@ -44,7 +44,7 @@ export async function readEvent(input: Readable): Promise<PromptEvent> {
   return { name: String(name), words: byRequester ? ownWords(prompt) : "", task: sessionTask(session_id) };
 }
 
-/** Errs towards yes: which workspace is ours is known only after a Slack call. */
+/** True for a link into any workspace, since learning which one is ours takes a Slack call. */
 export function mayLinkToSlack(prompt: string, linkHosts: string[]): boolean {
   if (/<#[CGD][A-Z0-9]+[|>]/.test(prompt)) return true;
   return [...prompt.matchAll(ADDRESS)].some(([, written = "", path = ""]) => {
