@@ -237,6 +237,8 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   publicChannels(cursor?: string): Promise<Fetched<Page<Conversation>>>;
   /** Every channel that the user is in and a credential can see. Never a part of that list. */
   channelsOf(user: string): Promise<Fetched<Dated<Conversation[]>>>;
+  /** The ids of the public channels that the bot is in. A person's list does not tell them from the others. */
+  botsChannels(): Promise<Fetched<Set<string>>>;
   /** Custom emoji, each with the name it is an alias of. */
   emoji(): Promise<Fetched<{ name: string; alias?: string }[]>>;
 }

@@ -52,7 +52,10 @@ async function listChannelsOf(session: Session, user: string): Promise<Fetched<D
   return fault ? fail(fault) : ok({ value: [...byId.values()], askedAtMs });
 }
 
-type Directory = Pick<Workspace, "person" | "appName" | "groupNames" | "publicChannels" | "channelsOf" | "emoji">;
+type Directory = Pick<
+  Workspace,
+  "person" | "appName" | "groupNames" | "publicChannels" | "channelsOf" | "botsChannels" | "emoji"
+>;
 
 /** People, apps, user groups, channel lists and emoji, each asked for when needed. */
 export function openDirectory(session: Session): Directory {
@@ -83,6 +86,14 @@ export function openDirectory(session: Session): Directory {
     },
 
     channelsOf: (user) => listChannelsOf(session, user),
+
+    async botsChannels() {
+      const listing = new Listing(session.bot, { method: "users.conversations", types: ["public_channel"] });
+      await listing.read();
+      if (!listing.complete) return fail(listing.fault ?? TOO_MANY_PAGES);
+      const entries = Channels.safeParse(listing.pages.flatMap((page) => page.value));
+      return entries.success ? ok(new Set(entries.data.map(({ id }) => id))) : fail(MALFORMED);
+    },
 
     async emoji() {
       const answer = await api.call("emoji.list", {}, EmojiAnswer);

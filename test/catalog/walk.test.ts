@@ -5,6 +5,7 @@ import { TOOLS, toolsFor } from "../../src/catalog/catalog.js";
 import { listed } from "../../src/catalog/listing.js";
 import { BOT_OPTIONAL_SCOPES, BOT_REQUIRED_SCOPES } from "../../src/slack/scopes.js";
 import { LOOKUPS, NO_DIRECTORY, REFUSED } from "../gate/reads.support.js";
+import { at, office } from "../gate/wide.support.js";
 import { fenced, inProcess } from "../support/server.js";
 import { sqlite } from "../support/stores.js";
 
@@ -191,4 +192,77 @@ test("a request of exactly 200 KB is resolved", async () => {
   const run = await (await inProcess()).open();
   const request = " <#C0FRONT>".padStart(200_000, "https://acme.slack.com/");
   expect((await run.resolve(request)).data.references).toMatchObject([{ status: "linked" }]);
+});
+
+/** The reads that name no channel, each with whether its run has Slack's index. */
+const WIDE_CALLS = [
+  ["slack_search", { query: "canary", limit: 2 }, true],
+  ["slack_search", { author: "U0SAM", oldest: at(0), limit: 2 }, true],
+  ["slack_search", { query: "canary", limit: 2 }, false],
+  ["slack_activity", { oldest: at(0) }, false],
+];
+
+describe.each(WIDE_CALLS)("%s %j, with the index: %s", (tool, args, withIndex) => {
+  /** With `hidden`, all that Dana may not have holds the canary too, and the index returns it and more. */
+  async function wide(hidden: boolean, run = {}) {
+    const server = await office();
+    const { data, channel, post } = server;
+    const say = (id, minutes) => post(id, minutes, PLANTED, { user: "U0SAM" });
+    for (const minutes of [0, 1]) say("C0FRONT", minutes);
+    await server.rule({ deny: ["#denied"], confine: ["#confined", "#own-confined"] });
+    if (hidden) {
+      const closed = [
+        channel("C0DENIED"),
+        channel("C0CONFINED", { members: ["U0BOT"] }),
+        channel("C0OWN", { name: "own-confined" }),
+      ];
+      const others = ["C0SECRET", "C0HR", "C0DESIGN", "C0VENDOR", "G0TRIO", "D0SAM"];
+      for (const id of [...closed, ...others]) for (const minutes of [-1, 2, 3, 4]) say(id, minutes);
+      data.index.leaks = true;
+      data.index.planted.push(
+        { channel: "C0NOWHERE", ts: at(5), content: "leaked" },
+        { channel: "C0GENERAL", ts: at(5), content: "leaked" },
+        { channel: "C0FRONT", ts: at(2), thread_ts: at(0), content: "leaked" },
+      );
+    }
+    const opened = withIndex
+      ? server.indexed(run)
+      : server.open({ scope: "workspace", origin_is_source: false, ...run });
+    return { ...server, result: await (await opened).read(tool, args) };
+  }
+  const untagged = ({ text }) => text.replace(/quote \w{8}\]/g, "quote]");
+
+  test("shows text only inside the fence, and what may not be read leaves no trace", async () => {
+    const [clean, leaky] = [await wide(false), await wide(true)];
+    const inside = fenced(leaky.result.text);
+    expect(inside.filter((line) => /Sam: canary/.test(line))).toHaveLength(2);
+    expect(inside.filter((line) => /\[\/?quote|^12:00 · Boss/.test(line))).toEqual([]);
+    expect(leaky.result.text.split("\n").filter((line) => !inside.includes(line) && /canary/.test(line))).toEqual([]);
+    expect(untagged(leaky.result)).toBe(untagged(clean.result));
+    expect([await leaky.marked(), leaky.audit()]).toEqual([await clean.marked(), clean.audit()]);
+    const fetched = [...leaky.calls("conversations.history"), ...leaky.calls("conversations.replies")];
+    expect(["C0FRONT", "C0GENERAL", "C0PARTNER"]).toEqual(
+      expect.arrayContaining(fetched.map(({ channel }) => channel)),
+    );
+  });
+
+  test.each([
+    ["a deactivated requester", { requester: "U0GONE", origin: "direct" }],
+    ["a further destination that may have nothing", { destinations: ["external"] }],
+    ["a linked scope that holds nothing", { scope: "linked", origin: "direct" }],
+  ])("refuses %s, and neither searches nor fetches", async (_name, run) => {
+    const { result, methods, audit } = await wide(true, run);
+    expect(["refused", "out_of_scope"]).toContain(result.error);
+    expect(methods().filter((method) => /history|replies|search/.test(method))).toEqual([]);
+    expect(audit()).toHaveLength(1);
+  });
+
+  test.each([
+    ["a shared origin", { origin: "C0PARTNER" }, "C0PARTNER"],
+    ["a linked run", { scope: "linked", origin: "C0GENERAL" }, "C0GENERAL"],
+  ])("reads only the origin of %s", async (_name, run, origin) => {
+    const { result, calls } = await wide(true, run);
+    expect([result.error, /canary|leaked/.test(result.text)]).toEqual([undefined, false]);
+    expect(new Set(calls("conversations.history").map(({ channel }) => channel))).toEqual(new Set([origin]));
+  });
 });

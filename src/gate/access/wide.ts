@@ -50,11 +50,16 @@ function linkedThread(source: AuthorizedSource, only: string): Scannable {
  * Those of `ids` that the policy allows. The requester did not ask for the others, so they are neither named nor
  * audited. If any could not be checked, all fail: the rest would otherwise pass for the whole.
  */
-export async function allowedAmong({ judge, ledger }: Call, ids: string[]): Promise<Outcome<Permission[]>> {
+export async function allowedAmong({ context, judge, ledger }: Call, ids: string[]): Promise<Outcome<Permission[]>> {
   const judgements = await Promise.all(ids.map((id) => judge.decide(id)));
   const unchecked = judgements.find((each) => !each.allow && each.retryAfterSeconds !== undefined);
   if (unchecked && !unchecked.allow) return ledger.refuse(undefined, unchecked);
-  return ok(judgements.filter((each) => each.allow));
+  const allowed = judgements.filter((each) => each.allow);
+  // One list spares a failed fetch, and its row in the audit trail, for each channel that the bot is not in.
+  const needsBot = ({ live, source }: Permission): boolean => isPublic(live) && source.reader === "bot";
+  const joined = allowed.some(needsBot) ? await context.workspace.botsChannels() : ok(new Set());
+  if (!joined.ok) return ledger.refuse(undefined, afterFailedLookup(joined.error));
+  return ok(allowed.filter((each) => !needsBot(each) || joined.value.has(each.source.id)));
 }
 
 /** Each conversation that a read without channels could cover, with its threads where the scope covers only those. */

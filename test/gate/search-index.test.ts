@@ -1,0 +1,136 @@
+import { describe, expect, test } from "vitest";
+import { SAMPLE } from "../../src/sandbox/index.js";
+import { cursorIn, fenced } from "../support/server.js";
+import { headerOf, notesOf, pagesOf, range } from "./reads.support.js";
+import { at, hitsIn, office } from "./wide.support.js";
+
+const BY_INDEX =
+  "Searched the public channels that I can read through Slack's index, which can lag by minutes, up to its first 100 hits.";
+const SECRET = ["xoxb", "1234567890123", "1234567890123", "abcdefghijklmnopqrstuvwx"].join("-");
+
+test("one call finds replies in a channel that the requester has not joined, with one fetch for a thread", async () => {
+  const { channel, post, indexed, calls, methods, marked, sandbox } = await office();
+  channel("C0FAR", { members: ["U0BOT"] });
+  post("C0FAR", 0, "parent");
+  for (const n of [1, 2]) post("C0FAR", n, `hit ${n}`, { thread_ts: at(0) });
+  post("C0FAR", 3, "hit top");
+  const rewrite = (body) => JSON.stringify(body).replaceAll('"content":"', '"content":"stale ');
+  sandbox.inject({ method: "assistant.search.context", rewrite });
+  const run = await indexed();
+  const { text } = await run.read("slack_search", { query: "hit" });
+  expect([hitsIn(text), notesOf(text)]).toEqual([
+    ["top", "1", "2"],
+    [`${BY_INDEX} Not searched: private channels (include_private).`],
+  ]);
+  expect(text).not.toContain("stale");
+  expect([calls("conversations.replies").length, calls("conversations.history").length]).toEqual([1, 1]);
+  expect(methods().filter((method) => method === "assistant.search.context")).toHaveLength(1);
+  expect(await marked()).toEqual(["C0FAR", "directory"]);
+  const link = /https:[^\]]+thread_ts[^\]]+/.exec(text)[0];
+  expect(await run.publish("C0GENERAL", link)).toMatchObject({ allowed: true, unknown_links: [] });
+});
+
+test("all of 33 mentions come in three calls, each once", async () => {
+  const { channel, post, indexed, calls } = await office();
+  channel("C0LAB");
+  for (const n of range(33)) post("C0LAB", n, `hit ${n} <@U0DANA>`, n % 3 ? { thread_ts: at(n - (n % 3)) } : {});
+  post("C0LAB", -1, "hit early <@U0DANA>");
+  const pages = await pagesOf((await indexed()).read, "slack_search", { mentions: "me", oldest: at(0) });
+  expect([pages.length, hitsIn(...pages).sort((a, b) => a - b)]).toEqual([3, range(33).map(String)]);
+  expect(calls("assistant.search.context")).toHaveLength(3);
+});
+
+test("ranked hits go on from the last one shown", async () => {
+  const { channel, post, indexed, data } = await office();
+  channel("C0LAB");
+  for (const n of range(30)) post("C0LAB", n, `hit ${n}`);
+  const { read } = await indexed();
+  const pages = await pagesOf(read, "slack_search", { query: "hit" });
+  expect([pages.length, hitsIn(...pages)]).toEqual([3, range(30).map(String).reverse()]);
+  data.deleteMessage("C0LAB", at(20));
+  expect((await read("slack_search", { query: "hit", cursor: cursorIn(pages[0]) })).text).toMatch(/^cursor: .* again/);
+});
+
+test("the query reaches Slack as text, with named channels as filters, and private ones are scanned", async () => {
+  const { channel, post, indexed, calls } = await office();
+  channel("C0LAB");
+  post("C0LAB", 0, "hit curly don’t");
+  post("C0SECRET", 1, "hit private don't");
+  const args = { query: `don't OR "in:<#C0HR>"`, author: "me", channels: ["#lab", "C0SECRET"] };
+  const { text } = await (await indexed()).read("slack_search", args);
+  expect(hitsIn(text)).toEqual(["curly", "private"]);
+  expect(notesOf(text)[0]).toMatch(/^Searched #lab through Slack's index.* Scanned 3 messages in #secret/);
+  expect(calls("assistant.search.context")).toMatchObject([
+    { query: `"don't" OR "don’t" OR "in:<#C0HR>" in:<#C0LAB> from:<@U0DANA>`, channel_types: "public_channel" },
+  ]);
+});
+
+test("with include_private, the index and the scan are paged together to their ends", async () => {
+  const { channel, post, indexed } = await office();
+  channel("C0LAB");
+  for (const n of range(9)) post(n % 3 ? "C0LAB" : "C0SECRET", n, `hit ${n}`);
+  const { read } = await indexed();
+  for (const limit of [1, 4]) {
+    const pages = await pagesOf(read, "slack_search", { query: "hit", include_private: true, limit });
+    expect(hitsIn(...pages).sort()).toEqual(range(9).map(String));
+  }
+});
+
+describe("when the index", () => {
+  test.each([
+    { error: "invalid_action_token" },
+    { error: "feature_not_enabled" },
+    { retryAfterSeconds: 30 },
+    { status: 500 },
+  ])("answers %j, search scans and says so", async (fault) => {
+    const { indexed, sandbox } = await office();
+    sandbox.inject({ method: "assistant.search.context", ...fault });
+    const { text } = await (await indexed()).read("slack_search", { query: "hotfix" });
+    expect(text).toContain(SAMPLE.reply.text);
+    expect(notesOf(text)[0]).toMatch(/^Slack's index did not answer\. Scanned \d+ messages/);
+  });
+
+  test("lacks its scope, or the requester is a guest, it is not asked", async () => {
+    const { indexed, data, sandbox, methods } = await office();
+    const guest = await indexed({ requester: "U0LEE", origin: "D0LEE" });
+    expect(notesOf((await guest.read("slack_search", { query: "hotfix" })).text)[0]).toContain("without Slack's index");
+    expect(methods()).not.toContain("assistant.search.context");
+    data.removeScope(sandbox.botToken, "search:read.public");
+    expect((await (await indexed()).read("slack_search", { query: "hotfix" })).text).toContain(SAMPLE.reply.text);
+  });
+});
+
+test("the read account searches for its own user alone", async () => {
+  const { open, sandbox } = await office({ withAccount: true });
+  const asked = async (requester) => {
+    sandbox.calls.length = 0;
+    await (await open({ requester, origin: "direct", scope: "workspace" })).read("slack_search", { query: "icons" });
+    return sandbox.calls.filter(({ method }) => method === "assistant.search.context").map(({ identity }) => identity);
+  };
+  expect([await asked("U0READER"), await asked("U0DANA")]).toEqual([["U0READER"], []]);
+});
+
+test("the index is no oracle for a masked secret, not even through a cursor", async () => {
+  const { channel, post, indexed } = await office();
+  channel("C0LAB");
+  post("C0LAB", 0, "hit plain");
+  post("C0LAB", 1, `hit token ${SECRET}`);
+  const { read } = await indexed();
+  const outcome = async (query, limit = 1) =>
+    (await read("slack_search", { query, limit })).text.replace(/quote \w+/g, "");
+  const [right, wrong] = [SECRET.slice(0, 12), "xoxb-9999999"];
+  expect(await outcome(right)).toBe(await outcome(wrong));
+  expect(await outcome(`plain OR ${right}`)).toBe(await outcome(`plain OR ${wrong}`));
+  expect(await outcome(`token OR ${right}`)).toBe(await outcome(`token OR ${wrong}`));
+  expect(fenced((await read("slack_search", { query: "token" })).text).at(-1)).toContain("hit token [masked: ");
+});
+
+test("a fetch that Slack refuses for now leaves a cursor that goes on", async () => {
+  const { channel, post, indexed, sandbox } = await office();
+  channel("C0LAB");
+  for (const n of range(3)) post("C0LAB", n, `hit ${n}`);
+  sandbox.inject({ method: "conversations.history", params: { oldest: at(1) }, status: 500, times: 1 });
+  const pages = await pagesOf((await indexed()).read, "slack_search", { query: "hit" });
+  expect([pages.map((text) => hitsIn(text)), headerOf(pages[0])]).toEqual([[["2"], ["1", "0"]], "Search · 1 match"]);
+  expect(notesOf(pages[0])[0]).toMatch(/wait 5 s\.$/);
+});
