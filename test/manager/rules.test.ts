@@ -5,6 +5,7 @@ import { sha256 } from "../../src/domain/hash.js";
 import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { call, entry, open, run } from "../store/samples.js";
 import { readgate } from "../support/command.js";
+import { inProcess } from "../support/server.js";
 import { sqlite, stores } from "../support/stores.js";
 import { directGate, jsonLines, onStore, rulesFile } from "./support.js";
 
@@ -52,6 +53,20 @@ test("rules go to the token's workspace; without a token, to one that is named",
     stderr: expect.stringContaining("#secrte matches no channel"),
   });
   expect((await onStore(env, "rules", "apply", file, "--workspace", "T22")).stderr).toContain("no runs of T22");
+});
+
+test("a running server obeys applied rules, also for what a task has read, and a real read's counts are listed", async () => {
+  const { env, data, open: openRun } = await inProcess();
+  data.addMessage("C0FRONT", { user: "U0SAM", text: `Use ghp_${"a1B2".repeat(9)}` });
+  const task = await openRun({ scope: "workspace" });
+  await task.read("slack_history", { channel: "C0FRONT" });
+  expect(await task.publish("D0DANA", "See https://elsewhere.example.com/x")).toMatchObject({ allowed: true });
+  const [summary] = jsonLines(await onStore(env, "audit", "--summary", "--json"));
+  expect(summary).toMatchObject({ unknown_links: 1, masked_secrets: 1 });
+
+  await onStore(env, "rules", "apply", await rulesFile({ deny: ["#Frontend"] }));
+  expect((await task.read("slack_history", { channel: "C0FRONT" })).error).toBe("refused");
+  expect(await task.publish("D0DANA")).toMatchObject({ allowed: false });
 });
 
 test("stored rules that cannot be read are reported, and can be replaced", async () => {
