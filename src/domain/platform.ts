@@ -204,7 +204,7 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
 
   /** The live facts that decide access, by the fewest calls. A fault that leaves any of them unknown fails them all. */
   lookUpAccess(query: AccessQuery): Promise<Fetched<AccessFacts>>;
-  /** `not_found` for a user that the workspace does not know. */
+  /** `not_found` for a user that the workspace does not know. Live, except that an optional call may use the roster. */
   person(id: string): Promise<Fetched<Person>>;
   members(source: Conversation, cursor?: string): Promise<Fetched<Page<string>>>;
   /** Live, and never a part of the list. A conversation too large to list is a `final` fault. */

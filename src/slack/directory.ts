@@ -6,7 +6,6 @@ import { mergeViews, SlackConversation, toConversation, toListed } from "./conve
 import { MALFORMED } from "./faults.js";
 import { Listing } from "./listing.js";
 import { FULL_PAGE, NextCursor, TOO_MANY_PAGES, worstFault } from "./paging.js";
-import { lookUpPerson } from "./people.js";
 import { loginsOf, type Session } from "./session.js";
 import { isRejection } from "./token.js";
 
@@ -52,17 +51,12 @@ async function listChannelsOf(session: Session, user: string): Promise<Fetched<D
   return fault ? fail(fault) : ok({ value: [...byId.values()], askedAtMs });
 }
 
-type Directory = Pick<
-  Workspace,
-  "person" | "appName" | "groupNames" | "publicChannels" | "channelsOf" | "botsChannels" | "emoji"
->;
+type Directory = Pick<Workspace, "appName" | "groupNames" | "publicChannels" | "channelsOf" | "botsChannels" | "emoji">;
 
-/** People, apps, user groups, channel lists and emoji, each asked for when needed. */
+/** Apps, user groups, channel lists and emoji, each asked for when needed. */
 export function openDirectory(session: Session): Directory {
   const { api } = session.bot;
   return {
-    person: (id) => lookUpPerson(api, session.site, id),
-
     async appName(id) {
       const answer = await api.call("bots.info", { bot: id }, BotAnswer);
       return answer.ok ? ok(answer.value.bot.name) : answer;

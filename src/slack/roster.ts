@@ -46,6 +46,8 @@ class Loads<T> {
 /** The workspace's people and user groups. They may be five minutes old, so they must never widen access. */
 export class Roster {
   #progress: Progress | undefined;
+  /** Known to have more than one page. */
+  #isLarge = false;
   readonly #rosterLoads = new Loads<ReadonlyMap<string, Person>>();
   readonly #groupLoads = new Loads<ReadonlySet<string>>();
   readonly #groups = new LRUCache<string, Dated<ReadonlySet<string>>>({
@@ -59,7 +61,13 @@ export class Roster {
   ) {}
 
   people({ api, waitUntilMs }: Asker): Promise<Fetched<ReadonlyMap<string, Person>>> {
-    return this.#rosterLoads.run("people", waitUntilMs, () => this.#readPeople(api));
+    return this.#rosterLoads.run("people", waitUntilMs, () => this.#readPeople(api, MAX_ROSTER_PAGES));
+  }
+
+  /** One person, if the roster has them at the cost of one page at most. It is for names, which do not wait. */
+  async personAtHand({ api, waitUntilMs }: Asker, id: string): Promise<Person | undefined> {
+    if (!this.#isLarge) await this.#rosterLoads.run("first page", waitUntilMs, () => this.#readPeople(api, 1));
+    return this.#progress && this.#isFresh(this.#progress) ? this.#progress.people.get(id) : undefined;
   }
 
   async groupMembers({ api, waitUntilMs }: Asker, group: string): Promise<Fetched<ReadonlySet<string>>> {
@@ -79,15 +87,14 @@ export class Roster {
   }
 
   /** A fault keeps the pages read so far, and the next caller goes on from there. */
-  async #readPeople(api: Api): Promise<Fetched<ReadonlyMap<string, Person>>> {
+  async #readPeople(api: Api, maxPages: number): Promise<Fetched<ReadonlyMap<string, Person>>> {
     if (!this.#progress || !this.#isFresh(this.#progress)) {
       this.#progress = { askedAtMs: this.now(), people: new Map(), pages: 0 };
     }
     const progress = this.#progress;
     while (progress.pages === 0 || progress.cursor) {
       const { pages, cursor } = progress;
-      if (pages >= MAX_ROSTER_PAGES)
-        return fail({ kind: "final", reason: "The workspace has too many people to list." });
+      if (pages >= maxPages) return fail({ kind: "final", reason: "The workspace has too many people to list." });
       const page = await api.call("users.list", { limit: FULL_PAGE, cursor }, UsersAnswer);
       if (progress.pages !== pages) continue;
       if (!page.ok && cursor && page.error.kind === "not_found") {
@@ -102,6 +109,7 @@ export class Roster {
       }
       progress.pages++;
       progress.cursor = page.value.response_metadata;
+      this.#isLarge = pages > 0 || progress.cursor !== undefined;
     }
     return ok(progress.people);
   }

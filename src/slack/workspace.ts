@@ -17,6 +17,7 @@ import { fetchHistory } from "./history.js";
 import { findLinks, permalink } from "./links.js";
 import { askAllMembers, askMembers } from "./members.js";
 import { fetchAgain, fetchMessage, RawMessage, type Reader, toMessages } from "./messages.js";
+import { lookUpPerson } from "./people.js";
 import { Roster } from "./roster.js";
 import { openSearchIndex } from "./search-index.js";
 import { asReader, type Session } from "./session.js";
@@ -28,6 +29,9 @@ export interface WorkspaceOptions extends FactsOptions {
   /** Whether an image file's bytes are returned. */
   images: boolean;
 }
+
+/** Every check needs `users.info`. Past this share of it, names come from the roster, which has its own allowance. */
+const NAMES_FROM_ROSTER_SHARE = 0.25;
 
 const PinsAnswer = z.object({ items: z.array(z.object({ message: RawMessage.optional() })) });
 const BookmarksAnswer = z.object({
@@ -119,6 +123,12 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
     allMembers: (source) => readMembers(source, ({ api }) => askAllMembers(api, source.id)),
     groupMembers: (group) => roster.groupMembers(asker, group),
     roster: () => roster.people(asker),
+    async person(id) {
+      const { used, perMinute } = shared.client.pressure("users.info", urgency);
+      const isSpared = urgency.optional && used >= perMinute * NAMES_FROM_ROSTER_SHARE;
+      const listed = isSpared ? await roster.personAtHand(asker, id) : undefined;
+      return listed ? ok(listed) : lookUpPerson(bot.api, site, id);
+    },
     ...openDirectory(session),
     searchIndex: (requester, actionToken) => openSearchIndex(session, requester, actionToken),
 

@@ -216,7 +216,7 @@ describe("a lookup", () => {
     ["first", 1_600, 2_900],
   ])("that is slow is sent again, and the %s answer wins when it comes sooner", async (winner, firstMs, secondMs) => {
     const { call, sent } = open();
-    const answer = call("a", {}, after(firstMs, ok("first")), after(1_000 + secondMs, ok("second")));
+    const answer = call("a", {}, after(firstMs, ok("first")), after(1_500 + secondMs, ok("second")));
     await pass(5_000);
     expect([await answer, sent.length]).toEqual([ok(winner), 2]);
   });

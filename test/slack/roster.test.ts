@@ -46,6 +46,20 @@ describe("the roster", () => {
     expect([(await first).ok, (await second).ok]).toEqual([false, true]);
   });
 
+  test.each([
+    ["one page gives all", undefined, ["users.list"]],
+    ["a larger one is read no further", 1, ["users.info", "users.info", "users.list"]],
+  ])("spares users.info the names when it is busy: %s", async (_name, maxPageSize, calls) => {
+    const { slack, spend, made, data } = await withAccess({ maxPageSize });
+    await spend(25, () => slack.person("U0DANA"));
+    made();
+    const forNames = slack.withUrgency({ priority: "read", requester: "U0DANA", waitUntilMs: 0, optional: true });
+    const people = await Promise.all(["U0SAM", "U0LEE"].map((id) => forNames.person(id)));
+    expect([people.map((person) => value(person).name), made()]).toEqual([["Sam", "Lee"], calls]);
+    data.deactivate("U0SAM");
+    expect(value(await slack.person("U0SAM")).standing).toBe("none");
+  });
+
   test("is never given in part", async () => {
     const { slack, data } = await withAccess({ maxPageSize: 1 });
     for (let n = 0; n < 60; n++) data.addUser({ id: `U${n}` });

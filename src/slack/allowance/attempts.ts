@@ -6,7 +6,7 @@ import type { Queue, Reply, Ticket } from "./queue.js";
 const MAX_ATTEMPTS = 3;
 const RETRY_DELAY_MS = 100;
 /** Leaves the second attempt time to answer while the call's other facts are still fresh. */
-const SLOW_AFTER_MS = 1_000;
+const SLOW_AFTER_MS = 1_500;
 
 const ABANDONED: Fault = { kind: "unavailable", cause: "timeout" };
 
