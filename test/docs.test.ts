@@ -7,7 +7,9 @@ const PAGES = [
   "README.md",
   "SECURITY.md",
   "examples/slack-bot/README.md",
-  ...readdirSync("docs").filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`),
+  ...readdirSync("docs")
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
 ];
 
 const anchorsOf = (page: string) =>
