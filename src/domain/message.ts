@@ -39,6 +39,8 @@ export interface Message {
   thread?: string;
   author: Author;
   body: Span[];
+  /** Present when `body` holds some of a file's contents: an email, or a clip's transcript. */
+  bodyWithoutFiles?: Span[];
   previews?: Preview[];
   /** The message's own files. Those inside a forward are only named in `body`. */
   files: FileRef[];

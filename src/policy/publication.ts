@@ -16,7 +16,7 @@ export function adviceFor(refused: Refusal, privately: Refusal | undefined): Adv
 /**
  * The decision on a publication that no live fact could change, if it is one: the task has seen nothing, or only the
  * origin that the answer goes to. An origin whose traits are on record may have opened up since, unless it is a DM,
- * and any origin may have a name that the manager denies.
+ * and any origin may have a name that the manager denies. A DM that has been looked up may have given a file.
  */
 export function decideWithoutFacts(
   { origin }: Run,
@@ -25,7 +25,8 @@ export function decideWithoutFacts(
   rules: ManagerRules,
 ): Decision | undefined {
   if (markers.length === 0) return decisionOf("no-sources");
-  const unchanging = ({ source, traits }: Marker): boolean => source === origin && (!traits || traits.kind === "dm");
+  const unchanging = ({ source, traits }: Marker): boolean =>
+    source === origin && (!traits || (traits.kind === "dm" && rules.files));
   return destination === origin && rules.deny.length === 0 && markers.every(unchanging)
     ? decisionOf("origin-only")
     : undefined;
@@ -48,11 +49,13 @@ export interface SavedSource {
 export function viewsNeedingProof({ views, live, requester, allowedBy }: SavedSource): View[] {
   const opened = views.filter((view) => hasOpenedUp(view, live));
   const toRequester = (rule: AllowRule): boolean => rule === "direct" || rule === "own-dm";
-  if (allowedBy.every(toRequester) && opened.some((view) => view.requester === requester.id)) return [];
+  // Having seen it at a later, more open stage gives no right to what it held before.
+  const couldSee = (view: View): boolean =>
+    opened.some((own) => own.requester === requester.id && !hasOpenedUp(view, { kind: live.kind, ...own }));
   // Every member could read a public channel before it was shared.
   const amongMembers =
     requester.standing === "member" && allowedBy.every((rule) => toRequester(rule) || rule === "public-source");
-  return opened.filter((view) => view.private || !amongMembers);
+  return opened.filter((view) => !(allowedBy.every(toRequester) && couldSee(view)) && (view.private || !amongMembers));
 }
 
 /** `stands`: every message and file that was read under those views is there, unchanged. */

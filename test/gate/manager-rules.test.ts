@@ -116,6 +116,35 @@ test("turning files off stops a task that has read one", async () => {
   ]);
 });
 
+test("turning files off stops a task that has read one in its own DM", async () => {
+  const { open, apply, data } = await ruled();
+  data.addFile({ id: "F0OWN", name: "own.txt", content: "Mine" });
+  const ts = data.addMessage("D0DANA", { user: "U0DANA", text: "", files: ["F0OWN"] });
+  const run = await open();
+  expect((await run.read("slack_file", { channel: "D0DANA", ts, file: "F0OWN" })).text).toContain("Mine");
+  await apply({ files: false });
+  expect(await run.publish("D0DANA")).toEqual({ allowed: false, advice: "new_task" });
+});
+
+const EMAIL = { id: "F1", title: "Offer", filetype: "email", plain_text: "walrus" };
+const CLIP = { id: "F1", title: "Offer", transcription: { preview: { content: "walrus" } } };
+
+test.each([
+  ["an email", { files: [EMAIL] }],
+  ["a clip's transcript", { files: [CLIP] }],
+  ["a forwarded email", { attachments: [{ is_share: true, text: "See this", files: [EMAIL] }] }],
+])("with files off, %s is neither shown nor matched in its message", async (_name, fields) => {
+  const { open, apply, sandbox } = await ruled();
+  const rewrite = (body) => ({ ...body, messages: body.messages.map((message) => ({ ...message, ...fields })) });
+  for (const method of ["conversations.history", "conversations.replies"]) sandbox.inject({ method, rewrite });
+  const run = await open();
+  expect((await run.resolve(thread.link)).text).toContain("walrus");
+  await apply({ files: false });
+  const { text } = await run.resolve(thread.link);
+  expect([text.includes("Offer"), text.includes("walrus")]).toEqual([true, false]);
+  expect((await run.read("slack_search", { query: "walrus", channels: ["C0FRONT"] })).text).toContain("no matches");
+});
+
 test("count_guests lets a destination with a guest have only what the guest is in", async () => {
   const { ruleFor, data, open } = await ruled({ count_guests: true });
   const withGuest = { origin: "C0FRONT" };

@@ -51,6 +51,15 @@ test("reading the channel again after it has opened up does not launder what was
   expect((await dana.publish("C0SECRET")).allowed).toBe(false);
 });
 
+test("someone who came after a channel first opened up gains nothing when it opens further", async () => {
+  const { open, data } = await opened(secret, publicise);
+  data.deleteMessage("C0SECRET", secretReply.ts);
+  const sam = await open({ task: "t", requester: "U0SAM", origin: "C0SECRET" });
+  expect((await sam.sources()).allowed).toBe(false);
+  share(data, "C0SECRET");
+  expect(await sam.publish("direct")).toEqual(START_AFRESH);
+});
+
 test("what members could all read still goes to members", async () => {
   const { follow, data } = await opened(thread, share);
   data.deleteMessage("C0FRONT", SAMPLE.reply.ts);

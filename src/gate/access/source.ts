@@ -14,6 +14,7 @@ import type {
 } from "../../domain/platform.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { Zone } from "../../domain/zone.js";
+import { decideFiles } from "../../policy/switches.js";
 import { foreignSource } from "../context.js";
 import { zoneOf } from "./names.js";
 import { type FetchOutcome, LISTING, type SourceRead } from "./reads.js";
@@ -95,7 +96,7 @@ export class AuthorizedSource {
   /** Its topic and purpose. */
   async description(): Promise<FetchOutcome<Described>> {
     const description = await this.#workspace.fetchDescription(this.conversation);
-    if (description.ok) this.#read.fetches.push({ ...LISTING, permalink: this.permalink() });
+    if (description.ok) this.#noteListing();
     return this.#read.outcomeOf(description, "channel");
   }
 
@@ -107,11 +108,13 @@ export class AuthorizedSource {
 
   async bookmarks(): Promise<FetchOutcome<Bookmark[]>> {
     const bookmarks = await this.#workspace.fetchBookmarks(this.conversation);
+    if (bookmarks.ok) this.#noteListing();
     return this.#read.outcomeOf(bookmarks, "page of bookmarks. Start again without a cursor");
   }
 
   async members(cursor?: string): Promise<FetchOutcome<Page<string>>> {
     const page = await this.#workspace.members(this.conversation, cursor);
+    if (page.ok) this.#noteListing();
     return this.#read.outcomeOf(page, "page of members. Start again without a cursor");
   }
 
@@ -130,7 +133,17 @@ export class AuthorizedSource {
     this.#read.withdrawn = true;
   }
 
+  /** For a fetch that holds no messages. One receipt stands for all of those. */
+  #noteListing(): void {
+    const { fetches } = this.#read;
+    if (!fetches.some(({ kind }) => kind === "listing")) fetches.push({ ...LISTING, permalink: this.permalink() });
+  }
+
+  /** Every message passes here before a tool has it, so this is also where the manager's `files` binds its text. */
   #note(receipt: Omit<SourceRead["fetches"][number], "items">, messages: Message[]): void {
+    if (decideFiles(this.#read.call.rules)) {
+      for (const message of messages) message.body = message.bodyWithoutFiles ?? message.body;
+    }
     this.#read.fetches.push({ ...receipt, items: {}, messages });
   }
 }

@@ -1,7 +1,7 @@
 import type { FileRef, Span } from "../../domain/message.js";
 import { unescaped } from "./mrkdwn.js";
 import { count, list, type Raw, record, string } from "./raw.js";
-import { join, lines, prefixed } from "./spans.js";
+import { join, lines, MAX_DEPTH, prefixed } from "./spans.js";
 
 const GONE: ReadonlyMap<unknown, string> = new Map([
   ["tombstone", "[file deleted]"],
@@ -45,6 +45,21 @@ export function showForeignFile(file: Raw): Span[] {
   return lines([[GONE.get(file.mode) ?? (name && `[file: ${name}]`)], email(file), transcript(file)]);
 }
 
+const isEmail = (file: Raw): boolean => file.filetype === "email" || file.mode === "email";
+
+/** A message or attachment with its files, forwarded ones too, cut to their names. Nothing, when none says more. */
+export function withoutFileContents(holder: Raw, depth = 0): Raw | undefined {
+  const files = filesOf(holder);
+  const attachments = depth < MAX_DEPTH ? list(holder.attachments) : [];
+  const changed = attachments.map((one) => withoutFileContents(record(one), depth + 1));
+  if (!changed.some(Boolean) && !files.some((file) => isEmail(file) || file.transcription)) return undefined;
+  return {
+    ...holder,
+    files: files.map((file) => ({ id: file.id, name: nameOf(file), ...(GONE.has(file.mode) && { mode: file.mode }) })),
+    attachments: attachments.map((one, at) => changed[at] ?? one),
+  };
+}
+
 /** A message holds the start of what Slack heard in a clip. */
 function transcript(file: Raw): Span[] {
   const { status, preview } = record(file.transcription);
@@ -55,7 +70,7 @@ function transcript(file: Raw): Span[] {
 }
 
 function email(file: Raw): Span[] {
-  if (file.filetype !== "email" && file.mode !== "email") return [];
+  if (!isEmail(file)) return [];
   const header = (name: string, value: string): Span[] => (value ? [`${name} ${value}`] : []);
   const subject = string(file.subject);
   const headers = [

@@ -5,7 +5,7 @@ import { withAttachments } from "./attachments.js";
 import { showHuddle } from "./calls.js";
 import { digestOf } from "./digest.js";
 import { OTHER_TEXT, showBlocks, showElement } from "./elements.js";
-import { fileRefs, filesOf, showOwnFile } from "./files.js";
+import { fileRefs, filesOf, showOwnFile, withoutFileContents } from "./files.js";
 import { count, isRaw, list, type Raw, record, string } from "./raw.js";
 import { flatten, isBlank, lines } from "./spans.js";
 
@@ -27,12 +27,14 @@ export function parseMessage(raw: unknown, teamId: string): Message | undefined 
   const latestReply = tsOf(raw.latest_reply);
   const files = fileRefs(filesOf(raw));
   const { body, previews } = contentOf(raw);
+  const withoutFiles = withoutFileContents(raw);
   return {
     id,
     sentAtMs: tsToMs(id),
     ...(thread && thread !== id && { thread }),
     author: authorOf(raw, teamId),
     body: body.length + previews.length + files.length > 0 ? body : lastResort(raw),
+    ...(withoutFiles && { bodyWithoutFiles: contentOf(withoutFiles).body }),
     ...(previews.length > 0 && { previews }),
     files,
     ...(replies > 0 && {
