@@ -40,6 +40,9 @@ export interface Conversation extends Traits {
 /** The source id of people, emoji and public channels' names. */
 export const DIRECTORY = "directory";
 
+/** An id that Slack gives no conversation. Looking it up takes as long as looking up one that is hidden. */
+export const NO_CONVERSATION = "C00000000";
+
 /** The destinations that are not conversations. */
 export const OFF_SLACK = ["direct", "internal", "external"] as const;
 export type OffSlack = (typeof OFF_SLACK)[number];

@@ -15,7 +15,8 @@ export const isInDirectory = (channel: Conversation, rules: ManagerRules): boole
   isPublic(channel) && !isRestricted(channel, rules);
 
 /** A limited requester may not read the directory, but their own entry and their own channels tell them nothing new. */
-export const mayListOwnChannels = (standing: Standing): boolean => standing === "limited";
+export const mayReadOwnEntries = (standing: Standing): boolean => standing === "limited";
 
-export const decideOwnProfile = (standing: Standing): Decision =>
-  decisionOf(standing === "none" ? "requester-inactive" : "own-profile");
+/** For a limited requester. A member's own profile is the directory's, like anyone's. */
+export const decideOwnProfile = (destinations: string[]): Decision =>
+  decisionOf(destinations.includes("external") ? "external-destination" : "own-profile");

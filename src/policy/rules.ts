@@ -144,7 +144,7 @@ export const RULES = {
     "The task saw the source before it was made public or shared, and what it saw cannot be shown to stand there still.",
     "Have the host start a new task, which reads the source as it is now.",
   ),
-  "own-profile": allows("The requester looks themselves up."),
+  "own-profile": allows("A requester who may not read the directory looks themselves up."),
   "origin-only": allows("The task has seen only its origin, and the answer stays there. Slack was asked nothing."),
   "no-sources": allows("The task has seen nothing from Slack, so it may publish anywhere."),
 
@@ -202,6 +202,10 @@ export const firstMatch = <Facts, Id extends RuleId>(table: Table<Facts, Id>, fa
 
 export const refusal = (rule: RefuseRule, retryAfterSeconds?: number): Refusal =>
   retryAfterSeconds === undefined ? { allow: false, rule } : { allow: false, rule, retryAfterSeconds };
+
+/** Whether the decision could not be made, which is not the same as a no. */
+export const isLater = (decision: Decision): decision is Refusal & { retryAfterSeconds: number } =>
+  !decision.allow && decision.retryAfterSeconds !== undefined;
 
 const isAllowRule = (rule: RuleId): rule is AllowRule => RULES[rule].effect === "allowed";
 

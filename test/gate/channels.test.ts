@@ -168,3 +168,11 @@ describe("under the linked scope", () => {
     expect(await read(TOOL)).toMatchObject(failure);
   });
 });
+
+test("a linked channel that closes during a slow lookup is not listed", async () => {
+  const pass = stopClock();
+  const { read, sandbox, data } = await reading({ scope: "linked", origin: "direct", channels: ["C0FRONT"] });
+  const close = () => [pass(4_000), data.makePrivate("C0FRONT"), data.leave("C0FRONT", "U0DANA")];
+  sandbox.inject({ method: "conversations.info", times: 1, after: close });
+  expect((await read("slack_channels")).text).toContain("Channels · 0 channels");
+});

@@ -105,3 +105,17 @@ test.each([
   expect(calls("users.list")).toEqual([]);
   expect(calls("users.info")).toEqual([{ user: run.requester }, { user: run.requester }]);
 });
+
+test("a member's own profile is the directory's, and nobody's goes to an external destination", async () => {
+  const { read, marked, open } = await reading({ origin: "direct" });
+  expect(fenced((await read("slack_user", { user: "me" })).text)[0]).toBe("Dana · U0DANA");
+  expect(await marked()).toEqual(["directory"]);
+  for (const run of [
+    { origin: "C0PARTNER" },
+    { origin: "external" },
+    { requester: "U0LEE", origin: "external" },
+    { requester: "U0LEE", origin: "direct", destinations: ["external"] },
+  ]) {
+    expect((await (await open(run)).read("slack_user", { user: "me" })).error).toBe("refused");
+  }
+});

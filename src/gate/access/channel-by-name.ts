@@ -1,14 +1,13 @@
-import { type Conversation, DIRECTORY } from "../../domain/facts.js";
+import { type Conversation, DIRECTORY, NO_CONVERSATION } from "../../domain/facts.js";
 import type { Outcome } from "../../domain/failure.js";
 import { fail, ok } from "../../domain/result.js";
 import { afterFailedLookup } from "../../policy/faults.js";
-import { type Refusal, refusal } from "../../policy/rules.js";
+import { isLater, type Refusal, refusal } from "../../policy/rules.js";
 import { OUT_OF_SCOPE } from "../../policy/scope.js";
 import { isNamed, nameHash } from "../facts/channel-index.js";
 import type { Call } from "../runs/call.js";
-import { conversationsInScope } from "./scope.js";
+import { conversationsInScope, MAX_LINKED_LOOKUPS } from "./scope.js";
 
-const MAX_CANDIDATES = 200;
 const MAX_SCAN_PAGES = 20;
 const MAX_SCAN_MS = 10_000;
 
@@ -16,9 +15,6 @@ const MAX_SCAN_MS = 10_000;
 const SCAN_FRESH_MS = 300_000;
 const SCAN = "channel-scan";
 const SCAN_ENDED = "end";
-
-/** Looked up for a name that is not in the index. A rate limit would otherwise show which private names are. */
-const NO_CHANNEL = "C00000000";
 
 const UNKNOWN = refusal("unknown-name");
 const MORE_TO_SCAN = refusal("unknown-name", 1);
@@ -41,13 +37,13 @@ class NameSearch {
   async try(candidatesFor: (name: string) => string[] | Promise<string[]>): Promise<void> {
     const { call, found } = this;
     const tries = this.missing.map(async (name) => {
-      const ids = (await candidatesFor(name)).slice(0, MAX_CANDIDATES);
+      const ids = (await candidatesFor(name)).slice(0, MAX_LINKED_LOOKUPS);
       const judgements = await Promise.all(ids.map((id) => call.judge.decide(id)));
       const sources = judgements.flatMap((judgement) => (judgement.allow ? judgement.source : []));
       const [id] = idsNamed(sources, name);
-      const limited = judgements.filter((judgement) => !judgement.allow).find((each) => each.retryAfterSeconds);
+      const unchecked = judgements.find(isLater);
       if (id) found.set(name, ok(id));
-      else if (limited) found.set(name, call.ledger.refuse(undefined, limited));
+      else if (unchecked) found.set(name, call.ledger.refuse(undefined, unchecked));
     });
     await Promise.all(tries);
   }
@@ -84,7 +80,8 @@ async function inScope(call: Call, search: NameSearch): Promise<Refusal> {
 async function inIndex(call: Call, search: NameSearch): Promise<undefined> {
   await search.try(async (name) => {
     const ids = await call.context.channelIndex.idsOnceNamed(name);
-    return ids.length > 0 ? ids : [NO_CHANNEL];
+    // A name that is not in the index costs a lookup too. A rate limit would otherwise show which private names are.
+    return ids.length > 0 ? ids : [NO_CONVERSATION];
   });
 }
 
@@ -101,7 +98,8 @@ async function amongRequesters(call: Call, search: NameSearch): Promise<Refusal 
 /** Scans the public channels, a bounded stretch a call, from where the last scan stopped. */
 async function amongPublic(call: Call, search: NameSearch): Promise<Refusal> {
   const { store, workspace, now } = call.context;
-  if (!(await call.judge.decide(DIRECTORY)).allow) return UNKNOWN;
+  const directory = await call.judge.decide(DIRECTORY);
+  if (!directory.allow) return isLater(directory) ? directory : UNKNOWN;
   const [bookmark] = await store.namesById(workspace.id, [SCAN]);
   let cursor = bookmark && now() - bookmark.seenAtMs < SCAN_FRESH_MS ? bookmark.name : undefined;
   if (cursor === SCAN_ENDED) return UNKNOWN;

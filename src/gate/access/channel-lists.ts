@@ -4,7 +4,7 @@ import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
 import { confined, isPublic } from "../../policy/decide.js";
 import { isInDirectory } from "../../policy/names.js";
 import type { Call } from "../runs/call.js";
-import { MAX_FACTS_AGE_MS, type Permission } from "./judge.js";
+import { type Judgement, MAX_FACTS_AGE_MS, type Permission } from "./judge.js";
 import { LISTING, type Reads, type SourceRead } from "./reads.js";
 import { conversationsInScope, coverage } from "./scope.js";
 
@@ -36,9 +36,11 @@ type Found = Omit<ChannelPage, "channels"> & { channels: Permission[] };
 
 type Wanted = (channel: Conversation) => boolean;
 
+const decideAll = ({ judge }: Call, ids: string[]): Promise<Judgement[]> =>
+  Promise.all(ids.map((id) => judge.decide(id)));
+
 /** The wanted ones that are allowed. One that could not be judged fails the list, which would otherwise pass for whole. */
-async function allowedOf(call: Call, ids: string[], wanted: Wanted): Promise<Fetched<Permission[]>> {
-  const judgements = await Promise.all(ids.map((id) => call.judge.decide(id)));
+function allowedOf(judgements: Judgement[], wanted: Wanted): Fetched<Permission[]> {
   const retryAfterSeconds = longestWait(judgements.map((each) => (each.allow ? undefined : each.retryAfterSeconds)));
   if (retryAfterSeconds) return fail({ kind: "rate_limited", retryAfterSeconds });
   return ok(
@@ -50,11 +52,9 @@ async function linkedChannels(call: Call, wanted: Wanted, from: number): Promise
   const ids = await conversationsInScope(call);
   const page = ids.slice(from, from + LINKED_PAGE);
   const covered = await Promise.all(page.map((id) => coverage(call, id)));
-  const allowed = await allowedOf(
-    call,
-    page.filter((_, index) => covered[index] === "all"),
-    wanted,
-  );
+  const whole = page.filter((_, index) => covered[index] === "all");
+  // A public channel is listed under the directory's permission, so nothing else would notice that its facts have aged.
+  const allowed = allowedOf(await call.judge.confirm(await decideAll(call, whole)), wanted);
   if (!allowed.ok) return allowed;
   const next = from + LINKED_PAGE;
   return ok({ channels: allowed.value, next: next < ids.length ? ["linked", next] : undefined });
@@ -64,7 +64,7 @@ async function ownChannels(call: Call, wanted: Wanted, from: number): Promise<Fe
   const joined = await call.judge.facts.requestersChannels();
   if (!joined.ok) return joined;
   const candidates = joined.value.filter((channel) => wanted(confined(channel, call.rules)));
-  const allowed = await allowedOf(call, candidates.map(({ id }) => id).sort(), wanted);
+  const allowed = allowedOf(await decideAll(call, candidates.map(({ id }) => id).sort()), wanted);
   if (!allowed.ok) return allowed;
   const next = from + OWN_PAGE;
   return ok({
@@ -91,12 +91,8 @@ async function allowedOfListed(call: Call, listed: Conversation[], wanted: Wante
     call.context.now(),
   );
   // This list says whether the bot is in a channel, which the requester's own does not.
-  const readable = channels.filter(({ reader }) => reader !== undefined);
-  return allowedOf(
-    call,
-    readable.map(({ id }) => id),
-    isPublic,
-  );
+  const readable = channels.flatMap(({ id, reader }) => (reader ? id : []));
+  return allowedOf(await decideAll(call, readable), isPublic);
 }
 
 async function publicChannels(call: Call, wanted: Wanted, from: number, start?: string): Promise<Fetched<Found>> {

@@ -1,3 +1,4 @@
+import { NO_CONVERSATION } from "../../domain/facts.js";
 import type { FileShare, Workspace } from "../../domain/platform.js";
 import { type Fault, type Fetched, ok } from "../../domain/result.js";
 import { isPublic } from "../../policy/decide.js";
@@ -7,8 +8,6 @@ import type { Judge, Judgement, Permission } from "./judge.js";
 
 /** Of the public conversations, and of the others. */
 const MAX_CANDIDATES = 10;
-/** An id that Slack gives no conversation. */
-const NOWHERE = "C0000000000";
 
 export interface FileQuestion {
   file: string;
@@ -66,7 +65,7 @@ export async function judgeFile(
   const candidates = candidatesOf(inScope ? known.value.filter(inScope) : known.value, origin);
   if (candidates.length === 0) {
     // The same lookups as for a conversation that is refused, so that the two take the same time.
-    const judgement = await judge.decide(NOWHERE);
+    const judgement = await judge.decide(NO_CONVERSATION);
     return { judgement: judgement.allow || judgement.rule === "source-unseen" ? refusal("file-link") : judgement };
   }
 

@@ -72,6 +72,7 @@ export class Judge {
   readonly #factsByRequester = new Map<string, LiveFacts>();
   /** Public now, but closed to outsiders for this task. */
   readonly #onceClosed = new Set<string>();
+  #askingIfStopped: Promise<Refusal | undefined> | undefined;
 
   constructor(
     private readonly context: CallContext,
@@ -81,6 +82,11 @@ export class Judge {
   /** The facts of the call's own requester. */
   get facts(): LiveFacts {
     return this.#factsOf(this.options.routes[0].requester);
+  }
+
+  /** Everywhere that what this call reads must be able to go. */
+  get destinations(): string[] {
+    return this.options.routes.flatMap(({ destinations }) => destinations);
   }
 
   /** Whether the manager's `requesters` lets the requester ask at all. */
@@ -113,13 +119,21 @@ export class Judge {
     const isStale = (each: Judgement): boolean => each.allow && now() - each.askedAtMs > MAX_FACTS_AGE_MS;
     let latest = judgements;
     for (let rechecks = 0; latest.some(isStale); rechecks++) {
-      const stopped = rechecks < MAX_RECHECKS ? await this.options.stoppedBy?.() : FACTS_TOO_OLD;
+      const stopped = rechecks < MAX_RECHECKS ? await this.#stopped() : FACTS_TOO_OLD;
       if (stopped) return latest.map((each) => (each.allow ? stopped : each));
       // Those that are about to age go too, or they would call for another round.
       for (const facts of this.#factsByRequester.values()) facts.forgetBefore(now() - MAX_FACTS_AGE_MS / 2);
       latest = await Promise.all(latest.map((each) => (each.allow ? this.#again(each) : each)));
     }
     return latest;
+  }
+
+  /** Those who confirm at the same time get their answer in the same turn, and so share the lookups that follow. */
+  #stopped(): Promise<Refusal | undefined> | undefined {
+    this.#askingIfStopped ??= this.options.stoppedBy?.().finally(() => {
+      this.#askingIfStopped = undefined;
+    });
+    return this.#askingIfStopped;
   }
 
   #again({ question, source }: Permission): Promise<Judgement> {

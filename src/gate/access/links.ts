@@ -2,7 +2,7 @@ import { type Failed, type Failure, type Outcome, refused, retryLater } from "..
 import type { Link, LinkPlatform, Thread } from "../../domain/platform.js";
 import { type Fault, ok } from "../../domain/result.js";
 import { afterFailedFetch } from "../../policy/faults.js";
-import { type Refusal, refusal } from "../../policy/rules.js";
+import type { Refusal } from "../../policy/rules.js";
 import { decideLinkCount, decideQuota, MAX_LINKS } from "../../policy/scope.js";
 import { decideFiles } from "../../policy/switches.js";
 import type { QuotedText } from "../../quote/fence.js";
@@ -98,10 +98,11 @@ export async function resolveLinks(
 
   async function quoted(link: QuotableLink): Promise<ResolvedLink["outcome"]> {
     const position = quotable.indexOf(link);
-    const refused =
+    const turnedAway =
       (isOff ? stopped : undefined) ?? decideLinkCount(position) ?? stopped ?? decideQuota(position, quota);
-    if (refused) return ledger.refuse(link.kind === "file" ? undefined : sourceOf(link), refused);
-    const block = fetched[position] ?? ledger.refuse(unfit?.source, unfit?.refusal ?? refusal("fetch-failed"));
+    if (turnedAway) return ledger.refuse(link.kind === "file" ? undefined : sourceOf(link), turnedAway);
+    if (unfit) return ledger.refuse(unfit.source, unfit.refusal);
+    const block = fetched[position] ?? refused();
     if (!block.ok) return block;
     const released = await block.value.reads.release(ok(block.value.quoted));
     if (!released.ok) return released;

@@ -11,7 +11,7 @@ export interface MessageTarget {
   message: string;
   thread?: string;
   /** The scope covers `thread` alone, so whatever is fetched must prove to belong to it. */
-  confined: boolean;
+  threadOnly: boolean;
 }
 
 /** One message that the scope and the policy have allowed. It reaches its thread, and nothing else. */
@@ -52,10 +52,10 @@ export class AuthorizedMessage {
 
   /** Under a linked thread, a message that is missing looks the same as one that stands elsewhere in the channel. */
   #outOfScope(fetched: FetchOutcome<unknown>, found: Message | undefined): Failed | undefined {
-    const { confined, thread } = this.#target;
+    const { threadOnly, thread } = this.#target;
     const missing = !fetched.ok && fetched.error.code === "not_found" && this.#parent !== undefined;
     const elsewhere = found !== undefined && (found.thread ?? found.id) !== thread;
-    return confined && (missing || elsewhere)
+    return threadOnly && (missing || elsewhere)
       ? this.#read.call.ledger.refuse(this.conversation.id, OUT_OF_SCOPE)
       : undefined;
   }

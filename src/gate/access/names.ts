@@ -2,6 +2,7 @@ import { DIRECTORY, type Person, USER_ID } from "../../domain/facts.js";
 import type { Message, Span } from "../../domain/message.js";
 import { Zone } from "../../domain/zone.js";
 import { basisOfName, isInDirectory } from "../../policy/names.js";
+import { isLater } from "../../policy/rules.js";
 import type { Names, View } from "../../quote/message.js";
 import type { GateContext } from "../context.js";
 import { forNames, type Kind, type NameMap, namePeople } from "../facts/names.js";
@@ -75,7 +76,7 @@ export async function viewOf(reads: Reads, shown: Shown): Promise<NamedView> {
   const { actors, mentioned, channels } = idsIn(shown);
   if (shown.members) {
     const directory = await call.judge.decide(DIRECTORY);
-    if (!directory.allow) return plainView(call, requester, [MEMBERS_UNNAMED]);
+    if (!directory.allow) return plainView(call, requester, [isLater(directory) ? NAMES_LATER : MEMBERS_UNNAMED]);
     reads.add(directory);
     for (const id of shown.members) actors.set(id, "person");
   }

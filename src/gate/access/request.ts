@@ -3,8 +3,7 @@ import { type Failed, failed, type Outcome, refused } from "../../domain/failure
 import type { Workspace } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
 import type { Run } from "../../domain/run.js";
-import { afterFailedLookup } from "../../policy/faults.js";
-import { decideOwnProfile, mayListOwnChannels } from "../../policy/names.js";
+import { decideOwnProfile, mayReadOwnEntries } from "../../policy/names.js";
 import { OUT_OF_SCOPE } from "../../policy/scope.js";
 import { decideFiles } from "../../policy/switches.js";
 import type { Names } from "../../quote/message.js";
@@ -15,7 +14,7 @@ import { AuthorizedDirectory } from "./directory.js";
 import { AuthorizedFile, authorizeOwnFile } from "./files.js";
 import { AuthorizedMessage } from "./message.js";
 import { type NamedView, type Shown, storedNames, viewOf } from "./names.js";
-import { explainFault, type Reads, type SourceRead } from "./reads.js";
+import { explainFault, LISTING, type Reads, type SourceRead } from "./reads.js";
 import { coverage, threadInScope } from "./scope.js";
 import { type AuthorizedIndex, authorizeIndex } from "./search-index.js";
 import { AuthorizedSource } from "./source.js";
@@ -134,7 +133,7 @@ export class ReadRequest {
   }
 
   /** Slack's own search, when this run can use it. */
-  authorizeIndex(): Promise<AuthorizedIndex | undefined> {
+  authorizeIndex(): Promise<Outcome<AuthorizedIndex | undefined>> {
     return authorizeIndex(this.#reads);
   }
 
@@ -169,24 +168,27 @@ export class ReadRequest {
   /** The requester's own entry in the directory, which even a guest may read. */
   async ownProfile(): Promise<Outcome<Person>> {
     const { judge, ledger } = this.#call;
-    const gathered = await judge.facts.gather([]);
-    if (!gathered.ok) return ledger.refuse(undefined, afterFailedLookup(gathered.error));
-    const decision = decideOwnProfile(gathered.value.requester.standing);
+    const admitted = await this.#admitOwnEntries();
+    if (!admitted.ok) return admitted;
+    const { requester, directory } = admitted.value;
+    if (directory) {
+      directory.fetches.push(LISTING);
+      return ok(requester);
+    }
+    const decision = decideOwnProfile(judge.destinations);
     if (!decision.allow) return withoutDirectory(ledger.refuse(undefined, decision));
     ledger.audit(undefined, decision);
-    return ok(gathered.value.requester);
+    return ok(requester);
   }
 
   /** One page of the channels that this run can read. A guest gets those that they are in. */
   async listChannels(query: ChannelQuery): Promise<Outcome<ChannelPage>> {
-    const { judge, ledger } = this.#call;
-    const [directory, gathered] = await Promise.all([judge.decide(DIRECTORY), judge.facts.gather([])]);
-    const ownOnly = !directory.allow && gathered.ok && mayListOwnChannels(gathered.value.requester.standing);
-    if (!directory.allow && !ownOnly) return withoutDirectory(ledger.refuse(DIRECTORY, directory));
-    const page = await listChannels(this.#reads, query, directory.allow ? this.#reads.add(directory) : undefined);
+    const admitted = await this.#admitOwnEntries();
+    if (!admitted.ok) return admitted;
+    const page = await listChannels(this.#reads, query, admitted.value.directory);
     return page.ok
       ? page
-      : explainFault(ledger, DIRECTORY, page.error, "page of channels. Start again without a cursor");
+      : explainFault(this.#call.ledger, DIRECTORY, page.error, "page of channels. Start again without a cursor");
   }
 
   /** The requester's clock, and the names that this run may see for what is about to be shown. */
@@ -222,15 +224,25 @@ export class ReadRequest {
     if (!id.ok) return id;
 
     const covered = await coverage(this.#call, id.value);
-    const confined = covered !== "all";
-    const thread = confined ? await threadInScope(this.#call, id.value, covered, named.value) : named.value.thread;
-    if (confined && thread === undefined) return this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
+    const threadOnly = covered !== "all";
+    const thread = threadOnly ? await threadInScope(this.#call, id.value, covered, named.value) : named.value.thread;
+    if (threadOnly && thread === undefined) return this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
     const read = await this.#admit(id.value);
     if (!read.ok) return read;
     // A link that could not be checked is in scope by its own ts, which may turn out to be a reply's.
     const { message } = named.value;
-    const target = { message, thread, confined: confined && thread !== message };
+    const target = { message, thread, threadOnly: threadOnly && thread !== message };
     return ok({ read: read.value, message: new AuthorizedMessage(read.value, target) });
+  }
+
+  /** Without `directory`, the requester may read only their own entries of it. */
+  async #admitOwnEntries(): Promise<Outcome<{ requester: Person; directory?: SourceRead }>> {
+    const { judge, ledger } = this.#call;
+    const [directory, gathered] = await Promise.all([judge.decide(DIRECTORY), judge.facts.gather([])]);
+    if (directory.allow) return ok({ requester: directory.requester, directory: this.#reads.add(directory) });
+    return gathered.ok && mayReadOwnEntries(gathered.value.requester.standing)
+      ? ok({ requester: gathered.value.requester })
+      : withoutDirectory(ledger.refuse(DIRECTORY, directory));
   }
 
   async #admit(source: string): Promise<Outcome<SourceRead>> {

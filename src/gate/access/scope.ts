@@ -1,6 +1,9 @@
 import { type Coverage, coverageOf, coversUnlinked, linkedConversations } from "../../policy/scope.js";
 import type { Call } from "../runs/call.js";
 
+/** The most conversations of the `linked` scope that one call looks up. Each may cost calls of its own. */
+export const MAX_LINKED_LOOKUPS = 200;
+
 export async function coverage({ run, context }: Call, conversation: string): Promise<Coverage> {
   const grants = coversUnlinked(run, conversation) ? [] : await context.store.grants(run, conversation);
   return coverageOf(run, conversation, grants);

@@ -8,6 +8,7 @@ import { within } from "../../domain/window.js";
 import type { Zone } from "../../domain/zone.js";
 import { isPublic } from "../../policy/decide.js";
 import { afterFailedFetch } from "../../policy/faults.js";
+import { isLater } from "../../policy/rules.js";
 import { lowerPriority } from "../runs/call.js";
 import type { Permission } from "./judge.js";
 import { zoneOf } from "./names.js";
@@ -172,8 +173,9 @@ const indexOf = ({ call }: Reads): SearchIndex | undefined =>
   call.context.workspace.searchIndex(call.run.requester, call.actionToken);
 
 /** The index reaches every public channel, so it is only for a run that may read the directory. */
-export async function authorizeIndex(reads: Reads): Promise<AuthorizedIndex | undefined> {
-  if (!indexOf(reads)) return undefined;
+export async function authorizeIndex(reads: Reads): Promise<Outcome<AuthorizedIndex | undefined>> {
+  if (!indexOf(reads)) return ok(undefined);
   const directory = await reads.call.judge.decide(DIRECTORY);
-  return directory.allow ? new AuthorizedIndex(reads, directory) : undefined;
+  if (isLater(directory)) return reads.call.ledger.refuse(DIRECTORY, directory);
+  return ok(directory.allow ? new AuthorizedIndex(reads, directory) : undefined);
 }

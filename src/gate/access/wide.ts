@@ -3,14 +3,17 @@ import type { History, Thread } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
 import { isPublic } from "../../policy/decide.js";
 import { afterFailedLookup } from "../../policy/faults.js";
+import { isLater } from "../../policy/rules.js";
 import { coverageOf, linkedConversations, OUT_OF_SCOPE } from "../../policy/scope.js";
 import { type Call, lowerPriority } from "../runs/call.js";
 import type { Permission } from "./judge.js";
 import type { FetchOutcome, Reads } from "./reads.js";
+import { MAX_LINKED_LOOKUPS } from "./scope.js";
 import { AuthorizedSource } from "./source.js";
 
 const NOTHING_COVERED =
   "Nothing was read: this request covers no channel that I can read. Give channels, set include_private, or ask the person for a link.";
+const TOO_MANY_LINKED = `channels: required, since this task has linked more than ${MAX_LINKED_LOOKUPS} conversations.`;
 
 /** What a search or a catch-up reads: a whole conversation, or one thread where the scope covers no more. */
 export interface Scannable
@@ -18,7 +21,7 @@ export interface Scannable
     AuthorizedSource,
     "id" | "conversation" | "zone" | "permalink" | "history" | "wholeThread" | "stillAllowed" | "leaveOut"
   > {
-  /** The parent of the one thread that it is confined to. */
+  /** The parent of the one thread that it covers. */
   readonly only?: string;
   ifSpare(): Scannable;
 }
@@ -27,7 +30,7 @@ export interface Scannable
 function linkedThread(source: AuthorizedSource, only: string): Scannable {
   let fetched: Promise<FetchOutcome<Thread>> | undefined;
   const fetch = (): Promise<FetchOutcome<Thread>> => (fetched ??= source.wholeThread(only));
-  const confined: Scannable = {
+  const scannable: Scannable = {
     id: source.id,
     conversation: source.conversation,
     zone: source.zone,
@@ -41,9 +44,9 @@ function linkedThread(source: AuthorizedSource, only: string): Scannable {
       return thread.error.code === "not_found" ? ok({ messages: [], limited: false }) : thread;
     },
     wholeThread: fetch,
-    ifSpare: () => confined,
+    ifSpare: () => scannable,
   };
-  return confined;
+  return scannable;
 }
 
 /**
@@ -52,8 +55,8 @@ function linkedThread(source: AuthorizedSource, only: string): Scannable {
  */
 export async function allowedAmong({ context, judge, ledger }: Call, ids: string[]): Promise<Outcome<Permission[]>> {
   const judgements = await Promise.all(ids.map((id) => judge.decide(id)));
-  const unchecked = judgements.find((each) => !each.allow && each.retryAfterSeconds !== undefined);
-  if (unchecked && !unchecked.allow) return ledger.refuse(undefined, unchecked);
+  const unchecked = judgements.find(isLater);
+  if (unchecked) return ledger.refuse(undefined, unchecked);
   const allowed = judgements.filter((each) => each.allow);
   // One list spares a failed fetch, and its row in the audit trail, for each channel that the bot is not in.
   const needsBot = ({ live, source }: Permission): boolean => isPublic(live) && source.reader === "bot";
@@ -68,6 +71,7 @@ async function candidates(call: Call, includePrivate: boolean): Promise<Outcome<
   if (run.scope === "linked") {
     const grants = await context.store.grants(run);
     const ids = linkedConversations(run, grants).filter((id) => !id.includes(":"));
+    if (ids.length > MAX_LINKED_LOOKUPS) return failed("invalid_arguments", TOO_MANY_LINKED);
     return ok(new Map(ids.map((id) => [id, coverageOf(run, id, grants)])));
   }
   const joined = await judge.facts.requestersChannels();
@@ -78,7 +82,7 @@ async function candidates(call: Call, includePrivate: boolean): Promise<Outcome<
 
 /**
  * What a read covers when it names no channel: under `linked`, what is in scope, and under `workspace`, the requester's
- * own channels. Private ones join only on request, except a linked run's origin, which the task has seen anyway.
+ * own channels. Private ones join only on request, except a linked run's origin when the task has seen it anyway.
  */
 export async function coveredSources(reads: Reads, includePrivate: boolean): Promise<Outcome<Scannable[]>> {
   const { call } = reads;
@@ -87,9 +91,8 @@ export async function coveredSources(reads: Reads, includePrivate: boolean): Pro
   if (!found.ok) return found;
   const allowed = await allowedAmong(call, [...found.value.keys()]);
   if (!allowed.ok) return allowed;
-  const wanted = allowed.value.filter(
-    ({ source }) => includePrivate || isPublic(source) || (run.scope === "linked" && source.id === run.origin),
-  );
+  const seenOrigin = run.scope === "linked" && run.originIsSource ? run.origin : undefined;
+  const wanted = allowed.value.filter(({ source }) => includePrivate || isPublic(source) || source.id === seenOrigin);
   if (wanted.length === 0) {
     // One row tells the manager why, where a row for each channel would bury it.
     const judgements = await Promise.all([...found.value.keys()].map((id) => call.judge.decide(id)));

@@ -45,7 +45,7 @@ export async function compareReceipts(
     for (const [key, { receipt, source }] of queue) {
       const kept = task === undefined ? undefined : context.checkProgress.get(progressKey(key));
       const digests = kept ? ok(kept) : (cutShort ?? (await fetchDigests(context, source, receipt)));
-      if (!digests.ok && digests.error.kind === "rate_limited") cutShort = digests;
+      if (!digests.ok && isTransient(digests.error)) cutShort = digests;
       const gone = !digests.ok && (digests.error.kind === "not_found" || digests.error.kind === "unreadable");
       found.set(key, gone ? ok({}) : digests);
     }

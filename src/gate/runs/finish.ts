@@ -1,6 +1,6 @@
 import type { Outcome } from "../../domain/failure.js";
 import { confined } from "../../policy/decide.js";
-import type { Refusal } from "../../policy/rules.js";
+import { isLater, type Refusal } from "../../policy/rules.js";
 import { CHANGED_MEANWHILE, endedBy } from "../../policy/switches.js";
 import type { Call } from "./call.js";
 import { originIsSource } from "./open.js";
@@ -34,5 +34,5 @@ async function changedSinceDeciding({ judge, ledger, stoppedMeanwhile }: Call): 
     const now = confirmed[index];
     return now?.allow && now.source.private === source.private && now.source.shared === source.shared;
   });
-  return stands ? undefined : CHANGED_MEANWHILE;
+  return stands ? undefined : (confirmed.find(isLater) ?? CHANGED_MEANWHILE);
 }

@@ -16,6 +16,8 @@ export class Findings {
   /** Lookups about it that gave no answer. They matter only if the others leave it unsettled. */
   readonly faults: Fault[] = [];
   membersFault: Fault | undefined;
+  /** A list has held it, though perhaps without the flags that say what it is. */
+  isListed = false;
   /** When the requester was proved to be in it. */
   joinedAtMs: number | undefined;
 

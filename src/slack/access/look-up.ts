@@ -159,12 +159,14 @@ export class AccessLookup {
   }
 
   async #settleTheRest(): Promise<void> {
-    const areListed = this.#unsettledChannels().length > FEW && (await this.#settleByLists());
+    const listsAreWhole = this.#unsettledChannels().length > FEW && (await this.#settleByLists());
     const channels = this.#unsettledChannels();
     const limited = !this.#isMember();
     await this.#round([
       ...this.#readOwnLists(channels),
-      ...this.#unsettled().flatMap((found) => (areListed && !found.isDm ? [] : this.#askBoth(found))),
+      ...this.#unsettled().flatMap((found) =>
+        listsAreWhole && !found.isDm && !found.isListed ? [] : this.#askBoth(found),
+      ),
       // A guest does not know which channels are public, so the fallback below starts alike for all of them.
       ...channels.flatMap((found) => (limited ? this.#ask.firstMembers(found) : [])),
     ]);
@@ -177,7 +179,7 @@ export class AccessLookup {
     await this.#round(unproved.map((found) => this.#ask.allMembers(found)));
   }
 
-  /** True when many are left that are in none of the lists, and so are neither public nor the requester's. */
+  /** True when many are left and the lists are whole. What is in none of them is neither public nor the requester's. */
   async #settleByLists(): Promise<boolean> {
     const left = (): number => this.#unsettledChannels().length;
     await this.#round(this.#readOwnLists(this.#unsettledChannels()));

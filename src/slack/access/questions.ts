@@ -102,6 +102,7 @@ export class Questions {
     return page.value.flatMap((entry) => {
       const found = this.findings.get(entry.id);
       if (!found) return [];
+      found.isListed = true;
       const raw = SlackConversation.safeParse({ ...entry, ...known });
       if (raw.success && isPlaced(raw.data, this.session.site)) found.add(login, raw.data, page.askedAtMs);
       return [found];

@@ -31,16 +31,22 @@ async function colleaguesNamed(request: ReadRequest, user: string): Promise<Outc
   return colleagues.ok ? ok(peopleNamed(colleagues.value, bareUser(user))) : colleagues;
 }
 
-async function authorOf(request: ReadRequest, user: string): Promise<Partial<Criteria> | Ambiguous> {
+async function authorOf(
+  request: ReadRequest,
+  user: string,
+  cursor: string | undefined,
+): Promise<Outcome<Partial<Criteria> | Ambiguous>> {
   const author = idIn(user, request.run.requester);
-  if (author) return { author };
-  const shown = { shownAuthor: bareUser(user) };
-  if (APP_ID.test(shown.shownAuthor)) return shown;
-  // Matching the names that a read shows needs no directory, so it also serves a run that has none.
+  if (author) return ok({ author });
+  const shown = ok({ shownAuthor: bareUser(user) });
+  if (APP_ID.test(shown.value.shownAuthor)) return shown;
   const named = await colleaguesNamed(request, user);
-  const [first, second] = named.ok ? named.value : [];
-  if (named.ok && second) return { field: "author", candidates: named.value };
-  return first && first.label !== "app" ? { author: first.id } : shown;
+  // Matching the names that a read shows needs no directory, so it also serves a run that has none. A search that has
+  // begun waits instead, since its cursor counts the matches of the earlier pages.
+  if (!named.ok) return cursor && named.error.code === "retry_later" ? named : shown;
+  const [first, second] = named.value;
+  if (second) return ok({ field: "author", candidates: named.value });
+  return first && first.label !== "app" ? ok({ author: first.id }) : shown;
 }
 
 async function mentionedOf(request: ReadRequest, user: string): Promise<Outcome<Partial<Criteria> | Ambiguous>> {
@@ -57,10 +63,10 @@ async function mentionedOf(request: ReadRequest, user: string): Promise<Outcome<
 /** Turns `author` and `mentions` into ids, or gives the people whom one of them could mean. */
 export async function resolvePeople(
   request: ReadRequest,
-  args: { author?: string; mentions?: string },
+  args: { author?: string; mentions?: string; cursor?: string },
 ): Promise<Outcome<Partial<Criteria> | Ambiguous>> {
-  const author = args.author ? await authorOf(request, args.author) : {};
-  if ("candidates" in author) return ok(author);
+  const author = args.author ? await authorOf(request, args.author, args.cursor) : ok({});
+  if (!author.ok || "candidates" in author.value) return author;
   const mentions = args.mentions ? await mentionedOf(request, args.mentions) : ok({});
-  return mentions.ok ? ok({ ...author, ...mentions.value }) : mentions;
+  return mentions.ok ? ok({ ...author.value, ...mentions.value }) : mentions;
 }

@@ -116,8 +116,10 @@ async function askIndex(
 export async function plan(search: Search): Promise<Outcome<Plan>> {
   const { request, args, named, criteria, saved } = search;
   const mayUseIndex = saved ? saved.index !== undefined : suitsIndex(criteria);
-  const index = mayUseIndex ? await request.authorizeIndex() : undefined;
-  if (saved && mayUseIndex && !index) return indexGone();
+  const authorized = mayUseIndex ? await request.authorizeIndex() : ok(undefined);
+  if (!authorized.ok) return authorized;
+  const index = authorized.value;
+  if (saved && mayUseIndex && !(index && suitsIndex(criteria))) return indexGone();
 
   const isEverywhere = named.length === 0 && request.run.scope === "workspace";
   const needsList = !index || !isEverywhere || args.include_private;
