@@ -8,7 +8,6 @@ import type { Asked, Memo } from "./memo.js";
 export const LIST_FRESH_MS = 300_000;
 const STORED_FRESH_MS = 60_000;
 const STORE_WAIT_MS = 30_000;
-export const WEEK_MS = 7 * 86_400_000;
 
 /** A manager who looks through one workspace over many requests, as the console's does. */
 export interface Browsing {

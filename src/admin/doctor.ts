@@ -1,9 +1,9 @@
+import { count } from "../domain/words.js";
 import { type Check, check } from "./check.js";
 import { describeFault } from "./faults.js";
 import type { InspectedWorkspace, Inspection, Installation, ScopeNeeds, Team } from "./installation.js";
 import { type HeldScopes, type MissingScope, missingScopes, type ToolReport, toolReports } from "./scopes.js";
 import { storeChecks } from "./store-checks.js";
-import { count } from "./words.js";
 
 export type { Check };
 export { storeChecks };

@@ -20,8 +20,7 @@ export interface OpenedStore {
   location: string;
 }
 
-type Lookup =
-  "person" | "describe" | "publicChannels" | "channelsOf" | "allMembers" | "groupMembers" | "groupNames" | "roster";
+type Lookup = "person" | "describe" | "publicChannels" | "channelsOf" | "allMembers" | "groupMembers" | "roster";
 
 export interface Lookups extends Pick<Workspace, Lookup> {
   withUrgency(urgency: Urgency): Lookups;

@@ -10,7 +10,7 @@ const MINUTE_MS = 60_000;
 /** The error is a sentence for the manager. */
 export type Asked<T> = Result<T, string>;
 
-export const STILL_WAITING = "Slack has not answered yet. Reload the page in a moment.";
+const STILL_WAITING = "Slack has not answered yet. Reload the page in a moment.";
 
 interface Entry {
   askedAtMs: number;

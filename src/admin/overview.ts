@@ -1,19 +1,19 @@
 import type { AuditTotals } from "../domain/controls.js";
+import { DAY_MS, WEEK_MS } from "../domain/dates.js";
 import { ok } from "../domain/result.js";
 import { type Ending, endingOf } from "./activity.js";
-import { type Browsing, LIST_FRESH_MS, WEEK_MS } from "./browsing.js";
+import { type Browsing, LIST_FRESH_MS } from "./browsing.js";
 import { type Diagnosis, diagnoseSlack } from "./doctor.js";
 import type { Asked } from "./memo.js";
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 const RECHECK_AFTER_MS = 10_000;
 const CHECK_WAIT_MS = 2_500;
 const MAX_REFUSALS = 5;
 
 export const TRAFFIC_BUCKET_MS = 6 * HOUR_MS;
-export const USE_BUCKET_MS = 30 * MINUTE_MS;
+const USE_BUCKET_MS = 30 * MINUTE_MS;
 
 /** The checks of `doctor` that need Slack. They cost calls, so their result is kept for some minutes. */
 export function slackHealth(browsing: Browsing): Promise<Asked<Diagnosis & { atMs: number }>> {

@@ -1,6 +1,7 @@
+import { WEEK_MS } from "../domain/dates.js";
 import type { Conversation, Credential } from "../domain/facts.js";
 import { ok } from "../domain/result.js";
-import { type Browsing, connection, joinedChannels, WEEK_MS } from "./browsing.js";
+import { type Browsing, connection, joinedChannels } from "./browsing.js";
 import type { Asked } from "./memo.js";
 
 const MAX_WANTED = 10;

@@ -1,4 +1,5 @@
 import type { AuditFilter } from "../domain/controls.js";
+import { WEEK_MS } from "../domain/dates.js";
 import { CONVERSATION_ID } from "../domain/facts.js";
 import { isGroupId, listsConversation, type ManagerRules } from "../domain/rules.js";
 import type { AuditEntry } from "../domain/run.js";
@@ -8,7 +9,6 @@ import { replay } from "./replay.js";
 import { differences, showRules } from "./rules.js";
 import { TrialLookups } from "./trial-lookups.js";
 
-const WEEK_MS = 7 * 86_400_000;
 const MAX_DECISIONS = 500_000;
 
 /** Decisions on one source and destination that would have gone the other way, for the same reason. */

@@ -86,7 +86,7 @@ async function inspectWorkspace(env: Env, prefix: string): Promise<InspectedWork
       tryAccount(client, options, passed),
       passed && tryLookups(options, passed),
     ]);
-    return { prefix, linkHosts: settings.linkHosts ?? [], bot, account, lookups };
+    return { prefix, linkHosts: settings.linkHosts, bot, account, lookups };
   } finally {
     await client.close();
   }

@@ -32,7 +32,7 @@ export function openInstallation(env: Env): Installation {
   });
 
   async function open(prefix: string): Promise<Connection> {
-    // Each workspace is read alone, so that a fault in the settings of one leaves the others within reach.
+    // The other further workspaces are left out, so that a bad setting of one does not keep the manager from the rest.
     const alone = { ...env, READGATE_MORE_WORKSPACES: undefined };
     const settings = { ...readSettings(alone), slack: slackSettings(alone, {}, prefix) };
     const { connectGate } = await import("./workspaces.js");

@@ -1,4 +1,5 @@
 import { type CallTool, openCatalog } from "../catalog/catalog.js";
+import { DAY_MS } from "../domain/dates.js";
 import type { Credential } from "../domain/facts.js";
 import { OUTAGE_WAIT_SECONDS, type Outcome, retryLater } from "../domain/failure.js";
 import { sha256 } from "../domain/hash.js";
@@ -17,7 +18,6 @@ export { MAX_LINKS } from "../policy/scope.js";
 export { permalink } from "../slack/links.js";
 export type { Host };
 
-const DAY_MS = 86_400_000;
 const PRUNE_EVERY_MS = 3_600_000;
 
 /** Whose key a bearer is. `run` and `ended` are an agent's. */

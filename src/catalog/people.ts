@@ -1,8 +1,9 @@
 import { type Person, USER_ID } from "../domain/facts.js";
 import type { Message } from "../domain/message.js";
+import { count } from "../domain/words.js";
 import { fence, type QuotedText } from "../quote/fence.js";
 import { personName } from "../quote/message.js";
-import { type CleanText, cleanLine, cleanName, count, joined, line, type Masking } from "../quote/text.js";
+import { type CleanText, cleanLine, cleanName, joined, line, type Masking } from "../quote/text.js";
 import { fold } from "./words.js";
 
 const MAX_CANDIDATES = 20;

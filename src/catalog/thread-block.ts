@@ -3,10 +3,10 @@ import type { Conversation } from "../domain/facts.js";
 import type { Message } from "../domain/message.js";
 import type { Thread } from "../domain/platform.js";
 import { messagesOf } from "../domain/thread.js";
+import { count } from "../domain/words.js";
 import type { NamedView } from "../gate/access/names.js";
 import { fence, MAX_BODY_BYTES, type QuotedText } from "../quote/fence.js";
 import { titleOf } from "../quote/message.js";
-import { count } from "../quote/text.js";
 import { cutNotes, type Entry, fit, type MessageLine, underDates } from "../quote/transcript.js";
 import { CursorOffset, Cursors, CursorTs } from "./cursor.js";
 

@@ -12,10 +12,10 @@ import {
 } from "../domain/failure.js";
 import { sha256 } from "../domain/hash.js";
 import { type Fault, ok } from "../domain/result.js";
+import { count } from "../domain/words.js";
 import type { ReadRequest } from "../gate/access/request.js";
 import type { Scannable } from "../gate/access/wide.js";
 import { titleOf } from "../quote/message.js";
-import { count } from "../quote/text.js";
 import { Channel } from "./fields.js";
 
 /** Slack allows a whole workspace about 50 calls a minute for histories, and as many for threads. */

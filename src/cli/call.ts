@@ -3,13 +3,13 @@ import { openBridge } from "../app/bridge-client.js";
 import { type Env, setting } from "../app/settings.js";
 import { MAX_REQUEST_BYTES, TOO_LARGE } from "../app/wire.js";
 import { SetupError, UsageError } from "../domain/result.js";
-import { print, printable } from "./terminal.js";
+import { printable } from "../domain/words.js";
+import { readUpTo } from "./input.js";
+import { print, warn } from "./terminal.js";
 
 export interface CallFlags {
   saveImage?: string;
 }
-
-const tell = (message: string): void => void process.stderr.write(`readgate: ${printable(message)}\n`);
 
 function serverUrl(env: Env): string {
   const text = setting(env, "READGATE_URL");
@@ -20,14 +20,9 @@ function serverUrl(env: Env): string {
 }
 
 async function readStdin(): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    bytes += chunk.length;
-    if (bytes > MAX_REQUEST_BYTES) throw new UsageError(TOO_LARGE);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const bytes = await readUpTo(process.stdin, MAX_REQUEST_BYTES);
+  if (bytes.length > MAX_REQUEST_BYTES) throw new UsageError(TOO_LARGE);
+  return bytes;
 }
 
 function parseArguments(json: Buffer): unknown {
@@ -41,7 +36,7 @@ function parseArguments(json: Buffer): unknown {
 }
 
 async function saveImage(bytes: Uint8Array, path: string | undefined): Promise<void> {
-  if (path === undefined) return tell("The result holds an image. Call again with --save-image PATH to get it.");
+  if (path === undefined) return warn("The result holds an image. Call again with --save-image PATH to get it.");
   await writeFile(path, bytes, { flag: "wx", mode: 0o600 }).catch((cause: NodeJS.ErrnoException) => {
     throw new SetupError(`--save-image: ${path} cannot be created (${cause.code}). Name a new file.`, { cause });
   });
@@ -55,7 +50,7 @@ export async function runCall(tool: string, json: string, flags: CallFlags, env:
 
   const outcome = await openBridge(url, env).call(key, tool, args);
   if (!outcome.ok) {
-    tell(`${outcome.error.code}: ${outcome.error.message}`);
+    warn(`${outcome.error.code}: ${outcome.error.message}`);
     process.exitCode = 1;
     return;
   }

@@ -17,7 +17,7 @@ import { addSandbox } from "./commands/sandbox.js";
 import { addServe } from "./commands/serve.js";
 import { addStdio } from "./commands/stdio.js";
 import { loadEnvFile } from "./options.js";
-import { printable } from "./terminal.js";
+import { warn } from "./terminal.js";
 
 // A command's file declares its flags and imports the rest when it runs, so that each command loads only what it uses.
 const COMMANDS = [
@@ -58,7 +58,7 @@ try {
   const usageCode = (program.args[0] ?? process.argv[2]) === "hook" ? 1 : 2;
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : usageCode;
   else if (error instanceof SetupError) {
-    process.stderr.write(`readgate: ${printable(error.message)}\n`);
+    warn(error.message);
     process.exitCode = error instanceof UsageError ? usageCode : 1;
   } else throw error;
 }

@@ -1,10 +1,11 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { UsageError } from "../domain/result.js";
+import { printable } from "../domain/words.js";
 import { BETA, loadExport, SAMPLE, type Sandbox, type SandboxOptions, sampleWorkspace } from "../sandbox/index.js";
 import { startTrial } from "../sandbox/trial.js";
 import { untilStopped } from "./options.js";
-import { print, printable } from "./terminal.js";
+import { print } from "./terminal.js";
 
 const ROTATE_MS = 60_000;
 

@@ -1,11 +1,11 @@
 import { type MethodUse, TRAFFIC_BUCKET_MS, type Traffic } from "../admin/overview.js";
+import { DAY_MS } from "../domain/dates.js";
 import { badge, counted, type Html, html, number, table, time } from "./html.js";
 
 // Widths are percentages and heights are pixels, so a chart fits any window while its labels keep their size.
 
 export const ENDINGS = ["allowed", "refused", "delayed"] as const;
 
-const DAY_MS = 86_400_000;
 const TRAFFIC_HEIGHT = 150;
 const USE_HEIGHT = 44;
 

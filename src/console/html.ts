@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { printable } from "../domain/words.js";
 
 export { html };
 export type Html = ReturnType<typeof html>;
@@ -24,15 +25,12 @@ export type Icon = keyof typeof ICONS;
 export const icon = (name: Icon, size = 20): Html =>
   html`<svg class="icon" width="${size}" height="${size}" viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`;
 
-const withoutControls = (text: string): string =>
-  text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
-
 /** A name, id or reason that someone else wrote. It cannot reorder or hide what stands around it. */
-export const written = (text: string): Html => html`<bdi>${withoutControls(text)}</bdi>`;
+export const written = (text: string): Html => html`<bdi>${printable(text)}</bdi>`;
 
 /** A sentence of the commands', whose `backticks` mark code. It may quote a name. */
 export const prose = (text: string): Content =>
-  withoutControls(text)
+  printable(text)
     .split("`")
     .map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part));
 

@@ -1,10 +1,9 @@
 // The one grammar of Slack's addresses. It says what a path names; the adapter decides whose workspace that is in.
-import { CONVERSATION_ID, FILE_ID } from "./facts.js";
+import { CONVERSATION_ID, FILE_ID, WORKSPACE_ID } from "./facts.js";
 
 /** The URL parser takes quadratic time over a long host outside ASCII. */
 export const MAX_URL_CHARACTERS = 4000;
 
-const TEAM_ID = /^[TE][A-Z0-9]{1,31}$/;
 const FILE_AREAS = ["files", "docs", "lists"];
 
 export const SLACK_HOST = /(?:^|\.)slack(?:-gov)?\.com$/;
@@ -34,12 +33,12 @@ export function placeOf(url: URL): Place | undefined {
   const path = url.pathname.split("/").filter(Boolean);
   const [area = "", owner = "", id = ""] = path;
   const thread = url.searchParams.get("thread_ts") ?? "";
-  const under = (segments: string[]) => ({ area, teams: segments.filter((segment) => TEAM_ID.test(segment)) });
+  const under = (segments: string[]) => ({ area, teams: segments.filter((segment) => WORKSPACE_ID.test(segment)) });
 
   if (FILE_AREAS.includes(area)) return FILE_ID.test(id) ? { ...under([owner]), kind: "file", file: id } : undefined;
   const archives = path.indexOf("archives");
   if (archives >= 0) return inConversation(under(path.slice(0, archives)), path.slice(archives + 1), thread);
-  if (area !== "client" || !TEAM_ID.test(owner)) return undefined;
+  if (area !== "client" || !WORKSPACE_ID.test(owner)) return undefined;
   // The thread pane can show another conversation than the one that is open beside it.
   const pane = path[3] === "thread" && path[4]?.includes("-") ? path[4].split("-") : undefined;
   return inConversation(under([owner]), pane ?? path.slice(2), thread);

@@ -17,6 +17,9 @@ export type Fault =
   | { kind: "final"; reason: string }
   | { kind: "unavailable"; cause: "timeout" | "network" | "server" | "malformed" | "credential" };
 
+/** A transient fault says nothing about what was asked for, and asking again may help. */
+export const isTransient = ({ kind }: Fault): boolean => kind === "rate_limited" || kind === "unavailable";
+
 export type Fetched<T> = Result<T, Fault>;
 
 /** Stops start-up. The message is one line that names the cause and the remedy, and never a secret. */

@@ -63,8 +63,8 @@ export interface Store extends Pauses {
   /** Durable, in one transaction with the task's `markers` and `views`. */
   openRun(run: Run, keyHash: string, markers: Marker[], views?: View[]): Promise<void>;
   /** One query. Bindings that ended before `nowMs`, or before the run was opened, are left out. */
-  runById(workspaces: string | string[], id: string, nowMs?: number): Promise<Required<RunState> | undefined>;
-  runByKey(workspaces: string | string[], keyHash: string, nowMs?: number): Promise<Required<RunState> | undefined>;
+  runById(workspaces: string | string[], id: string, nowMs?: number): Promise<RunState | undefined>;
+  runByKey(workspaces: string | string[], keyHash: string, nowMs?: number): Promise<RunState | undefined>;
   /** Closes a run: moves its expiry, and wipes its action token. */
   setExpiry(id: string, expiresAtMs: number): Promise<void>;
   /** The switches and rules that a run of this requester would meet. */

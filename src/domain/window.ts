@@ -82,7 +82,7 @@ export function windowOf(bounds: Bounds, zone: Zone, nowMs: number): Outcome<Win
 export const within = (ts: string, { oldest, latest }: Window): boolean =>
   (!oldest || compareTs(ts, oldest) >= 0) && (!latest || compareTs(ts, latest) <= 0);
 
-export const describeWindow = ({ oldest, latest }: Window, zone: Zone): string =>
+const describeWindow = ({ oldest, latest }: Window, zone: Zone): string =>
   `${oldest ? zone.stamp(tsToMs(oldest)) : "the start"} to ${latest ? zone.stamp(tsToMs(latest)) : "now"}`;
 
 const isRelative = (text: string | undefined): boolean => text !== undefined && !/\d{4}|^0$/.test(text);

@@ -1,5 +1,6 @@
+import { DAY_MS } from "./dates.js";
+
 const OFFSET = /GMT([+-])(\d\d):(\d\d)/;
-const DAY_MS = 86_400_000;
 const LAST_MS = Date.UTC(9999, 0);
 
 function offsetFormat(timeZone: string): Intl.DateTimeFormat | undefined {

@@ -1,5 +1,6 @@
 import type { Conversation } from "../domain/facts.js";
 import type { FileRef, Message, Preview, Span } from "../domain/message.js";
+import { count } from "../domain/words.js";
 import type { Zone } from "../domain/zone.js";
 import { briefOf } from "./brief.js";
 import { authorName, mentionName, type Names, nameOf } from "./names.js";
@@ -9,7 +10,6 @@ import {
   cleanLine,
   cleanName,
   cleanText,
-  count,
   INDENT,
   joined,
   line,

@@ -104,5 +104,3 @@ export function fitLines<Text extends string>(lines: Text[], maxBytes: number): 
   });
   return overflow < 0 ? lines : lines.slice(0, overflow);
 }
-
-export const count = (n: number, one: string, many = `${one}s`): string => `${n} ${n === 1 ? one : many}`;

@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { type Fault, SetupError } from "../domain/result.js";
+import { type Fault, isTransient, SetupError } from "../domain/result.js";
 import type { Client } from "./client.js";
-import { isTransient } from "./paging.js";
 import { lookUpPerson } from "./people.js";
 import { ACCOUNT_ALLOWED_SCOPES, ACCOUNT_REQUIRED_SCOPES, BOT_REQUIRED_SCOPES } from "./scopes.js";
 import { isRejection, type Token } from "./token.js";

@@ -1,10 +1,9 @@
 import * as z from "zod";
 import { type Conversation, FILE_ID } from "../domain/facts.js";
 import type { Described } from "../domain/platform.js";
-import { type Fetched, fail, ok } from "../domain/result.js";
+import { type Fetched, fail, isTransient, ok } from "../domain/result.js";
 import type { ChannelFacts } from "./access/channel-facts.js";
 import { type SlackConversation, toConversation, toListed } from "./conversation.js";
-import { isTransient } from "./paging.js";
 import { asReader, type Login, type Session } from "./session.js";
 import { parseMrkdwn } from "./text/index.js";
 

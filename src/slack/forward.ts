@@ -1,9 +1,9 @@
 import type { LaterHistory } from "../domain/platform.js";
-import { type Fault, type Fetched, fail, ok } from "../domain/result.js";
+import { type Fault, type Fetched, fail, isTransient, ok } from "../domain/result.js";
 import { compareTs, justAfter } from "../domain/ts.js";
 import { SPARE_MESSAGES } from "./history.js";
 import { byTs, type RawMessage, type Reader, readPage, toMessages } from "./messages.js";
-import { FULL_PAGE, isTransient, MAX_PAGES, TOO_MANY_PAGES } from "./paging.js";
+import { FULL_PAGE, MAX_PAGES, TOO_MANY_PAGES } from "./paging.js";
 import { isNoise } from "./text/index.js";
 
 /** The first top-level messages after a ts. Given `oldest` and no `latest`, Slack starts there and pages forward. */

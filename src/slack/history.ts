@@ -1,8 +1,8 @@
 import type { History, Window } from "../domain/platform.js";
-import { type Fault, type Fetched, ok } from "../domain/result.js";
+import { type Fault, type Fetched, isTransient, ok } from "../domain/result.js";
 import { compareTs, justBefore } from "../domain/ts.js";
 import { byTs, type RawMessage, type Reader, readPage, toMessages } from "./messages.js";
-import { FULL_PAGE, isTransient, MAX_PAGES } from "./paging.js";
+import { FULL_PAGE, MAX_PAGES } from "./paging.js";
 import { isNoise } from "./text/index.js";
 
 /** Not the present: this machine's clock may be behind Slack's. */

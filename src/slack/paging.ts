@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Fault } from "../domain/result.js";
+import { isTransient } from "../domain/result.js";
 
 /** The most that every paged method accepts. */
 export const FULL_PAGE = 999;
@@ -15,9 +16,6 @@ export const NextCursor = z
 
 /** For a list that must be whole and did not end within `MAX_PAGES`. */
 export const TOO_MANY_PAGES: Fault = { kind: "unavailable", cause: "timeout" };
-
-/** A transient fault says nothing about what was asked for. */
-export const isTransient = (fault: Fault): boolean => fault.kind === "rate_limited" || fault.kind === "unavailable";
 
 /** A rate limit comes first, and the longest wait first of all: it is the one that a caller can act on. */
 export function worstFault(faults: Fault[]): Fault | undefined {

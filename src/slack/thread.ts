@@ -1,5 +1,5 @@
 import type { Thread, ThreadQuery, Window } from "../domain/platform.js";
-import { type Fault, type Fetched, fail, ok } from "../domain/result.js";
+import { type Fault, type Fetched, fail, isTransient, ok } from "../domain/result.js";
 import { compareTs, justBefore } from "../domain/ts.js";
 import { MALFORMED } from "./faults.js";
 import {
@@ -12,7 +12,7 @@ import {
   threadOf,
   toMessages,
 } from "./messages.js";
-import { FULL_PAGE, isTransient, MAX_PAGES, TOO_MANY_PAGES } from "./paging.js";
+import { FULL_PAGE, MAX_PAGES, TOO_MANY_PAGES } from "./paging.js";
 import { FIRST_PAGE, type Tail, TailSearch } from "./tail.js";
 
 interface Opening {

@@ -113,7 +113,7 @@ export function runs(driver: Driver): Runs {
 
   function findBy(column: "id" | "key_hash"): Store["runById"] {
     const sql = `SELECT ${stateColumns} FROM runs WHERE ${column} = $1`;
-    return async (workspaces, value, nowMs = 0): Promise<Required<RunState> | undefined> => {
+    return async (workspaces, value, nowMs = 0): Promise<RunState | undefined> => {
       const row = await readState<StateRow>({ sql, params: [value, Math.floor(nowMs)] });
       if (!row || ![workspaces].flat().includes(row.workspace)) return undefined;
       return {

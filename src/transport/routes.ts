@@ -39,14 +39,9 @@ export interface RouteOptions {
 
 type Exchange = Context<{ Bindings: HttpBindings }>;
 
-const later = (why: string, retryAfterSeconds: number): Failure => ({
-  code: "retry_later",
-  message: `${why} Try again in ${retryAfterSeconds} s.`,
-  retryAfterSeconds,
-});
-const BUSY = later("Too many calls are in flight.", 1);
-const STOPPING = later("The server is stopping.", 1);
-const STORE_DOWN = later("The store is out of reach.", OUTAGE_WAIT_SECONDS);
+const BUSY = retryLater(1, "Too many calls are in flight.").error;
+const STOPPING = retryLater(1, "The server is stopping.").error;
+const STORE_DOWN = retryLater(OUTAGE_WAIT_SECONDS, "The store is out of reach.").error;
 
 const unauthorized = (message: string): Response =>
   errorResponse(401, { code: "unauthorized", message }, { "www-authenticate": "Bearer" });

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
+import { count } from "../../src/domain/words.js";
 import {
   breakNotes,
   cleanLine,
   cleanName,
   cleanText,
-  count,
   cutToBytes,
   fitLines,
   pageOf,

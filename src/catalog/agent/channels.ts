@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { ok } from "../../domain/result.js";
+import { count } from "../../domain/words.js";
 import { fence } from "../../quote/fence.js";
 import { channelLine } from "../../quote/message.js";
-import { count } from "../../quote/text.js";
 import { CursorOffset, Cursors } from "../cursor.js";
 import { Cursor, Flag, Query } from "../fields.js";
 import { pausedBy } from "../notes.js";

@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import { PLACE_PATH, SLACK_HOST } from "../../domain/places.js";
 import { SetupError } from "../../domain/result.js";
+import { readUpTo } from "../input.js";
 import { sessionTask } from "../session.js";
 import { ownWords } from "./own-words.js";
 
@@ -21,15 +22,10 @@ export interface PromptEvent {
 }
 
 async function readJson(input: Readable): Promise<Record<string, unknown> | null> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of input) {
-    bytes += chunk.length;
-    if (bytes > MAX_EVENT_BYTES) throw new SetupError(`The hook's input is over ${MAX_EVENT_BYTES / 1e6} MB.`);
-    chunks.push(chunk);
-  }
+  const bytes = await readUpTo(input, MAX_EVENT_BYTES);
+  if (bytes.length > MAX_EVENT_BYTES) throw new SetupError(`The hook's input is over ${MAX_EVENT_BYTES / 1e6} MB.`);
   try {
-    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+    return JSON.parse(new TextDecoder().decode(bytes));
   } catch (cause) {
     throw new SetupError("The hook's input is not JSON. It takes a host's prompt event on stdin.", { cause });
   }

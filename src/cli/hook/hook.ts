@@ -1,7 +1,7 @@
 import { type Env, linkHosts, readSettings } from "../../app/settings.js";
 import { SetupError } from "../../domain/result.js";
 import { MAX_TEXT_BYTES } from "../../domain/run.js";
-import { print } from "../terminal.js";
+import { print, warn } from "../terminal.js";
 import { mayLinkToSlack, readEvent } from "./event.js";
 
 /** The person waits while the hook runs. */
@@ -15,7 +15,7 @@ export interface HookFlags {
 }
 
 function giveUp(): never {
-  process.stderr.write(`readgate: The hook gave up after ${DEADLINE_MS / 1000} s. Paste the links again.\n`);
+  warn(`The hook gave up after ${DEADLINE_MS / 1000} s. Paste the links again.`);
   process.exit(1);
 }
 

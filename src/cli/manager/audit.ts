@@ -3,14 +3,14 @@ import { changes, describeChange, exportedChange } from "../../admin/changes.js"
 import type { Installation } from "../../admin/installation.js";
 import { RUN_ID } from "../../admin/switches.js";
 import type { Given } from "../../admin/trace.js";
-import { count } from "../../admin/words.js";
 import type { Env } from "../../app/settings.js";
 import type { AuditFilter, AuditTotals, StoredAuditEntry } from "../../domain/controls.js";
 import { UsageError } from "../../domain/result.js";
-import { print, printable } from "../terminal.js";
+import { count, printable } from "../../domain/words.js";
+import { print, warn } from "../terminal.js";
 import { timeCell } from "./change.js";
 import { withInstallation } from "./installation.js";
-import { Columns, jsonLine, report, stream, table, warn } from "./output.js";
+import { Columns, jsonLine, report, stream, table } from "./output.js";
 
 const HEADER = "TIME RUN REQUESTER TOOL SOURCE DESTINATION OUTCOME RULE MESSAGES MS".split(" ");
 

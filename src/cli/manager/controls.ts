@@ -2,10 +2,10 @@ import { describeSwitch, type SwitchStatus, switchStatus, throwSwitch, undoSwitc
 import type { Env } from "../../app/settings.js";
 import type { Switch } from "../../domain/controls.js";
 import { UsageError } from "../../domain/result.js";
-import { print } from "../terminal.js";
+import { print, warn } from "../terminal.js";
 import { authorJson, authorPhrase, type ChangeFlags, noteOf, orUsageError } from "./change.js";
 import { withInstallation } from "./installation.js";
-import { jsonLine, report, table, warn } from "./output.js";
+import { jsonLine, report, table } from "./output.js";
 
 export interface ControlFlags extends ChangeFlags {
   run?: string;

@@ -1,7 +1,7 @@
 import { diagnose } from "../../admin/doctor.js";
 import type { MissingScope, ToolReport } from "../../admin/scopes.js";
-import { count } from "../../admin/words.js";
 import type { Env } from "../../app/settings.js";
+import { count } from "../../domain/words.js";
 import { print } from "../terminal.js";
 import { withInstallation } from "./installation.js";
 import { jsonLine, report, table } from "./output.js";

@@ -1,10 +1,10 @@
 import { addKey, listKeys, removeKey } from "../../admin/keys.js";
 import type { Env } from "../../app/settings.js";
 import type { NamedKey } from "../../domain/controls.js";
-import { print } from "../terminal.js";
+import { print, warn } from "../terminal.js";
 import { authorJson, type ChangeFlags, noteOf, orUsageError, timeCell } from "./change.js";
 import { withInstallation } from "./installation.js";
-import { jsonLine, report, table, warn } from "./output.js";
+import { jsonLine, report, table } from "./output.js";
 
 export interface AddKeyFlags extends ChangeFlags {
   role: NamedKey["role"];

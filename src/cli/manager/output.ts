@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { print, printable } from "../terminal.js";
+import { printable } from "../../domain/words.js";
+import { print } from "../terminal.js";
 
 /** Characters that `JSON.stringify` leaves bare and a terminal obeys. Escaped, they still parse to the same text. */
 const UNSAFE_IN_JSON = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
@@ -8,8 +9,6 @@ export const jsonLine = (value: object): string =>
   JSON.stringify(value).replace(UNSAFE_IN_JSON, (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 export const report = (lines: string[]): void => print(...lines.map(printable));
-
-export const warn = (message: string): void => void process.stderr.write(`readgate: ${printable(message)}\n`);
 
 /** Waits for a slow reader, so that a long listing is never held in memory. */
 export async function stream(lines: string[]): Promise<void> {

@@ -4,15 +4,16 @@ import { type Applied, applyRules, restoreRules, rulesHistory, rulesVersion, sho
 import { MAX_RULES_BYTES, readRulesFile } from "../../admin/rules-file.js";
 import { TrialLookups } from "../../admin/trial-lookups.js";
 import { warningsOn } from "../../admin/try-rules.js";
-import { count } from "../../admin/words.js";
 import { chooseWorkspace, unknownWorkspaceWarning } from "../../admin/workspaces.js";
 import type { Env } from "../../app/settings.js";
 import { SetupError, UsageError } from "../../domain/result.js";
 import type { ManagerRules } from "../../domain/rules.js";
-import { print } from "../terminal.js";
+import { count } from "../../domain/words.js";
+import { readUpTo } from "../input.js";
+import { print, warn } from "../terminal.js";
 import { authorJson, authorPhrase, type ChangeFlags, noteOf, orUsageError } from "./change.js";
 import { withInstallation } from "./installation.js";
-import { jsonLine, report, warn } from "./output.js";
+import { jsonLine, report } from "./output.js";
 
 const MAX_PROBLEMS_SHOWN = 20;
 
@@ -22,20 +23,12 @@ export interface RulesFlags extends ChangeFlags {
   last?: number;
 }
 
-/** Stops just past the limit, so that an endless file is refused at once. */
 async function readBytes(file: string): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
   try {
-    for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > MAX_RULES_BYTES) break;
-    }
+    return await readUpTo(file === "-" ? process.stdin : createReadStream(file), MAX_RULES_BYTES);
   } catch (cause) {
     throw new UsageError(`${file} cannot be read. Check its path and permissions.`, { cause });
   }
-  return Buffer.concat(chunks);
 }
 
 export async function rulesIn(file: string): Promise<ManagerRules> {

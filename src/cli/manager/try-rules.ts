@@ -1,6 +1,6 @@
 import { type Reversal, type Trial, tryRules } from "../../admin/try-rules.js";
-import { count } from "../../admin/words.js";
 import type { Env } from "../../app/settings.js";
+import { count } from "../../domain/words.js";
 import { print } from "../terminal.js";
 import { jsonLine, report, table } from "./output.js";
 import { inWorkspace, type RulesFlags, rulesIn } from "./rules.js";

@@ -1,5 +1,5 @@
 import { sha256 } from "../../domain/hash.js";
-import { type Fault, type Fetched, ok } from "../../domain/result.js";
+import { type Fetched, isTransient, ok } from "../../domain/result.js";
 import type { Receipt } from "../../domain/run.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { Place } from "../../policy/decide.js";
@@ -18,8 +18,6 @@ export type Comparison = Fetched<boolean>;
 /** Receipts that one fetch can check together: those of one thread, one version of a file, or the same stretch of history. */
 const fetchKey = ({ source, kind, thread, items }: Receipt): string =>
   JSON.stringify([source, kind, kind === "thread" ? thread : kind === "file" ? items : Object.keys(items)]);
-
-const isTransient = ({ kind }: Fault): boolean => kind === "rate_limited" || kind === "unavailable";
 
 /**
  * Fetches again what each receipt holds, from its allowed source. With `task`, a comparison that Slack cuts short keeps

@@ -1,10 +1,9 @@
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import type { Dated } from "../../domain/platform.js";
-import { type Fetched, fail, ok } from "../../domain/result.js";
+import { type Fetched, fail, isTransient, ok } from "../../domain/result.js";
 import { SlackConversation } from "../conversation.js";
 import { MALFORMED } from "../faults.js";
-import { isTransient } from "../paging.js";
 import type { Login } from "../session.js";
 
 const MAX_KEPT = 2_000;

@@ -1,7 +1,7 @@
 import type { Dated, SeenConversation } from "../../domain/platform.js";
-import { type Fetched, fail, ok } from "../../domain/result.js";
+import { type Fetched, fail, isTransient, ok } from "../../domain/result.js";
 import { askMembers } from "../members.js";
-import { isTransient, worstFault } from "../paging.js";
+import { worstFault } from "../paging.js";
 import { isOfWorkspace } from "../people.js";
 import type { Session } from "../session.js";
 

@@ -1,10 +1,10 @@
 import type { Person } from "../../domain/facts.js";
 import type { AccessFacts, AccessQuery, Dated, SeenConversation } from "../../domain/platform.js";
-import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
+import { type Fault, type Fetched, fail, isTransient, ok } from "../../domain/result.js";
 import type { Pressure } from "../allowance/allowance.js";
 import type { Method } from "../api.js";
 import { isOnlyOrgShared } from "../conversation.js";
-import { isTransient, worstFault } from "../paging.js";
+import { worstFault } from "../paging.js";
 import { lookUpRequester } from "../people.js";
 import type { Session } from "../session.js";
 import { Findings } from "./findings.js";

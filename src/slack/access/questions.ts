@@ -1,8 +1,8 @@
 import type { Dated } from "../../domain/platform.js";
+import { isTransient } from "../../domain/result.js";
 import { isPlaced, SlackConversation } from "../conversation.js";
 import { type Entry, Listing, type ListQuery } from "../listing.js";
 import { askMembers } from "../members.js";
-import { isTransient } from "../paging.js";
 import type { Login, Session } from "../session.js";
 import type { ChannelFacts } from "./channel-facts.js";
 import type { Findings } from "./findings.js";

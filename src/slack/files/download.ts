@@ -1,5 +1,6 @@
 import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
 import { HttpError, type HttpResponse } from "../../net/http.js";
+import { DEFAULT_RETRY_SECONDS } from "../faults.js";
 import type { FileDeps } from "./content.js";
 import { hostRole } from "./hosts.js";
 
@@ -19,7 +20,6 @@ type Sender = Pick<FileDeps, "token" | "apiUrl" | "http" | "signal">;
 const TIMEOUT_MS = 20_000;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-const DEFAULT_RETRY_SECONDS = 30;
 const SIGN_IN: Fault = { kind: "missing_scope", scope: "files:read" };
 
 function faultOf({ status, headers }: HttpResponse): Fault {

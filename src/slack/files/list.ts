@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { FileContent } from "../../domain/message.js";
 import { tableRow } from "../../extract/table.js";
 import type { Api } from "../api.js";
+import { NextCursor } from "../paging.js";
 import { Cell, cellText } from "./cell.js";
 import { type Loading, MAX_RENDERED_BYTES, rendered } from "./content.js";
 import { type Column, needing, type SlackFile } from "./info.js";
@@ -13,7 +14,7 @@ const MAX_PAGES = 50;
 
 const ItemsResponse = z.object({
   items: z.array(z.object({ fields: z.array(Cell).default([]) })),
-  response_metadata: z.object({ next_cursor: z.string().optional() }).optional(),
+  response_metadata: NextCursor,
 });
 
 const columnId = (cell: Cell): string => cell.column_id ?? cell.key ?? "";
@@ -53,7 +54,7 @@ export async function loadList(api: Api, file: SlackFile): Loading {
     const answer = needing("lists:read", await api.call("slackLists.items.list", params, ItemsResponse));
     if (!answer.ok) return answer;
     for (const { fields } of answer.value.items) rows.push(fields);
-    cursor = answer.value.response_metadata?.next_cursor || undefined;
+    cursor = answer.value.response_metadata;
     if (cursor === undefined) break;
   }
   return rendered(toTable(columnsOf(file, rows), rows, cursor !== undefined));

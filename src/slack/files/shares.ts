@@ -1,7 +1,7 @@
 import type { FileShare } from "../../domain/platform.js";
-import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
+import { type Fault, type Fetched, fail, isTransient, ok } from "../../domain/result.js";
 import { Listing } from "../listing.js";
-import { isTransient, TOO_MANY_PAGES, worstFault } from "../paging.js";
+import { TOO_MANY_PAGES, worstFault } from "../paging.js";
 import { type Login, loginsOf, type Session } from "../session.js";
 import { isRejection } from "../token.js";
 import { fetchFile, sharesOf } from "./info.js";

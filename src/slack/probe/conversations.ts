@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { Found, Observations } from "../../domain/probe.js";
-import { type Fetched, ok } from "../../domain/result.js";
+import { type Fetched, isTransient, ok } from "../../domain/result.js";
 import type { Api, Params } from "../api.js";
 import { isOnlyOrgShared, SlackConversation } from "../conversation.js";
 import { askMembers } from "../members.js";
-import { FULL_PAGE, isTransient, NextCursor } from "../paging.js";
+import { FULL_PAGE, NextCursor } from "../paging.js";
 import { lookUpPerson } from "../people.js";
 import type { Session } from "../session.js";
 

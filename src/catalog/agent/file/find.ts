@@ -1,5 +1,6 @@
+import { count } from "../../../domain/words.js";
 import { type Excerpt, numberedLine } from "../../../quote/file.js";
-import { byteLength, type CleanText, count } from "../../../quote/text.js";
+import { byteLength, type CleanText } from "../../../quote/text.js";
 import { countBreaks, excerptEnd, excerptsAround, lineEnd } from "./lines.js";
 import type { TextPage } from "./pages.js";
 

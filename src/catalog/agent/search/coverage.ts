@@ -1,7 +1,7 @@
 import type { Failure } from "../../../domain/failure.js";
 import { MAX_INDEX_HITS } from "../../../domain/platform.js";
 import { tsToMs } from "../../../domain/ts.js";
-import { count } from "../../../quote/text.js";
+import { count } from "../../../domain/words.js";
 import { PLAN_LIMITED } from "../../notes.js";
 import { LOOKBACK_NOTE } from "../../older-threads.js";
 import { beyondReach, describeSkipped, describeSources, waitNote } from "../../wide.js";

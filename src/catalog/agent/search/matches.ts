@@ -1,8 +1,8 @@
 import type { Message } from "../../../domain/message.js";
+import { count } from "../../../domain/words.js";
 import type { ReadRequest } from "../../../gate/access/request.js";
 import { countMasks } from "../../../quote/mask.js";
 import { authorName, fileName, searchableText, type View } from "../../../quote/message.js";
-import { count } from "../../../quote/text.js";
 import { involves, mentionsIn, nameWords } from "../../people.js";
 import { fold } from "../../words.js";
 import type { Criteria } from "./criteria.js";

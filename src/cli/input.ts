@@ -1,0 +1,11 @@
+/** Stops just past `maxBytes`, so that an endless input ends at once. A longer result means that it was too long. */
+export async function readUpTo(input: AsyncIterable<Buffer>, maxBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of input) {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes > maxBytes) break;
+  }
+  return Buffer.concat(chunks);
+}

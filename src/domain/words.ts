@@ -1,0 +1,8 @@
+// How the tools, the commands and the console write numbers and other people's text.
+
+export const count = (amount: number, one: string, many = `${one}s`): string =>
+  `${amount} ${amount === 1 ? one : many}`;
+
+/** One line that cannot move the cursor, recolour a terminal or reorder what stands around it. */
+export const printable = (text: string): string =>
+  text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
