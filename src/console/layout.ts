@@ -55,7 +55,7 @@ function workspaceChoice({ workspaces, workspace }: Visit, section: Section = "o
 }
 
 const noticeOf = ({ message, warning, key }: Notice): Content => [
-  banner("good", prose(message), key && html`<pre>${key}</pre>`),
+  message && banner("good", prose(message), key && html`<pre>${key}</pre>`),
   warning && banner("warn", prose(warning)),
 ];
 

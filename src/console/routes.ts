@@ -84,7 +84,11 @@ export function addRoutes(app: Hono<Admitted>, base: string, options: RouteOptio
     const { session, values } = c.var;
     const workspaces = await knownWorkspaces(browsing);
     const workspace = workspaces.find(({ id }) => id === chosen)?.id;
-    if (!workspace && (chosen !== NO_WORKSPACE || workspaces.length > 0)) return home(c);
+    if (!workspace && (chosen !== NO_WORKSPACE || workspaces.length > 0)) {
+      if (c.req.method === "POST")
+        session.notice = { warning: "Nothing was changed: that page's workspace is not known now." };
+      return home(c);
+    }
 
     const visit = { ...browsing, workspace, workspaces, by, form: new Form(values), formToken: session.formToken };
     const handler = ROUTES.get(`${c.req.method === "POST" ? "POST" : "GET"} ${name}`) ?? notFound;

@@ -9,7 +9,7 @@ const MINUTE_MS = 60_000;
 
 /** Said once, on the page that follows a change. */
 export interface Notice {
-  message: string;
+  message?: string;
   warning?: string;
   /** A key that was just made. */
   key?: string;

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { BETA, SAMPLE, sampleWorkspace } from "../../src/sandbox/index.js";
 import { readgate } from "../support/command.js";
 import { inProcess, world } from "../support/server.js";
-import { sqlite } from "../support/stores.js";
+import { sqlite, stores } from "../support/stores.js";
 import { carriedBy, consoleOn, fieldOf, managed } from "./support.js";
 
 const PAGES = ["overview", "activity", "access", "rules", "switches", "setup"];
@@ -29,6 +29,14 @@ test("with no token and no store, set-up opens first, and looking creates nothin
   ]) {
     expect(all).toContain(words);
   }
+});
+
+test.each(stores)("every page opens on $name", async (store) => {
+  const { browse, open } = await managed({ env: { READGATE_STORE: await store.fresh() } });
+  await (await open({ task: "one" })).resolve(`${SAMPLE.thread.link} ${SAMPLE.design.link}`);
+  const { get, home } = await browse();
+  expect(home.text).toMatch(/1 ?Allowed ?1 ?Refused/);
+  for (const page of [...PAGES, "task", "export"]) expect((await get(page, { id: "one" })).status).toBe(200);
 });
 
 test("set-up's link is the command's manifest, less the features that are unticked", async () => {
@@ -179,7 +187,8 @@ test("with two workspaces, each has its own pages, rules and switches", async ()
   ]);
 
   await post("../T0BETA/apply-rules", { deny: "#hr", based_on: "0", reason: "Beta's" });
-  await post("../T0BETA/stop", { kind: "disabled", reason: "Beta's" });
+  await post("../T0BETA/stop", { ...carriedBy(await get("../T0BETA/stop", { kind: "disabled" })), reason: "Beta's" });
+  expect((await post("../T0OTHER/stop", { kind: "disabled", reason: "Astray" })).text).toContain("Nothing was changed");
   expect([fieldOf(await get("rules"), "deny").value, fieldOf(await get("../T0BETA/rules"), "deny").value]).toEqual([
     "",
     "#hr",

@@ -200,7 +200,7 @@ export const overviewPage: Handler = async (visit) => {
       week && requestsCard(week),
       html`<div class="columns">
         ${week && refusalsCard(week)}
-        ${card("Checks", items([...checks.map(checkItem), ...scopes]), { about: health.ok && html`Slack was asked at ${time(health.value.atMs)}.` })}
+        ${card("Checks", items([...checks.map(checkItem), ...scopes]), { about: health.ok && html`Checked at ${time(health.value.atMs)}.` })}
       </div>`,
       uses && allowanceCard(uses),
     ],

@@ -37,7 +37,8 @@ const STOP: Direction = {
     run: "Its key stops working. You can undo this until the run expires.",
   },
   // With one workspace it is the switch that the bare command throws, so that the bare command also undoes it.
-  workspace: ({ form, workspace, workspaces }) => (form.get("all") || workspaces.length < 2 ? undefined : workspace),
+  workspace: ({ form, workspace, workspaces }) =>
+    form.get("all") || (workspaces.length < 2 && !form.get("here")) ? undefined : workspace,
 };
 
 const UNDO: Direction = {
@@ -83,17 +84,18 @@ async function confirmation(direction: Direction, visit: Visit, which: Switch): 
   const verb = direction.verbs[which.kind];
   const canWiden = direction === STOP && workspaces.length > 1 && which.kind !== "run";
   const here = workspaces.find(({ id }) => id === (which.workspace ?? workspace));
-  const where = which.workspace || canWiden ? (here?.name ?? which.workspace) : "Every workspace";
-  // The id that is confirmed is the one that is sent: a name might lead to someone else by then.
-  const confirmed = new Form({ kind: which.kind, target: which.target ?? "" });
+  const isHere = canWiden || which.workspace !== undefined;
+  const where = isHere ? (here?.name ?? which.workspace) : "Every workspace";
+  // What is confirmed is what is sent: by then a name might lead to someone else, or other workspaces be known.
+  const confirmed = new Form({ kind: which.kind, target: which.target ?? "", here: "1", all: "1" });
   const body = html`
     ${facts([
       ["Who or what", subjectOf(which, await namesOf(visit, [which.target]))],
       ["Where", where],
       ["Effect", direction.effects[which.kind]],
     ])}
-    ${confirmed.hidden("kind", "target")}
-    ${canWiden ? form.checkbox("all", "In every workspace", "Not only in this one.") : form.hidden("all")}
+    ${confirmed.hidden("kind", "target", isHere ? "here" : "all")}
+    ${canWiden && form.checkbox("all", "In every workspace", "Not only in this one.")}
     ${reasonField(visit)}
     <div class="row"><button class="${direction.style}">${verb}</button>${link("switches", "Cancel", "button")}</div>`;
   return {
