@@ -187,7 +187,7 @@ export interface AccessQuery {
 /** `hasRequester` is true only when proved. For a channel that is open to the requester, nobody tries to prove it. */
 export type SeenConversation = Conversation & { hasRequester: boolean };
 
-export interface AccessFacts {
+export interface LookedUpAccess {
   /** A user that the workspace does not know has the standing `none`. */
   requester: Dated<Person>;
   /** One entry for each conversation asked about. `undefined` is one that no credential can see. */
@@ -203,7 +203,7 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   withUrgency(urgency: Urgency): Workspace;
 
   /** The live facts that decide access, by the fewest calls. A fault that leaves any of them unknown fails them all. */
-  lookUpAccess(query: AccessQuery): Promise<Fetched<AccessFacts>>;
+  lookUpAccess(query: AccessQuery): Promise<Fetched<LookedUpAccess>>;
   /** `not_found` for a user that the workspace does not know. Live, except that an optional call may use the roster. */
   person(id: string): Promise<Fetched<Person>>;
   members(source: Conversation, cursor?: string): Promise<Fetched<Page<string>>>;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Conversation } from "../domain/facts.js";
 import type { Bookmark } from "../domain/message.js";
-import type { AccessFacts, AccessQuery, Pins, Urgency, Workspace } from "../domain/platform.js";
+import type { AccessQuery, LookedUpAccess, Pins, Urgency, Workspace } from "../domain/platform.js";
 import { type Fetched, ok } from "../domain/result.js";
 import { ChannelFacts, type FactsOptions } from "./access/channel-facts.js";
 import { AccessLookup } from "./access/look-up.js";
@@ -73,7 +73,7 @@ function sessionAt({ client, session }: Shared, urgency: Urgency): Session {
   };
 }
 
-async function lookUpAccess(shared: Shared, urgency: Urgency, query: AccessQuery): Promise<Fetched<AccessFacts>> {
+async function lookUpAccess(shared: Shared, urgency: Urgency, query: AccessQuery): Promise<Fetched<LookedUpAccess>> {
   const { client, memory, channelFacts, options } = shared;
   // Lookups that are still waiting when the facts are known would spend allowance for nothing.
   const unwanted = new AbortController();

@@ -76,6 +76,7 @@ test.each(["U0PAT", "U0DANA"])("in a shared channel %s sees names only for the p
     true,
     false,
   ]);
+  expect(await search("web-team")).toContain("no matches");
 });
 
 test("the name of someone outside the source marks the task with the directory", async () => {

@@ -134,7 +134,7 @@ test.each([
   ["a clip's transcript", { files: [CLIP] }],
   ["a forwarded email", { attachments: [{ is_share: true, text: "See this", files: [EMAIL] }] }],
 ])("with files off, %s is neither shown nor matched in its message", async (_name, fields) => {
-  const { open, apply, sandbox } = await ruled();
+  const { open, apply, sandbox, data } = await ruled();
   const rewrite = (body) => ({ ...body, messages: body.messages.map((message) => ({ ...message, ...fields })) });
   for (const method of ["conversations.history", "conversations.replies"]) sandbox.inject({ method, rewrite });
   const run = await open();
@@ -143,6 +143,9 @@ test.each([
   const { text } = await run.resolve(thread.link);
   expect([text.includes("Offer"), text.includes("walrus")]).toEqual([true, false]);
   expect((await run.read("slack_search", { query: "walrus", channels: ["C0FRONT"] })).text).toContain("no matches");
+  data.index.planted.push({ channel: "C0FRONT", ts: thread.ts });
+  const indexed = await open({ action_token: data.index.mintActionToken("U0DANA") });
+  expect((await indexed.read("slack_search", { query: "walrus" })).text).toContain("no matches");
 });
 
 test("count_guests lets a destination with a guest have only what the guest is in", async () => {

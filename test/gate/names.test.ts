@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { fenced, inProcess } from "../support/server.js";
+import { stopClock } from "./reads.support.js";
 
 const UNNAMED = "Some people are shown by id, and may be guests or external: ask again later for names.";
 
@@ -149,4 +150,19 @@ test("a thread that the agent reads first has its authors' names and labels", as
   const { open } = await inProcess();
   const { text } = await (await open({ scope: "workspace" })).read("slack_thread", { link: SAMPLE.thread.link });
   expect(text).toContain(`· Lee (guest): ${SAMPLE.reply.text}`);
+});
+
+test("a mentioned channel that goes private during a slow read is not named", async () => {
+  const pass = stopClock();
+  const { open, data, sandbox } = await inProcess();
+  data.addMessage("C0GENERAL", { user: "U0SAM", text: "walrus in <#C0FRONT>" });
+  const run = await open({ origin: "direct", scope: "workspace" });
+  sandbox.inject({
+    method: "conversations.history",
+    times: 1,
+    after: () => [pass(4_000), data.makePrivate("C0FRONT")],
+  });
+  sandbox.inject({ method: "conversations.history", params: { channel: "C0FRONT" }, status: 500 });
+  const { text } = await run.read("slack_search", { query: "walrus", channels: ["C0GENERAL", "C0FRONT"] });
+  expect(text).toContain("walrus in #C0FRONT");
 });

@@ -1,5 +1,6 @@
 import { DIRECTORY, type Person, USER_ID } from "../../domain/facts.js";
 import type { Message, Span } from "../../domain/message.js";
+import { isGroupId } from "../../domain/rules.js";
 import { Zone } from "../../domain/zone.js";
 import { basisOfName, isInDirectory } from "../../policy/names.js";
 import { isLater } from "../../policy/rules.js";
@@ -7,6 +8,7 @@ import type { Names, View } from "../../quote/message.js";
 import type { GateContext } from "../context.js";
 import { forNames, type Kind, type NameMap, namePeople } from "../facts/names.js";
 import { type Call, takeQuota } from "../runs/call.js";
+import { MAX_FACTS_AGE_MS } from "./judge.js";
 import type { Reads } from "./reads.js";
 
 /** Channel names share Slack's tightest rate limit with the policy's own lookups, so they get little of it. */
@@ -92,9 +94,13 @@ export async function viewOf(reads: Reads, shown: Shown): Promise<NamedView> {
   return { ...plainView(call, requester, notes), names };
 }
 
-/** For matching, with no lookup of names. A match reveals a name too, so these are for those who may read the directory. */
+/**
+ * For matching, with no lookup of names. A match reveals a name too, so these are for those who may read the directory.
+ * For anyone else a group goes by its id, in place of the label that its mention carries.
+ */
 export async function storedNames({ context: { store, workspace }, judge }: Call, ids: string[]): Promise<Names> {
-  if (ids.length === 0 || !(await judge.decide(DIRECTORY)).allow) return new Map();
+  if (ids.length === 0) return new Map();
+  if (!(await judge.decide(DIRECTORY)).allow) return new Map(ids.filter(isGroupId).map((id) => [id, { name: id }]));
   return new Map((await store.namesById(workspace.id, ids)).map((known) => [known.id, known]));
 }
 
@@ -156,7 +162,7 @@ async function nameChannels(reads: Reads, mentioned: string[], names: NameMap): 
   const directory = ids.length > 0 ? await call.judge.decide(DIRECTORY) : undefined;
   if (!directory?.allow) return;
 
-  const { seen } = call.judge.facts;
+  const seen = call.judge.facts.seenSince(call.context.now() - MAX_FACTS_AGE_MS / 2);
   const unseen = ids.filter((id) => !seen.has(id));
   const { granted } = await takeQuota(call, "channel-names", CHANNEL_LOOKUPS_PER_MINUTE, unseen.length);
   const described = await Promise.all(unseen.slice(0, granted).map((id) => forNames(call).describe(id)));

@@ -88,6 +88,12 @@ export class LiveFacts {
     return ok(gathered);
   }
 
+  /** Those of `seen` whose facts were asked for at `atMs` or later. */
+  seenSince(atMs: number): Map<string, Conversation> {
+    const isRecent = (id: string): boolean => (this.#places.known(id)?.askedAtMs ?? Number.NEGATIVE_INFINITY) >= atMs;
+    return new Map([...this.seen].filter(([id]) => isRecent(id)));
+  }
+
   /** Everyone in a conversation. */
   members(conversation: Conversation): Promise<Fetched<Dated<Set<string>>>> {
     return this.#members.get(conversation.id, async () => {

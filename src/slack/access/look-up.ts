@@ -1,5 +1,5 @@
 import type { Person } from "../../domain/facts.js";
-import type { AccessFacts, AccessQuery, Dated, SeenConversation } from "../../domain/platform.js";
+import type { AccessQuery, Dated, LookedUpAccess, SeenConversation } from "../../domain/platform.js";
 import { type Fault, type Fetched, fail, isTransient, ok } from "../../domain/result.js";
 import type { Pressure } from "../allowance/allowance.js";
 import type { Method } from "../api.js";
@@ -48,7 +48,7 @@ export class AccessLookup {
     this.#wasMember = person ? person.value.standing === "member" : context.memory.members.has(requester);
   }
 
-  async run(): Promise<Fetched<AccessFacts>> {
+  async run(): Promise<Fetched<LookedUpAccess>> {
     const startedAtMs = this.context.now();
     const order = this.#order(this.#plan());
     if (order === "requester first") {

@@ -13,13 +13,13 @@ const ABANDONED: Fault = { kind: "unavailable", cause: "timeout" };
 const mayPass = (fault: Fault): boolean =>
   fault.kind === "unavailable" && ["timeout", "network", "server"].includes(fault.cause);
 
-export interface Call extends Pick<Ticket, "key" | "urgency" | "send"> {
+export interface SlackCall extends Pick<Ticket, "key" | "urgency" | "send"> {
   /** Whether a slow attempt is followed by another while it is still running. */
   resendWhenSlow: boolean;
 }
 
 /** Sends a call through its queue until it has an answer, or its attempts or its time have run out. */
-export function attempt(queue: Queue, call: Call, now: () => number): Promise<Reply> {
+export function attempt(queue: Queue, call: SlackCall, now: () => number): Promise<Reply> {
   const { signal, optional, waitUntilMs } = call.urgency;
   const unsent = (fault: Fault): Reply => ({ value: fail(fault), askedAtMs: now() });
   if (signal?.aborted) return Promise.resolve(unsent(ABANDONED));

@@ -12,6 +12,9 @@ const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 /** Slack may have indexed a preview of the linked message or list row, which a block leaves out. */
 const SLACK_LINK = /\/(archives|lists)\//;
 
+const groupsIn = ({ body }: Message): string[] =>
+  body.flatMap((span) => (typeof span !== "string" && "group" in span ? span.group : []));
+
 /** 3 for a whole word, 2 for a word's start or end, 1 for its middle, and 0 when the text lacks the term. */
 function closeness(text: string, term: string): number {
   let best = 0;
@@ -47,7 +50,7 @@ export class Matcher {
   }
 
   /** How likely a thread's replies are to match: by the words that its parent holds, and by who is in it. */
-  promise(parent: Message, requester: string): number {
+  likelihood(parent: Message, requester: string): number {
     const { author, mentions } = this.criteria;
     const terms = this.#alternatives.flat();
     const text = terms.length > 0 ? fold(this.#textOf(parent)) : "";
@@ -64,7 +67,8 @@ export class Matcher {
     const text = this.#textOf(message);
     const hasSecret = countMasks([text, ...message.files.map((file) => fileName(file, this.view))].join()) > 0;
     if (hasSecret && !this.#alternatives.flat().every((term) => fold(text).includes(term))) return false;
-    return SLACK_LINK.test(text) ? this.score(message) > 0 : this.#passesFilters(message);
+    const isAbridged = SLACK_LINK.test(text) || message.body === message.bodyWithoutFiles;
+    return isAbridged ? this.score(message) > 0 : this.#passesFilters(message);
   }
 
   #passesFilters(message: Message): boolean {
@@ -103,14 +107,15 @@ async function byShownAuthor(request: ReadRequest, scores: Matches["scores"], wa
 
 /** The scores of those of `messages` that meet the criteria. */
 export async function matching(request: ReadRequest, messages: Message[], criteria: Criteria): Promise<Matches> {
-  const mentioned = criteria.alternatives.length > 0 ? [...new Set(messages.flatMap(mentionsIn))] : [];
+  const worded = criteria.alternatives.length > 0 ? messages : [];
+  const mentioned = [...new Set(worded.flatMap(mentionsIn))];
   // Only names that are known already: a scan can mention more people than Slack would look up.
-  const names = await request.storedNames(mentioned);
+  const names = await request.storedNames([...mentioned, ...new Set(worded.flatMap(groupsIn))]);
   const matcher = new Matcher(criteria, { ...(await request.view({})), names });
   const scores = new Map(
     messages.map((message) => [message, matcher.score(message)] as const).filter(([, s]) => s > 0),
   );
   const notes = criteria.shownAuthor ? await byShownAuthor(request, scores, criteria.shownAuthor) : [];
-  const mayMissMentions = scores.size === 0 && names.size < mentioned.length;
+  const mayMissMentions = scores.size === 0 && mentioned.some((id) => !names.has(id));
   return { scores, notes: [...notes, ...(mayMissMentions ? ["To find a person's @mentions, use mentions."] : [])] };
 }

@@ -24,7 +24,7 @@ export interface ScanOptions {
   /** Whether the caller asked for these very threads, which are then opened even when Slack's allowance is short. */
   needsThreads: boolean;
   /** Higher for a thread that should be opened sooner. */
-  promise(parent: Message): number;
+  likelihood(parent: Message): number;
 }
 
 /** What one call reads of one channel. */
@@ -38,7 +38,7 @@ export class Reading {
   /** With it, nothing of this reading counts. */
   failure: Failure | undefined;
   /** The threads that are left among `messages`, the likeliest first. */
-  queue: { parent: Message; promise: number }[] = [];
+  queue: { parent: Message; likelihood: number }[] = [];
   /** The replies of each thread of the queue that has been opened. */
   readonly replies: (Message[] | undefined)[] = [];
   /** Links to the threads that were too long to read whole. */
@@ -172,12 +172,12 @@ async function openThread(reading: Reading, at: number, source: Scannable): Prom
   return thread.error;
 }
 
-function openThreads(readings: Reading[], { window, needsThreads, promise }: ScanOptions): Promise<Failure[]> {
+function openThreads(readings: Reading[], { window, needsThreads, likelihood }: ScanOptions): Promise<Failure[]> {
   const likeliestFirst = (a: Reading["queue"][number], b: Reading["queue"][number]): number =>
-    b.promise - a.promise || compareTs(b.parent.id, a.parent.id);
+    b.likelihood - a.likelihood || compareTs(b.parent.id, a.parent.id);
   const due = readings.flatMap((reading) => {
     const parents = reading.readsThreads ? reading.messages.filter((each) => mayHaveRepliesIn(each, window)) : [];
-    const ranked = parents.map((parent) => ({ parent, promise: promise(parent) })).sort(likeliestFirst);
+    const ranked = parents.map((parent) => ({ parent, likelihood: likelihood(parent) })).sort(likeliestFirst);
     reading.queue = ranked.slice(reading.before.opened);
     return reading.queue.slice(0, reading.before.again?.threads).map((thread, at) => ({ ...thread, reading, at }));
   });

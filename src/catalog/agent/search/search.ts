@@ -31,7 +31,7 @@ function runScan({ request, args, named, criteria, saved }: Search, { window, zo
     window,
     until: saved?.until ?? window.latest,
     needsThreads: named.length > 0 && args.threads === true,
-    promise: (parent) => matcher.promise(parent, request.run.requester),
+    likelihood: (parent) => matcher.likelihood(parent, request.run.requester),
   });
 }
 
