@@ -22,6 +22,7 @@ test("a quiet day is shown whole, replies to older threads included, and quiet c
     "02:00 · Dana: news",
     "Quiet: #general, #partner",
     "Read #frontend, #general, #partner. Not read: threads begun over 90 days earlier; channels that the person or I have not joined; private channels (include_private).",
+    "To cite a message, add /p and its ts without the dot to its channel's link, such as https://acme.slack.com/archives/C0FRONT",
   ]);
   expect(await marked()).toEqual(["C0FRONT", "C0GENERAL", "C0PARTNER"]);
 });
@@ -40,7 +41,7 @@ test("a busy window keeps every channel, with its volume, the requester's thread
   expect(fenced(text).filter((line) => /^#x\d+ · C0X\d+ · 2[12] posts, 3 replies$/.test(line))).toHaveLength(20);
   expect(hitsIn(text).sort()).toEqual([...range(20).map((n) => `busy${n}`), "mine"].sort());
   expect(Buffer.byteLength(text)).toBeLessThan(18_000);
-  expect(notesOf(text).at(-1)).toMatch(/^Shown: each channel's busiest threads/);
+  expect(notesOf(text)[1]).toMatch(/^Shown: each channel's busiest threads/);
   expect(calls("conversations.history")).toHaveLength(23);
 });
 

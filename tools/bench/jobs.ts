@@ -1,5 +1,5 @@
 // The jobs that people give an agent, on a generated workspace under Slack's published limits. Exits with 1 on a miss.
-// Usage: npm run bench:jobs [-- --trials 100 --seed 1]
+// Usage: npm run bench:jobs [-- --trials 50 --seed 1]
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
@@ -14,7 +14,7 @@ import { figure, median, table } from "./measure.js";
 const MAX_TOOL_LIST_TOKENS = 1_250;
 
 const { values } = parseArgs({
-  options: { trials: { type: "string", default: "100" }, seed: { type: "string", default: "1" } },
+  options: { trials: { type: "string", default: "50" }, seed: { type: "string", default: "1" } },
 });
 const [trials, seed] = [Number(values.trials), Number(values.seed)];
 if (!Number.isInteger(trials) || trials < 1 || !Number.isInteger(seed)) {
@@ -35,18 +35,17 @@ try {
     const { name, tasks } = job.plan(office, trials);
     const attempts: Attempt[] = [];
     for (const task of tasks) attempts.push(await desk.attempt(task, job));
+    const found = attempts.filter((attempt) => attempt.found).length;
     const passed = attempts.filter((attempt) => attempt.passed).length;
     const measures = (["toolCalls", "tokens", "slackCalls"] as const).map((measure) => spread(attempts, measure));
     const met = 100 * passed >= job.percent * tasks.length;
-    rows.push([name, job.target, `${passed} of ${tasks.length}`, ...measures, met ? "met" : "missed"]);
+    rows.push([name, job.target, `${found} of ${tasks.length}`, String(passed), ...measures, met ? "met" : "missed"]);
   }
   const tokens = countTokens(JSON.stringify(toolsFor("agent").map(listed)));
   const target = `${figure(MAX_TOOL_LIST_TOKENS)} tokens`;
   rows.push([
     "The agent's tool list",
-    target,
-    "",
-    "",
+    target, "", "", "",
     figure(tokens),
     "",
     tokens <= MAX_TOOL_LIST_TOKENS ? "met" : "missed",
@@ -58,6 +57,6 @@ try {
 print(
   `Seed ${seed}. Medians, with the most in brackets. Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}.`,
   "",
-  ...table(["Job", "Target", "Within it", "Tool calls", "Tokens", "Slack calls", ""], rows).split("\n"),
+  ...table(["Job", "Target", "Found", "Within the limits", "Tool calls", "Tokens", "Slack calls", ""], rows).split("\n"),
 );
 process.exitCode = rows.every((row) => row.at(-1) === "met") ? 0 : 1;

@@ -27,6 +27,8 @@ export interface Limits {
 }
 
 export interface Attempt {
+  found: boolean;
+  /** Found, and within the job's limits. */
   passed: boolean;
   toolCalls: number;
   tokens: number;
@@ -74,7 +76,7 @@ export async function openDesk(workspace: Workspace): Promise<Desk> {
 
     const [tokens, slackCalls] = [countTokens(texts.join("\n")), sandbox.calls.length];
     const passed = hasAll() && tokens <= (limits.tokens ?? tokens) && slackCalls <= (limits.slackCalls ?? slackCalls);
-    return { passed, toolCalls: texts.length, tokens, slackCalls };
+    return { found: hasAll(), passed, toolCalls: texts.length, tokens, slackCalls };
   }
 
   return {

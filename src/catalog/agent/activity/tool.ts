@@ -42,6 +42,10 @@ const ABRIDGED =
 /** The window, so that an age does not slide; the tag of the list of channels; and a 1 for each that is done. */
 const Position = z.tuple([CursorTs, CursorTs.nullable(), z.string(), z.string().regex(/^[01]*$/)]);
 
+/** One example costs far fewer tokens than a link on each line. */
+const howToCite = ([first]: ChannelActivity[]): string =>
+  `To cite a message, add /p and its ts without the dot to its channel's link, such as ${first?.source.permalink()}`;
+
 /** What one page of each channel's history did not reach. */
 function outOfPage(channels: ChannelActivity[], window: Window, zone: Zone): string[] {
   const cut = (isInWindow: boolean, what: string): string[] => {
@@ -125,6 +129,7 @@ async function activity(
       notes: [
         [...coverage, limited, waitNote(failures)].filter(Boolean).join(" "),
         ...(digest.isAbridged ? [ABRIDGED] : []),
+        ...(digest.messages.length > 0 ? [howToCite(channels)] : []),
         ...view.notes,
         ...(left.length > 0 ? [cursors.note("More channels are left.", next)] : []),
       ],
