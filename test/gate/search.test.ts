@@ -108,6 +108,9 @@ describe("the result", () => {
     post("cache warmed", { thread_ts: parent });
     expect(await found({ query: "cache" })).toEqual(["the cache is cold", "cache warmed", "a cache alone", "uncached"]);
     expect(await found({ author: "me", limit: 2 })).toEqual(["cache warmed", "uncached"]);
+    const texts = ["cold start", "start when cold", `cold ${"log ".repeat(50)}start`];
+    for (const text of texts) post(text);
+    expect(await found({ query: "cold start" })).toEqual(texts);
   });
 
   test("says when the plan hides messages", async () => {

@@ -45,7 +45,10 @@ try {
   const target = `${figure(MAX_TOOL_LIST_TOKENS)} tokens`;
   rows.push([
     "The agent's tool list",
-    target, "", "", "",
+    target,
+    "",
+    "",
+    "",
     figure(tokens),
     "",
     tokens <= MAX_TOOL_LIST_TOKENS ? "met" : "missed",
@@ -57,6 +60,8 @@ try {
 print(
   `Seed ${seed}. Medians, with the most in brackets. Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}.`,
   "",
-  ...table(["Job", "Target", "Found", "Within the limits", "Tool calls", "Tokens", "Slack calls", ""], rows).split("\n"),
+  ...table(["Job", "Target", "Found", "Within the limits", "Tool calls", "Tokens", "Slack calls", ""], rows).split(
+    "\n",
+  ),
 );
 process.exitCode = rows.every((row) => row.at(-1) === "met") ? 0 : 1;

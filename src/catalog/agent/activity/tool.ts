@@ -37,7 +37,7 @@ import { type ChannelActivity, readActivity } from "./topics.js";
 const COVERAGE_BYTES = 5_000;
 
 const ABRIDGED =
-  "Shown: each channel's busiest threads, the person's own first, shortened. For more, name the channel in channels, or use slack_thread or slack_history with oldest.";
+  "Shown: each channel's busiest threads and the person's own, shortened. For more, name the channel in channels, or use slack_thread or slack_history with oldest.";
 
 /** The window, so that an age does not slide; the tag of the list of channels; and a 1 for each that is done. */
 const Position = z.tuple([CursorTs, CursorTs.nullable(), z.string(), z.string().regex(/^[01]*$/)]);

@@ -22,7 +22,7 @@ export interface Topic {
 
 export interface ChannelActivity extends Omit<History, "messages"> {
   source: Scannable;
-  /** The requester's own first, and then the busiest. */
+  /** The busiest thread, then the requester's own, and then the rest by size. */
   topics: Topic[];
 }
 
@@ -54,9 +54,11 @@ function rank(topics: Topic[], requester: string): Topic[] {
     const isNews = parent.replies !== undefined || parent.author.id !== requester;
     return Number(isNews && [parent, ...replies].some((message) => involves(message, requester)));
   };
-  return topics
+  const bySize = topics
     .filter(({ isNew, count, isExact }) => isNew || count > 0 || !isExact)
-    .sort((a, b) => isOwn(b) - isOwn(a) || b.count - a.count || compareTs(b.parent.id, a.parent.id));
+    .sort((a, b) => b.count - a.count || compareTs(b.parent.id, a.parent.id));
+  const busiest = bySize.splice(0, bySize[0]?.count ? 1 : 0);
+  return [...busiest, ...bySize.sort((a, b) => isOwn(b) - isOwn(a))];
 }
 
 async function open(source: Scannable, topic: Topic, window: Window): Promise<Failure | undefined> {

@@ -7,6 +7,7 @@ import { involves, mentionsIn, nameWords } from "../../people.js";
 import { fold } from "../../words.js";
 import type { Criteria } from "./criteria.js";
 
+const SENTENCE_LENGTH = 150;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 
 /** Slack may have indexed a preview of the linked message or list row, which a block leaves out. */
@@ -23,6 +24,14 @@ function closeness(text: string, term: string): number {
     best = Math.max(best, 1 + edges.length);
   }
   return best;
+}
+
+/** A long paste holds many words by chance, but seldom side by side or in one sentence. */
+function nearness(text: string, terms: string[]): number {
+  if (terms.length === 1) return 0;
+  if (text.includes(terms.join(" "))) return 1.5;
+  const places = terms.map((term) => text.indexOf(term));
+  return Math.max(...places) - Math.min(...places) <= SENTENCE_LENGTH ? 1 : 0;
 }
 
 /** Holds messages against the criteria. It sees only text as a block would show it, so a secret never matches. */
@@ -43,8 +52,7 @@ export class Matcher {
     const text = fold(this.#textOf(message));
     const scores = this.#alternatives.map((terms) => {
       const each = terms.map((term) => closeness(text, term));
-      const together = terms.length > 1 && text.includes(terms.join(" ")) ? 1 : 0;
-      return each.includes(0) ? 0 : each.reduce((sum, one) => sum + one) / terms.length + together;
+      return each.includes(0) ? 0 : each.reduce((sum, one) => sum + one) / terms.length + nearness(text, terms);
     });
     return Math.max(...scores);
   }
