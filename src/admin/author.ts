@@ -13,8 +13,11 @@ export interface ChangeNote {
   atMs?: number;
 }
 
-/** A manager who deals with a leak has the leaked key at hand, and the record of changes is kept for good. */
-export const holdsCredential = (text: string): boolean => /rg[khm]_[\w-]{20}|xox[a-z]-\w+-|xapp-\w+-/.test(text);
+/** Narrow enough to pass names such as `edinburgh_office_announcements` and `xapp-dev-alerts`. */
+const CREDENTIAL = /(?<![A-Za-z])rg[khm]_[\w-]{20}|xox[abcdeprs]-\w+-|xapp-\d+-/;
+
+/** A manager who deals with a leak may paste the leaked key by mistake, and what they write is stored for good. */
+export const holdsCredential = (text: string): boolean => CREDENTIAL.test(text);
 
 function faultIn(text: string, maxLength: number): string | undefined {
   if (text.length > maxLength) return `expected at most ${maxLength} characters`;

@@ -96,8 +96,8 @@ export interface Installation {
   connect(workspace?: string): Promise<Connection>;
   /** Asks Slack afresh each time. */
   inspect(): Promise<Inspection>;
-  /** Tries what is assumed of Slack, on a channel of the first workspace. */
-  probe(channel: string): Promise<Fetched<Observations>>;
+  /** Tries what is assumed of Slack, on a channel of this workspace or of the first. */
+  probe(channel: string, workspace?: string): Promise<Fetched<Observations>>;
   /** The floor of Slack's published tier for each method. */
   tiers: Readonly<Record<string, { perMinute: number }>>;
   scopeNeeds(): Promise<ScopeNeeds>;

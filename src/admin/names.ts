@@ -1,4 +1,5 @@
 import { CONVERSATION_ID, type Conversation, isOffSlack, type Label, type Person, USER_ID } from "../domain/facts.js";
+import { placeIn } from "../domain/places.js";
 import { type Fetched, fail, ok, type Result } from "../domain/result.js";
 import { foldName } from "../domain/rules.js";
 import { askSlack, type Browsing, connection, joinedChannels, LIST_FRESH_MS } from "./browsing.js";
@@ -14,7 +15,7 @@ const MAX_CANDIDATES = 10;
 const SEARCH_WAIT_MS = 8_000;
 
 const PERSON_BY_ID = /^(?:<?@|https?:\/\/\S+\/(?:team|user_profile)\/)?([UW][A-Z0-9]{1,31})(?:[|>/?].*)?$/;
-const CHANNEL_BY_ID = /^(?:<#|https?:\/\/\S+\/(?:archives|client\/\w+)\/)?([CGD][A-Z0-9]{1,31})(?:[|>/?].*)?$/;
+const CHANNEL_MENTION = /^<#(\w+)[|>]/;
 
 export interface Name {
   /** A channel's has its #. A DM or group DM has none of its own. */
@@ -120,8 +121,9 @@ export async function findPerson(browsing: Browsing, text: string): Promise<Resu
 
 /** A conversation's id, from an id, a mention, a link or a name; or `direct`, `internal` or `external`. */
 export async function findPlace(browsing: Browsing, text: string): Promise<Result<string, string>> {
-  const [, id] = CHANNEL_BY_ID.exec(text) ?? [];
-  if (id || isOffSlack(text)) return ok(id ?? text);
+  const place = /^https?:/.test(text) ? placeIn(text) : undefined;
+  const id = place && place.kind !== "file" ? place.conversation : (CHANNEL_MENTION.exec(text)?.[1] ?? text);
+  if (CONVERSATION_ID.test(id) || isOffSlack(id)) return ok(id);
   if (!/^#?[^\s#/]+$/.test(text)) return fail("Give a channel's name, a link to it, or an id such as C0123ABCD.");
   const wanted = foldName(text.replace(/^#/, ""));
   const hasName = ({ name = "" }: Conversation): boolean => foldName(name) === wanted;

@@ -147,8 +147,12 @@ function findingOf<Name extends Assumption>(name: Name, { found }: Observations)
 }
 
 /** It needs no store, and its report holds no text, name or id. Throws a `SetupError` when it cannot begin. */
-export async function probeSlack(installation: Installation, channel: string): Promise<ProbeReport> {
-  const observed = await installation.probe(channel);
+export async function probeSlack(
+  installation: Installation,
+  channel: string,
+  workspace?: string,
+): Promise<ProbeReport> {
+  const observed = await installation.probe(channel, workspace);
   if (!observed.ok) {
     const isUnseen = observed.error.kind === "no_access" || observed.error.kind === "not_found";
     throw new SetupError(

@@ -4,6 +4,7 @@ import type * as z from "zod";
 import { fail, ok } from "../domain/result.js";
 import { DEFAULT_RULES, type ManagerRules } from "../domain/rules.js";
 import { RulesDocument } from "../domain/rules-schema.js";
+import { holdsCredential } from "./author.js";
 import { type Checked, type Problem, problem } from "./problem.js";
 
 export const MAX_RULES_BYTES = 256 * 1024;
@@ -30,10 +31,17 @@ function problemsOf(issue: z.core.$ZodIssue): Located[] {
   return [at(issue.path, issue.code === "invalid_type" ? `expected ${KINDS[issue.expected]}` : issue.message)];
 }
 
+/** The rules are stored for good and shown in the console, and a pasted URL can carry a token. */
+const credentialsIn = ({ trusted_links: links }: ManagerRules): Located[] =>
+  links.flatMap((link, index) =>
+    holdsCredential(link) ? at(["trusted_links", index], "it holds a key or a token, which must not be stored") : [],
+  );
+
 function check(document: unknown, locate: (path: PropertyKey[]) => object): Checked<ManagerRules> {
   const parsed = RulesDocument.safeParse(document);
-  if (parsed.success) return ok(parsed.data);
-  return fail(parsed.error.issues.flatMap(problemsOf).map(({ path, ...found }) => ({ ...found, ...locate(path) })));
+  const problems = parsed.success ? credentialsIn(parsed.data) : parsed.error.issues.flatMap(problemsOf);
+  if (parsed.success && problems.length === 0) return ok(parsed.data);
+  return fail(problems.map(({ path, ...found }) => ({ ...found, ...locate(path) })));
 }
 
 /** Checks rules that came from a form. Fields that are left out take their defaults. */

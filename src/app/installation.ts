@@ -85,7 +85,7 @@ export function openInstallation(env: Env): Installation {
       }
     },
     inspect: async () => (await import("./inspect.js")).inspect(env),
-    probe: async (channel) => (await import("./probe.js")).probe(env, channel),
+    probe: async (channel, workspace) => (await import("./probe.js")).probe(env, channel, workspace),
     scopeNeeds: async () => (await import("./scope-needs.js")).SCOPE_NEEDS,
     async close() {
       for (const close of closers.splice(0).reverse()) await close();

@@ -1,12 +1,24 @@
 import type { Observations } from "../domain/probe.js";
-import type { Fetched } from "../domain/result.js";
+import { attempt, type Fetched, type SetupError, UsageError } from "../domain/result.js";
 import { connectSlack } from "../slack/connect.js";
 import { openLog } from "./log.js";
-import { type Env, slackSettings } from "./settings.js";
+import { type Env, morePrefixes, slackSettings } from "./settings.js";
 
-/** With the bot alone, and no store. */
-export async function probe(env: Env, channel: string): Promise<Fetched<Observations>> {
-  const options = { ...slackSettings(env), account: undefined, observer: openLog("silent"), now: Date.now };
-  const slack = await connectSlack(options);
-  return slack.probe(channel).finally(slack.close);
+/** With the bot alone, and no store. Only Slack knows a token's workspace, so the tokens are tried in turn. */
+export async function probe(env: Env, channel: string, workspace?: string): Promise<Fetched<Observations>> {
+  let failure: SetupError | undefined;
+  for (const prefix of workspace === undefined ? [""] : ["", ...morePrefixes(env)]) {
+    const slack = await attempt(() =>
+      connectSlack({
+        ...slackSettings(env, {}, prefix),
+        account: undefined,
+        observer: openLog("silent"),
+        now: Date.now,
+      }),
+    );
+    if (!slack.ok) failure ??= slack.error;
+    else if ((workspace ?? slack.value.team.id) !== slack.value.team.id) await slack.value.close();
+    else return slack.value.probe(channel).finally(slack.value.close);
+  }
+  throw failure ?? new UsageError(`No token is set for ${workspace}. \`readgate doctor\` lists the workspaces.`);
 }

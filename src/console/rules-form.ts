@@ -1,6 +1,7 @@
 import { findPerson, findPlace, type Names } from "../admin/names.js";
 import { checkRules } from "../admin/rules-file.js";
 import { DEFAULT_RULES, type ManagerRules } from "../domain/rules.js";
+import { MAX_ENTRIES } from "../domain/rules-schema.js";
 import { Form } from "./form.js";
 import { bullets, type Content, html, joined, prose, written } from "./html.js";
 import { named } from "./names.js";
@@ -8,7 +9,7 @@ import { sentence, type Visit } from "./page.js";
 
 type Field = keyof ManagerRules;
 
-/** Past this, a list is taken to be ids, so that one form cannot set off thousands of searches. */
+/** Each name is compared with every person in the workspace, so a form may hold only so many. Ids are not counted. */
 const MAX_NAMES_LOOKED_UP = 50;
 const MAX_PROBLEMS = 10;
 
@@ -61,12 +62,13 @@ export const entriesOf = (form: Form, field: string): string[] =>
     .map((entry) => entry.trim())
     .filter(Boolean);
 
+const isName = (field: Field, entry: string): boolean => field === "requesters" && !/^[UWS][A-Z0-9]{2,}$/.test(entry);
+
 /** Turns a person's name, or a pasted link, into the id that the rules keep. */
 async function idOf(visit: Visit, field: Field, entry: string): Promise<string | undefined> {
-  const isName = field === "requesters" && !/^[UWS][A-Z0-9]{2,}$/.test(entry);
   const isLink = (field === "deny" || field === "confine") && /^(?:https?:|<#)/.test(entry);
-  if (!isName && !isLink) return entry;
-  const found = await (isName ? findPerson : findPlace)(visit, entry);
+  if (!isLink && !isName(field, entry)) return entry;
+  const found = await (isLink ? findPlace : findPerson)(visit, entry);
   return found.ok ? found.value : visit.form.reject(field, html`${written(entry)}: ${prose(found.error)}`);
 }
 
@@ -75,9 +77,12 @@ export async function rulesOf(visit: Visit): Promise<ManagerRules | undefined> {
   const { form } = visit;
   const lists = new Map<string, string[]>();
   for (const field of LISTS) {
-    const ids = entriesOf(form, field).map((entry, index) =>
-      index < MAX_NAMES_LOOKED_UP ? idOf(visit, field, entry) : entry,
-    );
+    const entries = entriesOf(form, field);
+    if (entries.length > MAX_ENTRIES) return form.reject(field, `Give at most ${MAX_ENTRIES} entries.`);
+    if (entries.filter((entry) => isName(field, entry)).length > MAX_NAMES_LOOKED_UP) {
+      return form.reject(field, `Add at most ${MAX_NAMES_LOOKED_UP} people by name at a time, or give their ids.`);
+    }
+    const ids = entries.map((entry) => idOf(visit, field, entry));
     lists.set(
       field,
       (await Promise.all(ids)).filter((id) => id !== undefined),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { DEFAULT_RULES, foldName, isGroupId, type ManagerRules } from "./rules.js";
 
-const MAX_ENTRIES = 2_000;
+export const MAX_ENTRIES = 2_000;
 /** Each group costs a Slack call every five minutes. */
 const MAX_GROUPS = 50;
 const MAX_LINK_LENGTH = 500;

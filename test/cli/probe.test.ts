@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { probeSlack } from "../../src/admin/probe.js";
 import { openInstallation } from "../../src/app/installation.js";
-import { GRID, SAMPLE, sampleWorkspace, startSandbox } from "../../src/sandbox/index.js";
+import { BETA, GRID, SAMPLE, sampleWorkspace, startSandbox } from "../../src/sandbox/index.js";
 import { isMethod } from "../../src/slack/api.js";
 import { readgate } from "../support/command.js";
 
@@ -16,9 +16,9 @@ async function slack(options = {}) {
   return { sandbox, workspace, env };
 }
 
-async function notHeld(env, channel = "C0GENERAL") {
+async function notHeld(env, channel = "C0GENERAL", workspace = undefined) {
   const installation = openInstallation(env);
-  const { findings } = await probeSlack(installation, channel).finally(() => installation.close());
+  const { findings } = await probeSlack(installation, channel, workspace).finally(() => installation.close());
   const others = findings.filter(({ status }) => status !== "held");
   return Object.fromEntries(others.map(({ name, status, unsafe }) => [name, unsafe ? "unsafe" : status]));
 }
@@ -150,3 +150,15 @@ test.each(["C0DESIGN", "C0HR", "D0DANA", "#nowhere"])(
     await expect(notHeld((await slack()).env, id)).rejects.toThrow("a channel that the bot is in");
   },
 );
+
+test("a further workspace is probed by its id, also while the first one's token is dead", async () => {
+  const { sandbox, env } = await slack();
+  const { botToken } = sandbox.addWorkspace(sampleWorkspace(BETA));
+  const both = { ...env, READGATE_MORE_WORKSPACES: "BETA", BETA_SLACK_BOT_TOKEN: botToken };
+  // Only the first workspace's #general has a long thread.
+  expect(await notHeld(both, "C0GENERAL", "T0ACME")).toEqual({});
+  for (const given of [both, { ...both, SLACK_BOT_TOKEN: "xoxb-dead" }]) {
+    expect(await notHeld(given, "C0GENERAL", "T0BETA")).toMatchObject({ thread_order: "not_tried" });
+  }
+  await expect(notHeld(both, "C0GENERAL", "T0OTHER")).rejects.toThrow("No token is set for T0OTHER");
+});

@@ -111,3 +111,35 @@ test("rules that another manager applied meanwhile are not overwritten unseen", 
   expect(late.text).toMatch(/Version 1 was applied while you were editing.*removed #legal/);
   expect([fieldOf(late, "reason").value, await changes()]).toMatchObject(["Mine", [{ reason: "Theirs" }]]);
 });
+
+test("names that only resemble a key or a token are kept, and such a task can be stopped", async () => {
+  const { post, changes } = await running();
+  const deny = "#edinburgh_office_announcements\n#xapp-dev-alerts\n#xoxo-fan-club";
+  expect(carriedBy(await post("try-rules", { ...USUAL, deny })).deny).toBe(deny);
+  await post("stop", { kind: "task", target: "xapp-deploy-17", reason: "Looping" });
+  expect(await changes()).toMatchObject([{ action: "revoke-task", target: "xapp-deploy-17" }]);
+});
+
+test("a name or a link is understood at the end of a long list of ids", async () => {
+  const { post } = await running();
+  const ids = (letter) => Array.from({ length: 60 }, (_, n) => `${letter}0N${n}`).join("\n");
+  const typed = { requesters: `${ids("U")}\ndana`, deny: `${ids("C")}\n${SAMPLE.thread.link}` };
+  expect(carriedBy(await post("try-rules", { ...USUAL, ...typed }))).toMatchObject({
+    requesters: `${ids("U")}\nU0DANA`,
+    deny: `${ids("C")}\nC0FRONT`,
+  });
+  const tooMany = await post("try-rules", { ...USUAL, requesters: ids("name") });
+  expect(fieldOf(tooMany, "requesters")).toEqual({
+    value: ids("name"),
+    problem: expect.stringContaining("at most 50"),
+  });
+});
+
+test.each([
+  "https://app.slack.com/client/T0ACME/C0GENERAL/thread/C0FRONT-1789439332.061189",
+  "https://acme.slack.com/?redir=%2Farchives%2FC0FRONT",
+  "<#C0FRONT|frontend>",
+])("%s names the same channel in a form as in a request", async (deny) => {
+  const { post } = await running();
+  expect(carriedBy(await post("try-rules", { ...USUAL, deny })).deny).toBe("C0FRONT");
+});

@@ -17,6 +17,7 @@ test.each([
 
 test.each([
   ['{\n  "denied": []\n}', "denied", 2, 3, /not a rule.*deny/],
+  ['{"trusted_links": ["a.example/?t=xoxb-12-34-ab"]}', "trusted_links[0]", 1, 20, /holds a key or a token/],
   ['{"__proto__": {"files": false}}', "__proto__", 1, 2, /not a rule/],
   ['{\r\n  "files": "no"\r\n}', "files", 2, 3, /true or false/],
   ['{"deny": "#hr"}', "deny", 1, 2, /list/],

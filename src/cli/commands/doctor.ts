@@ -9,7 +9,7 @@ export function addDoctor(program: Command): void {
       "Check the settings, both credentials, the workspace and the store, and list each tool as available or missing a scope. The store is created if there is none. Exits with 1 when links cannot be resolved.",
     )
     .option("--probe <channel>", "instead, try what readgate assumes of Slack, with reads of this channel (id or name)")
-    .addOption(workspaceOption("only this workspace's tokens; otherwise all").conflicts("probe"))
+    .addOption(workspaceOption("only this workspace; otherwise all, or with --probe the first"))
     .option("--json", "print one JSON object")
     .addHelpText("after", example("readgate doctor --env-file readgate.env", "readgate doctor --probe general"))
     .action(async (flags: { json?: boolean; probe?: string; workspace?: string }) => {

@@ -9,8 +9,12 @@ function rowsOf({ status, unsafe, assumption, meaning }: Finding): string[][] {
   return [[label, assumption], ...(meaning ? [["", `  ${meaning}`]] : [])];
 }
 
-export async function runProbe(channel: string, flags: { json?: boolean }, env: Env): Promise<void> {
-  const probed = await withInstallation(env, (installation) => probeSlack(installation, channel));
+export async function runProbe(
+  channel: string,
+  flags: { json?: boolean; workspace?: string },
+  env: Env,
+): Promise<void> {
+  const probed = await withInstallation(env, (installation) => probeSlack(installation, channel, flags.workspace));
   const { findings, grid, lookups_ms: lookupsMs } = probed;
   const isUnsafe = findings.some(({ unsafe }) => unsafe);
   if (isUnsafe) process.exitCode = 1;
