@@ -234,7 +234,7 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   /** Nothing, when no credential may search for this requester. */
   searchIndex(requester: string, actionToken: string | undefined): SearchIndex | undefined;
 
-  publicChannels(cursor?: string): Promise<Fetched<Page<Conversation>>>;
+  publicChannels(cursor?: string): Promise<Fetched<Page<Conversation> & { askedAtMs: number }>>;
   /** Every channel that the user is in and a credential can see. Never a part of that list. */
   channelsOf(user: string): Promise<Fetched<Dated<Conversation[]>>>;
   /** The ids of the public channels that the bot is in. A person's list does not tell them from the others. */

@@ -70,13 +70,13 @@ export function openDirectory(session: Session): Directory {
 
     async publicChannels(cursor) {
       const params = { types: "public_channel", limit: FULL_PAGE, cursor };
-      const answer = await api.call("conversations.list", params, ChannelsAnswer);
+      const { value: answer, askedAtMs } = await api.callDated("conversations.list", params, ChannelsAnswer);
       if (!answer.ok) return answer;
       const { channels, response_metadata: next } = answer.value;
       // The list is this workspace's, also where an entry does not say so.
       const ours = { context_team_id: session.site.teamId };
       const items = channels.map((raw) => toListed({ ...ours, ...raw }, session)).filter((channel) => !channel.private);
-      return ok({ items, ...(next && { next }) });
+      return ok({ items, ...(next && { next }), askedAtMs });
     },
 
     channelsOf: (user) => listChannelsOf(session, user),

@@ -176,3 +176,10 @@ test("a linked channel that closes during a slow lookup is not listed", async ()
   sandbox.inject({ method: "conversations.info", times: 1, after: close });
   expect((await read("slack_channels")).text).toContain("Channels · 0 channels");
 });
+
+test("a list of public channels that Slack is slow to give is for later", async () => {
+  const pass = stopClock();
+  const { read, sandbox, data } = await reading();
+  sandbox.inject({ method: "conversations.list", times: 1, after: () => [pass(4_000), data.makePrivate("C0FRONT")] });
+  expect(await read(TOOL)).toMatchObject(LATER);
+});

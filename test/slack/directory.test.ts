@@ -110,6 +110,7 @@ test("public channels come a page at a time, without another workspace's", async
     ["design", undefined],
   ]);
   expect(value(await slack.publicChannels(first.next))).toEqual({
+    askedAtMs: expect.any(Number),
     items: [expect.objectContaining({ name: "partner" })],
   });
 });

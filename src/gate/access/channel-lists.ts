@@ -110,7 +110,7 @@ async function publicChannels(call: Call, wanted: Wanted, from: number, start?: 
     if (ageMs() > MAX_FACTS_AGE_MS / 2) break;
     const page = await workspace.publicChannels(cursor);
     if (!page.ok) return pages > 0 ? found({ next: ["public", 0, cursor], fault: page.error }) : page;
-    if (channels.length === 0) listedAtMs = now();
+    if (channels.length === 0) listedAtMs = page.value.askedAtMs;
     const allowed = await allowedOfListed(call, page.value.items, wanted);
     if (!allowed.ok) return allowed;
     const end = skip + PUBLIC_PAGE - channels.length;
