@@ -13,7 +13,10 @@ export function typeErrors(root: string, edit = (types: string) => types): strin
     lib: ["lib.es2022.d.ts"],
     types: [],
     skipLibCheck: true,
-    paths: { "slack-readgate": [join(root, "dist/index.d.ts")] },
+    paths: {
+      "slack-readgate": [join(root, "dist/index.d.ts")],
+      "slack-readgate/sandbox": [join(root, "dist/sandbox/public.d.ts")],
+    },
   };
   const host = ts.createCompilerHost(options);
   host.readFile = (path) => (path.startsWith(join(root, "dist")) ? edit(ts.sys.readFile(path)) : ts.sys.readFile(path));

@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -20,7 +20,8 @@ const VARIABLES = {
   serve: `SLACK_BOT_TOKEN READGATE_READ_ACCOUNT READGATE_SLACK_API_URL READGATE_LINK_HOSTS READGATE_STORE
     READGATE_CHANNEL_FACTS_SECONDS READGATE_IMAGES READGATE_RETENTION_DAYS READGATE_READS_PER_MINUTE
     READGATE_REFERENCES_PER_MINUTE READGATE_NAME_LOOKUPS_PER_MINUTE READGATE_LOG_LEVEL READGATE_HOST_KEY
-    READGATE_ALLOWED_HOSTS READGATE_MAX_IN_FLIGHT`,
+    READGATE_ALLOWED_HOSTS READGATE_MAX_IN_FLIGHT READGATE_MAX_WAIT_SECONDS READGATE_MORE_WORKSPACES
+    READGATE_TEAM_ID SLACK_BOT_TOKEN_FILE`,
   "call slack_emoji": "READGATE_URL",
 };
 
@@ -86,15 +87,17 @@ export async function observe(root: string): Promise<Surface> {
     return stdout;
   }
 
+  async function flags(path: string[]) {
+    const { stdout: help } = await run([...path, "--help"]);
+    note(["readgate", ...path].join(" "), flagsOf(help));
+    const listed = help.split("Commands:")[1]?.split("\n\n")[0] ?? "";
+    for (const [, name] of listed.matchAll(/^ {2}(?!help)(\w+)/gm)) await flags([...path, name]);
+  }
+
   async function commands() {
-    const help = await command("--help");
-    note("readgate", flagsOf(help));
-    for (const [, name] of help
-      .split("Commands:")[1]
-      .split("\n\n")[0]
-      .matchAll(/^ {2}(?!help)(\w+)/gm)) {
-      note(`readgate ${name}`, flagsOf((await run([name, "--help"])).stdout));
-    }
+    await command("--help");
+    await flags([]);
+    note("readgate console", (await start(["console"]).line()).includes("link") ? ["starts"] : []);
     await command("demo");
     await command("manifest --json");
     const { line } = start(["sandbox"]);
@@ -142,6 +145,8 @@ export async function observe(root: string): Promise<Surface> {
     await call("slack_thread", { link: SAMPLE.secret.link }, key, "out of scope");
     await call("check_publication", { run: id, destination: "D0DANA", text: "https://unknown.test" });
     await call("check_sources", { run: id });
+    await call("check_links", { run: id, text: "https://unknown.test" });
+    await call("check_publication", { run: id, destination: "external" }, HOST_KEY, "not allowed");
     await request("GET /v1/tools", "agent", key);
     await request("GET /v1/tools", "unknown key", "rgk_unknown");
     await request("POST /mcp", "tools/list", key, { jsonrpc: "2.0", id: 1, method: "tools/list" });
@@ -167,6 +172,13 @@ export async function observe(root: string): Promise<Surface> {
     await command("revoke --run --json", ["revoke", "--run", runId, "--json"]);
     for (const name of ["revoke", "restore"]) await command(`${name} --requester U0SAM --json`);
     for (const name of ["disable", "enable"]) await command(`${name} --json`);
+    const rules = join(folder, "rules.json");
+    writeFileSync(rules, '{"deny": ["#frontend", "#nowhere"]}');
+    for (const name of ["try", "apply"]) await command(`rules ${name} --json`, ["rules", name, rules, "--json"]);
+    for (const args of ["show", "history", "restore 0"]) await command(`rules ${args} --json`);
+    for (const args of ["add bot", "list", "remove bot"]) await command(`keys ${args} --json`);
+    await command("audit --changes --json");
+    await command("doctor --probe C0FRONT --json");
     sandbox.workspace.removeScope(sandbox.botToken, "pins:read");
     await command("doctor --json (a scope short)", ["doctor", "--json"]);
   }
@@ -176,6 +188,7 @@ export async function observe(root: string): Promise<Surface> {
     await variables();
     await manager(await routes());
     note("export", Object.keys(await import(join(root, "dist/index.js"))));
+    note("export of /sandbox", Object.keys(await import(join(root, "dist/sandbox/public.js"))));
     const { tools } = await start(["stdio", "--host"]).rpc("tools/list");
     return {
       tools: Object.fromEntries(

@@ -13,8 +13,18 @@ import {
   type Run,
   type RunOptions,
   type SourcesCheck,
+  slackMessages,
   userTurn,
 } from "slack-readgate";
+import {
+  type ChannelSettings,
+  type Message,
+  type MessageEvent,
+  type Post,
+  type Sandbox,
+  type SandboxOptions,
+  startSandbox,
+} from "slack-readgate/sandbox";
 
 declare function is<Expected>(value: Expected): void;
 declare const text: string;
@@ -84,3 +94,76 @@ for (const error of [new ReadgateError(code, text), new ReadgateError(code, text
   is<Error>(error);
   is<["ReadgateError", Code | "setup", number?]>([error.name, error.code, error.retryAfterSeconds]);
 }
+
+// Since 0.2.0.
+
+declare const priority: "interactive" | "background";
+declare const chunks: AsyncIterable<string> | Iterable<string>;
+declare const token: () => string | Promise<string>;
+type Advice = "retry" | "answer_privately" | "new_task";
+
+is<Promise<Readgate>>(openReadgate(env, { tokens: { [text]: token } }));
+await gate.openRun({
+  ...least,
+  priority,
+  waitSeconds: number,
+  channels: destinations,
+  ids: yesOrNo,
+  actionToken: text,
+  workspace: text,
+});
+is<number | undefined>(resolution.references[0].retryAfterSeconds);
+is<{ role: "user"; content: { type: "input_text"; text: string }[] }>(userTurn(text, resolution.blocks, "input_text"));
+is<Advice | undefined>((await run.checkSources({ content: yesOrNo })).advice);
+is<SourcesCheck["advice"][]>(["retry", "answer_privately", "new_task"]);
+is<AsyncIterable<Publication>>(run.checkStream(text, chunks));
+if (publication.allowed) {
+  is<{ text: string; blocks: object[]; parse: "none"; link_names: false; unfurl_links: false; unfurl_media: false }[]>(
+    slackMessages(publication),
+  );
+} else is<Advice | undefined>(publication.advice);
+
+await run.tools[0].call(env, { signal: undefined });
+const aiSdkTool = run.aiSdkTools[text];
+is<[string, 1]>([aiSdkTool.description, aiSdkTool.inputSchema["~standard"].version]);
+aiSdkTool.toModelOutput({ output: await aiSdkTool.execute(env as unknown, { abortSignal: undefined }) });
+for (const tool of run.openAiAgentsTools) {
+  is<["function", string, string, object, false]>([
+    tool.type,
+    tool.name,
+    tool.description,
+    tool.parameters,
+    tool.strict,
+  ]);
+  is<Promise<boolean>[]>([tool.needsApproval(), tool.isEnabled()]);
+  is<string | object[]>(await tool.invoke(env as unknown, text, { signal: undefined }));
+}
+
+declare const limits: "sliding" | "bucket";
+declare const kind: "member" | "guest" | "external";
+declare const shared: "external" | false;
+
+function onPost({ channel, text, threadTs, params }: Post): void {
+  is<[string, string, string | undefined, Record<string, string | undefined>]>([channel, text, threadTs, params]);
+}
+
+const sandboxOptions: SandboxOptions = { limits, latencyTail: yesOrNo, grid: yesOrNo, onPost };
+is<Promise<Sandbox>[]>([startSandbox(), startSandbox({})]);
+const sandbox = await startSandbox(sandboxOptions);
+is<Record<"SLACK_BOT_TOKEN" | "READGATE_SLACK_API_URL" | "READGATE_STORE", string>>(sandbox.env);
+is<Record<"public" | "private" | "planted", string>>(sandbox.links);
+is<readonly Post[]>(sandbox.posts);
+const message: Message = { user: text, channel: text, text };
+const event: MessageEvent = sandbox.say({ ...message, threadTs: text });
+is<string[]>([event.user, event.channel, event.text, event.ts, event.action_token]);
+is<["app_mention" | "message", string?, "im"?]>([event.type, event.thread_ts, event.channel_type]);
+is<{ ts: string; link: string }>(sandbox.addMessage(message));
+const settings: ChannelSettings = { name: text, private: yesOrNo, shared };
+sandbox.deleteMessage(text, text);
+sandbox.addUser({ id: text });
+sandbox.addUser({ id: text, name: text, kind });
+sandbox.addChannel({ id: text, members: [text], ...settings });
+sandbox.updateChannel(text, {});
+sandbox.join(text, text);
+sandbox.leave(text, text);
+is<Promise<void>>(sandbox.close());

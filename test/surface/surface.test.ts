@@ -7,7 +7,7 @@ import { fieldsOf, flagsOf, observe } from "./observe.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
-test("all that was released still works", { timeout: 180_000 }, async () => {
+test("all that was released still works", { timeout: 300_000 }, async () => {
   expect(breaks(baseline, await observe(ROOT))).toEqual([]);
 });
 
