@@ -58,7 +58,7 @@ export interface InspectedWorkspace {
   linkHosts: string[];
   /** Absent when no token was sent, since Slack's address is wrong. */
   bot?: Result<Token & { team: Team }, SetupError>;
-  /** Absent when none is set. Without the bot, a pass has no token's facts: only part of it could be checked. */
+  /** Absent when none is set. Its value is `undefined` when it passed the checks that can be made without the bot. */
   account?: Result<Token | undefined, SetupError>;
   /** Real lookups of the bot itself. Absent until the bot passes. */
   lookups?: Result<{ person: Fetched<Person>; channels: Fetched<Conversation[]> }, SetupError>;

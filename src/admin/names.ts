@@ -38,7 +38,7 @@ async function lookUp<T>(
   if (!isKept && !memo.spend(`${workspace} ${kind}`, LOOKUPS_PER_MINUTE[kind])) return undefined;
   const found = await askSlack<T | undefined>(browsing, id, NAME_FRESH_MS, async (slack) => {
     const answer = await ask(slack);
-    // That Slack does not show it is an answer too, and is kept as long.
+    // An id that Slack does not know or show is remembered as long as a name, so that it is not asked for on every page.
     return !answer.ok && ["not_found", "no_access"].includes(answer.error.kind) ? ok(undefined) : answer;
   });
   return found.ok ? found.value : undefined;

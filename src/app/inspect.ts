@@ -21,7 +21,7 @@ async function findBadSettings(env: Env): Promise<Map<string, string>> {
   const names = Object.keys(env).filter((name) => KNOWN_VARIABLES.includes(name));
   const rest = { ...without(env, names), ...ANY_TOKEN };
   const bad = new Map<string, string>();
-  // Such as a bad proxy, which would otherwise be blamed on every variable.
+  // First with none of them set, or a fault elsewhere, such as a bad proxy, would be blamed on each.
   const alone = await attempt(() => readSettings(rest));
   if (!alone.ok) return bad.set("", alone.error.message);
   for (const name of names) {

@@ -28,7 +28,7 @@ export const icon = (name: Icon, size = 20): Html =>
 /** A name, id or reason that someone else wrote. It cannot reorder or hide what stands around it. */
 export const written = (text: string): Html => html`<bdi>${printable(text)}</bdi>`;
 
-/** A sentence of the commands', whose `backticks` mark code. It may quote a name. */
+/** A message that the commands also print, with what stands in `backticks` shown as code. It may quote a name. */
 export const prose = (text: string): Content =>
   printable(text)
     .split("`")

@@ -24,7 +24,7 @@ const looksOf = (name: string): string =>
 /** Worked out once for a block's names, and gone when they are. */
 const namesakesIn = new WeakMap<Names, ReadonlySet<string>>();
 
-/** The people whom a name does not tell from another's, or from the id of someone who has no name here. */
+/** The people whose id must be shown, since their name looks like another person's name or like a user id. */
 function namesakes(names: Names): ReadonlySet<string> {
   const known = namesakesIn.get(names);
   if (known) return known;

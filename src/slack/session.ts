@@ -34,6 +34,6 @@ export async function asReader<T>(
   const answer = await fetch(login);
   if (login === session.bot || !isRejection(answer)) return answer;
   const byBot = await fetch(session.bot);
-  // What the bot cannot see may well be there, so the account's fault stands.
+  // The account might have seen what the bot cannot, so the caller gets the account's fault, which means "later".
   return byBot.ok || byBot.error.kind === "rate_limited" ? byBot : answer;
 }

@@ -59,7 +59,7 @@ function connect(url: string, observer?: Observer): Driver {
   });
   // An error event with no listener ends the process. A busy connection's error also rejects its call.
   pool.on("connect", (client) => client.on("error", () => {}));
-  // A new error, as the pool hangs the whole connection on its own, and observers write errors to logs.
+  // Only the message is passed on: the pool attaches the connection, with its password, to its own error.
   pool.on("error", ({ message }) => observer?.error("store connection", new Error(message)));
 
   /**

@@ -145,7 +145,7 @@ test("browsing leaves a method that is nearly used up to the reads", async () =>
   const use = (method) => ({ method, atMs: Date.now() - (Date.now() % 5_000), calls: 90, limited: 0 });
   await (await installation.store()).store.addSlackUse(
     "T0ACME",
-    ["users.info", "conversations.info", "users.conversations"].map(use),
+    ["users.info", "users.list", "conversations.info", "users.conversations"].map(use),
   );
   const { get } = await browse();
   sandbox.calls.length = 0;

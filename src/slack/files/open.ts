@@ -73,7 +73,7 @@ export async function openFile(
     info,
     permalink: permalinkOf(site, file),
     version: sha256(JSON.stringify([info, file.mode, file.updated, file.edit_timestamp, file.transcription])),
-    // A receipt from before its format could be read has the type "file" where Slack gives none.
+    // Version 0.1 wrote the type "file" for formats that it could not read, and its receipts must still match.
     infoDigests: [infoDigest, sha256(JSON.stringify({ ...info, type: "file" }))],
     async load() {
       const loaded = await load(deps, file);

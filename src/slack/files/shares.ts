@@ -12,7 +12,7 @@ async function askAs(login: Login, id: string, requester: string): Promise<Fetch
   const joined = new Listing(login, { method: "users.conversations", user: requester, types: [...types] });
   const [file] = await Promise.all([fetchFile(login.api, id), joined.read()]);
   const listFault = joined.complete ? undefined : (joined.fault ?? TOO_MANY_PAGES);
-  const fault = worstFault([file.ok ? undefined : file.error, listFault].filter(isAboutNoFile));
+  const fault = worstFault([file.ok ? undefined : file.error, listFault].filter(revealsNothing));
   if (fault) return fail(fault);
   const own = new Set(joined.pages.flatMap(({ value }) => value.map((entry) => entry.id)));
   return ok(
@@ -21,7 +21,7 @@ async function askAs(login: Login, id: string, requester: string): Promise<Fetch
 }
 
 /** Any other fault, such as a blocked canvas, would tell a file that exists from one that does not. */
-const isAboutNoFile = (fault: Fault | undefined): fault is Fault =>
+const revealsNothing = (fault: Fault | undefined): fault is Fault =>
   fault !== undefined && (isTransient(fault) || fault.kind === "missing_scope");
 
 /** Slack shows each credential only the conversations that it can see, so all of them are asked. */
