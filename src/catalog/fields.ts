@@ -4,7 +4,8 @@ import { MAX_TEXT_BYTES } from "../domain/run.js";
 import { TS } from "../domain/ts.js";
 
 const MAX_LINK = 2_000;
-const MAX_CURSOR = 4_000;
+/** A wide search's cursor holds a place in each channel that it has begun. */
+const MAX_CURSOR = 16_000;
 
 /** Refinements, unlike lengths and patterns, stay out of the JSON Schema, where each would cost the model tokens. */
 const upTo = (max: number): z.ZodString =>

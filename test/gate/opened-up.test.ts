@@ -86,3 +86,9 @@ test("a check of access alone fetches no proof, and so refuses", async () => {
   expect((await host("check_sources", { run, content: false })).data).toMatchObject(START_AFRESH);
   expect(methods()).not.toContain("conversations.replies");
 });
+
+test("a task is not told to start afresh when only its private answer could not be checked", async () => {
+  const { follow, sandbox } = await opened(secret, share);
+  sandbox.inject({ method: "conversations.replies", status: 500 });
+  expect(await (await follow("U0PAT")).publish("external")).toEqual({ allowed: false, advice: "answer_privately" });
+});
