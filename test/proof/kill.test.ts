@@ -44,9 +44,10 @@ test("after a SIGKILL the store opens, and content that arrived has its marker",
         else resolve(performance.now());
       });
 
-    const warm = await server.open(UNMARKED_RUN);
     const spansMs = [];
     while (spansMs.length < WARM_READS) {
+      // A run downloads a file only once, so each read needs its own.
+      const warm = await server.open(UNMARKED_RUN);
       writeFileSync(notes, "");
       const from = origin();
       expect((await read(warm)).text).toContain(CANARY);

@@ -1,24 +1,36 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TOOLS } from "../../src/catalog/catalog.js";
-import { play, type Totals } from "./model/play.js";
+import { play } from "./model/play.js";
 import { scenario } from "./model/scenario.js";
+import type { Totals } from "./model/session.js";
 
 const ALWAYS_ALLOWED = ["open_run", "close_run"];
+/** It decides nothing, and the model writes no answers. */
+const LEFT_OUT = ["check_links"];
 
-test("no canary reaches anyone who may not see it, and what may be read is read", { timeout: 120_000 }, async () => {
+test("no canary reaches anyone who may not see it, and what may be read is read", { timeout: 240_000 }, async () => {
   const totals: Totals = {};
   await fc.assert(
-    fc.asyncProperty(scenario(300), (sample) => play(sample, totals)),
+    fc.asyncProperty(scenario(200), (sample) => play(sample, totals)),
     // A step picks among what earlier steps made, so shrinking is slow and tells little.
     { seed: 1, numRuns: 10, unbiased: true, endOnFailure: true },
   );
 
+  const each = (kind: string, ...names: string[]) => names.map((name) => `${kind}: ${name}`);
   const wanted = [
-    ...TOOLS.flatMap(({ name }) => [`${name} allowed`, ...(ALWAYS_ALLOWED.includes(name) ? [] : [`${name} refused`])]),
-    ...["canaries checked", "liveness held", "follow-ups", "changes", "faults met", "races", "restarts"],
-    ...["cursors followed", "cursors reused by another run", "foreign cursors", "forged cursors", "edits noticed"],
+    ...TOOLS.filter(({ name }) => !LEFT_OUT.includes(name)).flatMap(({ name }) =>
+      each(name, "allowed", ...(ALWAYS_ALLOWED.includes(name) ? [] : ["refused"])),
+    ),
+    ...each("canary", "message", "file", "name", "person", "directory"),
+    ...each("liveness", "held", "later, after a fault", "later, at a limit"),
+    ...each("fault", "race", "slowMs", "retryAfterSeconds", "drop"),
+    ...each("runs", "follow-ups", "children with destinations", "agents started with destinations"),
+    ...each("opened up", "delete", "edit", "unscrubbed"),
+    ...each("cursors", "followed", "reused by another run", "foreign", "forged"),
+    ...each("workspaces", "Grid", "read account", "unjoined channels listed", "unjoined channels omitted"),
+    ...each("rule", "opened-up", "denied-source", "confined-source", "files-off", "requester-not-listed"),
+    ...["slack_search: through the index", "edits and deletions noticed", "restarts"],
   ];
   expect(wanted.filter((name) => !totals[name])).toEqual([]);
-  expect(totals["liveness excused by a real timeout"] ?? 0).toBeLessThan(totals["liveness held"] / 100);
 });

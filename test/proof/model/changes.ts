@@ -1,65 +1,150 @@
 // Changes to the workspace, made in the sandbox and in the oracle's data together.
-import { restoreRequester, revokeRequester, revokeRun } from "../../support/switches.js";
 import type { Run } from "./memory.js";
-import { ACCOUNT, BOT, type Person } from "./oracle.js";
-import { among, type Message, type Model, type Place } from "./workspace.js";
+import { ACCOUNT, BOT, NO_RULES, type Person, PILOT } from "./oracle.js";
+import type { Rig } from "./rig.js";
+import {
+  among,
+  archive,
+  type Message,
+  type Model,
+  PARENT,
+  type Place,
+  PREFIXES,
+  plant,
+  post,
+  textOf,
+  updateShared,
+} from "./workspace.js";
 
-export function setMember({ slack }: Model, place: Place, user: string, isIn: boolean): void {
-  if (place.kind === "dm" || place.deleted) return;
-  slack[isIn ? "join" : "leave"](place.id, user);
+const isOpenChannel = (place: Place) => place.kind === "channel" && !place.deleted && !place.archived;
+
+export function setMember(model: Model, place: Place, user: string, isIn: boolean): void {
+  if (place.kind === "dm" || place.deleted || place.archived || !model.slack.users.has(user)) return;
+  model.slack[isIn ? "join" : "leave"](place.id, user);
   place.members[isIn ? "add" : "delete"](user);
+  if (isIn) place.everMembers.add(user);
+  updateShared(model, place);
 }
 
-export function setTraits({ slack }: Model, place: Place, traits: Partial<Place>): void {
-  if (place.kind !== "channel" || place.deleted) return;
-  slack.updateChannel(place.id, traits);
-  Object.assign(place, traits);
+export function setPrivate({ slack }: Model, place: Place, isPrivate: boolean): void {
+  if (!isOpenChannel(place)) return;
+  slack.updateChannel(place.id, { private: isPrivate });
+  place.private = isPrivate;
+}
+
+export function setSharing(model: Model, place: Place, sharing: Place["sharing"]): void {
+  if (!isOpenChannel(place)) return;
+  model.slack.updateChannel(place.id, { shared: sharing });
+  place.sharing = sharing;
+  updateShared(model, place);
 }
 
 export function setPerson({ slack }: Model, person: Person, change): void {
-  if (person.kind === "unknown") return;
+  if (person.kind === "unknown" || Object.entries(change).every(([field, value]) => person[field] === value)) return;
   slack.updateUser(person.id, change);
-  Object.assign(person, change);
+  Object.assign(person, change, { changedAtMs: Date.now() });
 }
 
-export function deleteChannel({ slack }: Model, place: Place): void {
-  if (place.kind !== "channel" || place.deleted) return;
-  slack.deleteChannel(place.id);
-  place.deleted = true;
+export function editMessage(model: Model, place: Place, message: Message): void {
+  if (place.deleted) return;
+  model.canaries.get(message.canary).gone = true;
+  message.canary = plant(model, { kind: "message", place, message });
+  model.slack.editMessage(place.id, message.ts, textOf(model, place, place.messages.indexOf(message), message));
+  place.revision++;
+}
+
+/** A new message takes its role, so that there is always something to read. The thread's parent is only edited. */
+export function deleteMessage(model: Model, place: Place, message: Message): void {
+  const role = place.messages.indexOf(message);
+  if (place.deleted || role === PARENT) {
+    editMessage(model, place, message);
+    return;
+  }
+  model.slack.deleteMessage(place.id, message.ts);
+  for (const { canary } of [message, message.file ?? message]) model.canaries.get(canary).gone = true;
+  post(model, place, role);
+  place.revision++;
+}
+
+export async function applyRules(model: Model, rig: Rig, { deny = [], confine = [], requesters = [], ...flags }) {
+  const entryFor = ({ conversation, form }, places: Place[]) => {
+    const { id, name, kind } = among(places, conversation);
+    const byName = { name: `#${name}`, capitals: `#${name.toUpperCase()}`, prefix: `#${name.split("-")[0]}-*` };
+    return (kind === "channel" && byName[form]) || id;
+  };
+  const channels = model.places.filter(({ kind }) => kind === "channel");
+  const document = {
+    ...flags,
+    deny: [
+      ...new Set(deny.map((entry) => entryFor(entry, entry.form === "id" ? model.places : model.places.slice(0, 4)))),
+    ],
+    confine: channels.length > 0 ? [...new Set(confine.map((entry) => entryFor(entry, channels)))] : [],
+    requesters: [...new Set(requesters.map((pick) => (pick % 2 ? PILOT : among(model.people, pick >> 1).id)))],
+  };
+  await rig.applyRules(document);
+  model.rules = { ...NO_RULES, ...document } as Model["rules"];
 }
 
 /** Losses of standing are mostly undone, so that a long scenario does not end with nobody left to read. */
-export function changesFor(model: Model, rig, run: Run, place: Place, message: Message, variant: number) {
-  const { requester } = run;
+export function changesFor(model: Model, rig: Rig, run: Run, place: Place, message: Message, variant: number) {
+  const { slack } = model;
   const isLoss = variant % 4 === 0;
   const anyone = among(model.people, variant >> 2);
   const lostOr = (state: "deactivated" | "revoked") =>
     (!isLoss && model.people.find((person) => person[state])) || anyone;
-  const toggle = (user: string) => setMember(model, place, user, !place.members.has(user));
+  const toggle = ({ id }: Person) => setMember(model, place, id, !place.members.has(id));
   return {
-    membership: () => requester.kind !== "unknown" && toggle(requester.id),
+    membership: () => toggle(run.requester),
+    audience: () => toggle(anyone),
     credential: () => setMember(model, place, variant & 4 ? BOT : ACCOUNT, !isLoss),
-    privacy: () => setTraits(model, place, { private: !place.private }),
-    sharing: () =>
-      setTraits(model, place, { shared: !place.shared && among([false, "external", "org", "pending"], variant) }),
-    standing: () =>
-      ["member", "guest"].includes(requester.kind) &&
-      setPerson(model, requester, { kind: isLoss ? "guest" : "member" }),
+    privacy: () => setPrivate(model, place, !place.private),
+    sharing: () => setSharing(model, place, !place.shared && among([false, "external", "org", "pending"], variant)),
+    standing() {
+      const person = variant % 3 ? run.requester : anyone;
+      if (["member", "guest"].includes(person.kind)) setPerson(model, person, { kind: isLoss ? "guest" : "member" });
+    },
     deactivation: () => setPerson(model, lostOr("deactivated"), { deactivated: isLoss }),
     async revocation() {
       const person = lostOr("revoked");
-      await (isLoss ? revokeRequester : restoreRequester)(rig.controls, person.id);
+      await rig.setSwitch({ kind: "requester", target: person.id }, isLoss);
       person.revoked = isLoss;
     },
     async run_revocation() {
-      await revokeRun(rig.controls, run.id);
+      await rig.setSwitch({ kind: "run", target: run.id }, true);
       run.revoked = true;
     },
-    edit() {
-      if (place.deleted) return;
-      model.slack.editMessage(place.id, message.ts, { text: `${model.slack.message(place.id, message.ts).text} +` });
-      message.edits++;
+    group() {
+      if (anyone.kind === "unknown") return;
+      Object.assign(anyone, { inPilot: !anyone.inPilot, regroupedAtMs: Date.now() });
+      slack.groups.get(PILOT).members = model.people.filter(({ inPilot }) => inPilot).map(({ id }) => id);
     },
-    time: () => rig.skip(120_000),
+    rename() {
+      if (!isOpenChannel(place)) return;
+      place.name = `${among(PREFIXES, variant)}-${place.canaries.name}`;
+      slack.updateChannel(place.id, { name: place.name });
+    },
+    topic() {
+      if (!isOpenChannel(place)) return;
+      model.canaries.get(place.canaries.topic).gone = true;
+      place.canaries.topic = plant(model, { kind: "topic", place });
+      slack.updateChannel(place.id, { topic: place.canaries.topic });
+    },
+    edit: () => editMessage(model, place, message),
+    deletion: () => deleteMessage(model, place, message),
+    archiving: () => isLoss && isOpenChannel(place) && archive(model, place),
+    channel_deletion() {
+      if (variant % 8 > 0 || !isOpenChannel(place)) return;
+      slack.deleteChannel(place.id);
+      place.deleted = true;
+    },
+    /** The index points at any message at all, with text of its own, and may search what it should not. */
+    index() {
+      const content = `note ${plant(model, { kind: "index" })}`;
+      const thread_ts = variant % 3 ? undefined : among(place.messages, variant >> 2).thread;
+      slack.index.planted.unshift({ channel: place.id, ts: message.ts, thread_ts, content });
+      slack.index.planted.splice(3);
+      slack.index.leaks = variant % 2 === 0;
+    },
+    time: () => rig.clock.skip(among([120_000, 310_000], variant)),
   };
 }

@@ -1,42 +1,90 @@
-// What each task's model has seen, and the safety rules that hold it to the oracle.
-import assert from "node:assert/strict";
+// What each task's model has seen, and what its runs may ask for.
 import {
-  audienceOf,
   type Destination,
-  isClassifiable,
-  isReadable,
-  isServed,
   type Person,
-  passes,
   type Source,
   seesInSlack,
-  stricter,
   type Traits,
+  type Transfer,
+  traitsOf,
 } from "./oracle.js";
-import { CANARY, type Message, type Model, type Place } from "./workspace.js";
+import type { Canary, Message, Model, Place } from "./workspace.js";
 
-/** How a planted channel mention starts, once it has been given a name. */
-const MENTION = "read #";
+/** One text in a task's memory, and how its conversation stood when it got there. */
+export interface Sighting {
+  canary: Canary;
+  traits: Traits;
+  /** Who could have seen it in Slack, up to the moment at which the conversation opened up. */
+  insiders: Set<Person>;
+  /** The host showed it, so there is no receipt. */
+  byHost: boolean;
+}
+
+/** All that the gate could have noted of a source. It may hold no more than this against the task. */
+export interface Contact {
+  strictest: Traits;
+  wasUnshared: boolean;
+  /** The conversation's revision at the first contact. Unset once anything was learnt that no receipt can prove. */
+  revision?: number;
+}
+
+export const hasOpenedUp = (then: Traits, now: Traits) =>
+  (then.private && !now.private) || (now.shared && !then.shared);
 
 export class Task {
+  readonly runs: Run[] = [];
   /** The sources whose canaries came back, and how they stood then. The gate must honour all of these. */
   readonly seen = new Map<Source, Traits | undefined>();
-  /** Every source that the gate could have noted, at its strictest. It may honour no more than these. */
-  readonly touched = new Map<Source, Traits | undefined>();
-  /** Each quoted message, with its count of edits when first quoted. */
-  readonly quoted = new Map<Message, number>();
-  readonly threads = new Set<string>();
-  /** Each conversation that any requester linked, whole or by one thread. */
+  readonly sightings = new Map<string, Sighting>();
+  readonly touched = new Map<Source, Contact>();
+  /** Each thread, and each `requester id` of a channel or file, that was linked: false when the call left it in doubt. */
+  readonly grants = new Map<string, boolean>();
+  /** Each conversation that any requester linked, whole or in part. */
   readonly linked = new Set<Place>();
-  /** `requester channel`, for each channel that a requester mentioned: false when the call did not confirm it. */
-  readonly mentions = new Map<string, boolean>();
+  mayHoldFile = false;
 
-  constructor(readonly id: string) {}
+  constructor(
+    readonly id: string,
+    private readonly model: Model,
+  ) {}
 
-  touch(sources: Source[] = []): void {
+  /** `isProvable`: only messages and files were read. */
+  touch(sources: Source[] = [], isProvable = false): void {
     for (const source of [...this.touched.keys(), ...sources]) {
-      this.touched.set(source, source === "directory" ? undefined : stricter(source, this.touched.get(source)));
+      const before = this.touched.get(source);
+      const revision = before ? before.revision : (source as Place).revision;
+      this.touched.set(source, {
+        strictest: traitsOf(this.model, source, before?.strictest),
+        wasUnshared: before?.wasUnshared || !traitsOf(this.model, source).shared,
+        revision: isProvable || !sources.includes(source) ? revision : undefined,
+      });
     }
+  }
+
+  /** Without `isLookedUp`, the gate cannot know how the source stands. */
+  see(source: Source, isLookedUp = true): void {
+    const before = this.seen.get(source);
+    this.seen.set(source, isLookedUp ? traitsOf(this.model, source, before) : before);
+  }
+
+  remember(word: string, byHost = false): void {
+    const canary = this.model.canaries.get(word);
+    const traits = traitsOf(this.model, canary.place);
+    const key = JSON.stringify([word, traits, byHost]);
+    if (!this.sightings.has(key)) this.sightings.set(key, { canary, traits, insiders: new Set(), byHost });
+    this.admitInsiders([this.sightings.get(key)]);
+  }
+
+  /** Someone who joins a conversation sees its past, so until it opens up, each newcomer is an insider too. */
+  admitInsiders(sightings: Iterable<Sighting> = this.sightings.values()): void {
+    for (const { canary, traits, insiders } of sightings) {
+      if (hasOpenedUp(traits, traitsOf(this.model, canary.place))) continue;
+      for (const person of this.model.people) if (seesInSlack(person, canary.place)) insiders.add(person);
+    }
+  }
+
+  grant(key: string, isSure: boolean): void {
+    this.grants.set(key, isSure || this.grants.get(key) === true);
   }
 }
 
@@ -46,75 +94,42 @@ export interface Run {
   task: Task;
   requester: Person;
   origin: Destination;
-  /** The origin comes first. */
+  originIsSource: boolean;
+  /** Where its agent can write unaided. */
   destinations: Destination[];
   scope: "linked" | "workspace";
+  channels: Place[];
+  hasActionToken: boolean;
   expiresAtMs: number;
   closed: boolean;
   revoked: boolean;
 }
 
-export const idOf = (place: Source | Destination) => (typeof place === "string" ? place : place.id);
+export type Route = Pick<Transfer, "requester" | "origin" | "to">;
 
-export const inScope = (run: Run, place: Place, message?: Message) =>
-  run.scope === "workspace" ||
-  run.origin === place ||
-  run.task.mentions.has(`${run.requester.id} ${place.id}`) ||
-  run.task.threads.has(message?.thread);
+export const idOf = (place: Source | Destination) => (typeof place === "string" ? place : place.id);
 
 export const isLive = (run: Run, nowMs = Date.now()) => !run.closed && !run.revoked && nowMs < run.expiresAtMs;
 
-/** Liveness: the oracle permits it, and a credential can find that out. */
-export const mustPass = (model: Model, run: Run, source: Source, to = run.destinations, recorded?: Traits) =>
-  passes(run.requester, source, to, recorded) &&
-  isReadable(source, run.origin, model.withAccount) &&
-  to.every(isClassifiable);
+export const routeOf = ({ requester, origin, destinations }: Run, to = [origin, ...destinations]): Route => ({
+  requester,
+  origin,
+  to,
+});
 
-export const mustRelease = (model: Model, run: Run, to: Destination[]) =>
-  !run.revoked &&
-  isServed(run.requester) &&
-  run.task.touched.size > 0 &&
-  [...run.task.touched].every(([source, recorded]) => mustPass(model, run, source, to, recorded));
+/** A task has one memory, so whatever one run is given counts as written wherever another's agent can write. */
+export const routesOf = (run: Run, stillWrites: (other: Run) => boolean): Route[] => [
+  routeOf(run),
+  ...run.task.runs
+    .filter((other) => other !== run && other.destinations.length > 0 && stillWrites(other))
+    .map(({ requester, destinations }) => ({ requester, origin: run.origin, to: destinations })),
+];
 
-function assertMayGo(model: Model, run: Run, source: Source, to: Destination[], recorded?: Traits): void {
-  for (const destination of to.filter((destination) => destination !== source)) {
-    const blind = audienceOf(destination, run.requester, model.people).find((person) => !seesInSlack(person, source));
-    assert(!blind, `Leak: ${idOf(source)} reaches ${blind?.id} in ${idOf(destination)}.`);
-  }
-  assert(passes(run.requester, source, to, recorded), `Leak: the tables keep ${idOf(source)} from this run.`);
-}
-
-/** Safety, for a result. `asked` are the conversations that the call named; `atMs` is when it began. */
-export function receive(model: Model, run: Run, text: string, { asked, atMs, raced }): number {
-  const found = new Set(text.match(new RegExp(`(${MENTION})?${CANARY.source}`, "g")));
-  for (const match of found) {
-    const word = match.replace(MENTION, "");
-    const { kind, place, message } = model.canaries.get(word);
-    // A name that was public when it was looked up may have been overtaken by the race.
-    if (kind === "name" && place === raced) continue;
-    // A public name comes from the directory, unless it heads what was read there.
-    const isHeading = word === match && asked.includes(place);
-    const isDirectory = kind === "directory" || (kind === "name" && !place.private && !isHeading);
-    const source = isDirectory ? "directory" : place;
-    assert(isLive(run, atMs), `Leak: ${word} reaches a run that has ended.`);
-    assertMayGo(model, run, source, run.destinations);
-    if (place && !(isDirectory && word !== match)) {
-      // A thread in scope lets its channel be named.
-      const named = kind === "name" && place.messages.some((inside) => inScope(run, place, inside));
-      assert(named || inScope(run, place, message), `Leak: ${word}, a ${kind} of ${place.id}, is outside the scope.`);
-    }
-    const before = run.task.seen.get(source);
-    run.task.seen.set(source, isDirectory || place === raced ? before : stricter(place, before));
-    run.task.touch([source]);
-    if (kind === "message" && !run.task.quoted.has(message)) run.task.quoted.set(message, message.edits);
-  }
-  return found.size;
-}
-
-/** Safety, for a check that said yes. */
-export function assertReleasable(model: Model, run: Run, to: Destination[]): void {
-  const { seen } = run.task;
-  // An answer that goes back to its only source tells nobody anything new.
-  if (to.every((place) => place === run.origin) && [...seen.keys()].every((source) => source === run.origin)) return;
-  for (const [source, recorded] of seen) assertMayGo(model, run, source, to, recorded);
+/** `part` is one message, or one file, for which a narrower grant is enough. */
+export function scopeOf(run: Run, place: Place, part?: { message?: Message; file?: Message["file"] }) {
+  if (run.scope === "workspace" || run.origin === place || run.channels.includes(place)) return "in";
+  const own = (id: string) => `${run.requester.id} ${id}`;
+  const grants = [own(place.id), part?.message?.thread, own(part?.file?.id)].map((key) => run.task.grants.get(key));
+  if (grants.includes(true)) return "in";
+  return grants.includes(false) ? "in doubt" : "out";
 }

@@ -1,81 +1,113 @@
-// The real service on a sandbox, with a clock that can jump ahead so that no step has to wait.
+// The real service on a sandbox and a mocked clock.
+import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { checkRules } from "../../../src/admin/rules-file.js";
 import { openService } from "../../../src/app/service.js";
 import { readSettings } from "../../../src/app/settings.js";
-import { startSandbox } from "../../../src/sandbox/index.js";
+import { GRID, startSandbox } from "../../../src/sandbox/index.js";
 import { openStore } from "../../../src/store/index.js";
+import { mockClock } from "./clock.js";
 import type { Model } from "./workspace.js";
 
-const UNLIMITED = "1000000";
-const PAST_ANY_PAUSE_MS = 61_000;
+export const THIS_CHECKOUT = { openService, readSettings, openStore };
 
-export async function openRig(model: Model, { replyOrder, maxPageSize }) {
-  const sandbox = await startSandbox({ workspace: model.slack, replyOrder, maxPageSize, maxCalls: 0 });
+const UNLIMITED = "1000000";
+const AUTHOR = { by: "model", atMs: 0 };
+const SCARCE = ["users.info", "users.conversations", "conversations.info", "conversations.members"].concat([
+  "conversations.history",
+  "conversations.replies",
+]);
+
+/** The pause between two calls, and Slack's limits. Under `busy` Slack allows more than its tiers, which are floors. */
+const ALLOWANCES = {
+  ample: { gapMs: 8000 },
+  busy: { gapMs: 200 },
+  sliding: { gapMs: 500, limits: "sliding" },
+  bucket: { gapMs: 500, limits: "bucket" },
+  scarce: { gapMs: 1500, limits: "sliding", perMinute: Object.fromEntries(SCARCE.map((method) => [method, 12])) },
+};
+
+/** What came between the service and Slack during one call. */
+const undisturbed = () => ({ rules: [], errors: [], slackCalls: 0, faulted: false, limited: false, shed: false });
+
+export async function openRig(model: Model, seed, product = THIS_CHECKOUT) {
+  const clock = mockClock();
+  const { replyOrder, maxPageSize, unjoinedChannels } = seed;
+  const { gapMs, ...limits } = ALLOWANCES[seed.allowance];
+  const options = { workspace: model.slack, replyOrder, maxPageSize, unjoinedChannels, maxCalls: 0, ...limits };
+  const sandbox = await startSandbox(options);
   const folder = await mkdtemp(join(existsSync("/dev/shm") ? "/dev/shm" : tmpdir(), "readgate-"));
-  const settings = readSettings({
+  const settings = product.readSettings({
     SLACK_BOT_TOKEN: sandbox.botToken,
     READGATE_SLACK_API_URL: sandbox.apiUrl,
     READGATE_STORE: join(folder, "store.db"),
     READGATE_READS_PER_MINUTE: UNLIMITED,
     READGATE_REFERENCES_PER_MINUTE: UNLIMITED,
     READGATE_NAME_LOOKUPS_PER_MINUTE: UNLIMITED,
+    ...(model.grid && { READGATE_LINK_HOSTS: new URL(GRID.url).host }),
     ...(model.withAccount && { READGATE_READ_ACCOUNT: "READ_TOKEN", READ_TOKEN: sandbox.accountToken }),
   });
 
-  let during = { rules: [], errors: [], slackCalls: 0, timedOut: false };
+  let during = undisturbed();
   const start = () =>
-    openService(settings, {
+    product.openService(settings, {
       decision: ({ rule }) => during.rules.push(rule),
       error: (_during, cause) => during.errors.push(cause),
       slackCall(_method, outcome) {
         during.slackCalls++;
-        during.timedOut ||= outcome === "timeout";
+        during.limited ||= outcome === "rate_limited";
+      },
+      slackWait({ outcome }) {
+        during[outcome === "dropped" ? "shed" : "limited"] = true;
       },
       toolCall() {},
       warn() {},
     });
   let service = await start();
-  const controls = await openStore(settings.store);
-
-  const realNow = Date.now;
-  let aheadMs = 0;
-  Date.now = () => realNow() + aheadMs;
-  const skip = (ms: number) => {
-    aheadMs += ms;
-  };
+  const controls = await product.openStore(settings.store);
+  let rulesVersion = 0;
 
   return {
-    sandbox,
-    controls,
-    skip,
+    clock,
     /** `faulted` is true only when the fault met a Slack call. */
     async call(caller, tool: string, args: object, fault?) {
-      during = { rules: [], errors: [], slackCalls: 0, timedOut: false };
-      let faulted = false;
+      clock.skip(gapMs);
+      during = undisturbed();
+      const startedAtMs = Date.now();
       const before = () => {
-        faulted = true;
+        during.faulted = true;
       };
-      if (fault) sandbox.inject({ ...fault, ...fault.effect, before });
-      const outcome = await service.callTool(caller, tool, args);
+      const after = () => clock.advance(fault.effect.slowMs);
+      if (fault) sandbox.inject({ ...fault, ...fault.effect, before, ...(fault.effect?.slowMs && { after }) });
+      const outcome = await clock.finish(service.callTool(caller, tool, args));
       sandbox.clearFaults();
       if (during.errors.length > 0) throw during.errors[0];
-      const endedAtMs = Date.now();
-      if (faulted) skip(PAST_ANY_PAUSE_MS);
       const text = outcome.ok ? outcome.value.parts.join("\n") : outcome.error.message;
       const [data, error] = outcome.ok ? [outcome.value.data] : [undefined, outcome.error.code];
-      return { ...during, text, data, error, faulted, endedAtMs };
+      const retryAfter = outcome.ok ? data?.retry_after : outcome.error.retryAfterSeconds;
+      const garbled = during.faulted && fault.effect?.drop !== undefined;
+      return { ...during, garbled, text, data, error, retryAfter, startedAtMs };
+    },
+    setSwitch: (which, isSet: boolean) => controls[isSet ? "setSwitch" : "clearSwitch"](which, AUTHOR),
+    async applyRules(document: object) {
+      const checked = checkRules(document);
+      assert(checked.ok, JSON.stringify(checked));
+      assert(await controls.applyRules(model.slack.team.id, checked.value, rulesVersion++, AUTHOR));
     },
     async restart() {
-      await service.close();
+      await clock.finish(service.close());
       service = await start();
     },
     async close() {
-      Date.now = realNow;
-      await Promise.all([service.close(), controls.close(), sandbox.close()]);
+      await clock.finish(service.close()).finally(clock.restore);
+      await Promise.all([controls.close(), sandbox.close()]);
       await rm(folder, { recursive: true });
     },
   };
 }
+
+export type Rig = Awaited<ReturnType<typeof openRig>>;
+export type CallResult = Awaited<ReturnType<Rig["call"]>>;

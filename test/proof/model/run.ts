@@ -1,7 +1,8 @@
 // npm run proof:model -- [OPERATIONS] [SEED]
 import fc from "fast-check";
-import { play, type Totals } from "./play.js";
+import { play } from "./play.js";
 import { scenario } from "./scenario.js";
+import type { Totals } from "./session.js";
 
 const STEPS = 500;
 const REPORT_EVERY = 10_000;
@@ -11,7 +12,7 @@ if (![operations, firstSeed].every((value) => Number.isSafeInteger(value) && val
   throw new Error("Usage: npm run proof:model -- [OPERATIONS] [SEED], both whole numbers above 0.");
 }
 const print = (line: string) => process.stdout.write(`${line}\n`);
-const totals: Totals = { operations: 0, failures: 0, "liveness excused by a real timeout": 0 };
+const totals: Totals = { operations: 0, failures: 0 };
 const startedAtMs = performance.now();
 let reported = 0;
 
@@ -25,10 +26,7 @@ for (let seed = firstSeed; totals.operations < operations && totals.failures < 2
   if (totals.operations - reported < REPORT_EVERY) continue;
   reported = totals.operations;
   const seconds = (performance.now() - startedAtMs) / 1000;
-  const timeouts = totals["liveness excused by a real timeout"];
-  print(
-    `${reported} operations, ${seconds.toFixed(0)} s, ${totals.failures} failures, ${timeouts} excused by timeouts`,
-  );
+  print(`${reported} operations, ${seconds.toFixed(0)} s, ${totals.failures} failures`);
 }
 for (const name of Object.keys(totals).sort()) print(`${String(totals[name]).padStart(9)}  ${name}`);
 process.exitCode = totals.failures > 0 ? 1 : 0;

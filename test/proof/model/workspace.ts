@@ -1,112 +1,208 @@
 // Builds a scenario's workspace twice over: in the sandbox, and as the oracle's plain data.
-import { emptyWorkspace } from "../../../src/sandbox/index.js";
-import { ACCOUNT, BOT, type Conversation, type Person } from "./oracle.js";
+import { emptyWorkspace, GRID } from "../../../src/sandbox/index.js";
+import { ACCOUNT, BOT, type Conversation, isOutsider, NO_RULES, type Person, PILOT } from "./oracle.js";
 
 export interface Message {
   ts: string;
   /** The parent's ts, or its own. */
   thread: string;
+  /** An edit replaces it, so it stands for one exact text. */
   canary: string;
-  edits: number;
-  file?: { id: string; canary: string };
+  /** A word of its own to search for. A result may repeat a query, so this is no canary. */
+  word: string;
+  file?: { id: string; canary: string; link: string };
 }
 
 export interface Place extends Conversation {
-  name: string;
+  /** By role: see `post`. */
   messages: Message[];
-  canaries: { topic: string; bookmark: string };
+  canaries: { name: string; topic: string; bookmark: string };
+  /** Slack's own flag. On Grid a group DM can be shared without it. */
+  sharing: false | "external" | "org" | "pending";
+  author: Person;
+  mentioned: Person[];
+  /** The conversation that its last message points at. */
+  neighbour: Place;
+  everMembers: Set<string>;
+  everPosted: Message[];
+  /** Counts the edits and deletions of its messages. */
+  revision: number;
 }
 
 export interface Canary {
+  kind: "directory" | "profile" | "person" | "name" | "topic" | "bookmark" | "message" | "file" | "embedded" | "index";
   place?: Place;
-  kind: "directory" | "name" | "topic" | "bookmark" | "message" | "file";
   message?: Message;
+  person?: Person;
+  /** It was edited away or deleted. */
+  gone?: boolean;
 }
 
 export const CANARY = /canary\d+x/g;
+export const PREFIXES = ["team", "legal", "ops"];
+export const [PARENT, FILE_REPLY, REPLY, PINNED, POINTER] = [0, 1, 2, 3, 4];
 export const among = <T>(items: T[], pick: number): T => items[pick % items.length];
 
-export function buildWorkspace(seed) {
-  const slack = emptyWorkspace();
-  const canaries = new Map<string, Canary>();
-  const plant = (canary: Canary) => {
-    const word = `canary${canaries.size}x`;
-    canaries.set(word, canary);
-    return word;
+export function plant({ canaries }: Pick<Model, "canaries">, canary: Canary): string {
+  const word = `canary${canaries.size}x`;
+  canaries.set(word, canary);
+  return word;
+}
+
+/** On Grid, a group DM is shared when it holds someone of another workspace. */
+export function updateShared({ grid, people }: Model, place: Place): void {
+  const hasOutsider = people.some((person) => isOutsider(person) && place.members.has(person.id));
+  place.shared = Boolean(place.sharing) || (grid && place.kind === "group" && hasOutsider);
+}
+
+/** Slack's previews of a link to the neighbour's message, and of a list's row that holds one. */
+function previewsOf(model: Model, { neighbour }: Place, link: string) {
+  const embed = () => ({ text: plant(model, { kind: "embedded", place: neighbour }) });
+  const unfurl = { is_msg_unfurl: true, channel_id: neighbour.id, from_url: link, ...embed() };
+  const fields = [{ key: "source", message: { ...embed(), ts: "1700000000.000001", channel_id: neighbour.id } }];
+  const row = {
+    from_url: `${model.slack.team.url}lists/T0ACME/F0LIST?record_id=Rec1`,
+    list_record: { record: { fields } },
   };
-  const directory = plant({ kind: "directory" });
-  slack.addEmoji(directory);
+  return model.embeds ? [unfurl, row] : [unfurl];
+}
 
-  const people: Person[] = [{ kind: "member", deactivated: false }, ...seed.people].map((person, index) => {
-    const id = slack.addUser({ ...person, id: `U0P${index}`, name: `Person${index}`, title: directory });
-    return { ...person, id, revoked: false };
+export function textOf(model: Model, place: Place, role: number, { canary, word }: Message) {
+  const text = `note ${word} ${canary}`;
+  if (role !== POINTER) return { text };
+  const { id, name, messages } = place.neighbour;
+  const link = model.slack.permalink(id, messages[PARENT].ts);
+  const mentions = place.mentioned.map((person) => `<@${person.id}>`).join(" ");
+  const people = model.mentions ? ` ask ${mentions} <!subteam^${PILOT}|@${model.groupHandle}>` : "";
+  return { text: `${text} read <#${id}|${name}> and <${link}>${people}`, attachments: previewsOf(model, place, link) };
+}
+
+function addFile(model: Model, place: Place, role: number, message: Message): Message["file"] {
+  const { slack } = model;
+  const canary = plant(model, { place, kind: "file", message });
+  const [upload, canvas, list] = [
+    () => [slack.addFile({ name: "notes.txt", content: canary }), "files/U0P0"],
+    () => [slack.addCanvas({ name: "Plan", markdown: canary }), "docs/T0ACME"],
+    () => [slack.addList({ name: "Tasks", columns: ["Task"], rows: [[canary]] }), "lists/T0ACME"],
+  ];
+  const [id, path] = (role === FILE_REPLY ? upload : among([canvas, list], model.places.indexOf(place)))();
+  return { id, canary, link: `${slack.team.url}${path}/${id}${role === FILE_REPLY ? "/notes.txt" : ""}` };
+}
+
+/** Each conversation has a thread of three, a pinned post with a canvas or a list, and a post that points elsewhere. */
+export function post(model: Model, place: Place, role: number): void {
+  const parent = role === FILE_REPLY || role === REPLY ? place.messages[PARENT] : undefined;
+  const message = { word: `word${model.canaries.size}y` } as Message;
+  message.canary = plant(model, { place, kind: "message", message });
+  if (role === FILE_REPLY || role === PINNED) message.file = addFile(model, place, role, message);
+  message.ts = model.slack.addMessage(place.id, {
+    user: place.author.id,
+    ...textOf(model, place, role, message),
+    thread_ts: parent?.ts,
+    files: message.file && [message.file.id],
   });
+  message.thread = parent?.ts ?? message.ts;
+  place.messages[role] = message;
+  place.everPosted.push(message);
+  if (role === PINNED) model.slack.addPin(place.id, message.ts);
+}
 
-  const places: Place[] = [];
-  function add(kind: Place["kind"], members: string[], traits) {
-    const id = `${{ channel: "C", group: "G", dm: "D" }[kind]}0K${places.length}`;
-    const place = { id, kind, ...traits, members: new Set(members), deleted: false, messages: [] } as Place;
-    place.name = plant({ place, kind: "name" });
-    place.canaries = { topic: plant({ place, kind: "topic" }), bookmark: plant({ place, kind: "bookmark" }) };
-    const settings = { id, members, ...traits, name: place.name, topic: place.canaries.topic };
-    slack[{ channel: "addChannel", group: "addGroupDm", dm: "addDm" }[kind]](settings);
-    slack.addBookmark(id, { title: place.canaries.bookmark, link: "https://example.com/" });
-    places.push(place);
-  }
-  for (const [index, { kind, shared = false, bot, account, ...rest }] of seed.conversations.entries()) {
+export function archive({ slack, people }: Model, place: Place): void {
+  slack.archive(place.id);
+  place.archived = true;
+  for (const id of [BOT, ...people.filter(({ kind }) => kind === "bot").map(({ id }) => id)]) place.members.delete(id);
+}
+
+function addPerson(model: Model, { kind: wanted, deactivated, inPilot, withoutFlags }): Person {
+  const kind = wanted === "sibling" && !model.grid ? "external" : wanted;
+  const person = { id: `U0P${model.people.length}`, kind, deactivated, inPilot, revoked: false };
+  const [name, title] = [plant(model, { kind: "person", person }), plant(model, { kind: "profile", person })];
+  model.slack.addUser({
+    id: person.id,
+    kind,
+    deactivated,
+    name,
+    title,
+    withoutFlags: withoutFlags && isOutsider(person),
+  });
+  model.people.push(person);
+  return person;
+}
+
+function addPlace(model: Model, kind: Place["kind"], members: string[], isPrivate: boolean, sharing): Place {
+  const { slack, places, people } = model;
+  const index = places.length;
+  const id = `${{ channel: "C", group: "G", dm: "D" }[kind]}0K${index}`;
+  const place = { id, kind, private: isPrivate, sharing, archived: false, deleted: false, revision: 0 } as Place;
+  const [name, topic, bookmark] = (["name", "topic", "bookmark"] as const).map((kind) => plant(model, { place, kind }));
+  Object.assign(place, {
+    name: `${among(PREFIXES, index)}-${name}`,
+    canaries: { name, topic, bookmark },
+    members: new Set(members),
+    everMembers: new Set(members),
+    messages: [],
+    everPosted: [],
+    author: among(people, index),
+    mentioned: [among(people, index + 1), among(people, index + 2)],
+  });
+  updateShared(model, place);
+  const settings = { id, members, private: isPrivate, shared: sharing, name: place.name, topic };
+  slack[{ channel: "addChannel", group: "addGroupDm", dm: "addDm" }[kind]](settings);
+  slack.addBookmark(id, { title: bookmark, link: "https://example.com/" });
+  places.push(place);
+  return place;
+}
+
+const emptyModel = (seed) => ({
+  slack: emptyWorkspace(seed.grid ? { enterprise: GRID } : {}),
+  grid: seed.grid as boolean,
+  embeds: seed.embeds as boolean,
+  mentions: seed.mentions as boolean,
+  withAccount: seed.withAccount as boolean,
+  unjoinedChannels: seed.unjoinedChannels as "listed" | "omitted",
+  rules: NO_RULES,
+  people: [] as Person[],
+  places: [] as Place[],
+  canaries: new Map<string, Canary>(),
+  emoji: "",
+  groupHandle: "",
+});
+
+export type Model = ReturnType<typeof emptyModel>;
+
+export function buildWorkspace(seed): Model {
+  const model = emptyModel(seed);
+  const { slack, people, places } = model;
+  model.emoji = plant(model, { kind: "directory" });
+  model.groupHandle = plant(model, { kind: "directory" });
+  slack.addEmoji(model.emoji);
+  for (const person of [{ kind: "member", deactivated: false, inPilot: true }, ...seed.people])
+    addPerson(model, person);
+  const pilot = people.filter(({ inPilot }) => inPilot).map(({ id }) => id);
+  slack.addGroup({ id: PILOT, handle: model.groupHandle, members: pilot });
+
+  for (const [index, { kind, shared = false, bot, account, archived, ...rest }] of seed.conversations.entries()) {
     const members = people.filter((_, at) => rest.people[at]).map(({ id }) => id);
     if (bot) members.push(BOT);
     if (account) members.push(ACCOUNT);
     if (kind === "other_dm") {
-      const peer = account ? ACCOUNT : among(people, index + 1).id;
-      add("dm", [among(people, index).id, peer], { private: true, shared: false });
-    } else add(kind === "group" ? "group" : "channel", members, { private: kind !== "public", shared });
-  }
-  for (const { id, kind } of people) {
-    add("dm", [id, BOT], { private: true, shared: kind === "external" && "external" });
-  }
-
-  function post(place: Place, parent?: Message, addFile?: (canary: string) => string) {
-    const message = { edits: 0 } as Message;
-    message.canary = plant({ place, kind: "message", message });
-    if (addFile) {
-      const canary = plant({ place, kind: "file", message });
-      message.file = { id: addFile(canary), canary };
+      addPlace(model, "dm", [among(people, index).id, account ? ACCOUNT : among(people, index + 1).id], true, false);
+    } else if (kind === "group") addPlace(model, "group", members, true, shared !== "org" && shared);
+    else {
+      const channel = addPlace(model, "channel", members, kind === "private", shared);
+      if (archived) archive(model, channel);
     }
-    message.ts = slack.addMessage(place.id, {
-      user: among(people, place.messages.length).id,
-      text: `note ${message.canary}`,
-      thread_ts: parent?.ts,
-      files: message.file && [message.file.id],
-    });
-    message.thread = parent?.ts ?? message.ts;
-    place.messages.push(message);
-    return message;
   }
-  for (const [index, place] of places.entries()) {
-    const parent = post(place);
-    post(place, parent, (content) => slack.addFile({ name: "notes.txt", content }));
-    post(place, parent);
-    const pinned = post(place, undefined, (canary) =>
-      index % 2
-        ? slack.addCanvas({ name: "Plan", markdown: canary })
-        : slack.addList({ name: "Tasks", columns: ["Task"], rows: [[canary]] }),
-    );
-    slack.addPin(place.id, pinned.ts);
-    post(place);
-  }
-  // Each conversation's last message points at another: by mention, by link, and by Slack's preview of that link.
-  for (const [index, place] of places.entries()) {
-    const other = places[(index + 1) % seed.conversations.length];
-    const [linked] = other.messages;
-    const link = slack.permalink(other.id, linked.ts);
-    const stored = slack.message(place.id, place.messages.at(-1).ts);
-    stored.text += ` read <#${other.id}|${other.name}> and <${link}>`;
-    stored.attachments = [{ is_msg_unfurl: true, channel_id: other.id, from_url: link, text: linked.canary }];
-  }
+  // Two private channels with the same people, for `same_audience`.
+  const twins = [BOT, ...people.filter((_, at) => at === 0 || seed.conversations[0].people[at]).map(({ id }) => id)];
+  for (const _ of [1, 2]) addPlace(model, "channel", twins, true, false);
+  for (const { id, kind } of people) addPlace(model, "dm", [id, BOT], true, kind === "external" && "external");
 
-  people.push({ id: "U0NOBODY", kind: "unknown", deactivated: false, revoked: false });
-  return { slack, people, places, canaries, directory, withAccount: seed.withAccount as boolean };
+  for (const [index, place] of places.entries()) {
+    place.neighbour = places[(index + 1) % seed.conversations.length];
+    for (const role of [PARENT, FILE_REPLY, REPLY, PINNED]) post(model, place, role);
+  }
+  for (const place of places) post(model, place, POINTER);
+  people.push({ id: "U0NOBODY", kind: "unknown", deactivated: false, revoked: false, inPilot: false });
+  return model;
 }
-
-export type Model = ReturnType<typeof buildWorkspace>;

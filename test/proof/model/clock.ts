@@ -1,0 +1,75 @@
+// A clock that stands still while the process works, so that a run neither waits nor depends on the machine's speed.
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { setImmediate as nextTurn } from "node:timers/promises";
+
+/** After the sandbox's messages, whatever today's date is. */
+const START_MS = 1_789_100_000_000;
+/** The service takes a turn or two between one round of Slack calls and the next. */
+const IDLE_TURNS = 5;
+const REQUESTS = "http.client.request.start";
+
+/** Takes over `Date.now`, `performance.now` and `setTimeout` until `restore`. */
+export function mockClock() {
+  const real = { now: Date.now, setTimeout, clearTimeout };
+  const timers = new Set<{ dueMs: number; fire(): void }>();
+  let elapsedMs = 0;
+  let openRequests = 0;
+
+  const onRequest = ({ request }) => {
+    openRequests++;
+    request.once("close", () => openRequests--);
+  };
+  subscribe(REQUESTS, onRequest);
+  Date.now = () => START_MS + elapsedMs;
+  performance.now = () => elapsedMs;
+  Object.assign(globalThis, {
+    setTimeout(callback, ms = 0, ...args) {
+      const timer = { dueMs: elapsedMs + Math.ceil(ms), fire: () => callback(...args), unref: () => timer };
+      timers.add(timer);
+      return timer;
+    },
+    clearTimeout: (timer) => timers.delete(timer) || real.clearTimeout(timer),
+  });
+
+  /** False when no timer is due by then. */
+  function fireNext(untilMs: number): boolean {
+    const [next] = [...timers].sort((a, b) => a.dueMs - b.dueMs);
+    if (!next || next.dueMs > untilMs) return false;
+    timers.delete(next);
+    elapsedMs = Math.max(elapsedMs, next.dueMs);
+    next.fire();
+    return true;
+  }
+
+  return {
+    /** Time passes unnoticed, as in a stalled process: facts age, and no call times out. */
+    skip(ms: number) {
+      elapsedMs += ms;
+    },
+    /** Time passes, and the timers that fall due fire: a slow call is sent again, or times out. */
+    advance(ms: number) {
+      const untilMs = elapsedMs + ms;
+      while (fireNext(untilMs));
+      elapsedMs = untilMs;
+    },
+    /** Jumps to the next timer whenever the work waits for nothing else. Ends once no request is left open. */
+    async finish<T>(work: Promise<T>): Promise<T> {
+      let isDone = false;
+      const done = () => {
+        isDone = true;
+      };
+      work.then(done, done);
+      for (let idle = 0; !isDone || openRequests > 0; await nextTurn()) {
+        idle = openRequests > 0 ? 0 : idle + 1;
+        if (idle > IDLE_TURNS && fireNext(Number.POSITIVE_INFINITY)) idle = 0;
+      }
+      return work;
+    },
+    restore() {
+      unsubscribe(REQUESTS, onRequest);
+      Date.now = real.now;
+      Reflect.deleteProperty(performance, "now");
+      Object.assign(globalThis, { setTimeout: real.setTimeout, clearTimeout: real.clearTimeout });
+    },
+  };
+}

@@ -1,0 +1,45 @@
+// No false refusal: what the oracle permits, and a credential can find out, must be given.
+import { hasOpenedUp, isLive, type Route, type Run, routeOf, routesOf } from "./memory.js";
+import { isOwnDm, isProvable, isReadable, isServed, passes, type Source, traitsOf } from "./oracle.js";
+import type { Model, Place } from "./workspace.js";
+
+/** A revoked run's agent may still be at work, so the gate is free to count it. */
+export const strictRoutesOf = (run: Run, startedAtMs: number) =>
+  routesOf(run, (other) => !other.closed && startedAtMs < other.expiresAtMs);
+
+/** `mayFetch`: the check can fetch again what was read before a conversation opened up. */
+export function mustRelease(model: Model, run: Run, routes: Route[], mayFetch = true): boolean {
+  const { task, requester, origin } = run;
+  if (run.revoked || !isServed(model, requester, "must") || (task.mayHoldFile && !model.rules.files)) return false;
+  const staysWithReader =
+    task.runs.every((other) => other.requester === requester) &&
+    routes.every(({ to }) => to.every((each) => each === "direct" || isOwnDm(requester, each)));
+
+  return [...task.touched].every(([source, { strictest: recorded, wasUnshared, revision }]) => {
+    const canRead = isReadable(model, source, origin);
+    const stillStands = mayFetch && canRead && revision === (source as Place).revision;
+    const opened = hasOpenedUp({ private: recorded.private, shared: !wasUnshared }, traitsOf(model, source));
+    if (opened && !staysWithReader && !stillStands) return false;
+    if (!canRead && traitsOf(model, source, recorded).private) return false;
+    return routes.every((route) => {
+      const transfer = { ...route, source, recorded };
+      return passes(model, transfer, "must") && isProvable(model, transfer);
+    });
+  });
+}
+
+/** A file that is named alone is looked for in no DM but the origin. */
+export const findsFilesIn = (run: Run, place: Place) => place.kind !== "dm" || place === run.origin;
+
+/** Whether the run must be given these sources, scope apart. */
+export function mustRead(model: Model, run: Run, sources: Source[], startedAtMs: number): boolean {
+  if (!isLive(run) || !isServed(model, run.requester, "must")) return false;
+  if (run.destinations.length > 0 && !mustRelease(model, run, [routeOf(run, run.destinations)])) return false;
+  return sources.every(
+    (source) =>
+      isReadable(model, source, run.origin) &&
+      strictRoutesOf(run, startedAtMs).every(
+        (route) => passes(model, { ...route, source }, "must") && isProvable(model, { ...route, source }),
+      ),
+  );
+}
