@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { setMember, setPerson, setPrivate } from "./changes.js";
 import { publish } from "./host.js";
-import { findsFilesIn, mustRead } from "./liveness.js";
+import { findsFilesIn, mustRead, strictRoutesOf } from "./liveness.js";
 import { type Run, routeOf, scopeOf } from "./memory.js";
 import { isMember, passes, traitsOf } from "./oracle.js";
 import { type Request, requestFor } from "./requests.js";
@@ -131,7 +131,7 @@ function owedBy(model: Model, run: Run, request: Request, { startedAtMs }: CallR
     return places.every((place) => scopeOf(run, place, part) === "in") && must(...places) ? wanted : undefined;
   }
   if (tool === "slack_user" && args.user === run.requester.id && !isMember(run.requester))
-    return must() ? [] : undefined;
+    return must() && !strictRoutesOf(run, startedAtMs).some(({ to }) => to.includes("external")) ? [] : undefined;
   if (!must("directory")) return undefined;
   if (tool !== "slack_channels" || args.cursor) return wanted;
   const isListed = (place: Place) => !traitsOf(model, place).private && !place.archived && must(place);

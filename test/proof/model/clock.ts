@@ -8,8 +8,8 @@ const START_MS = 1_789_100_000_000;
 const IDLE_TURNS = 5;
 const REQUESTS = "http.client.request.start";
 
-/** Takes over `Date.now`, `performance.now` and `setTimeout` until `restore`. */
-export function mockClock() {
+/** Takes over `Date.now`, `performance.now` and, unless told otherwise, `setTimeout`, until `restore`. */
+export function mockClock({ realTimers = false } = {}) {
   const real = { now: Date.now, setTimeout, clearTimeout };
   const timers = new Set<{ dueMs: number; fire(): void }>();
   let elapsedMs = 0;
@@ -22,14 +22,15 @@ export function mockClock() {
   subscribe(REQUESTS, onRequest);
   Date.now = () => START_MS + elapsedMs;
   performance.now = () => elapsedMs;
-  Object.assign(globalThis, {
+  const mocked = {
     setTimeout(callback, ms = 0, ...args) {
       const timer = { dueMs: elapsedMs + Math.ceil(ms), fire: () => callback(...args), unref: () => timer };
       timers.add(timer);
       return timer;
     },
     clearTimeout: (timer) => timers.delete(timer) || real.clearTimeout(timer),
-  });
+  };
+  if (!realTimers) Object.assign(globalThis, mocked);
 
   /** False when no timer is due by then. */
   function fireNext(untilMs: number): boolean {

@@ -12,12 +12,20 @@ const LEAKS = ["destinations", "scrubbing", "embedding"];
 const [checkout] = process.argv.slice(2);
 if (!checkout) throw new Error("Give the folder of a checkout of the first release, with its node_modules.");
 const modules = ["cli/service", "cli/settings", "store/index"].map((name) => resolve(checkout, `src/${name}.ts`));
-const product = Object.assign({}, ...(await Promise.all(modules.map((path) => import(path)))));
+// It calls Slack with `fetch`, whose open requests the mocked clock cannot see.
+const product = Object.assign({ realTimers: true }, ...(await Promise.all(modules.map((path) => import(path)))));
 
 /** Without what that release lacks, and without the ways to any leak but one. */
 function narrowed({ workspace, steps }, leak: string) {
   const scrubs = (step) => step.do === "openUp" || ["edit", "deletion", "topic"].includes(step.what);
-  const plain = { grid: false, ruled: false, mentions: false, allowance: "ample", embeds: leak === "embedding" };
+  const plain = {
+    grid: false,
+    withAccount: false,
+    ruled: false,
+    mentions: false,
+    allowance: "ample",
+    embeds: leak === "embedding",
+  };
   const unused = { channels: undefined, actionToken: false, urgency: undefined, accessOnly: false, fault: undefined };
   return {
     workspace: { ...workspace, ...plain },

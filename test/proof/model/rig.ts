@@ -12,7 +12,7 @@ import { openStore } from "../../../src/store/index.js";
 import { mockClock } from "./clock.js";
 import type { Model } from "./workspace.js";
 
-export const THIS_CHECKOUT = { openService, readSettings, openStore };
+export const THIS_CHECKOUT = { openService, readSettings, openStore, realTimers: false };
 
 const UNLIMITED = "1000000";
 const AUTHOR = { by: "model", atMs: 0 };
@@ -34,7 +34,7 @@ const ALLOWANCES = {
 const undisturbed = () => ({ rules: [], errors: [], slackCalls: 0, faulted: false, limited: false, shed: false });
 
 export async function openRig(model: Model, seed, product = THIS_CHECKOUT) {
-  const clock = mockClock();
+  const clock = mockClock(product);
   const { replyOrder, maxPageSize, unjoinedChannels } = seed;
   const { gapMs, ...limits } = ALLOWANCES[seed.allowance];
   const options = { workspace: model.slack, replyOrder, maxPageSize, unjoinedChannels, maxCalls: 0, ...limits };

@@ -113,7 +113,8 @@ export function receive(model: Model, run: Run, text: string, reading: Reading):
   }
 
   function takePerson({ kind, person }: Canary): void {
-    if (person === requester) return;
+    // Their own name is no news to the requester. Their profile is the directory's, if they may read that.
+    if (person === requester && (kind === "person" || !isMember(person))) return;
     const isIn = (members: "members" | "everMembers") =>
       kind === "person" && asked.some((place) => place.author === person || place[members].has(person.id));
     if (!isIn("members")) assertMayGo(model, routes, "directory");
