@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Conversation } from "../domain/facts.js";
 import type { Bookmark } from "../domain/message.js";
 import type { AccessQuery, LookedUpAccess, Pins, Urgency, Workspace } from "../domain/platform.js";
-import { type Fetched, ok } from "../domain/result.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
 import { ChannelFacts, type FactsOptions } from "./access/channel-facts.js";
 import { AccessLookup } from "./access/look-up.js";
 import { Memory } from "./access/memory.js";
@@ -106,8 +106,17 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
     asReader(session, source, ({ api }) => fetch({ api, channel: source.id, teamId }));
 
   /** The bot can list the members of a public channel that it cannot read. */
-  const readMembers = <T>(source: Conversation, fetch: (reader: Reader) => Promise<Fetched<T>>): Promise<Fetched<T>> =>
-    read({ ...source, reader: source.reader ?? "bot" }, fetch);
+  async function readMembers<T>(
+    source: Conversation,
+    fetch: (reader: Reader) => Promise<Fetched<T>>,
+  ): Promise<Fetched<T>> {
+    const members = await read({ ...source, reader: source.reader ?? "bot" }, fetch);
+    // For an archived channel, Slack gives for good an error that elsewhere is worth a retry.
+    const isServerError = !members.ok && members.error.kind === "unavailable" && members.error.cause === "server";
+    return source.archived && isServerError
+      ? fail({ kind: "final", reason: "Slack does not list this archived channel's members." })
+      : members;
+  }
 
   return {
     name: "slack",

@@ -117,3 +117,17 @@ test("a search without channels does not cost a task its answer by reading an or
   expect((await read("slack_search", { query: "cache" })).text).toContain("#frontend");
   expect(await publish("internal")).toEqual({ allowed: true });
 });
+
+test("an archived channel's members, which Slack never lists, are not promised for later", async () => {
+  const { open, data, store } = await directGate();
+  const channel = data.addChannel({ id: "C0OLD", name: "old", members: ["U0BOT", "U0DANA"], membersFail: true });
+  data.updateChannel(channel, { archived: true });
+  const run = await open({ scope: "workspace", origin: "direct" });
+  const { text } = await run.read("slack_channel_info", { channel, include: ["pins", "members"] });
+  expect(text).toContain("Pins (0)");
+  expect(text).toContain("Slack does not list this archived channel's members.");
+
+  await applying(store, { count_guests: true });
+  const there = await open({ scope: "workspace", origin: channel });
+  expect((await there.read("slack_history", { channel: "C0GENERAL" })).error).toBe("refused");
+});
