@@ -1,12 +1,16 @@
 import { defineConfig } from "vitest/config";
 import whole from "./vitest.config.js";
 
-/** The edit loop: the core's tests, less those whose names say that they are long. `npm test` runs them all. */
+/** The edit loop: the core's tests, less the long ones. `npm test` runs them all. */
 export default defineConfig({
   test: {
     ...whole.test,
     include: ["test/{policy,quote,gate,catalog}/**/*.test.ts", "test/{docs,generated}.test.ts"],
-    exclude: ["**/*-{scale,properties,slow}.test.ts"],
+    exclude: [
+      "**/*-{scale,properties,slow}.test.ts",
+      // These start processes, wait out faults or page through much data. test/catalog/walk.test.ts covers their tools.
+      "test/gate/{search*,file*,activity,channels,explain,faults,legitimate,types}.test.ts",
+    ],
     // Each worker loads the sources once, and not once for each file.
     isolate: false,
     maxWorkers: "100%",

@@ -52,6 +52,7 @@ async function bundle() {
     plugins: [serverWithoutAjv],
     // Names are kept, so that a logged stack still says where it was.
     minifyWhitespace: true,
+    minifySyntax: true,
     lineLimit: 200,
     metafile: true,
     logLevel: "warning",

@@ -1,4 +1,5 @@
-import { decodeHTMLStrict } from "entities/decode";
+import { createRequire } from "node:module";
+import type * as entities from "entities/decode";
 import type { Preview, Span } from "../../domain/message.js";
 import { classicCard, workObjectCard } from "./cards.js";
 import { showBlocks, showElement } from "./elements.js";
@@ -8,6 +9,13 @@ import { unescaped } from "./mrkdwn.js";
 import { isRaw, list, type Raw, record, string } from "./raw.js";
 import type { Show } from "./rich-text.js";
 import * as spans from "./spans.js";
+
+/** The table of entities is large, so it is loaded with the first text that may hold one. */
+function decodeEntities(text: string): string {
+  if (!text.includes("&")) return text;
+  const { decodeHTMLStrict }: typeof entities = createRequire(import.meta.url)("entities/decode");
+  return decodeHTMLStrict(text);
+}
 
 /** What the message's own text has said. A set, so that many attachments cost no more than their length. */
 interface Said {
@@ -69,7 +77,7 @@ function showAttachment(attachment: Raw, said: Said, depth: number): Span[] | Pr
 
 /** Slack copies a page's title and summary with their HTML entities, and then escapes them again. */
 function pagePreview(attachment: Raw, url: string, said: Said, show: Show): Preview | undefined {
-  const decoded: Show = (value) => spans.mapText(show(value), decodeHTMLStrict);
+  const decoded: Show = (value) => spans.mapText(show(value), decodeEntities);
   const rest = { ...attachment, title: undefined, title_link: undefined, fallback: undefined };
   const text = spans.lines([decoded(attachment.title), classicCard(rest, said.text, decoded)]);
   const [first, details] = spans.splitFirstLine(text);
