@@ -8,8 +8,8 @@ export default defineConfig({
     include: ["test/{policy,quote,gate,catalog}/**/*.test.ts", "test/{docs,generated}.test.ts"],
     exclude: [
       "**/*-{scale,properties,slow}.test.ts",
-      // These start processes, wait out faults or page through much data. test/catalog/walk.test.ts covers their tools.
-      "test/gate/{search*,file*,activity,channels,explain,faults,legitimate,types}.test.ts",
+      // The longest of the rest. test/catalog/walk.test.ts still takes every tool through the gate.
+      "test/gate/{search*,file*,activity,channels,explain,faults,legitimate,names,saved-sources,types}.test.ts",
     ],
     // Each worker loads the sources once, and not once for each file.
     isolate: false,
