@@ -63,7 +63,7 @@ describe("a token that rotates", () => {
     sandbox.workspace.addMessage("C0HR", { user: "U0SAM", files: [file] });
     writeFileSync(path, sandbox.workspace.rotateToken(sandbox.accountToken));
     const opened = value(await workspace.openFile(source("C0HR", "account"), file));
-    expect(value(await opened.content())).toMatchObject({ text: "Hello" });
+    expect(value(await value(await opened.load()).content())).toMatchObject({ text: "Hello" });
   });
 
   test.each([
