@@ -4,7 +4,7 @@ import type { Window } from "../domain/platform.js";
 import { tsFromMs, tsToMs } from "../domain/ts.js";
 
 /** Slack gives a reply only through its parent, which may be older than the window. */
-export const LOOKBACK_DAYS = 90;
+const LOOKBACK_DAYS = 90;
 
 export const LOOKBACK_NOTE = `threads begun over ${LOOKBACK_DAYS} days earlier`;
 

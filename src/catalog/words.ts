@@ -11,7 +11,7 @@ export const straightQuotes = (text: string): string => text.replace(/[‘’ʼ]
 export const fold = (text: string): string =>
   straightQuotes(text.normalize("NFKC")).toLowerCase().toUpperCase().replaceAll("\u0307", "").replace(/\s+/gu, " ");
 
-export function holdsAll(text: string, terms: string[]): boolean {
+function holdsAll(text: string, terms: string[]): boolean {
   const folded = fold(text);
   return terms.every((term) => folded.includes(term));
 }

@@ -126,7 +126,8 @@ export async function createRoutes(
   async function scrape(c: Exchange): Promise<Response> {
     const key = bearerIn(c.req.header("authorization"));
     const allowed = key !== undefined && (isHostKey(key, hostKey) || (await mayScrape(key)));
-    if (allowed === undefined) return failureResponse(STORE_DOWN, 503);
+    if (allowed === undefined)
+      return failureResponse(later("The key cannot be checked now.", OUTAGE_WAIT_SECONDS), 503);
     return allowed ? metrics.render(inFlight.size, await health()) : noMetricsKey();
   }
 

@@ -14,7 +14,7 @@ export type ReceiptDraft = Pick<Receipt, "kind" | "thread" | "message" | "permal
 const traitsOf = ({ kind, private: isPrivate, shared }: Traits): Traits => ({ kind, private: isPrivate, shared });
 
 /** What the caller is told. The rule itself goes only to the audit trail. */
-export function failureOf({ rule, retryAfterSeconds }: Refusal): Failed {
+function failureOf({ rule, retryAfterSeconds }: Refusal): Failed {
   const { effect, says }: Rule = RULES[rule];
   if (retryAfterSeconds !== undefined) return retryLater(retryAfterSeconds, says);
   if (effect === "out_of_scope") return outOfScope();

@@ -6,7 +6,7 @@ const RECOVERY_PER_MINUTE = 0.25;
 const FORGET_AFTER_MS = 5 * MINUTE_MS;
 
 /** Time since now. It follows the wall clock, which stored pauses are on, but runs on if that is set back. */
-export function stopwatch(now: () => number): () => number {
+function stopwatch(now: () => number): () => number {
   const [wallMs, steadyMs] = [now(), performance.now()];
   return () => Math.max(now() - wallMs, performance.now() - steadyMs);
 }

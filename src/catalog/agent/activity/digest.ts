@@ -36,7 +36,7 @@ export interface Digest {
   isAbridged: boolean;
 }
 
-export function volumeOf(topics: Topic[]): { posts: number; replies: number; isExact: boolean } {
+function volumeOf(topics: Topic[]): { posts: number; replies: number; isExact: boolean } {
   return {
     posts: topics.filter(({ isNew }) => isNew).length,
     replies: topics.reduce((sum, { count }) => sum + count, 0),
