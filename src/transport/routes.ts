@@ -127,7 +127,7 @@ export async function createRoutes(
     const key = bearerIn(c.req.header("authorization"));
     const allowed = key !== undefined && (isHostKey(key, hostKey) || (await mayScrape(key)));
     if (allowed === undefined)
-      return failureResponse(later("The key cannot be checked now.", OUTAGE_WAIT_SECONDS), 503);
+      return failureResponse(retryLater(OUTAGE_WAIT_SECONDS, "The key cannot be checked now.").error, 503);
     return allowed ? metrics.render(inFlight.size, await health()) : noMetricsKey();
   }
 
