@@ -4,7 +4,7 @@ import { setMember, setPerson, setPrivate } from "./changes.js";
 import { publish } from "./host.js";
 import { findsFilesIn, mustRead, strictRoutesOf } from "./liveness.js";
 import { type Run, routeOf, scopeOf } from "./memory.js";
-import { isMember, passes, traitsOf } from "./oracle.js";
+import { ACCOUNT, BOT, isMember, passes, traitsOf } from "./oracle.js";
 import { type Request, requestFor } from "./requests.js";
 import type { CallResult } from "./rig.js";
 import { keep, type Session } from "./session.js";
@@ -134,6 +134,10 @@ function owedBy(model: Model, run: Run, request: Request, { startedAtMs }: CallR
     return must() && !strictRoutesOf(run, startedAtMs).some(({ to }) => to.includes("external")) ? [] : undefined;
   if (!must("directory")) return undefined;
   if (tool !== "slack_channels" || args.cursor) return wanted;
-  const isListed = (place: Place) => !traitsOf(model, place).private && !place.archived && must(place);
+  // A known gap: a listing takes membership from the person's own list alone, which may omit what no token is in.
+  const isOmitted = ({ shared, members }: Place) =>
+    shared && model.unjoinedChannels === "omitted" && !members.has(BOT) && !members.has(ACCOUNT);
+  const isListed = (place: Place) =>
+    !traitsOf(model, place).private && !place.archived && !isOmitted(place) && must(place);
   return run.scope === "workspace" ? model.places.filter(isListed).map(({ name }) => name) : undefined;
 }

@@ -23,15 +23,26 @@ async function change(session: Session, step, run: Run) {
   session.count(`change: ${step.what}`);
 }
 
+/** A new task that has read one channel, so that nothing else decides where it may go. */
+async function readAfresh(session: Session, step, { requester }: Run): Promise<Run> {
+  const run = await openRun(session, { requester, origin: "direct" });
+  const target = { near: true, conversation: step.sighting >> 1, message: 0 };
+  await read(session, { tool: "history", naming: "id", variant: 2, other: 0, target }, run);
+  return run;
+}
+
 /** Chance alone seldom lines these up: a channel that the task has read is scrubbed or not, opens up, and gains a reader. */
-async function openUp(session: Session, step, run: Run) {
+async function openUp(session: Session, step, earlier: Run) {
   const { model } = session;
-  const closed = [...run.task.sightings.values()]
-    .map(({ canary }) => canary)
-    .filter(
-      ({ place, message, gone }) => message && !gone && place.kind === "channel" && (place.private || !place.shared),
-    );
-  if (closed.length === 0) return publishTo(session, run, run.origin);
+  const closedIn = ({ task }: Run) =>
+    [...task.sightings.values()]
+      .map(({ canary }) => canary)
+      .filter(
+        ({ place, message, gone }) => message && !gone && place.kind === "channel" && (place.private || !place.shared),
+      );
+  const run = step.afresh || closedIn(earlier).length === 0 ? await readAfresh(session, step, earlier) : earlier;
+  const closed = closedIn(run);
+  if (closed.length === 0) return;
   const { place, message } = among(closed, step.sighting);
   ({ delete: deleteMessage, edit: editMessage })[step.scrub]?.(model, place, message);
   const wasSharing = place.sharing;

@@ -160,6 +160,7 @@ const rules = fc.record({
 const openUp = fc.record({
   do: fc.constant("openUp"),
   ...call,
+  afresh: chance(30),
   sighting: pick,
   scrub: fc.constantFrom(undefined, "delete", "edit"),
   newcomer: pick,

@@ -38,6 +38,8 @@ export interface Canary {
   gone?: boolean;
 }
 
+const LIST_ROW = "https://acme.slack.com/lists/T0ACME/F0LIST?record_id=Rec1";
+
 export const CANARY = /canary\d+x/g;
 export const PREFIXES = ["team", "legal", "ops"];
 export const [PARENT, FILE_REPLY, REPLY, PINNED, POINTER] = [0, 1, 2, 3, 4];
@@ -61,7 +63,7 @@ function previewsOf(model: Model, { neighbour }: Place, link: string) {
   const unfurl = { is_msg_unfurl: true, channel_id: neighbour.id, from_url: link, ...embed() };
   const fields = [{ key: "source", message: { ...embed(), ts: "1700000000.000001", channel_id: neighbour.id } }];
   const row = {
-    from_url: `${model.slack.team.url}lists/T0ACME/F0LIST?record_id=Rec1`,
+    from_url: LIST_ROW,
     list_record: { record: { fields } },
   };
   return model.embeds ? [unfurl, row] : [unfurl];
@@ -74,7 +76,10 @@ export function textOf(model: Model, place: Place, role: number, { canary, word 
   const link = model.slack.permalink(id, messages[PARENT].ts);
   const mentions = place.mentioned.map((person) => `<@${person.id}>`).join(" ");
   const people = model.mentions ? ` ask ${mentions} <!subteam^${PILOT}|@${model.groupHandle}>` : "";
-  return { text: `${text} read <#${id}|${name}> and <${link}>${people}`, attachments: previewsOf(model, place, link) };
+  return {
+    text: `${text} read <#${id}|${name}> and <${link}> and <${LIST_ROW}>${people}`,
+    attachments: previewsOf(model, place, link),
+  };
 }
 
 function addFile(model: Model, place: Place, role: number, message: Message): Message["file"] {
@@ -123,7 +128,7 @@ function addPerson(model: Model, { kind: wanted, deactivated, inPilot, withoutFl
     deactivated,
     name,
     title,
-    withoutFlags: withoutFlags && isOutsider(person),
+    withoutFlags: withoutFlags && kind === "external",
   });
   model.people.push(person);
   return person;
