@@ -25,6 +25,10 @@ const MORE_LATER = /again|later|not yet|cursor|Not searched|Not read/i;
 
 const revisionsOf = ({ places }: Model) => places.map(({ revision }) => revision).join();
 
+/** Whether Slack leaves it out of every person's list of channels. A wide read says that it skips these. */
+const isOmitted = ({ unjoinedChannels }: Model, { members }: Place) =>
+  unjoinedChannels === "omitted" && !members.has(BOT) && !members.has(ACCOUNT);
+
 export async function read(session: Session, step, run: Run) {
   const { model, cursors } = session;
   // The edge of the linked scope: other threads of a linked conversation, and what other people linked.
@@ -123,8 +127,9 @@ function owedBy(model: Model, run: Run, request: Request, { startedAtMs }: CallR
   const isIndexed = tool === "slack_search" && run.hasActionToken;
   if (isIndexed && (wide ? [wide] : places).some(({ author }) => author.kind === "bot")) return undefined;
   if (wide) {
-    const isOwn = run.scope === "linked" || (wide.kind === "channel" && wide.members.has(run.requester.id));
-    const isCovered = isOwn && !wide.archived && (args.include_private || !traitsOf(model, wide).private);
+    const isOwn = wide.kind === "channel" && wide.members.has(run.requester.id) && !isOmitted(model, wide);
+    const isTaken = run.scope === "linked" || isOwn;
+    const isCovered = isTaken && !wide.archived && (args.include_private || !traitsOf(model, wide).private);
     return isCovered && scopeOf(run, wide) === "in" && must(wide) ? wanted : undefined;
   }
   if (places.length > 0) {
@@ -134,10 +139,8 @@ function owedBy(model: Model, run: Run, request: Request, { startedAtMs }: CallR
     return must() && !strictRoutesOf(run, startedAtMs).some(({ to }) => to.includes("external")) ? [] : undefined;
   if (!must("directory")) return undefined;
   if (tool !== "slack_channels" || args.cursor) return wanted;
-  // A known gap: a listing takes membership from the person's own list alone, which may omit what no token is in.
-  const isOmitted = ({ shared, members }: Place) =>
-    shared && model.unjoinedChannels === "omitted" && !members.has(BOT) && !members.has(ACCOUNT);
+  // A known gap: a listing takes membership of a shared channel from the person's own list alone.
   const isListed = (place: Place) =>
-    !traitsOf(model, place).private && !place.archived && !isOmitted(place) && must(place);
+    !traitsOf(model, place).private && !place.archived && !(place.shared && isOmitted(model, place)) && must(place);
   return run.scope === "workspace" ? model.places.filter(isListed).map(({ name }) => name) : undefined;
 }

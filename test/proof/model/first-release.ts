@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { play } from "./play.js";
 import { scenario } from "./scenario.js";
 
-const SEEDS = [1, 2, 3, 4];
+const SEEDS = [1, 2, 3, 4, 5, 6];
 const STEPS = 200;
 const LEAKS = ["destinations", "scrubbing", "embedding"];
 

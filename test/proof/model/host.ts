@@ -126,14 +126,15 @@ export async function resolve(session: Session, step, run: Run) {
   session.receive(run, result.text, { asked, startedAtMs: result.startedAtMs });
 }
 
-/** A refusal's advice is as good as a promise, and is held to the oracle in both directions. */
+/** A refusal's advice is held to the oracle in both directions. */
 function judgeAdvice(session: Session, run: Run, result: CallResult, mayFetch: boolean) {
   const { advice } = result.data;
   session.count(`advice: ${advice}`);
   assert.equal(advice === "retry", result.retryAfter > 0, "The advice is to retry exactly when there is a wait.");
+  // The private answer may have gone unchecked. It gets a check of its own before it is sent.
+  if (result.faulted || result.limited) return;
   if (advice === "answer_privately") assertMayPublish(session.model, run, "direct");
-  const isCalm = !result.faulted && !result.limited;
-  if (isCalm && mustRelease(session.model, run, [routeOf(run, ["direct"])], mayFetch)) {
+  if (mustRelease(session.model, run, [routeOf(run, ["direct"])], mayFetch)) {
     assert.equal(advice, "answer_privately", "The requester alone may have it all.");
   }
 }

@@ -3,6 +3,7 @@ import { follow, read } from "./agent.js";
 import { applyRules, changesFor, deleteMessage, editMessage, setMember, setPrivate, setSharing } from "./changes.js";
 import { describeCall } from "./describe.js";
 import { close, open, openRun, publish, publishTo, resolve, sources } from "./host.js";
+import { mustRead } from "./liveness.js";
 import type { Run } from "./memory.js";
 import { openRig, THIS_CHECKOUT } from "./rig.js";
 import { Session, type Totals } from "./session.js";
@@ -23,11 +24,16 @@ async function change(session: Session, step, run: Run) {
   session.count(`change: ${step.what}`);
 }
 
-/** A new task that has read one channel, so that nothing else decides where it may go. */
+/** A new task that has read one thread, so that nothing else decides where it may go. */
 async function readAfresh(session: Session, step, { requester }: Run): Promise<Run> {
   const run = await openRun(session, { requester, origin: "direct" });
-  const target = { near: true, conversation: step.sighting >> 1, message: 0 };
-  await read(session, { tool: "history", naming: "id", variant: 2, other: 0, target }, run);
+  const { model } = session;
+  const readable = model.places.filter(
+    (place) => place.kind === "channel" && mustRead(model, run, [place], Date.now()),
+  );
+  if (readable.length === 0) return run;
+  const target = { conversation: model.places.indexOf(among(readable, step.sighting >> 1)), message: 0 };
+  await read(session, { tool: "thread", naming: "id", variant: 2, other: 0, target }, run);
   return run;
 }
 
