@@ -8,10 +8,11 @@ const START_MS = 1_789_100_000_000;
 const IDLE_TURNS = 5;
 const REQUESTS = "http.client.request.start";
 
-/** Takes over `Date.now`, `performance.now` and, unless told otherwise, `setTimeout`, until `restore`. */
+/** Takes over `Date.now`, `performance.now` and, unless told otherwise, the timers, until `restore`. */
 export function mockClock({ realTimers = false } = {}) {
-  const real = { now: Date.now, setTimeout, clearTimeout };
+  const real = { now: Date.now, setTimeout, clearTimeout, setInterval, clearInterval };
   const timers = new Set<{ dueMs: number; fire(): void }>();
+  const intervals = new Set<{ dueMs: number; everyMs: number; fire(): void }>();
   let elapsedMs = 0;
   let openRequests = 0;
 
@@ -29,6 +30,12 @@ export function mockClock({ realTimers = false } = {}) {
       return timer;
     },
     clearTimeout: (timer) => timers.delete(timer) || real.clearTimeout(timer),
+    setInterval(fire, everyMs) {
+      const interval = { dueMs: elapsedMs + everyMs, everyMs, fire, unref: () => interval };
+      intervals.add(interval);
+      return interval;
+    },
+    clearInterval: (interval) => intervals.delete(interval) || real.clearInterval(interval),
   };
   if (!realTimers) Object.assign(globalThis, mocked);
 
@@ -46,6 +53,14 @@ export function mockClock({ realTimers = false } = {}) {
     /** Time passes unnoticed, as in a stalled process: facts age, and no call times out. */
     skip(ms: number) {
       elapsedMs += ms;
+    },
+    /** Runs the periodic jobs that are due. They run only here, between calls, whatever the machine's speed. */
+    async runIntervals() {
+      for (const interval of [...intervals].filter(({ dueMs }) => dueMs <= elapsedMs)) {
+        interval.dueMs = elapsedMs + interval.everyMs;
+        interval.fire();
+      }
+      await nextTurn();
     },
     /** Time passes, and the timers that fall due fire: a slow call is sent again, or times out. */
     advance(ms: number) {
@@ -68,9 +83,10 @@ export function mockClock({ realTimers = false } = {}) {
     },
     restore() {
       unsubscribe(REQUESTS, onRequest);
-      Date.now = real.now;
+      const { now, ...realTimerFunctions } = real;
+      Date.now = now;
       Reflect.deleteProperty(performance, "now");
-      Object.assign(globalThis, { setTimeout: real.setTimeout, clearTimeout: real.clearTimeout });
+      Object.assign(globalThis, realTimerFunctions);
     },
   };
 }

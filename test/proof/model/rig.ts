@@ -15,6 +15,7 @@ import type { Model } from "./workspace.js";
 export const THIS_CHECKOUT = { openService, readSettings, openStore, realTimers: false };
 
 const UNLIMITED = "1000000";
+const PAST_ANY_PAUSE_MS = 61_000;
 const AUTHOR = { by: "model", atMs: 0 };
 const SCARCE = ["users.info", "users.conversations", "conversations.info", "conversations.members"].concat([
   "conversations.history",
@@ -75,6 +76,7 @@ export async function openRig(model: Model, seed, product = THIS_CHECKOUT) {
     /** `faulted` is true only when the fault met a Slack call. */
     async call(caller, tool: string, args: object, fault?) {
       clock.skip(gapMs);
+      await clock.runIntervals();
       during = undisturbed();
       const startedAtMs = Date.now();
       const before = () => {
@@ -99,6 +101,8 @@ export async function openRig(model: Model, seed, product = THIS_CHECKOUT) {
     },
     async restart() {
       await clock.finish(service.close());
+      // The tokens are checked at start-up, which does not wait out a pause.
+      clock.skip(PAST_ANY_PAUSE_MS);
       service = await start();
     },
     async close() {

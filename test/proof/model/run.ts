@@ -16,7 +16,8 @@ const totals: Totals = { operations: 0, failures: 0 };
 const startedAtMs = performance.now();
 let reported = 0;
 
-// Each workspace has a seed of its own, so that a failure can be played again alone.
+// Each workspace has a seed of its own, so that a failure can be played again alone. The steps repeat exactly, but
+// the order of concurrent Slack calls does not, so a failure under a fault or a limit may take a few tries.
 for (let seed = firstSeed; totals.operations < operations && totals.failures < 20; seed++) {
   const [sample] = fc.sample(scenario(STEPS), { seed, numRuns: 1, unbiased: true });
   await play(sample, totals).catch((error) => {
