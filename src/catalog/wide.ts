@@ -158,5 +158,5 @@ export function beyondReach({ run }: ReadRequest, includePrivate: boolean | unde
 
 export function waitNote(failures: Failure[]): string {
   const seconds = longestWait(failures.map(({ retryAfterSeconds }) => retryAfterSeconds));
-  return seconds ? `Slack's limits or an outage cut this short: wait ${seconds} s.` : "";
+  return seconds ? `Not all of it could be read now: wait ${seconds} s.` : "";
 }

@@ -137,11 +137,9 @@ describe("under the workspace scope", () => {
     addChannels(110);
     const channels = ["#team-00050", "#nowhere", "#team-00001", "#team-00109"];
     const { text } = await read("slack_search", { query: "a", channels });
-    expect(notesOf(text).slice(0, 4)).toEqual([
-      "Scanned 0 messages in #team-00050, the start to now.",
-      "Scanned 0 messages in #team-00001, the start to now.",
-      `Not searched: #nowhere. ${SCAN_ON.text}`,
-      `Not searched: #team-00109. ${SCAN_ON.text}`,
+    expect(notesOf(text)).toEqual([
+      `Scanned 0 messages in #team-00050, #team-00001, without Slack's index. Not searched: #nowhere (not yet); #team-00109 (not yet). Not all of it could be read now: wait ${SCAN_ON.retryAfter} s.`,
+      "More is left to search. Continue with cursor …",
     ]);
     expect(lists()).toBe(20);
   });

@@ -81,9 +81,9 @@ test("search finds a mention by id, and by name once that is known", async () =>
   const { run, post, data } = await reading();
   post({ text: `<@${data.addUser({ id: "U04X7", name: "Maria" })}> please review` });
   const search = async (query) => (await run.read("slack_search", { channels: ["C0FRONT"], query })).text;
-  expect(await search("maria")).toMatch(/no matches.*\nSome @mentions can be matched only by the person's id\./s);
+  expect(await search("maria")).toMatch(/no matches.*\nTo find a person's @mentions, use mentions\./s);
   expect(await search("U04X7")).toContain("@Maria please review");
-  expect(await search("maria")).toMatch(/^(?!.*Some @mentions).*@Maria please review/s);
+  expect(await search("maria")).toMatch(/^(?!.*use mentions).*@Maria please review/s);
 });
 
 test("a thread link with a damaged ts does not open its channel", async () => {
