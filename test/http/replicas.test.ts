@@ -100,7 +100,7 @@ describe.each(postgresStores)("with $name down", (store) => {
     });
     expect(overMcp.json.result).toMatchObject({ isError: true, _meta: { "readgate/error": "retry_later" } });
     expect(publication.json).toEqual({ error: expect.objectContaining({ code: "retry_later" }) });
-    expect(health).toMatchObject({ status: 503, text: expect.stringContaining("The store is out of reach") });
+    expect(health).toMatchObject({ status: 503, text: expect.stringContaining("The store cannot be written") });
     expect(methods()).toEqual([]);
 
     relay.restore();

@@ -149,7 +149,7 @@ describe("content", () => {
     const [, , , , pins, bookmarks, file] = (await readAll(slack, source(channel, "account"))).map(value);
     expect(ids(pins.messages)).toEqual([ts]);
     expect(bookmarks).toEqual([{ title: "Handbook", url: "https://handbook.example.com/" }]);
-    expect(value(await file.content()).text).toContain("Release 4.2");
+    expect(value(await value(await file.load()).content()).text).toContain("Release 4.2");
     expect(new Set(sandbox.calls.map(({ identity }) => identity))).toEqual(new Set(["U0READER"]));
   });
 
