@@ -64,7 +64,11 @@ test.each([
 
 test("settings have the documented defaults, and forgive spaces and case", () => {
   expect(readSettings({ SLACK_BOT_TOKEN: " xoxb-1\n", XDG_STATE_HOME: "/state", READGATE_IMAGES: "" })).toEqual({
+    maxWaitSeconds: 20,
+    moreWorkspaces: [],
     slack: {
+      prefix: "",
+      proxy: { HTTPS_PROXY: "", NO_PROXY: "" },
       botToken: "xoxb-1",
       apiUrl: "https://slack.com/api/",
       linkHosts: [],

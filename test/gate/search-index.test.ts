@@ -134,3 +134,14 @@ test("a fetch that Slack refuses for now leaves a cursor that goes on", async ()
   expect([pages.map((text) => hitsIn(text)), headerOf(pages[0])]).toEqual([[["2"], ["1", "0"]], "Search · 1 match"]);
   expect(notesOf(pages[0])[0]).toMatch(/wait 5 s\.$/);
 });
+
+test("a pointer that names the wrong thread does not hide the right one, and no hit is shown twice", async () => {
+  const { channel, post, indexed, data } = await office();
+  channel("C0LAB");
+  post("C0LAB", 0, "parent");
+  post("C0LAB", 1, "hit top");
+  post("C0LAB", 2, "hit reply", { thread_ts: at(0) });
+  data.index.planted.push({ channel: "C0LAB", ts: at(1), thread_ts: at(0) }, { channel: "C0LAB", ts: at(2) });
+  const { text } = await (await indexed()).read("slack_search", { query: "hit" });
+  expect(hitsIn(text).sort()).toEqual(["reply", "top"]);
+});

@@ -111,3 +111,13 @@ test("through outages, paging a wide search to its end shows every match once", 
   );
   await fc.assert(property, { seed: 3, numRuns: 4 });
 });
+
+test("a search that has only threads left goes on, though it leaves the spare allowance to others", async () => {
+  const { channel, post, read } = await office();
+  channel("C0LAB");
+  for (const n of range(45)) {
+    post("C0LAB", 2 * n, "parent");
+    post("C0LAB", 2 * n + 1, `hit ${n}`, { thread_ts: at(2 * n) });
+  }
+  expect(hitsIn(...(await pagesOf(read, "slack_search", { query: "hit", limit: 100 })))).toHaveLength(45);
+});

@@ -108,7 +108,8 @@ export class AuthorizedIndex {
       if (!page.ok) return call.ledger.refuse(undefined, afterFailedFetch(page.error)).error;
       cursor = page.value.next;
       const start = anchor ? page.value.items.findIndex(({ message }) => message === anchor) : 0;
-      const isNew = ({ conversation, message }: Pointer): boolean => seen.size < seen.add(conversation + message).size;
+      // By its thread too, or a pointer that names the wrong one would hide the right one behind it.
+      const isNew = (hit: Pointer): boolean => seen.size < seen.add(`${threadKey(hit)} ${hit.message}`).size;
       const pointers = page.value.items.slice(start).filter((hit) => isNew(hit) && (withReplies || !hit.thread));
       const allowed = await this.#allowed(start < 0 ? [] : pointers, query);
       if (!allowed.ok) return allowed.error;
@@ -126,7 +127,8 @@ export class AuthorizedIndex {
         const fetched = await messages;
         if (!fetched.ok && fetched.error.code === "retry_later") return fetched.error;
         const message = fetched.ok ? fetched.value.find(({ id }) => id === hit.message) : undefined;
-        if (!message || !keep(message)) continue;
+        const isKept = hits.some((kept) => kept.source.id === hit.conversation && kept.message.id === hit.message);
+        if (!message || isKept || !keep(message)) continue;
         // A cursor can be forged, so the hit that it names counts as found only once it has passed like any other.
         if (anchor) {
           if (message.id === anchor) anchor = undefined;

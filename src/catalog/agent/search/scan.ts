@@ -183,7 +183,9 @@ function openThreads(readings: Reading[], { window, needsThreads, likelihood }: 
   });
   return untilBusy(due.sort(likeliestFirst).slice(0, MAX_THREADS), ({ reading, at }) => {
     const { source, before } = reading;
-    return openThread(reading, at, needsThreads || before.again ? source : source.ifSpare());
+    // Where only threads are left, the first is all that makes the call worth while.
+    const isNeeded = needsThreads || before.again || (before.top === DONE && at === 0);
+    return openThread(reading, at, isNeeded ? source : source.ifSpare());
   });
 }
 
