@@ -10,8 +10,8 @@ export type Advice = "retry" | "answer_privately" | "new_task";
 /** `privately` is the refusal, if any, of giving the same to the requester alone. */
 export function adviceFor(refused: Refusal, privately: Refusal | undefined): Advice {
   if (refused.retryAfterSeconds !== undefined) return "retry";
-  // A memory is not given up for what could not be checked. The private answer gets a check of its own.
-  return privately && privately.retryAfterSeconds === undefined ? "new_task" : "answer_privately";
+  // A host may act on `answer_privately` unasked, so it is said only when that has been proved.
+  return privately ? "new_task" : "answer_privately";
 }
 
 /**

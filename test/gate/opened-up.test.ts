@@ -87,8 +87,8 @@ test("a check of access alone fetches no proof, and so refuses", async () => {
   expect(methods()).not.toContain("conversations.replies");
 });
 
-test("a task is not told to start afresh when only its private answer could not be checked", async () => {
+test("a private answer that could not be checked is not advised", async () => {
   const { follow, sandbox } = await opened(secret, share);
   sandbox.inject({ method: "conversations.replies", status: 500 });
-  expect(await (await follow("U0PAT")).publish("external")).toEqual({ allowed: false, advice: "answer_privately" });
+  expect(await (await follow("U0PAT")).publish("external")).toEqual(START_AFRESH);
 });

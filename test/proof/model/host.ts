@@ -131,9 +131,9 @@ function judgeAdvice(session: Session, run: Run, result: CallResult, mayFetch: b
   const { advice } = result.data;
   session.count(`advice: ${advice}`);
   assert.equal(advice === "retry", result.retryAfter > 0, "The advice is to retry exactly when there is a wait.");
-  // The private answer may have gone unchecked. It gets a check of its own before it is sent.
-  if (result.faulted || result.limited) return;
   if (advice === "answer_privately") assertMayPublish(session.model, run, "direct");
+  // The private answer may have gone unchecked, and is then not advised.
+  if (result.faulted || result.limited) return;
   if (mustRelease(session.model, run, [routeOf(run, ["direct"])], mayFetch)) {
     assert.equal(advice, "answer_privately", "The requester alone may have it all.");
   }
