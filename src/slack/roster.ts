@@ -9,6 +9,8 @@ import { FULL_PAGE, NextCursor } from "./paging.js";
 import { toPerson } from "./people.js";
 
 const MAX_AGE_MS = 300_000;
+/** A group is asked about when a call begins, and the call may then wait two minutes. */
+const MAX_GROUP_AGE_MS = 180_000;
 /** Three minutes of the method's allowance, which leaves a list two minutes of use before it is too old. */
 const MAX_ROSTER_PAGES = 60;
 const MAX_GROUPED_IDS = 200_000;
@@ -72,7 +74,7 @@ export class Roster {
 
   async groupMembers({ api, waitUntilMs }: Asker, group: string): Promise<Fetched<ReadonlySet<string>>> {
     const kept = this.#groups.get(group);
-    if (kept && this.#isFresh(kept)) return ok(kept.value);
+    if (kept && this.#isFresh(kept, MAX_GROUP_AGE_MS)) return ok(kept.value);
     return this.#groupLoads.run(group, waitUntilMs, async () => {
       const { value: answer, askedAtMs } = await api.callDated(
         "usergroups.users.list",
@@ -114,8 +116,8 @@ export class Roster {
     return ok(progress.people);
   }
 
-  #isFresh({ askedAtMs }: { askedAtMs: number }): boolean {
+  #isFresh({ askedAtMs }: { askedAtMs: number }, maxAgeMs = MAX_AGE_MS): boolean {
     const ageMs = this.now() - askedAtMs;
-    return ageMs >= 0 && ageMs < MAX_AGE_MS;
+    return ageMs >= 0 && ageMs < maxAgeMs;
   }
 }

@@ -70,6 +70,15 @@ test("a reply's link that could not be checked opens its thread, and no other", 
   expect((await run.read("slack_thread", { link: SAMPLE.planted.link })).error).toBe("out_of_scope");
 });
 
+test("a linked reply that could not be checked opens by its channel and ts too", async () => {
+  const { open, sandbox } = await inProcess();
+  const run = await open();
+  const { link, channel, ts } = SAMPLE.reply;
+  sandbox.inject({ method: "users.info", status: 500, times: 1 });
+  await run.resolve(link);
+  expect((await run.read("slack_thread", { channel, ts })).text).toContain("ship the cache");
+});
+
 test("a link that could not be checked is in scope, and still needs the policy", async () => {
   const { open, sandbox } = await inProcess();
   const run = await open({ requester: "U0SAM", origin: "D0SAM" });

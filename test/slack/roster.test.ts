@@ -67,11 +67,11 @@ describe("the roster", () => {
   });
 });
 
-test("a group's people are kept for five minutes, and an unknown group is not found", async () => {
+test("a group's people are kept for three minutes, and an unknown group is not found", async () => {
   const { slack, made, clock } = await withAccess();
   const [members] = await Promise.all([slack.groupMembers("S0WEB"), slack.groupMembers("S0WEB")]);
   expect(value(members)).toEqual(new Set(["U0DANA"]));
-  clock.nowMs += 299_999;
+  clock.nowMs += 179_999;
   await slack.groupMembers("S0WEB");
   expect(made()).toHaveLength(1);
   clock.nowMs += 1;

@@ -129,7 +129,8 @@ export async function resolveLinks(
     const outcome = await quoted(link);
     // The requester did link it, so the agent may try again. That read passes the policy like any other.
     if (!outcome.ok && outcome.error.retryAfterSeconds && !link.platform) {
-      ledger.grant({ conversation, thread: link.thread ?? link.message });
+      // A reply by its own ts too, since no receipt says which thread holds it.
+      for (const thread of new Set([link.thread ?? link.message, link.message])) ledger.grant({ conversation, thread });
     }
     return outcome;
   }

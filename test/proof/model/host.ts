@@ -110,9 +110,11 @@ export async function resolve(session: Session, step, run: Run) {
       result.data?.references[index] ?? {};
     if (status === "quoted" || status === "linked" || retryAfter) task.linked.add(place);
     if (!message) task.grant(`${requester.id} ${(file ?? place).id}`, status === "quoted" || status === "linked");
-    // A link that could not be checked is in scope, though a bare one does not say which thread it is in.
-    else if (status === "quoted" || retryAfter)
-      task.grant(message.thread, status === "quoted" || (form !== "bare" && !result.error));
+    else if (status === "quoted" || retryAfter) task.grant(message.thread, status === "quoted");
+    // A link that could not be checked is in scope by the ts that it shows. Nobody has seen the thread's other replies.
+    if (message && retryAfter && !result.error) {
+      for (const ts of [message.ts, ...(form === "bare" ? [] : [message.thread])]) task.grant(`ts ${ts}`, true);
+    }
     if (!message && !file) continue;
     session.count(`resolve_references${file ? " of a file" : ""}: ${status === "quoted" ? "allowed" : "refused"}`);
     if (status === "quoted") asked.push(place);

@@ -129,7 +129,9 @@ export const routesOf = (run: Run, stillWrites: (other: Run) => boolean): Route[
 export function scopeOf(run: Run, place: Place, part?: { message?: Message; file?: Message["file"] }) {
   if (run.scope === "workspace" || run.origin === place || run.channels.includes(place)) return "in";
   const own = (id: string) => `${run.requester.id} ${id}`;
-  const grants = [own(place.id), part?.message?.thread, own(part?.file?.id)].map((key) => run.task.grants.get(key));
+  const grants = [own(place.id), part?.message?.thread, `ts ${part?.message?.ts}`, own(part?.file?.id)].map((key) =>
+    run.task.grants.get(key),
+  );
   if (grants.includes(true)) return "in";
   return grants.includes(false) ? "in doubt" : "out";
 }
