@@ -19,6 +19,26 @@ test.each(["D0DANA", "G0TRIO"])(
   },
 );
 
+test("on Enterprise Grid a group DM is judged by all of its people, however Slack pages them", async () => {
+  const { open } = await inProcess({ workspace: sampleWorkspace({ enterprise: GRID }), maxPageSize: 2 });
+  expect((await (await open({ origin: "G0TRIO" })).resolve(thread.link)).text).toContain("ship the cache");
+});
+
+test("on Enterprise Grid an outsider's DM stays shared when Slack leaves out its Connect flag", async () => {
+  const { open, data, sandbox, rule } = await inProcess({ workspace: sampleWorkspace({ enterprise: GRID }) });
+  data.addDm({ id: "D0PAT", members: ["U0PAT", "U0BOT"], shared: "external" });
+  sandbox.inject({ method: "conversations.info", params: { channel: "D0PAT" }, drop: "channel.is_ext_shared" });
+  await (await open({ requester: "U0PAT", origin: "D0PAT" })).resolve(partner.link);
+  expect(rule()).toBe("shared-destination");
+});
+
+test("an error that comes in place of a file is not shown as its text", async () => {
+  const { open, sandbox } = await inProcess();
+  const run = await open({ scope: "workspace" });
+  sandbox.inject({ method: "download", error: "internal_error" });
+  expect((await run.read("slack_file", { link: SAMPLE.file.link, file: SAMPLE.file.file })).error).toBe("retry_later");
+});
+
 test("an archived public channel reads through the read account", async () => {
   const { open, data } = await inProcess({ withAccount: true });
   data.archive("C0FRONT");

@@ -105,7 +105,7 @@ describe.each(postgresStores)("with $name down", (store) => {
 
     relay.restore();
     await expect.poll(async () => (await run.read("slack_thread", THREAD)).text, PATIENT).toContain("ship the cache");
-    expect((await send(`${url}/healthz`)).status).toBe(200);
+    await expect.poll(async () => (await send(`${url}/healthz`)).status, PATIENT).toBe(200);
     expect(output()).toContain('"msg":"error"');
     expect(output()).not.toContain(relay.url);
   });

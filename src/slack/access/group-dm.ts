@@ -1,6 +1,6 @@
 import type { Dated, SeenConversation } from "../../domain/platform.js";
 import { type Fetched, fail, isTransient, ok } from "../../domain/result.js";
-import { askMembers } from "../members.js";
+import { askAllMembers } from "../members.js";
 import { worstFault } from "../paging.js";
 import { isOfWorkspace } from "../people.js";
 import type { Session } from "../session.js";
@@ -17,10 +17,10 @@ export async function judgeByPeople(
   place: Dated<SeenConversation>,
 ): Promise<Fetched<Dated<SeenConversation>>> {
   const { api, userId } = session.bot;
-  const { value: members, askedAtMs } = await askMembers(api, place.value.id);
+  const members = await askAllMembers(api, place.value.id);
   if (!members.ok) return isTransient(members.error) ? members : ok(place);
-  const { items, next } = members.value;
-  if (next || items.length === 0 || items.length > MAX_PEOPLE) return ok(place);
+  const items = [...members.value];
+  if (items.length === 0 || items.length > MAX_PEOPLE) return ok(place);
 
   const answers = await Promise.all(
     items.filter((id) => id !== userId).map((id) => isOfWorkspace(api, session.site, id)),
@@ -28,5 +28,6 @@ export async function judgeByPeople(
   const fault = worstFault(answers.flatMap((answer) => (answer.ok ? [] : [answer.error])));
   if (fault && isTransient(fault)) return fail(fault);
   const shared = !answers.every((answer) => answer.ok && answer.value);
-  return ok({ value: { ...place.value, shared }, askedAtMs: Math.min(place.askedAtMs, askedAtMs) });
+  // Its people were asked about after the place was, so the place's date covers them.
+  return ok({ ...place, value: { ...place.value, shared } });
 }

@@ -241,6 +241,11 @@ export class AccessLookup {
     if (value?.kind === "dm" && value.peer === requester && !value.shared && this.#isMember()) {
       memory.peers.set(found.id, requester);
     }
+    // Slack may leave `is_ext_shared` off a DM. With an outsider, an org-shared one may then be in Slack Connect too.
+    const mayBeConnected = found.views.some(({ raw }) => raw.is_org_shared && raw.is_ext_shared !== false);
+    if (value?.kind === "dm" && mayBeConnected && this.#person?.label === "external") {
+      return ok({ value: { ...value, shared: true }, askedAtMs });
+    }
     const isJudgedByPeople =
       value?.kind === "group_dm" &&
       value.hasRequester &&

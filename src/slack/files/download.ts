@@ -38,6 +38,10 @@ function isSignIn({ headers, body }: HttpResponse, { sizeBytes, html }: Download
   return sizeBytes === undefined ? !html : body === "too_large" || body.length !== sizeBytes;
 }
 
+/** An error in the form of the Web API's, where a file of another size was expected. */
+const isApiError = ({ body }: HttpResponse, { sizeBytes }: Download["expected"]): boolean =>
+  body !== "too_large" && body.length !== sizeBytes && /^\{\s*"ok"\s*:\s*false\b/.test(body.toString("utf8", 0, 32));
+
 async function follow(sender: Sender, request: Download): Promise<Fetched<Downloaded>> {
   const { http, signal } = sender;
   const endsAtMs = performance.now() + (request.timeoutMs ?? TIMEOUT_MS);
@@ -54,6 +58,7 @@ async function follow(sender: Sender, request: Download): Promise<Fetched<Downlo
     const timeoutMs = Math.max(1, endsAtMs - performance.now());
     const response: HttpResponse = await http.request(url, { headers, timeoutMs, maxBytes: request.maxBytes, signal });
     if (response.status === 200) {
+      if (isApiError(response, request.expected)) return fail({ kind: "unavailable", cause: "server" });
       // Slack sends the way back in `redir`. That tells the two apart even when the upload's size is unknown.
       return url.searchParams.has("redir") || isSignIn(response, request.expected) ? fail(SIGN_IN) : ok(response.body);
     }

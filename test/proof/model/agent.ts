@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { setMember, setPerson, setPrivate } from "./changes.js";
 import { publish } from "./host.js";
-import { findsFilesIn, mustRead, strictRoutesOf } from "./liveness.js";
+import { findsFilesIn, isOmitted, mustRead, strictRoutesOf } from "./liveness.js";
 import { type Run, routeOf, scopeOf } from "./memory.js";
-import { ACCOUNT, BOT, isMember, passes, traitsOf } from "./oracle.js";
+import { isMember, passes, traitsOf } from "./oracle.js";
 import { type Request, requestFor } from "./requests.js";
 import type { CallResult } from "./rig.js";
 import { keep, type Session } from "./session.js";
@@ -24,10 +24,6 @@ const PROVABLE = ["slack_history", "slack_thread", "slack_message", "slack_file"
 const MORE_LATER = /again|later|not yet|cursor|Not searched|Not read/i;
 
 const revisionsOf = ({ places }: Model) => places.map(({ revision }) => revision).join();
-
-/** Whether Slack leaves it out of every person's list of channels. A wide read says that it skips these. */
-const isOmitted = ({ unjoinedChannels }: Model, { members }: Place) =>
-  unjoinedChannels === "omitted" && !members.has(BOT) && !members.has(ACCOUNT);
 
 export async function read(session: Session, step, run: Run) {
   const { model, cursors } = session;
@@ -95,7 +91,7 @@ async function send(session: Session, run: Run, request: Request, fault, racing?
   session.count(`${tool}${wide ? " with no channels" : ""}: ${result.error ? "refused" : "allowed"}`);
   if (!result.error && text.includes("through Slack's index")) session.count("slack_search: through the index");
 
-  if (result.error === "refused" && places.length > 0 && (tool !== "slack_file" || model.rules.files)) {
+  if (result.error === "refused" && places.length > 0 && !result.rules.includes("files-off")) {
     assert.equal(result.text, "I can't read that thread.");
   }
   // Even "not found" tells of a source, so the gate may note it.
@@ -122,7 +118,7 @@ function owedBy(model: Model, run: Run, request: Request, { startedAtMs }: CallR
   const { tool, args, places, part, wide, wanted } = request;
   const must = (...sources) => mustRead(model, run, sources, startedAtMs);
   if (!wanted || (tool === "slack_file" && !model.rules.files)) return undefined;
-  if (part?.file && !findsFilesIn(run, places[0])) return undefined;
+  if (part?.file && !findsFilesIn(model, run, places[0])) return undefined;
   // Slack's index leaves out what apps post, and a wrong one can crowd out the right hits.
   const isIndexed = tool === "slack_search" && run.hasActionToken;
   if (isIndexed && (wide ? [wide] : places).some(({ author }) => author.kind === "bot")) return undefined;

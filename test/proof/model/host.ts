@@ -119,7 +119,7 @@ export async function resolve(session: Session, step, run: Run) {
     session.count(`resolve_references${file ? " of a file" : ""}: ${status === "quoted" ? "allowed" : "refused"}`);
     if (status === "quoted") asked.push(place);
     if (status === "quoted" && file) task.mayHoldFile = true;
-    if (!due[index] || (file && !(model.rules.files && findsFilesIn(run, place)))) continue;
+    if (!due[index] || (file && !(model.rules.files && findsFilesIn(model, run, place)))) continue;
     const words = file ? [file.canary] : threadOf(place, message);
     const isWhole = words.every((word) => result.text.includes(word));
     session.demand(result, answerOf(isWhole, retryAfter || status === "quoted"), `the link owes ${words}.`);

@@ -1,6 +1,17 @@
 // No false refusal: what the oracle permits, and a credential can find out, must be given.
 import { hasOpenedUp, isLive, type Route, type Run, routeOf, routesOf } from "./memory.js";
-import { isOwnDm, isProvable, isReadable, isServed, passes, type Source, traitsOf } from "./oracle.js";
+import {
+  ACCOUNT,
+  BOT,
+  isMember,
+  isOwnDm,
+  isProvable,
+  isReadable,
+  isServed,
+  passes,
+  type Source,
+  traitsOf,
+} from "./oracle.js";
 import type { Model, Place } from "./workspace.js";
 
 /** A revoked run's agent may still be at work, so the gate is free to count it. */
@@ -28,8 +39,16 @@ export function mustRelease(model: Model, run: Run, routes: Route[], mayFetch = 
   });
 }
 
-/** A file that is named alone is looked for in no DM but the origin. */
-export const findsFilesIn = (run: Run, place: Place) => place.kind !== "dm" || place === run.origin;
+/** Whether Slack leaves it out of every person's list of channels. A wide read says that it skips these. */
+export const isOmitted = ({ unjoinedChannels }: Model, { members }: Place) =>
+  unjoinedChannels === "omitted" && !members.has(BOT) && !members.has(ACCOUNT);
+
+/**
+ * A file that is named alone is looked for in no DM but the origin. For a limited requester it is looked for only in
+ * their own list, since asking about any other channel would show that the file is there.
+ */
+export const findsFilesIn = (model: Model, run: Run, place: Place) =>
+  place === run.origin || (place.kind !== "dm" && (isMember(run.requester) || !isOmitted(model, place)));
 
 /** Whether the run must be given these sources, scope apart. */
 export function mustRead(model: Model, run: Run, sources: Source[], startedAtMs: number): boolean {
