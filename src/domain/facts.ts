@@ -10,6 +10,8 @@ export interface Person {
   deactivated?: boolean;
   name: string;
   label?: Label;
+  /** Labelled external, and proved to be of another workspace of this Enterprise Grid organisation. */
+  inOrganisation?: boolean;
   /** An IANA zone. */
   timeZone?: string;
   realName?: string;

@@ -58,6 +58,9 @@ const isMember = (user: SlackUser, teamId: string): boolean =>
   user.is_restricted === false &&
   user.is_ultra_restricted === false;
 
+const isInOrganisation = (user: SlackUser, { enterpriseId }: Home): boolean =>
+  enterpriseId !== undefined && user.enterprise_user?.enterprise_id === enterpriseId && !user.is_stranger;
+
 /** A person of another organisation. On Grid, someone who has left this workspace is not one. */
 function isOutsider(user: SlackUser, { teamId, enterpriseId }: Home): boolean {
   const homes = [user.team_id, user.enterprise_user?.enterprise_id, ...teamsOf(user)];
@@ -85,6 +88,7 @@ function personOf(user: SlackUser, id: string, home: Home): Person | undefined {
     ...(user.deleted && { deactivated: true }),
     name: profile?.display_name || realName || user.name || id,
     ...(label && { label }),
+    ...(label === "external" && isInOrganisation(user, home) && { inOrganisation: true }),
     ...(user.tz && { timeZone: user.tz }),
     ...(realName && { realName }),
     ...(profile?.title && { title: profile.title }),

@@ -32,6 +32,15 @@ test("on Enterprise Grid an outsider's DM stays shared when Slack leaves out its
   expect(rule()).toBe("shared-destination");
 });
 
+test("on Enterprise Grid a colleague of another workspace may read their own channel in their DM", async () => {
+  const { open, data } = await inProcess({ workspace: sampleWorkspace({ enterprise: GRID }) });
+  data.addUser({ id: "U0SIBLING", name: "Kim", kind: "sibling" });
+  data.join(thread.channel, "U0SIBLING");
+  data.addDm({ id: "D0SIBLING", members: ["U0SIBLING", "U0BOT"] });
+  const run = await open({ requester: "U0SIBLING", origin: "D0SIBLING" });
+  expect((await run.resolve(thread.link)).text).toContain("ship the cache");
+});
+
 test("an error that comes in place of a file is not shown as its text", async () => {
   const { open, sandbox } = await inProcess();
   const run = await open({ scope: "workspace" });

@@ -243,7 +243,8 @@ export class AccessLookup {
     }
     // Slack may leave `is_ext_shared` off a DM. With an outsider, an org-shared one may then be in Slack Connect too.
     const mayBeConnected = found.views.some(({ raw }) => raw.is_org_shared && raw.is_ext_shared !== false);
-    if (value?.kind === "dm" && mayBeConnected && this.#person?.label === "external") {
+    const isOutsider = this.#person?.label === "external" && !this.#person.inOrganisation;
+    if (value?.kind === "dm" && mayBeConnected && isOutsider) {
       return ok({ value: { ...value, shared: true }, askedAtMs });
     }
     const isJudgedByPeople =
