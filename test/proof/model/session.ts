@@ -49,6 +49,11 @@ export class Session {
     return result;
   }
 
+  admitInsiders() {
+    const runs = [...this.runs, ...this.cursors.map(({ run }) => run)];
+    for (const task of new Set(runs.map(({ task }) => task))) task.admitInsiders();
+  }
+
   receive(run: Run, text: string, reading: Reading) {
     for (const kind of receive(this.model, run, text, reading)) this.count(`canary: ${kind}`);
   }

@@ -168,6 +168,7 @@ const emptyModel = (seed) => ({
   rules: NO_RULES,
   people: [] as Person[],
   places: [] as Place[],
+  twins: [] as Place[],
   canaries: new Map<string, Canary>(),
   emoji: "",
   groupHandle: "",
@@ -200,7 +201,7 @@ export function buildWorkspace(seed): Model {
   }
   // Two private channels with the same people, for `same_audience`.
   const twins = [BOT, ...people.filter((_, at) => at === 0 || seed.conversations[0].people[at]).map(({ id }) => id)];
-  for (const _ of [1, 2]) addPlace(model, "channel", twins, true, false);
+  model.twins = [1, 2].map(() => addPlace(model, "channel", twins, true, false));
   for (const { id, kind } of people) addPlace(model, "dm", [id, BOT], true, kind === "external" && "external");
 
   for (const [index, place] of places.entries()) {
