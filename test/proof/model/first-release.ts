@@ -30,7 +30,10 @@ function narrowed({ workspace, steps }, leak: string) {
   return {
     workspace: { ...workspace, ...plain },
     steps: steps
-      .filter((step) => !step.what?.includes("revocation") && (leak === "scrubbing" || !scrubs(step)))
+      .filter(
+        (step) =>
+          step.do !== "strayHit" && !step.what?.includes("revocation") && (leak === "scrubbing" || !scrubs(step)),
+      )
       .map((step) => ({ ...step, ...unused, destinations: leak === "destinations" ? step.destinations : undefined })),
   };
 }

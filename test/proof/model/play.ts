@@ -4,7 +4,7 @@ import { applyRules, changesFor } from "./changes.js";
 import { describeCall } from "./describe.js";
 import { close, open, openRun, publish, resolve, sources } from "./host.js";
 import type { Run } from "./memory.js";
-import { openUp, outsiderJoins, twinsDiffer } from "./plots.js";
+import { openUp, outsiderJoins, strayHit, twinsDiffer } from "./plots.js";
 import { openRig, THIS_CHECKOUT } from "./rig.js";
 import { Session, type Totals } from "./session.js";
 import { buildWorkspace, type Place } from "./workspace.js";
@@ -42,6 +42,7 @@ const STEPS = {
   openUp,
   twinsDiffer,
   outsiderJoins,
+  strayHit,
   rules,
   restart,
 };

@@ -1,12 +1,12 @@
 // Steps of several moves, which chance alone seldom lines up.
 import { read } from "./agent.js";
-import { applyRules, deleteMessage, editMessage, setMember, setPrivate, setSharing } from "./changes.js";
+import { applyRules, changesFor, deleteMessage, editMessage, setMember, setPrivate, setSharing } from "./changes.js";
 import { openRun, publishTo, sources } from "./host.js";
 import { mustRead } from "./liveness.js";
 import type { Run } from "./memory.js";
 import { BOT, isOutsider } from "./oracle.js";
 import type { Session } from "./session.js";
-import { among, type Place } from "./workspace.js";
+import { among, PARENT, type Place } from "./workspace.js";
 
 /** A new task that has read one thread, so that nothing else decides where it may go. */
 async function readAfresh(session: Session, step, { requester }: Pick<Run, "requester">, from = session.model.places) {
@@ -88,4 +88,17 @@ export async function outsiderJoins(session: Session, step) {
   );
   await publishAroundJoin(session, run, group, among(outsiders, step.newcomer).id);
   session.count("outsiders who joined a group DM");
+}
+
+/** A run may read one channel alone, and Slack's index points into another. */
+export async function strayHit(session: Session, step) {
+  const { model, rig } = session;
+  const open = model.places.filter((place) => !place.private);
+  if (open.length === 0) return;
+  const [linked, other] = [among(open, step.sighting), among(open, step.other)];
+  const given = { requester: model.people[0], channels: [linked], hasActionToken: true };
+  const run = await openRun(session, { ...given, origin: "direct", scope: "linked" });
+  changesFor(model, rig, run, other, other.messages[PARENT], 1).index();
+  const target = { conversation: model.places.indexOf(linked), message: 0 };
+  await read(session, { tool: "wide_search", variant: 0, other: 1, target }, run);
 }

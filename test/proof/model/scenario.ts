@@ -187,6 +187,7 @@ const step = fc.oneof(
       [8, fc.record({ do: fc.constant("close"), run: pick })],
       [125, change],
       [20, openUp],
+      [4, fc.record({ do: fc.constant("strayHit"), sighting: pick, other: pick })],
       [4, fc.record({ do: fc.constant("twinsDiffer"), sighting: pick, newcomer: pick })],
       [4, fc.record({ do: fc.constant("outsiderJoins"), sighting: pick, newcomer: pick })],
       [20, fc.record({ do: fc.constant("rules"), rules: fc.oneof(fc.constant({}), rules, rules, rules) })],
