@@ -95,6 +95,13 @@ test("requesters lets only those people, and members of those groups, ask", asyn
   expect(await (await open()).publish("direct")).toEqual({ allowed: false, advice: "retry", retry_after: 5 });
 });
 
+test("someone who leaves the group during a very slow read is given nothing", async () => {
+  const { ruleFor, sandbox, data, skip } = await ruled({ requesters: ["S0WEB"] });
+  const leave = () => [Object.assign(data.groups.get("S0WEB"), { members: [] }), skip(300_001)];
+  sandbox.inject({ method: "conversations.replies", after: leave });
+  expect(await ruleFor(thread)).toBe("requester-not-listed");
+});
+
 test("without private_sources, only the origin may be private", async () => {
   const { ruleFor } = await ruled({ private_sources: false });
   expect([await ruleFor(secret), await ruleFor(secret, { origin: "C0SECRET" }), await ruleFor(thread)]).toEqual([

@@ -130,9 +130,12 @@ export class Judge {
 
   /** Those who confirm at the same time get their answer in the same turn, and so share the lookups that follow. */
   #stopped(): Promise<Refusal | undefined> | undefined {
-    this.#askingIfStopped ??= this.options.stoppedBy?.().finally(() => {
-      this.#askingIfStopped = undefined;
-    });
+    this.#askingIfStopped ??= this.options
+      .stoppedBy?.()
+      .then((stopped) => stopped ?? this.refuseRequester())
+      .finally(() => {
+        this.#askingIfStopped = undefined;
+      });
     return this.#askingIfStopped;
   }
 
