@@ -13,10 +13,15 @@ interface Secret {
 const PRIVATE_KEY =
   /-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){32,16000}-----END [A-Z0-9 ]{1,48}-----|(?:(?:[\s>]|\\[rn]){0,16}(?:[A-Za-z0-9+/=]{16,8000}(?![\w+/=-]|\.\w)|(?:Proc-Type|DEK-Info|Version|Comment): .{1,80})){1,400})/g;
 
-const NAME = "(?:secret|token|passw(?:or)?d|passphrase|(?:api|access|account|private|secret|signing)[_-]?key|key_base)";
-const IS = String.raw`\\?["']?[ \t]{0,3}(?:=>|:=|[=:])[ \t]{0,3}`;
+const NAME =
+  "(?:secret|token|passw(?:or)?d|passphrase|(?:api|access|account|private|secret|signing)[ _-]?key|key_base)";
+const GAP = String.raw`[ \t\u00a0]{0,32}`;
+/** After a colon, a value may stand alone on the next line. The next key of a settings file is no value. */
+const NEXT_LINE = String.raw`(?<!=${GAP})\r?\n${GAP}(?=[^\s=]{8,200}(?<!:)${GAP}(?![^\r\n]))`;
+/** A label may be quoted, or in bold, italics or code, with its colon or without. */
+const IS = String.raw`(?:\\?["']|[*_\x60]{1,2})?${GAP}(?:=>|:=|[=:])(?:[*_\x60]{1,2}(?=\s))?${GAP}(?:${NEXT_LINE})?`;
 const PLACEHOLDER =
-  /^[$<{[%*…]|^\/\^|(?:^|[_-])your[_-]|^my[_-]|x{5}|\*{3}|\.{3}|changeme|example|redacted|placeholder/i;
+  /^[<{[%*…]|^\$(?:[{(]|[^$!@#]*$)|^\/\^|(?:^|[_-])your[_-]|^my[_-]|x{5}|\*{3}|\.{3}|changeme|example|redacted|placeholder/i;
 /** A variable, a path, a URL or a type: it says where a secret is kept, and is not the secret. */
 const REFERENCE =
   /^[A-Za-z_]\w{0,24}(?:\??\.[A-Za-z_]\w{0,32})+(?:$|[[!])|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|^[~.]*\/[a-z0-9_./-]+$|^\w+:\/\/|^Uint8Array/;
@@ -25,7 +30,9 @@ const hasLettersAndDigits = (text: string): boolean => /\d/.test(text) && /[a-z]
 
 /** A plain word counts only where nothing but a value can stand: after `SECRET=`, or in quotes as a password. */
 function isAssigned(secret: string, lead: string): boolean {
-  if (PLACEHOLDER.test(secret) || REFERENCE.test(secret)) return false;
+  // People end a password with a year, and hardly ever a variable's name.
+  const isDated = /^pass/i.test(lead) && /^[\w.]+\d{4}!?$/.test(secret);
+  if (PLACEHOLDER.test(secret) || (REFERENCE.test(secret) && !isDated)) return false;
   return hasLettersAndDigits(secret) || /^[A-Z_]+=["']?$/.test(lead) || /^pass.*["']$/i.test(lead);
 }
 

@@ -42,12 +42,17 @@ test.each([
   ["secret", "AWS_SECRET_ACCESS_KEY=§", `/${body(20)}+${body(18)}`],
   ["secret", "export DB_PASSWORD=§", "correcthorse"],
   ["secret", "password: §.", "Summer2026!"],
+  ...["*Password:* §", "**Password**: §", "`password`: `§`", "_API key:_ §", "Password:\n§\nUser: ada"].map(
+    (around) => ["secret", around, body(12)],
+  ),
+  ["secret", "password:\u00a0§ and password        = §", body(12)],
+  ...["Summer.Time2024", "PROD_PASS_2024", "$uper$ecret123"].map((secret) => ["secret", "password: §", secret]),
   ["secret", 'password = "§";', "correct(horse)"],
   ["secret", '{\\"client_secret\\": \\"§\\"}', body(32)],
   ["secret", "https://a.example/?api_key=§&page=2", body(20)],
   ["secret", "Server=db;Password=§;Database=app", "a&b;c1234"],
 ])("a %s is masked in %s, and what names it stays", (kind, around, secret) => {
-  expect(maskSecrets(around.replace("§", secret))).toBe(around.replace("§", `[masked: ${kind}]`));
+  expect(maskSecrets(around.split("§").join(secret))).toBe(around.replaceAll("§", `[masked: ${kind}]`));
 });
 
 test.each([
@@ -60,6 +65,9 @@ test.each([
   "API_KEY=$OTHER_KEY_1 SECRET=<paste it here> PASSWORD=changeme",
   `token: \${{ secrets.GITHUB_TOKEN }}`,
   "secret = S3_SECRET_2",
+  "PASSWORD=\nus-east-1a",
+  "password:\n  s3KeyRef:\n    name: db",
+  "token:\nversion2 is out",
   "max_tokens=12345678 token_type=bearer2026 secretName: tls-cert-2026",
   "PRIVATE_KEY=/etc/ssl/key1.pem",
   "Unexpected token: identifier",
@@ -102,10 +110,17 @@ test("text changes only where it says so", () => {
 });
 
 // At this size quadratic work outlasts the test's timeout.
-test.each([...PIECES, "a", " ", "_eyJaaaaaaaaa.", "://a:", "token=a.", `${pem("BEGIN")}${" ".repeat(999)}`])(
-  "1 MB of %j is read to its end",
-  (unit) => {
-    const masked = maskSecrets(`${unit.repeat(1_000_000 / unit.length)} . ${TOKENS[0][1]}`);
-    expect(masked.slice(-21)).toBe("[masked: Slack token]");
-  },
-);
+test.each([
+  ...PIECES,
+  "a",
+  " ",
+  "_eyJaaaaaaaaa.",
+  "://a:",
+  "token=a.",
+  "token:\n",
+  "password: $a",
+  `${pem("BEGIN")}${" ".repeat(999)}`,
+])("1 MB of %j is read to its end", (unit) => {
+  const masked = maskSecrets(`${unit.repeat(1_000_000 / unit.length)} . ${TOKENS[0][1]}`);
+  expect(masked.slice(-21)).toBe("[masked: Slack token]");
+});
