@@ -5,7 +5,7 @@ import { printable } from "../domain/words.js";
 import { BETA, loadExport, SAMPLE, type Sandbox, type SandboxOptions, sampleWorkspace } from "../sandbox/index.js";
 import { startTrial } from "../sandbox/trial.js";
 import { untilStopped } from "./options.js";
-import { print } from "./terminal.js";
+import { print, warn } from "./terminal.js";
 
 const ROTATE_MS = 60_000;
 
@@ -71,7 +71,7 @@ function setUp(sandbox: Sandbox, flags: SandboxFlags): string[] {
 export async function runSandbox(flags: SandboxFlags): Promise<void> {
   const sandbox = await startTrial({
     ...flags,
-    workspace: flags.export === undefined ? undefined : await loadExport(flags.export),
+    workspace: flags.export === undefined ? undefined : loadExport(flags.export, warn),
     onPost: ({ channel, text = "" }) => print(printable(`# Posted to ${channel}: ${text.replaceAll("\n", " ")}`)),
   });
   try {

@@ -32,6 +32,7 @@ test("with the variables that the sandbox prints, a thread of an export is quote
     "plans/2023-11-14.json": [
       { type: "message", user: "U1", text: "Lunch &amp; talk?", ts: parent, thread_ts: parent },
     ],
+    "plans/2023-11-13.json": [{ type: "message", user: "U1", text: "No ts" }],
     "plans/2023-11-15.json": [
       { type: "message", user: "U1", text: "会議は３時です", ts: "1700050000.000100", thread_ts: parent },
     ],
@@ -54,6 +55,7 @@ test("with the variables that the sandbox prints, a thread of an export is quote
     `07:13 · Ada: Lunch & talk? [ts ${parent}]`,
     "21:06 · Ada: 会議は３時です",
   ]);
+  expect(String(await once(sandbox.stderr, "data"))).toContain("plans/2023-11-13.json: entry 1 was skipped");
   sandbox.kill("SIGTERM");
   expect(await once(sandbox, "exit")).toEqual([0, null]);
 });
