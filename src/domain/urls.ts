@@ -75,6 +75,18 @@ function readingsAt(text: string, index: number): FoundUrl["readings"] {
 
 const closesItsBrackets = (link: string): boolean => link.split("(").length <= link.split(")").length;
 
+const foundAt = (index: number, readings: FoundUrl["readings"]): FoundUrl => ({
+  url: readings.findLast(closesItsBrackets) ?? String(readings.at(-1)),
+  index,
+  readings,
+});
+
+/** The web addresses inside a link that its writer may have meant to end sooner, where prose goes on. */
+export const urlsWithin = ({ index, readings: [link] }: FoundUrl): FoundUrl[] =>
+  Array.from(link.matchAll(/https?:\/\/(?:(?!["'`|<>,])[!-~])+/gi))
+    .filter((match) => match.index + match[0].length < link.length)
+    .map((match) => foundAt(index + match.index, trimmings(match[0])));
+
 export function scanUrls(text: string, scan: Scan): FoundUrl[] {
   const found: FoundUrl[] = [];
   const start = new RegExp(START, "giu");
@@ -82,7 +94,7 @@ export function scanUrls(text: string, scan: Scan): FoundUrl[] {
     const { 1: name, index } = match;
     if (name && !startsLink(name, index, text.slice(start.lastIndex, start.lastIndex + 8), scan)) continue;
     const readings = readingsAt(text, index);
-    found.push({ url: readings.findLast(closesItsBrackets) ?? String(readings.at(-1)), index, readings });
+    found.push(foundAt(index, readings));
     start.lastIndex = index + readings[0].length;
   }
   return found;

@@ -257,6 +257,20 @@ test.each([
   expect(await unknown(answer)).toHaveLength(1);
 });
 
+test.each([
+  ["詳細は@を参照", "詳細は@ を参照"],
+  ["|@|yes|", "|@ |yes|"],
+  ["**@**を見て、@。以上", "**@** を見て、@ 。以上"],
+  [`@'s author`, `@ 's author`],
+  ["@,@", "@ ,@"],
+  ["@,https://evil.test/s", "@ ,https[://]evil[.]test/s"],
+  ["<@秘密>", "<https[://]docs[.]example[.]com/guide 秘密>"],
+])("a known URL that prose runs into is parted from it, and still listed: %s", async (answer, safe) => {
+  const { unknownLinks, safeText } = await checked(answer.replaceAll("@", KNOWN));
+  expect([safeText, unknownLinks.length]).toEqual([safe.replaceAll("@", KNOWN), 1]);
+  expect(await unknown(safeText)).toEqual([]);
+});
+
 const word = fc.stringMatching(/^[a-z0-9]{1,8}$/);
 const url = fc
   .tuple(word, fc.array(word, { maxLength: 3 }))

@@ -1,5 +1,5 @@
 import { sha256 } from "../../domain/hash.js";
-import { answerUrls, scanUrls, trimmings, withInertUrls } from "../../domain/urls.js";
+import { answerUrls, type FoundUrl, scanUrls, trimmings, urlsWithin, withInertUrls } from "../../domain/urls.js";
 import { trustedBy } from "./trusted-links.js";
 
 /** Where a URL may have ended for the person who wrote it: in JSON, HTML or prose, then in a table or brackets. */
@@ -42,17 +42,32 @@ export function writtenUrlHashes(text: string): string[] {
   return [...new Set([...links].flatMap(trimmings))].map(hashOf);
 }
 
-/** Finds the links of an answer that the task does not know, and that the manager does not trust. */
-export async function checkLinks(
-  text: string,
-  { knownAmong, readAmong, trustedLinks }: KnownLinks,
-): Promise<CheckedLinks> {
+async function unknownOf(urls: FoundUrl[], { knownAmong, readAmong, trustedLinks }: KnownLinks): Promise<FoundUrl[]> {
   const isTrusted = trustedBy(trustedLinks);
-  const untrusted = (await answerUrls(text)).filter(({ readings }) => !readings.some(isTrusted));
-  if (untrusted.length === 0) return { unknownLinks: [], safeText: text };
+  const untrusted = urls.filter(({ readings }) => !readings.some(isTrusted));
+  if (untrusted.length === 0) return [];
   const known = await knownAmong(untrusted.flatMap(({ readings }) => readings.map(hashOf)));
   const unwritten = untrusted.filter(({ readings }) => !readings.some((reading) => known.has(hashOf(reading))));
   const read = await readAmong(unwritten.map(({ url }) => url));
-  const unknown = unwritten.filter(({ url }) => !read.has(url));
-  return { unknownLinks: [...new Set(unknown.map(({ url }) => url))], safeText: withInertUrls(text, unknown) };
+  return unwritten.filter(({ url }) => !read.has(url));
+}
+
+/**
+ * Japanese, a table or `'s` can follow a known URL with no space, and a renderer may take that as part of it. A space
+ * after the URL keeps the citation and leaves it nothing to carry.
+ */
+async function partKnownUrls(text: string, unknown: FoundUrl[], known: KnownLinks): Promise<string> {
+  const inner = unknown.flatMap(urlsWithin);
+  const stillUnknown = new Set(await unknownOf(inner, known));
+  const ends = inner.filter((each) => !stillUnknown.has(each)).map(({ index, readings }) => index + readings[0].length);
+  return [0, ...ends].map((start, at) => text.slice(start, ends[at])).join(" ");
+}
+
+/** Finds the links of an answer that the task does not know, and that the manager does not trust. */
+export async function checkLinks(text: string, known: KnownLinks): Promise<CheckedLinks> {
+  const unknown = await unknownOf(await answerUrls(text), known);
+  const parted = await partKnownUrls(text, unknown, known);
+  const left = parted === text ? unknown : await unknownOf(await answerUrls(parted), known);
+  // The list is of the text as it came: a host may send that when the list is empty.
+  return { unknownLinks: [...new Set(unknown.map(({ url }) => url))], safeText: withInertUrls(parted, left) };
 }
