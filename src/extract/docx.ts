@@ -1,6 +1,7 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import mammoth from "mammoth";
 import type { Extracted } from "./job.js";
+import { raised } from "./office.js";
 import { tableRow } from "./table.js";
 
 interface Level {
@@ -16,6 +17,7 @@ interface Node {
   styleName?: string | null;
   numbering?: Level | null;
   isStrikethrough?: boolean;
+  verticalAlignment?: string;
   href?: string;
   anchor?: string;
   checked?: boolean;
@@ -34,6 +36,8 @@ const MAX_LIST_LEVEL = 8;
 const MAX_COLUMNS = 63;
 const MARGIN_PART = /^word\/(header|footer)\d*\.xml$/;
 const UNREAD = "Equations, charts, diagrams and embedded documents were not read.";
+const HIDDEN = "Some text is hidden in Word, and is shown here unmarked.";
+const HIDDEN_RUN = /<\w+:vanish(?: \w+:val="(?:1|true|on)")? ?\/>/;
 const UNREAD_PART = /^word\/(charts|diagrams|embeddings)\/./;
 const UNREAD_ELEMENT = /element was ignored: .*(oMath|altChunk|OLEObject)/;
 
@@ -74,7 +78,7 @@ class Writer {
       case "image":
         return node.altText ? `[image: ${node.altText}]` : "[image]";
       case "run":
-        return node.isStrikethrough ? `~~${this.inline(node)}~~` : this.inline(node);
+        return this.run(node);
       case "hyperlink":
         return this.link(node);
       case "noteReference":
@@ -88,6 +92,11 @@ class Writer {
       default:
         return this.inline(node);
     }
+  }
+
+  private run(node: Node): string {
+    const text = node.verticalAlignment === "superscript" ? raised(this.inline(node)) : this.inline(node);
+    return node.isStrikethrough ? `~~${text}~~` : text;
   }
 
   private link(node: Node): string {
@@ -180,9 +189,11 @@ export async function readDocx(bytes: Uint8Array): Promise<Extracted> {
   const parts = unzipSync(bytes, {
     filter({ name }) {
       if (UNREAD_PART.test(name)) omitted.add(UNREAD);
-      return MARGIN_PART.test(name) || name.startsWith("word/_rels/");
+      return MARGIN_PART.test(name) || name.startsWith("word/_rels/") || name === "word/document.xml";
     },
   });
+  // mammoth does not say which runs are hidden.
+  if (Object.values(parts).some((part) => HIDDEN_RUN.test(strFromU8(part)))) omitted.add(HIDDEN);
   const margins = new Set<string>();
   for (const [name, part] of Object.entries(parts)) {
     const kind = MARGIN_PART.exec(name)?.[1];

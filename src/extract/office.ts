@@ -120,3 +120,6 @@ export const targetOfType = (relationships: Relationship[], wanted: string): str
 /** Where an element's `r:id` leads. */
 export const linkedFrom = (relationships: Relationship[], element: Element | undefined): Relationship | undefined =>
   relationships.find(({ id }) => id === element?.attributes["r:id"]);
+
+/** A superscript. Unmarked, ten to the sixth would read as 106. Ordinals and notes' marks need none. */
+export const raised = (text: string): string => (/^[-−+]?\d|^[-−+]$/.test(text) ? `^${text}` : text);

@@ -7,6 +7,7 @@ import {
   linkedFrom,
   OfficeFile,
   type Relationship,
+  raised,
   targetOfType,
 } from "./office.js";
 import { tableRow } from "./table.js";
@@ -20,7 +21,8 @@ const MAX_LIST_LEVEL = 8;
 function paragraph(element: Element, links: Relationship[]): string {
   const runs = descendants(element, "r", "fld", "br").map((run) => {
     if (run.name === "br") return "\n";
-    const text = child(run, "t")?.text ?? "";
+    const plain = child(run, "t")?.text ?? "";
+    const text = Number.parseInt(child(run, "rPr")?.attributes.baseline ?? "", 10) > 0 ? raised(plain) : plain;
     const link = linkedFrom(links, descendants(run, "hlinkClick")[0]);
     return link?.type === "hyperlink" && link.target !== text ? `${text} (${link.target})` : text;
   });

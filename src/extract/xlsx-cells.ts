@@ -41,7 +41,8 @@ function formatter(pattern: string | undefined, dayOffset: number): (value: numb
   // The number itself is still right when its format cannot be parsed.
   if (pattern === undefined || /^(general|@)$/i.test(pattern) || !isValidFormat(pattern)) return general;
   const { year, month, day, hours, seconds } = getFormatDateInfo(pattern);
-  const isDate = year || month || day;
+  // In `m:ss` the library reports the minutes as a month.
+  const isDate = year || day || (month && !hours && !seconds);
   const shown = isDate
     ? `${DATE}${hours ? " hh:mm" : ""}${seconds ? ":ss" : ""}`
     : pattern.replace(WITH_LOCALE, '"$1"');

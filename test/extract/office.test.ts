@@ -46,6 +46,9 @@ describe("an Excel file", () => {
     [14, 46024, "2026-01-02"],
     [20, 0.75, "18:00"],
     [46, 1.5, "36:00:00"],
+    ["m:ss", 0.0025, "3:36"],
+    ["mm:ss.0", 0.0025, "03:36.0"],
+    ["mmm", 46024, "2026-01-02"],
     ["d/m/yy h:mm AM/PM", 46024.75, "2026-01-02 18:00"],
     ["[$€-407]#,##0.00", 1234.5, "€1,234.50"],
     ["00000", 501, "00501"],
@@ -85,6 +88,11 @@ describe("a PowerPoint file", () => {
     const hidden = { "ppt/slides/slide2.xml": slidePart("sld", shape("Two"), 'show="0"') };
     const { text } = readPptx(pptx([shape("One & <b>"), "", shape("Three", '<p:cNvPr hidden="1"/>')], hidden));
     expect(text).toBe("[slide 1]\nOne & <b>\n\n[hidden slide 2]\nTwo\n\n[slide 3]\n[hidden: Three]");
+  });
+
+  test("marks a power", () => {
+    const slide = '<a:p><a:r><a:t>10</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>6</a:t></a:r></a:p>';
+    expect(readPptx(pptx([slide])).text).toBe("[slide 1]\n10^6");
   });
 
   test("shows tables, links, pictures, notes and comments, and says that it left charts out", () => {
