@@ -51,6 +51,8 @@ export interface Message {
   reactions: { name: string; count: number; people?: string[] }[];
   /** SHA-256 (hex) of what an edit can change. Replies and reactions leave it as it is. */
   digest: string;
+  /** Likewise, of what it shows and can lose without an edit: a link's preview, a transcript, a huddle's topic. */
+  extrasDigest?: string;
 }
 
 export interface FileInfo extends FileRef {

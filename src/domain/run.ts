@@ -102,6 +102,8 @@ export interface Receipt {
   permalink?: string;
   /** A SHA-256 (hex) for each message or file id. */
   items: Record<string, string>;
+  /** Likewise for what was shown with them and can change without an edit. Version 1 kept none. */
+  extras?: Record<string, string>;
 }
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json | undefined };

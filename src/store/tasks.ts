@@ -63,10 +63,10 @@ export const addViews = ({ elements }: Dialect, task: TaskRef, views: View[]): S
 const addReceipts = ({ elements }: Dialect, task: TaskRef, receipts: Receipt[]): Statement[] =>
   forRows(
     task,
-    receipts.map(({ id, source, run, atMs, traits, kind, thread, message, permalink, items }) => {
+    receipts.map(({ id, source, run, atMs, traits, kind, thread, message, permalink, items, extras }) => {
       // Field by field: a whole conversation also fits `traits`, and its other fields are not to be kept.
       const kept = { kind: traits.kind, private: traits.private, shared: traits.shared };
-      return [id, source, run, atMs, JSON.stringify({ traits: kept, kind, thread, message, permalink, items })];
+      return [id, source, run, atMs, JSON.stringify({ traits: kept, kind, thread, message, permalink, items, extras })];
     }),
     `INSERT INTO receipts (workspace, task, id, source, run, at_ms, detail)
       SELECT $1, $2, value ->> 0, value ->> 1, value ->> 2, CAST(value ->> 3 AS BIGINT), value ->> 4

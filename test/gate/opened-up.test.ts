@@ -44,6 +44,37 @@ describe.each([
   });
 });
 
+describe("what can change without an edit", () => {
+  const preview = (title) => ({ attachments: [{ original_url: "https://example.com/plan", title }] });
+  const clip = (content) => ({ files: [{ id: "F0CLIP", name: "clip", transcription: { preview: { content } } }] });
+  const huddle = (name) => ({ room: { name, has_ended: true } });
+  const call = (name) => ({ blocks: [{ type: "call", call: { v1: { name } } }] });
+
+  test.each([
+    ["a link's preview", preview("Buying Globex"), { attachments: [] }],
+    ["a clip's transcript", clip("Buying Globex"), clip("")],
+    ["a huddle's topic", huddle("Buying Globex"), huddle("")],
+    ["a call's topic", call("Buying Globex"), call("")],
+  ])("%s follows a channel that opens up only while it stands", async (_name, shown, scrubbed) => {
+    const { open, data } = await inProcess();
+    const message = data.message("C0SECRET", secretReply.ts);
+    Object.assign(message, shown);
+    const dana = await open({ origin: "direct" });
+    expect((await dana.resolve(secret.link)).text).toContain("Buying Globex");
+    share(data, "C0SECRET");
+    expect(await dana.publish("C0SECRET")).toEqual({ allowed: true });
+    Object.assign(message, scrubbed);
+    expect(await dana.publish("C0SECRET")).toEqual({ allowed: false, advice: "answer_privately" });
+    expect(await dana.sources()).toMatchObject({ allowed: true, unchanged: true });
+  });
+
+  test("a channel's former name does not follow it", async () => {
+    const { dana, data } = await opened(secret, share);
+    data.updateChannel("C0SECRET", { name: "ext-partners" });
+    expect(await dana.publish("C0SECRET")).toEqual({ allowed: false, advice: "answer_privately" });
+  });
+});
+
 test("reading the channel again after it has opened up does not launder what was read before", async () => {
   const { dana, data } = await opened(secret, share);
   data.deleteMessage("C0SECRET", secretReply.ts);

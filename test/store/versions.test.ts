@@ -28,7 +28,7 @@ describe.each(stores)("$name", ({ name, fresh, exec, rows }) => {
     return location;
   }
 
-  async function expectWhole(store: Awaited<ReturnType<typeof open>>) {
+  async function expectWhole(store: Awaited<ReturnType<typeof open>>, ofReceipt = {}) {
     const switches = { runRevoked: true, requesterRevoked: true, disabled: true };
     expect(await store.runByKey("T1", "key")).toMatchObject({ run: run(), ...switches });
     const traits = { ...PUBLIC, private: true };
@@ -36,7 +36,7 @@ describe.each(stores)("$name", ({ name, fresh, exec, rows }) => {
     expect(await store.views(TASK)).toEqual([
       { source: "C2", requester: "U1", private: true, shared: false, checkable: true },
     ]);
-    expect(await store.receipts(TASK)).toEqual([receipt({ traits })]);
+    expect(await store.receipts(TASK)).toEqual([receipt({ traits, ...ofReceipt })]);
     expect(await store.grants(TASK)).toEqual([
       { conversation: "C3", requester: "U1" },
       { conversation: "C2", thread: "1700000000.000100" },
@@ -60,7 +60,7 @@ describe.each(stores)("$name", ({ name, fresh, exec, rows }) => {
 
   test("a store of version 2 opens whole", async () => {
     const store = await open(await storeOfVersion(2));
-    await expectWhole(store);
+    await expectWhole(store, { extras: { name: "cd" } });
     expect(await store.runByKey("T1", "key")).toMatchObject({
       run: {
         priority: "background",

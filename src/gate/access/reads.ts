@@ -1,4 +1,6 @@
+import type { Conversation } from "../../domain/facts.js";
 import { type Failed, type Failure, failed, type Outcome } from "../../domain/failure.js";
+import { sha256 } from "../../domain/hash.js";
 import type { Message } from "../../domain/message.js";
 import { type Fault, type Fetched, fail, ok, type Result } from "../../domain/result.js";
 import type { Grant, Receipt } from "../../domain/run.js";
@@ -10,6 +12,13 @@ import type { Judgement, Permission } from "./judge.js";
 
 export const digestsOf = (messages: Message[]): Receipt["items"] =>
   Object.fromEntries(messages.map(({ id, digest }) => [id, digest]));
+
+/** A receipt's `extras`: the conversation's name, which heads every quotation, and each message's own. */
+export const extrasOf = ({ name }: Conversation, messages: Message[] = []): Receipt["items"] =>
+  Object.fromEntries([
+    ...(name === undefined ? [] : [["name", sha256(name)]]),
+    ...messages.flatMap(({ id, extrasDigest }) => (extrasDigest ? [[`${id}+`, extrasDigest]] : [])),
+  ]);
 
 /** The receipt of a read that quoted no message or file. */
 export const LISTING: ReceiptDraft = { kind: "listing", items: {} };
@@ -75,16 +84,25 @@ export class SourceRead {
     const fetchOf = new Map(
       this.fetches.flatMap((fetch) => fetch.messages?.map((each) => [each, fetch] as const) ?? []),
     );
-    const byFetch = new Map<object, ReceiptDraft>();
+    const shownBy = new Map<ReceiptDraft, { citedAs?: string; shown: Message[] }>();
     for (const [message, citedAs] of quoted.messages) {
       const fetch = fetchOf.get(message);
       if (!fetch) continue;
-      const { kind, thread, permalink } = fetch;
-      const draft = byFetch.get(fetch) ?? { kind, thread, permalink: permalink && (citedAs ?? permalink), items: {} };
-      draft.items[message.id] = message.digest;
-      byFetch.set(fetch, draft);
+      const group = shownBy.get(fetch) ?? { citedAs, shown: [] };
+      group.shown.push(message);
+      shownBy.set(fetch, group);
     }
-    const drafts = [...this.fetches.filter(({ messages }) => !messages), ...byFetch.values()];
+    const { source } = this.permission;
+    const drafts: ReceiptDraft[] = [
+      ...this.fetches.filter(({ messages }) => !messages).map((draft) => ({ ...draft, extras: extrasOf(source) })),
+      ...Array.from(shownBy, ([{ kind, thread, permalink }, { citedAs, shown }]) => ({
+        kind,
+        thread,
+        permalink: permalink && (citedAs ?? permalink),
+        items: digestsOf(shown),
+        extras: extrasOf(source, shown),
+      })),
+    ];
     // That a source holds no such message is something that the task has learnt from it.
     return drafts.length === 0 && this.fetches.length > 0 ? [LISTING] : drafts;
   }

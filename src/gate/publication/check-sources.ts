@@ -41,7 +41,7 @@ export async function checkSources(call: Call, stopped: Refusal | undefined, con
     // No marker stands for it, so nothing has judged its source.
     if (!marked.has(source)) unproved.set(source, refusal("source-unseen"));
     if (!permission) return { id, status: "revoked" };
-    if (!same || same.ok) return { id, status: same?.value === false ? "changed" : "valid" };
+    if (!same || same.ok) return { id, status: same?.value.items === false ? "changed" : "valid" };
     // The bot's removal from a channel that is still public takes nothing from the requester or the audience.
     if (same.error.kind !== "no_access" || !isPublic(permission.live))
       unproved.set(source, afterFailedFetch(same.error));

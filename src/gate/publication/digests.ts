@@ -1,10 +1,11 @@
 import { sha256 } from "../../domain/hash.js";
+import type { Message } from "../../domain/message.js";
 import { type Fetched, isTransient, ok } from "../../domain/result.js";
 import type { Receipt } from "../../domain/run.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { Place } from "../../policy/decide.js";
 import { fileDigest } from "../access/files.js";
-import { digestsOf } from "../access/reads.js";
+import { digestsOf, extrasOf } from "../access/reads.js";
 import { type CallContext, foreignSource } from "../context.js";
 
 const PARALLEL_FETCHES = 8;
@@ -12,8 +13,8 @@ const MAX_FOREIGN_REPLIES = 1_000;
 
 type Digests = Receipt["items"];
 
-/** Whether what a receipt holds still stands there unchanged, or why that could not be found out. */
-export type Comparison = Fetched<boolean>;
+/** Whether a receipt's `items` and its `extras` still stand there unchanged, or why that could not be found out. */
+export type Comparison = Fetched<{ items: boolean; extras: boolean }>;
 
 /** Receipts that one fetch can check together: those of one thread, one version of a file, or the same stretch of history. */
 const fetchKey = ({ source, kind, thread, items }: Receipt): string =>
@@ -58,9 +59,12 @@ export async function compareReceipts(
     }
   }
   return new Map(
-    receipts.map(({ receipt }) => {
-      const now = found.get(fetchKey(receipt)) ?? ok<Digests>({});
-      return [receipt, now.ok ? ok(Object.entries(receipt.items).every(([id, was]) => now.value[id] === was)) : now];
+    receipts.map(({ receipt, source }): [Receipt, Comparison] => {
+      const fetched = found.get(fetchKey(receipt)) ?? ok<Digests>({});
+      if (!fetched.ok) return [receipt, fetched];
+      const now = { ...fetched.value, ...extrasOf(source) };
+      const stand = (then: Digests = {}): boolean => Object.entries(then).every(([id, was]) => now[id] === was);
+      return [receipt, ok({ items: stand(receipt.items), extras: stand(receipt.extras) })];
     }),
   );
 }
@@ -73,11 +77,13 @@ async function fetchDigests(
   const ids = Object.keys(items);
   const [first] = ids;
   if (first === undefined) return ok({});
+  const ofAll = (messages: Message[]): Fetched<Digests> =>
+    ok({ ...digestsOf(messages), ...extrasOf(source, messages) });
   const foreign = foreignSource(context, source.id);
   if (foreign) {
     const query = { message: thread ?? first, replies: MAX_FOREIGN_REPLIES };
     const fetched = await foreign.platform.fetchThread({ ...source, id: foreign.conversation }, query);
-    return fetched.ok ? ok(digestsOf(messagesOf(fetched.value))) : fetched;
+    return fetched.ok ? ofAll(messagesOf(fetched.value)) : fetched;
   }
   if (kind === "file") {
     const digest = await fileDigest(context.workspace, source, first, items[first] ?? "");
@@ -85,8 +91,8 @@ async function fetchDigests(
   }
   if (kind === "pins") {
     const pins = await context.workspace.fetchPins(source);
-    return pins.ok ? ok(digestsOf(pins.value.messages)) : pins;
+    return pins.ok ? ofAll(pins.value.messages) : pins;
   }
   const messages = await context.workspace.fetchAgain(source, ids, thread);
-  return messages.ok ? ok(digestsOf(messages.value)) : messages;
+  return messages.ok ? ofAll(messages.value) : messages;
 }

@@ -80,7 +80,7 @@ export class SavedSources {
     const later = compared
       .flatMap((each) => (each.ok ? [] : afterFailedFetch(each.error)))
       .find((each) => each.retryAfterSeconds);
-    const stands = compared.every((each) => (each.ok ? each.value : later !== undefined));
+    const stands = compared.every((each) => (each.ok ? each.value.items && each.value.extras : later !== undefined));
     return decideOpenedUp(needingProof, stands) ?? later;
   }
 

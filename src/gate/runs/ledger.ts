@@ -9,7 +9,7 @@ import { writtenUrlHashes } from "../publication/urls.js";
 import { newId } from "./open.js";
 
 /** What a receipt says of one fetch. The ledger adds whose it is. */
-export type ReceiptDraft = Pick<Receipt, "kind" | "thread" | "message" | "permalink" | "items">;
+export type ReceiptDraft = Pick<Receipt, "kind" | "thread" | "message" | "permalink" | "items" | "extras">;
 
 const traitsOf = ({ kind, private: isPrivate, shared }: Traits): Traits => ({ kind, private: isPrivate, shared });
 

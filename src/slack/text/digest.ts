@@ -28,6 +28,15 @@ export function digestOf(message: Raw): string {
   return hash("sha256", canonical(fields, 0));
 }
 
+/** Of all that a message shows, if it has parts that `digestOf` leaves out. */
+export function extrasDigestOf(message: Raw, shown: unknown): string | undefined {
+  const hasExtras =
+    isRaw(message.room) ||
+    list(message.attachments).length + filesOf(message).length > 0 ||
+    list(message.blocks).some((block) => record(block).type !== "rich_text");
+  return hasExtras ? hash("sha256", JSON.stringify(shown)) : undefined;
+}
+
 /** Slack adds previews after a message is sent, and refreshes them, with no edit. */
 function isPreview(attachment: Raw): boolean {
   if (attachment.is_share === true) return false;

@@ -3,7 +3,7 @@ import type { Author, Message, Preview, Span } from "../../domain/message.js";
 import { TS, tsToMs } from "../../domain/ts.js";
 import { withAttachments } from "./attachments.js";
 import { showHuddle } from "./calls.js";
-import { digestOf } from "./digest.js";
+import { digestOf, extrasDigestOf } from "./digest.js";
 import { OTHER_TEXT, showBlocks, showElement } from "./elements.js";
 import { fileRefs, filesOf, showOwnFile, withoutFileContents } from "./files.js";
 import { count, isRaw, list, type Raw, record, string } from "./raw.js";
@@ -28,6 +28,7 @@ export function parseMessage(raw: unknown, teamId: string): Message | undefined 
   const files = fileRefs(filesOf(raw));
   const { body, previews } = contentOf(raw);
   const withoutFiles = withoutFileContents(raw);
+  const extrasDigest = extrasDigestOf(raw, [body, previews]);
   return {
     id,
     sentAtMs: tsToMs(id),
@@ -47,6 +48,7 @@ export function parseMessage(raw: unknown, teamId: string): Message | undefined 
     edited: isRaw(raw.edited),
     reactions: reactionsOf(raw),
     digest: digestOf(raw),
+    ...(extrasDigest && { extrasDigest }),
   };
 }
 

@@ -122,6 +122,7 @@ export function changesFor(model: Model, rig: Rig, run: Run, place: Place, messa
       if (!isOpenChannel(place)) return;
       place.name = `${among(PREFIXES, variant)}-${place.canaries.name}`;
       slack.updateChannel(place.id, { name: place.name });
+      place.revision++;
     },
     topic() {
       if (!isOpenChannel(place)) return;

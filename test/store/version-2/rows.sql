@@ -9,7 +9,7 @@ INSERT INTO markers VALUES ('T1', 'task', 'C1', NULL, 0, 0), ('T1', 'task', 'C2'
 INSERT INTO views VALUES ('T1', 'task', 'C2', 'U1', 1, 0, 1);
 INSERT INTO receipts (id, workspace, task, source, run, at_ms, detail) VALUES
   ('receipt1', 'T1', 'task', 'C2', 'run1', 1800000000000,
-   '{"traits":{"kind":"channel","private":true,"shared":false},"kind":"thread","items":{"1700000000.000100":"ab"}}');
+   '{"traits":{"kind":"channel","private":true,"shared":false},"kind":"thread","items":{"1700000000.000100":"ab"},"extras":{"name":"cd"}}');
 INSERT INTO grants (workspace, task, conversation, thread, requester) VALUES
   ('T1', 'task', 'C2', '1700000000.000100', ''), ('T1', 'task', 'C3', '', 'U1');
 INSERT INTO urls VALUES ('T1', 'task', 'cd');
