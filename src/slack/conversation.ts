@@ -37,8 +37,8 @@ const Channel = z.object({
 });
 type Channel = z.infer<typeof Channel>;
 
-/** The flags that the policy depends on are required: a missing one must not read as false. */
-export const SlackConversation = z.union([Channel, Im]);
+/** What the policy depends on is required: a missing flag must not read as false, nor a missing name as not denied. */
+export const SlackConversation = z.union([Channel.refine(({ name, is_mpim }) => Boolean(name || is_mpim)), Im]);
 export type SlackConversation = z.infer<typeof SlackConversation>;
 
 const isConnected = (raw: SlackConversation): boolean =>

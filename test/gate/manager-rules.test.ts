@@ -80,6 +80,14 @@ test("confine treats a public channel as private", async () => {
   expect(await ruleFor(thread)).toBe("confined-source");
 });
 
+test.each(["deny", "confine"])("%s by name is not passed when Slack leaves the name out", async (rule) => {
+  const { open, sandbox, data } = await ruled({ [rule]: ["#frontend"] });
+  data.leave("C0FRONT", "U0DANA");
+  sandbox.inject({ method: "conversations.info", params: { channel: "C0FRONT" }, drop: "channel.name" });
+  const read = await (await open()).read("slack_thread", { link: thread.link });
+  expect(read).toMatchObject({ error: "retry_later" });
+});
+
 test("requesters lets only those people, and members of those groups, ask", async () => {
   const { open, ruleFor, sandbox, skip } = await ruled({ requesters: ["S0WEB", "U0LEE", "S0GONE"] });
   const sam = { requester: "U0SAM", origin: "direct" };

@@ -161,6 +161,7 @@ test("a decision is audited with who, what, where and how long", async () => {
       thread: SAMPLE.thread.ts,
       permalink: link,
       items: { [SAMPLE.thread.ts]: digest, [SAMPLE.appReply.ts]: digest, [SAMPLE.reply.ts]: digest },
+      extras: { name: digest },
     },
   ]);
 });

@@ -21,9 +21,9 @@ describe("a conversation's facts", () => {
     expect(await place("U0DANA", "C0FRONT")).toMatchObject({ private: false, shared: false, ...expected });
   });
 
-  test("need only id, is_private and is_shared", async () => {
+  test("need only id, name, is_private and is_shared", async () => {
     const { place, sandbox } = await withAccess();
-    const channel = { id: "C0DESIGN", is_private: false, is_shared: false };
+    const channel = { id: "C0DESIGN", name: "design", is_private: false, is_shared: false };
     sandbox.inject({ method: INFO, rewrite: () => ({ ok: true, channel }) });
     expect(await place("U0SAM", "C0DESIGN")).toMatchObject({ kind: "channel", private: false, shared: false });
   });
@@ -33,6 +33,7 @@ describe("a conversation's facts", () => {
     ["C0FRONT", { is_shared: undefined }],
     ["C0FRONT", { is_ext_shared: "yes" }],
     ["C0FRONT", { id: undefined }],
+    ["C0FRONT", { name: undefined }],
     ["C0FRONT", { id: "C0GENERAL" }],
     ["D0DANA", { user: undefined }],
   ])("of %s are malformed with %o", async (id, raw) => {
