@@ -19,12 +19,7 @@ export function idIn(user: string, requester: string): string | undefined {
   return USER_ID.test(bare) && (/\d/.test(bare) || user.startsWith("<@")) ? bare : undefined;
 }
 
-/** Accents are dropped, since people seldom type those of a name. */
-export const nameWords = (name: string): string[] =>
-  fold(cleanName(name))
-    .normalize("NFD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .split(/[\s._]+/);
+export const nameWords = (name: string): string[] => fold(cleanName(name)).split(/[\s._]+/);
 
 /** Those with every word of `name` in their display or real name. Whoever has left counts only if nobody else does. */
 export function peopleNamed(roster: Person[], name: string): Person[] {

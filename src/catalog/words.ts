@@ -7,9 +7,17 @@ const LEAD = 200;
 /** Keyboards and autocorrection turn these into each other. */
 export const straightQuotes = (text: string): string => text.replace(/[‘’ʼ]/g, "'").replace(/[“”„«»]/g, '"');
 
-/** The same for text that differs only in case, width, spacing or quotes. Through both cases, for ß, ς and Turkish İ. */
+/** Letters with a stroke, which Unicode does not take apart. */
+const STROKED: Readonly<Record<string, string>> = { Ł: "L", Ø: "O", Đ: "D" };
+
+/** The same for text that differs only in case, accents, width, spacing or quotes. Through both cases, for ß and ς. */
 export const fold = (text: string): string =>
-  straightQuotes(text.normalize("NFKC")).toLowerCase().toUpperCase().replaceAll("\u0307", "").replace(/\s+/gu, " ");
+  straightQuotes(text.normalize("NFKD"))
+    .toLowerCase()
+    .toUpperCase()
+    .replace(/[\u0300-\u036f]|[ŁØĐ]/g, (letter) => STROKED[letter] ?? "")
+    .normalize("NFC")
+    .replace(/\s+/gu, " ");
 
 function holdsAll(text: string, terms: string[]): boolean {
   const folded = fold(text);

@@ -151,6 +151,24 @@ describe("words", () => {
     }
   });
 
+  test("match across formatting and accents, and through a sentence's punctuation", async () => {
+    const { post, found } = await lab();
+    const [bold, café, kana] = ["the *cache* `rollout` is _done_", "Café in Łódź", "がんばる 한국"];
+    for (const text of [bold, café, kana]) post(text);
+    for (const [query, expected] of [
+      ['"the cache rollout is done"', [bold]],
+      ['"*cache*"', [bold]],
+      ["'cache rollout'?", [bold]],
+      ["cafe, lodz", [café]],
+      ["cafe or nothing", [café]],
+      ["nothing | CAFÉ", [café]],
+      ["かんはる", []],
+      ["하", []],
+    ]) {
+      expect(await found({ query }), query).toEqual(expected);
+    }
+  });
+
   test("reach an alert's fields, and a mention by its id", async () => {
     const { read } = await reading();
     for (const query of ["eu-central", "S0WEB"]) {
@@ -345,6 +363,7 @@ test("bad arguments are named before any Slack call", async () => {
     [{ query: "a", channels: ["C0LAB", "a b"] }, "channels: expected an id such as C0123ABCD, or a #name."],
     [{ query: "lunch from:@Ben" }, expect.stringMatching(/^query: from: is not supported: use the argument author/)],
     [{ query: "in:#ops a" }, expect.stringMatching(/^query: in: is not supported: use the argument channels/)],
+    [{ query: "channel:ops a" }, expect.stringContaining("use the argument channels")],
     [{ query: "a after:monday" }, expect.stringContaining("use the argument oldest")],
     [{ query: "has:file" }, expect.stringContaining("use the argument files")],
     [{ query: "a -b" }, expect.stringContaining("words cannot be excluded")],

@@ -13,6 +13,9 @@ const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 /** Slack may have indexed a preview of the linked message or list row, which a block leaves out. */
 const SLACK_LINK = /\/(archives|lists)\//;
 
+/** The marks of bold, italics, code and struck text. */
+const MARKS = /[*`~]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
+
 const groupsIn = ({ body }: Message): string[] =>
   body.flatMap((span) => (typeof span !== "string" && "group" in span ? span.group : []));
 
@@ -88,7 +91,10 @@ export class Matcher {
 
   #textOf(message: Message): string {
     const fileNames = this.criteria.files ? message.files.map((file) => fileName(file, this.view)) : [];
-    return [searchableText(message, this.view), ...mentionsIn(message), ...fileNames].join("\n");
+    const text = searchableText(message, this.view);
+    // Also without its marks, so that a phrase is found across them.
+    const forms = new Set([text, text.replace(MARKS, "")]);
+    return [...forms, ...mentionsIn(message), ...fileNames].join("\n");
   }
 }
 

@@ -6,8 +6,8 @@ const TOKEN = /"([^"]*)"|[^\s"]+/gu;
 
 /** Slack's operators, each with what does its job here. */
 const OPERATORS: [RegExp, string][] = [
-  [/^from:/i, "use the argument author"],
-  [/^in:/i, "use the argument channels"],
+  [/^from:|^author:(?=.)/i, "use the argument author"],
+  [/^in:|^channel:(?=.)/i, "use the argument channels"],
   [/^(to|with):/i, "use the argument mentions or author"],
   [/^(after|since):/i, "use the argument oldest"],
   [/^(before|until):/i, "use the argument latest"],
@@ -17,6 +17,10 @@ const OPERATORS: [RegExp, string][] = [
   [/^(has|hasmy|is|creator):(?=.)/i, "leave it out"],
   [/^(-(?=\p{L}|$)|NOT$)/u, "words cannot be excluded, so leave it out"],
 ];
+
+const OR = /^(?:or|\|\|?)$/i;
+/** Words match in part anyway, so a wildcard at an end adds nothing, and nor does the punctuation of a sentence. */
+const AROUND_WORD = /^[*'`]+(?=[^*'`])|(?<=[^*'`.,;?!])[*'`.,;?!]+$/g;
 
 function unsupported(word: string): string | undefined {
   const [form, advice] = OPERATORS.find(([pattern]) => pattern.test(word)) ?? [];
@@ -43,9 +47,9 @@ export function parseQuery(query: string): Outcome<string[][]> {
         "query: brackets are not supported. Write each alternative whole: a b OR a c.",
       );
     }
-    // Words match in part anyway, so a wildcard at an end adds nothing. A mention is matched by its id.
-    const term = phrase ?? word.replace(/^\*+(?=[^*])|(?<=[^*])\*+$/g, "").replace(/^<@(\w+)(\|.*)?>$/, "$1");
-    if (word === "OR") alternatives.push([]);
+    // A mention is matched by its id.
+    const term = phrase ?? word.replace(AROUND_WORD, "").replace(/^<@(\w+)(\|.*)?>$/, "$1");
+    if (OR.test(word)) alternatives.push([]);
     else if (term.trim() !== "") alternatives.at(-1)?.push(term);
   }
   return ok(alternatives.filter((terms) => terms.length > 0));
