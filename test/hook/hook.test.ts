@@ -42,7 +42,7 @@ test("it prints a call that works for each link, or the refusal, and no word fro
     `- ${SAMPLE.hr.link} : ${REFUSAL}`,
     '- slack_history {"channel":"C0GENERAL"}',
     `- A file : ${REFUSAL}`,
-    "One prompt opens 3 message or file links at most. The person can paste the others again.",
+    "One prompt opens 3 message or file links at most. The others were refused unchecked: the person can paste them again.",
     "If a listed call is outside the scope, ask the person to reconnect the readgate MCP server.",
   ];
   const output = { hookSpecificOutput: { hookEventName: "UserPromptSubmit", additionalContext: lines.join("\n") } };

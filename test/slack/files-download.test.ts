@@ -87,7 +87,7 @@ test("another host is never contacted, as a file's address or by a redirect", as
 
 test.each([
   [{ status: 403 }, fault("missing_scope", { scope: "files:read" })],
-  [{ status: 404 }, fault("not_found")],
+  [{ status: 404 }, fault("unreadable", { reason: "Slack lists this file, but has no content for it." })],
   [{ status: 503 }, unavailable("server")],
   [{ status: 302 }, unavailable("malformed")],
   [{ retryAfterSeconds: 7 }, fault("rate_limited", { retryAfterSeconds: 7 })],

@@ -41,7 +41,9 @@ export function contextFor(resolved: Resolution["data"], findLinks: (text: strin
     lines.push(`Further links, not listed: ${references.length - MAX_LINES}. slack_history reads a linked channel.`);
   }
   if (references.filter(({ link }) => link.kind !== "channel").length > MAX_LINKS) {
-    lines.push(`One prompt opens ${MAX_LINKS} message or file links at most. The person can paste the others again.`);
+    lines.push(
+      `One prompt opens ${MAX_LINKS} message or file links at most. The others were refused unchecked: the person can paste them again.`,
+    );
   }
   // Claude Code leaves a server on its old session after /clear. Without this the model would ask for the link again.
   if (references.some((reference) => reference.status !== "refused" || reference.retry_after)) {

@@ -30,7 +30,11 @@ export async function loadUpload(deps: FileDeps, file: SlackFile, format: Docume
 
   const expected = { sizeBytes: file.size, html: file.filetype === "html" || mimeOf(file) === "text/html" };
   const downloaded = await download(deps, { url: file.url_private, maxBytes, expected });
-  if (!downloaded.ok) return downloaded;
+  if (!downloaded.ok) {
+    return downloaded.error.kind === "not_found"
+      ? unreadable("Slack lists this file, but has no content for it.")
+      : downloaded;
+  }
   const bytes = downloaded.value;
   if (bytes === "too_large") return tooLarge;
   if (bytes === "foreign_host") return unread(OUTSIDE_SLACK);
