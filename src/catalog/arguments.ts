@@ -44,7 +44,7 @@ export function normaliseArguments({ shape }: z.ZodObject, args: unknown): unkno
     const field: z.core.$ZodType | undefined = Object.hasOwn(shape, key) ? shape[key] : undefined;
     if (!field) return HOST_KEYS.has(key) ? [] : [[key, given]];
     const value = converted(given, typeOf(field));
-    const isEmpty = isBlank(value) || (Array.isArray(value) && value.length === 0);
+    const isEmpty = isBlank(value) || value === 0 || (Array.isArray(value) && value.length === 0);
     // A required argument keeps an empty value, so that the tool says what it expects there.
     return value === null || (isEmpty && field._zod.optin !== undefined) ? [] : [[key, value]];
   });

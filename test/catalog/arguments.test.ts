@@ -53,6 +53,22 @@ test("a thread is read from arguments as models send them", async () => {
   expect(fenced(loose.text)).toEqual(fenced((await read("slack_thread", { link, limit: 20, ids: true })).text));
 });
 
+test("a link may come with its own parts, and a limit of 0 is none", async () => {
+  const { read } = await reading();
+  const { link, channel, ts } = SAMPLE.thread;
+  const whole = fenced((await read("slack_thread", { link })).text);
+  expect(fenced((await read("slack_thread", { link, channel, ts, limit: 0 })).text)).toEqual(whole);
+});
+
+test("a message's only file needs no id", async () => {
+  const { read, data } = await reading();
+  const { link, channel, ts, file } = SAMPLE.file;
+  expect((await read("slack_file", { link })).text).toContain("The cache is on by default.");
+  expect(await read("slack_file", { link: SAMPLE.thread.link })).toMatchObject({ error: "not_found" });
+  data.editMessage(channel, ts, { files: [file, data.addFile({ name: "more.txt", content: "More" })] });
+  expect((await read("slack_file", { link })).text).toContain("several files");
+});
+
 test("a search with an empty query and an author still works", async () => {
   const { read } = await reading();
   const { text } = await read("slack_search", {

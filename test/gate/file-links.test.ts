@@ -268,7 +268,7 @@ describe("a channel's canvas", () => {
 
 test.each([
   [{}, "file: give its id"],
-  [{ link: SAMPLE.file.link }, "file: give its id"],
+  [{ channel: "C0FRONT" }, "file: give its id"],
   [{ link: CANVAS, file: "F0NOTES" }, "file: the link is to another file."],
   [{ link: CANVAS, channel: "C0GENERAL" }, "link: a file's own link takes no channel"],
   [{ link: "https://example.com/a", file: "F0NOTES" }, "link: expected a link to a file or message"],

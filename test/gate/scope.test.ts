@@ -123,8 +123,8 @@ test("scope never widens the policy", async () => {
 test.each([
   [{}, "channel: give channel and ts, or link."],
   [{ channel: "C0FRONT" }, "ts: give channel and ts, or link."],
-  [{ link: thread.link, ts: thread.ts }, "link: give either link, or channel and ts."],
-  [{ link: thread.link, channel: "C0FRONT" }, "link: give either link, or channel and ts."],
+  [{ link: thread.link, ts: "1700000000.000100" }, "link: give either link, or channel and ts."],
+  [{ link: thread.link, channel: "C0GENERAL" }, "link: give either link, or channel and ts."],
   [{ link: "https://example.com/" }, "link: expected a link to a message in this Slack workspace."],
   [{ link: "https://acme.slack.com/archives/C0FRONT" }, "link: expected a link to a message in this Slack workspace."],
   [{ channel: "#a.b", ts: thread.ts }, "channel: expected an id such as C0123ABCD, or a #name."],

@@ -34,11 +34,11 @@ async function parse(file: OpenedFile, maskSecrets: boolean): Promise<ParsedFile
 /** One file of a conversation that the scope and the policy have allowed. It reaches nothing else of that conversation. */
 export class AuthorizedFile {
   readonly #read: SourceRead;
-  readonly #id: string;
+  readonly #id: string | undefined;
   readonly #carrier: AuthorizedMessage | undefined;
 
-  /** With a `carrier`, the file must be on that message. */
-  constructor(read: SourceRead, id: string, carrier?: AuthorizedMessage) {
+  /** With a `carrier`, the file must be on that message, and needs no id if it is the only one. */
+  constructor(read: SourceRead, id: string | undefined, carrier?: AuthorizedMessage) {
     this.#read = read;
     this.#id = id;
     this.#carrier = carrier;
@@ -50,32 +50,38 @@ export class AuthorizedFile {
   }
 
   async read(): Promise<FetchOutcome<ReadFile>> {
-    if (!this.#carrier) return this.#fetch("file in that conversation", {});
+    if (!this.#carrier) return this.#fetch(this.#id, "file in that conversation", {});
     const message = await this.#carrier.message();
     if (!message.ok) return message;
     const { id, thread, files } = message.value;
-    const what = "file on that message";
-    if (!files.some((file) => file.id === this.#id)) return this.#read.outcomeOf(fail({ kind: "not_found" }), what);
-    return this.#fetch(what, { message: id, thread, permalink: this.#carrier.permalink(message.value) });
+    if (this.#id === undefined && files.length > 1) {
+      const reason = "That message has several files: give one's id as file. slack_message lists them.";
+      return this.#read.outcomeOf(fail({ kind: "unreadable", reason }), "file");
+    }
+    const file = files.find((each) => each.id === (this.#id ?? each.id));
+    const cited = { message: id, thread, permalink: this.#carrier.permalink(message.value) };
+    return this.#fetch(file?.id, "file on that message", cited);
   }
 
   /** Slack is asked each time whether the file is still there and shared. Only its content comes from the cache. */
   async #fetch(
+    id: string | undefined,
     what: string,
     cited: Pick<ReceiptDraft, "message" | "thread" | "permalink">,
   ): Promise<FetchOutcome<ReadFile>> {
+    if (id === undefined) return this.#read.outcomeOf(fail({ kind: "not_found" }), what);
     const { context, run, rules } = this.#read.call;
     const conversation = this.#read.permission.source;
-    const opened = await context.workspace.openFile(conversation, this.#id);
+    const opened = await context.workspace.openFile(conversation, id);
     if (!opened.ok) return this.#read.outcomeOf(opened, what);
     const { info, version, infoDigests } = opened.value;
     const maskSecrets = rules.mask_secrets;
-    const parsed = await context.files.get(run, `${this.#id} ${version} ${maskSecrets}`, () =>
+    const parsed = await context.files.get(run, `${id} ${version} ${maskSecrets}`, () =>
       parse(opened.value, maskSecrets),
     );
     const permalink = cited.permalink ?? opened.value.permalink;
     const withReceipt = (digest: string, content: ReadFile["content"]): FetchOutcome<ReadFile> => {
-      this.#read.fetches.push({ ...cited, kind: "file", permalink, items: { [this.#id]: digest } });
+      this.#read.fetches.push({ ...cited, kind: "file", permalink, items: { [id]: digest } });
       return ok({ conversation, info, permalink, content, maskSecrets });
     };
     if (parsed.ok) return withReceipt(parsed.value.digest, parsed.value.content);

@@ -64,16 +64,19 @@ function parseMessage(
       ? invalid("ts: give channel and ts, or link.")
       : ok({ channel, message: ts, thread: thread_ts });
   }
-  if (channel !== undefined || ts !== undefined) return invalid("link: give either link, or channel and ts.");
   const [found] = workspace.findLinks(link);
   if (found?.kind !== "message") return invalid("link: expected a link to a message in this Slack workspace.");
+  // Models often repeat a link's parts beside it.
+  if ((channel ?? found.conversation) !== found.conversation || (ts ?? found.message) !== found.message) {
+    return invalid("link: give either link, or channel and ts.");
+  }
   return ok({ channel: found.conversation, message: found.message, thread: found.thread ?? thread_ts });
 }
 
 function parseFile(
   workspace: Workspace,
   { link, channel, ts, file }: FileArguments,
-): Outcome<{ file: string; within?: "message" | { channel: string } }> {
+): Outcome<{ file?: string; within: "message" } | { file: string; within?: { channel: string } }> {
   const [found] = link === undefined ? [] : workspace.findLinks(link);
   if (link !== undefined && !found)
     return invalid("link: expected a link to a file or message in this Slack workspace.");
@@ -83,9 +86,9 @@ function parseFile(
       ? ok({ file: found.file })
       : invalid("link: a file's own link takes no channel or ts.");
   }
+  if (found ? found.kind === "message" : ts !== undefined) return ok({ file, within: "message" });
   if (file === undefined) return invalid("file: give its id, or the file's own link as link.");
-  if (found?.kind === "channel") return ok({ file, within: { channel: found.conversation } });
-  if (found || ts !== undefined) return ok({ file, within: "message" });
+  if (found) return ok({ file, within: { channel: found.conversation } });
   return ok(channel === undefined ? { file } : { file, within: { channel } });
 }
 
