@@ -21,7 +21,7 @@ const NEXT_LINE = String.raw`(?<!=${GAP})\r?\n${GAP}(?=[^\s=]{8,200}(?<!:)${GAP}
 /** A label may be quoted, or in bold, italics or code, with its colon or without. */
 const IS = String.raw`(?:\\?["']|[*_\x60]{1,2})?${GAP}(?:=>|:=|[=:])(?:[*_\x60]{1,2}(?=\s))?${GAP}(?:${NEXT_LINE})?`;
 const PLACEHOLDER =
-  /^[<{[%*…]|^\$(?:[{(]|[^$!@#]*$)|^\/\^|(?:^|[_-])your[_-]|^my[_-]|x{5}|\*{3}|\.{3}|changeme|example|redacted|placeholder/i;
+  /^[<{[%*…]|^\$(?:[{($]|[^$!@#]*$)|^\/\^|(?:^|[_-])your[_-]|^my[_-]|x{5}|\*{3}|\.{3}|changeme|example|redacted|placeholder/i;
 /** A variable, a path, a URL or a type: it says where a secret is kept, and is not the secret. */
 const REFERENCE =
   /^[A-Za-z_]\w{0,24}(?:\??\.[A-Za-z_]\w{0,32})+(?:$|[[!])|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|^[~.]*\/[a-z0-9_./-]+$|^\w+:\/\/|^Uint8Array/;
@@ -82,18 +82,22 @@ const SECRETS: readonly Secret[] = [
 
 const MARK = /\[masked: /g;
 
-/** `text` with each credential replaced by `[masked: kind]`. */
-export function maskSecrets(text: string): string {
-  let masked = text;
-  for (const { kind, pattern, isReal } of SECRETS) {
-    masked = masked.replace(pattern, (match: string, group: unknown) => {
-      // Without a group, the second argument is the match's offset.
-      const lead = typeof group === "string" ? group : "";
-      return isReal?.(match.slice(lead.length), lead) === false ? match : `${lead}[masked: ${kind}]`;
-    });
-  }
-  return masked;
+/** A value that is no secret can hold one, as in `token: https://host/?token=…`. The bound keeps the time linear. */
+const MAX_NESTING = 2;
+
+function maskKind(text: string, secret: Secret, depth: number): string {
+  return text.replace(secret.pattern, (match: string, group: unknown) => {
+    // Without a group, the second argument is the match's offset.
+    const lead = typeof group === "string" ? group : "";
+    const value = match.slice(lead.length);
+    if (secret.isReal?.(value, lead) !== false) return `${lead}[masked: ${secret.kind}]`;
+    return depth < MAX_NESTING ? lead + maskKind(value, secret, depth + 1) : match;
+  });
 }
+
+/** `text` with each credential replaced by `[masked: kind]`. */
+export const maskSecrets = (text: string): string =>
+  SECRETS.reduce((masked, secret) => maskKind(masked, secret, 0), text);
 
 /** The masks in cleaned text. Cleaning breaks any that a person typed, so these are ours. */
 export const countMasks = (cleaned: string): number => cleaned.match(MARK)?.length ?? 0;

@@ -47,6 +47,8 @@ test.each([
   ),
   ["secret", "password:\u00a0§ and password        = §", body(12)],
   ...["Summer.Time2024", "PROD_PASS_2024", "$uper$ecret123"].map((secret) => ["secret", "password: §", secret]),
+  ["secret", "API key: https://a.example/v1?api_key=§", body(16)],
+  ["secret", "Your API key: MY_API_KEY=§", body(16)],
   ["secret", 'password = "§";', "correct(horse)"],
   ["secret", '{\\"client_secret\\": \\"§\\"}', body(32)],
   ["secret", "https://a.example/?api_key=§&page=2", body(20)],
@@ -65,6 +67,7 @@ test.each([
   "API_KEY=$OTHER_KEY_1 SECRET=<paste it here> PASSWORD=changeme",
   `token: \${{ secrets.GITHUB_TOKEN }}`,
   "secret = S3_SECRET_2",
+  "DB_PASSWORD=$$DB_PASSWORD",
   "PASSWORD=\nus-east-1a",
   "password:\n  s3KeyRef:\n    name: db",
   "token:\nversion2 is out",
@@ -119,6 +122,7 @@ test.each([
   "token=a.",
   "token:\n",
   "password: $a",
+  "token=$",
   `${pem("BEGIN")}${" ".repeat(999)}`,
 ])("1 MB of %j is read to its end", (unit) => {
   const masked = maskSecrets(`${unit.repeat(1_000_000 / unit.length)} . ${TOKENS[0][1]}`);
