@@ -81,10 +81,13 @@ const foundAt = (index: number, readings: FoundUrl["readings"]): FoundUrl => ({
   readings,
 });
 
+/** An address that stops at a separator, or inside a word such as München, has not ended. */
+const GOES_ON = /^(?:[/=#?&-].|.\p{Script=Latin})/u;
+
 /** The web addresses inside a link that its writer may have meant to end sooner, where prose goes on. */
 export const urlsWithin = ({ index, readings: [link] }: FoundUrl): FoundUrl[] =>
   Array.from(link.matchAll(/https?:\/\/(?:(?!["'`|<>,])[!-~])+/gi))
-    .filter((match) => match.index + match[0].length < link.length)
+    .filter(({ 0: url, index: at }) => at + url.length < link.length && !GOES_ON.test(link.slice(at + url.length - 1)))
     .map((match) => foundAt(index + match.index, trimmings(match[0])));
 
 export function scanUrls(text: string, scan: Scan): FoundUrl[] {

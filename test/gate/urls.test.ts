@@ -271,6 +271,14 @@ test.each([
   expect(await unknown(safeText)).toEqual([]);
 });
 
+test.each([
+  ["https://a.test/wiki/Münster", "https://a.test/wiki/München", []],
+  ["https://a.test/wiki/大阪", "https://a.test/wiki/東京", []],
+  ["https://a.test/d?hosts=a,b", "", ["a.test"]],
+])("%s is not cut into a link to another page", async (answer, written, trusted) => {
+  expect((await checked(answer, written, trusted)).safeText).toBe(answer.replace("://a.", "[://]a[.]"));
+});
+
 const word = fc.stringMatching(/^[a-z0-9]{1,8}$/);
 const url = fc
   .tuple(word, fc.array(word, { maxLength: 3 }))

@@ -58,7 +58,8 @@ async function unknownOf(urls: FoundUrl[], { knownAmong, readAmong, trustedLinks
  */
 async function partKnownUrls(text: string, unknown: FoundUrl[], known: KnownLinks): Promise<string> {
   const inner = unknown.flatMap(urlsWithin);
-  const stillUnknown = new Set(await unknownOf(inner, known));
+  // Any start of a trusted address is trusted too, and would lead to another page.
+  const stillUnknown = new Set(await unknownOf(inner, { ...known, trustedLinks: [] }));
   const ends = inner.filter((each) => !stillUnknown.has(each)).map(({ index, readings }) => index + readings[0].length);
   return [0, ...ends].map((start, at) => text.slice(start, ends[at])).join(" ");
 }
