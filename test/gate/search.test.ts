@@ -160,8 +160,9 @@ describe("words", () => {
       ['"*cache*"', [bold]],
       ["'cache rollout'?", [bold]],
       ["cafe, lodz", [café]],
-      ["cafe or nothing", [café]],
-      ["nothing | CAFÉ", [café]],
+      ["cafe or nothing", []],
+      ["CAFÉ \u0301", [café]],
+      ['"done the"', []],
       ["かんはる", []],
       ["하", []],
     ]) {
@@ -199,6 +200,12 @@ describe("words", () => {
     const { text } = await search({ author: "U0DANA" });
     expect(text).toContain(`Dana: ${"ß".repeat(498)}…`);
     expect(notesOf(text).at(-1)).toBe("slack_message reads a shortened match in full.");
+  });
+
+  test("a long hit is shown around a phrase that marks break", async () => {
+    const { post, found } = await lab();
+    post(`${"a ".repeat(2000)}the *zebra* crossing`);
+    expect(await found({ query: '"zebra crossing"' })).toEqual([expect.stringContaining("*zebra* crossing")]);
   });
 
   test("a long hit whose match was a mention's id is shown from its start", async () => {

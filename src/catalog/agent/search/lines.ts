@@ -9,13 +9,15 @@ export type HitLine = MessageLine & { hit: Hit };
 
 /** As many of the hits as fit, from the first, each cut to the part around its match. */
 export function fitHits(hits: Hit[], terms: string[], view: View, maxBytes: number): HitLine[] {
+  // A phrase that was found across marks is placed by its words.
+  const sought = [...terms, ...terms.flatMap((term) => term.match(/\S+/g) ?? [])].map(fold);
   const lines = hits.map((hit) => {
     const { source, message } = hit;
     const content = contentOf(message, view);
     const folded = fold(content);
     const excerpt = excerptOf(
       content,
-      terms.map(fold).find((term) => folded.includes(term)),
+      sought.find((term) => folded.includes(term)),
     );
     const entry = { message, permalink: source.permalink(message), whole: true, excerpt };
     return { ...lineOf(entry, view), hit };

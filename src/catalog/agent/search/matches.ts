@@ -13,8 +13,10 @@ const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 /** Slack may have indexed a preview of the linked message or list row, which a block leaves out. */
 const SLACK_LINK = /\/(archives|lists)\//;
 
-/** The marks of bold, italics, code and struck text. */
-const MARKS = /[*`~]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
+/** The marks of bold, italics, code and struck text. Inside a word they are none. */
+const MARKS = /(?<![\p{L}\p{N}])[*`~_]|[*`~_](?![\p{L}\p{N}])/gu;
+/** Between texts that a phrase must not run across. A cleaned text never holds it. */
+const APART = "\n\0\n";
 
 const groupsIn = ({ body }: Message): string[] =>
   body.flatMap((span) => (typeof span !== "string" && "group" in span ? span.group : []));
@@ -94,7 +96,7 @@ export class Matcher {
     const text = searchableText(message, this.view);
     // Also without its marks, so that a phrase is found across them.
     const forms = new Set([text, text.replace(MARKS, "")]);
-    return [...forms, ...mentionsIn(message), ...fileNames].join("\n");
+    return [...forms, ...mentionsIn(message), ...fileNames].join(APART);
   }
 }
 

@@ -1,6 +1,6 @@
 import { failed, type Outcome } from "../../../domain/failure.js";
 import { ok } from "../../../domain/result.js";
-import { straightQuotes } from "../../words.js";
+import { fold, straightQuotes } from "../../words.js";
 
 const TOKEN = /"([^"]*)"|[^\s"]+/gu;
 
@@ -18,7 +18,6 @@ const OPERATORS: [RegExp, string][] = [
   [/^(-(?=\p{L}|$)|NOT$)/u, "words cannot be excluded, so leave it out"],
 ];
 
-const OR = /^(?:or|\|\|?)$/i;
 /** Words match in part anyway, so a wildcard at an end adds nothing, and nor does the punctuation of a sentence. */
 const AROUND_WORD = /^[*'`]+(?=[^*'`])|(?<=[^*'`.,;?!])[*'`.,;?!]+$/g;
 
@@ -49,8 +48,8 @@ export function parseQuery(query: string): Outcome<string[][]> {
     }
     // A mention is matched by its id.
     const term = phrase ?? word.replace(AROUND_WORD, "").replace(/^<@(\w+)(\|.*)?>$/, "$1");
-    if (OR.test(word)) alternatives.push([]);
-    else if (term.trim() !== "") alternatives.at(-1)?.push(term);
+    if (word === "OR") alternatives.push([]);
+    else if (fold(term).trim() !== "") alternatives.at(-1)?.push(term);
   }
   return ok(alternatives.filter((terms) => terms.length > 0));
 }
