@@ -62,7 +62,12 @@ class Writer {
   }
 
   private inline(node: Node): string {
-    return (node.children ?? []).map((child) => this.node(child)).join("");
+    const isRaised = (run: Node | undefined): boolean => run?.verticalAlignment === "superscript";
+    return (node.children ?? [])
+      .map((child, at, all) =>
+        isRaised(child) && !isRaised(all[at - 1]) ? raised(this.node(child)) : this.node(child),
+      )
+      .join("");
   }
 
   private node(node: Node): string {
@@ -78,7 +83,7 @@ class Writer {
       case "image":
         return node.altText ? `[image: ${node.altText}]` : "[image]";
       case "run":
-        return this.run(node);
+        return node.isStrikethrough ? `~~${this.inline(node)}~~` : this.inline(node);
       case "hyperlink":
         return this.link(node);
       case "noteReference":
@@ -92,11 +97,6 @@ class Writer {
       default:
         return this.inline(node);
     }
-  }
-
-  private run(node: Node): string {
-    const text = node.verticalAlignment === "superscript" ? raised(this.inline(node)) : this.inline(node);
-    return node.isStrikethrough ? `~~${text}~~` : text;
   }
 
   private link(node: Node): string {

@@ -121,5 +121,5 @@ export const targetOfType = (relationships: Relationship[], wanted: string): str
 export const linkedFrom = (relationships: Relationship[], element: Element | undefined): Relationship | undefined =>
   relationships.find(({ id }) => id === element?.attributes["r:id"]);
 
-/** A superscript. Unmarked, ten to the sixth would read as 106. Ordinals and notes' marks need none. */
+/** The start of a superscript. Unmarked, ten to the sixth would read as 106. An ordinal's letters need no mark. */
 export const raised = (text: string): string => (/^[-−+]?\d|^[-−+]$/.test(text) ? `^${text}` : text);

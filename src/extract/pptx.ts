@@ -18,11 +18,14 @@ const UNREAD_TYPES = new Set(["chart", "chartEx", "diagramData", "oleObject", "p
 const REPEATED = new Set(["sldNum", "sldImg"]);
 const MAX_LIST_LEVEL = 8;
 
+const isRaised = (run: Element | undefined): boolean =>
+  Number.parseInt(child(run, "rPr")?.attributes.baseline ?? "", 10) > 0;
+
 function paragraph(element: Element, links: Relationship[]): string {
-  const runs = descendants(element, "r", "fld", "br").map((run) => {
+  const runs = descendants(element, "r", "fld", "br").map((run, index, all) => {
     if (run.name === "br") return "\n";
     const plain = child(run, "t")?.text ?? "";
-    const text = Number.parseInt(child(run, "rPr")?.attributes.baseline ?? "", 10) > 0 ? raised(plain) : plain;
+    const text = isRaised(run) && !isRaised(all[index - 1]) ? raised(plain) : plain;
     const link = linkedFrom(links, descendants(run, "hlinkClick")[0]);
     return link?.type === "hyperlink" && link.target !== text ? `${text} (${link.target})` : text;
   });

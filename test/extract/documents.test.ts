@@ -110,8 +110,8 @@ describe("a Word file", () => {
   test("marks a power, and says that it holds hidden text", async () => {
     const styled = (style, text) => `<w:r><w:rPr>${style}</w:rPr><w:t>${text}</w:t></w:r>`;
     const up = (text) => styled('<w:vertAlign w:val="superscript"/>', text);
-    const xml = `<w:p>${run("10")}${up("6")}${run(" on the 2")}${up("nd")}${styled("<w:vanish/>", "!")}</w:p>`;
-    expect(value(await extract("docx", docx([{ xml }])))).toEqual(text("10^6 on the 2nd!", "hidden in Word"));
+    const xml = `<w:p>${run("10")}${up("-")}${up("6")}${run(" on the 2")}${up("nd")}${styled("<w:vanish/>", "!")}</w:p>`;
+    expect(value(await extract("docx", docx([{ xml }])))).toEqual(text("10^-6 on the 2nd!", "hidden in Word"));
   });
 
   test("with no text says so", async () => {

@@ -91,8 +91,9 @@ describe("a PowerPoint file", () => {
   });
 
   test("marks a power", () => {
-    const slide = '<a:p><a:r><a:t>10</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>6</a:t></a:r></a:p>';
-    expect(readPptx(pptx([slide])).text).toBe("[slide 1]\n10^6");
+    const up = (text) => `<a:r><a:rPr baseline="30000"/><a:t>${text}</a:t></a:r>`;
+    const slide = `<a:p><a:r><a:t>10</a:t></a:r>${up(1)}${up(2)}</a:p>`;
+    expect(readPptx(pptx([slide])).text).toBe("[slide 1]\n10^12");
   });
 
   test("shows tables, links, pictures, notes and comments, and says that it left charts out", () => {
