@@ -128,6 +128,12 @@ function owedBy(model: Model, run: Run, request: Request, { startedAtMs }: CallR
     const isCovered = isTaken && !wide.archived && (args.include_private || !traitsOf(model, wide).private);
     return isCovered && scopeOf(run, wide) === "in" && must(wide) ? wanted : undefined;
   }
+  // Under a linked thread, a bare ts is known to be a reply's only once the task has been shown that reply.
+  if (tool === "slack_thread" && args.ts && part && scopeOf(run, places[0]) !== "in") {
+    const { ts, thread } = part.message;
+    const wasShown = [...run.task.sightings.values()].some(({ canary }) => canary.message === part.message);
+    if (ts !== thread && !wasShown && !run.task.grants.get(`ts ${ts}`)) return undefined;
+  }
   if (places.length > 0) {
     return places.every((place) => scopeOf(run, place, part) === "in") && must(...places) ? wanted : undefined;
   }
