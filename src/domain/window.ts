@@ -17,8 +17,8 @@ const UNIT_MS: [RegExp, number][] = [
 ];
 
 const SECONDS = /^(0|\d{9,10})(?:\.(\d{1,6}))?$/;
-/** `7d`, `3 hours ago`, `last 2 weeks`, `past month`, `a week ago`. */
-const AGE = /^(?:(?:last |past )?(\d{1,6}) ?|past |an? )([a-z]+)(?: ago)?$/;
+/** `7d`, `3 hours ago`, `last 2 weeks`, `past month`. */
+const AGE = /^(?:(?:last |past )?(\d{1,6}) ?|past )([a-z]+)(?: ago)?$/;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)(z|[+-]\d\d:?\d\d)?$/;
 
 const EXPECTED = "expected a ts, an ISO date, month or time, now, today, a weekday, last week, or an age such as 7d.";
@@ -41,7 +41,7 @@ const plain = (text: string): string =>
 /** The first and last instant that `given` covers: a date is a whole day in the requester's zone. */
 function spanOf(given: string, zone: Zone, nowMs: number): Required<Window> | undefined {
   // A capital M is a month, as in charts and Grafana.
-  const text = plain(given.replace(/(?<=^\s*\d+)M\s*$/, " months"));
+  const text = plain(given.replace(/(?<=\d ?)M\b/, "months").replace(/^\s*an? /i, "1 "));
   const instant = (ts: string): Required<Window> => ({ oldest: ts, latest: ts });
   const todayMs = todayMsIn(zone, nowMs);
   const days = daysNamed(text, todayMs);

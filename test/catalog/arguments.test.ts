@@ -66,7 +66,7 @@ test("a message's only file needs no id", async () => {
   expect((await read("slack_file", { link })).text).toContain("The cache is on by default.");
   expect(await read("slack_file", { link: SAMPLE.thread.link })).toMatchObject({ error: "not_found" });
   data.editMessage(channel, ts, { files: [file, data.addFile({ name: "more.txt", content: "More" })] });
-  expect((await read("slack_file", { link })).text).toContain("several files");
+  expect((await read("slack_file", { link })).text).toContain("Give as file one of the ids");
 });
 
 test("a search with an empty query and an author still works", async () => {

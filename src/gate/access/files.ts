@@ -54,13 +54,10 @@ export class AuthorizedFile {
     const message = await this.#carrier.message();
     if (!message.ok) return message;
     const { id, thread, files } = message.value;
-    if (this.#id === undefined && files.length > 1) {
-      const reason = "That message has several files: give one's id as file. slack_message lists them.";
-      return this.#read.outcomeOf(fail({ kind: "unreadable", reason }), "file");
-    }
-    const file = files.find((each) => each.id === (this.#id ?? each.id));
     const cited = { message: id, thread, permalink: this.#carrier.permalink(message.value) };
-    return this.#fetch(file?.id, "file on that message", cited);
+    if (this.#id) return this.#fetch(files.find((file) => file.id === this.#id)?.id, "file on that message", cited);
+    const what = "single file on that message. Give as file one of the ids that slack_message shows";
+    return this.#fetch(files.length === 1 ? files[0]?.id : undefined, what, cited);
   }
 
   /** Slack is asked each time whether the file is still there and shared. Only its content comes from the cache. */
