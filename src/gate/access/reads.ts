@@ -13,12 +13,13 @@ import type { Judgement, Permission } from "./judge.js";
 export const digestsOf = (messages: Message[]): Receipt["items"] =>
   Object.fromEntries(messages.map(({ id, digest }) => [id, digest]));
 
-/** A receipt's `extras`: the conversation's name, which heads every quotation, and each message's own. */
-export const extrasOf = ({ name }: Conversation, messages: Message[] = []): Receipt["items"] =>
-  Object.fromEntries([
-    ...(name === undefined ? [] : [["name", sha256(name)]]),
-    ...messages.flatMap(({ id, extrasDigest }) => (extrasDigest ? [[`${id}+`, extrasDigest]] : [])),
-  ]);
+/** A receipt's `extras` are these, and the digest of the conversation's name. */
+export const extrasOf = (messages: Message[]): Receipt["items"] =>
+  Object.fromEntries(messages.flatMap(({ id, extrasDigest }) => (extrasDigest ? [[`${id}+`, extrasDigest]] : [])));
+
+/** The name heads every quotation, so it counts among what was shown. */
+export const nameDigestOf = ({ name }: Conversation): Receipt["items"] =>
+  name === undefined ? {} : { name: sha256(name) };
 
 /** The receipt of a read that quoted no message or file. */
 export const LISTING: ReceiptDraft = { kind: "listing", items: {} };
@@ -92,15 +93,15 @@ export class SourceRead {
       group.shown.push(message);
       shownBy.set(fetch, group);
     }
-    const { source } = this.permission;
+    const name = nameDigestOf(this.permission.source);
     const drafts: ReceiptDraft[] = [
-      ...this.fetches.filter(({ messages }) => !messages).map((draft) => ({ ...draft, extras: extrasOf(source) })),
+      ...this.fetches.filter(({ messages }) => !messages).map((draft) => ({ ...draft, extras: name })),
       ...Array.from(shownBy, ([{ kind, thread, permalink }, { citedAs, shown }]) => ({
         kind,
         thread,
         permalink: permalink && (citedAs ?? permalink),
         items: digestsOf(shown),
-        extras: extrasOf(source, shown),
+        extras: { ...name, ...extrasOf(shown) },
       })),
     ];
     // That a source holds no such message is something that the task has learnt from it.

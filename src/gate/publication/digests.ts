@@ -5,7 +5,7 @@ import type { Receipt } from "../../domain/run.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { Place } from "../../policy/decide.js";
 import { fileDigest } from "../access/files.js";
-import { digestsOf, extrasOf } from "../access/reads.js";
+import { digestsOf, extrasOf, nameDigestOf } from "../access/reads.js";
 import { type CallContext, foreignSource } from "../context.js";
 
 const PARALLEL_FETCHES = 8;
@@ -62,12 +62,14 @@ export async function compareReceipts(
     receipts.map(({ receipt, source }): [Receipt, Comparison] => {
       const fetched = found.get(fetchKey(receipt)) ?? ok<Digests>({});
       if (!fetched.ok) return [receipt, fetched];
-      const now = { ...fetched.value, ...extrasOf(source) };
+      const now = { ...fetched.value, ...nameDigestOf(source) };
       const stand = (then: Digests = {}): boolean => Object.entries(then).every(([id, was]) => now[id] === was);
       return [receipt, ok({ items: stand(receipt.items), extras: stand(receipt.extras) })];
     }),
   );
 }
+
+const allDigestsOf = (messages: Message[]): Digests => ({ ...digestsOf(messages), ...extrasOf(messages) });
 
 async function fetchDigests(
   context: CallContext,
@@ -77,13 +79,11 @@ async function fetchDigests(
   const ids = Object.keys(items);
   const [first] = ids;
   if (first === undefined) return ok({});
-  const ofAll = (messages: Message[]): Fetched<Digests> =>
-    ok({ ...digestsOf(messages), ...extrasOf(source, messages) });
   const foreign = foreignSource(context, source.id);
   if (foreign) {
     const query = { message: thread ?? first, replies: MAX_FOREIGN_REPLIES };
     const fetched = await foreign.platform.fetchThread({ ...source, id: foreign.conversation }, query);
-    return fetched.ok ? ofAll(messagesOf(fetched.value)) : fetched;
+    return fetched.ok ? ok(allDigestsOf(messagesOf(fetched.value))) : fetched;
   }
   if (kind === "file") {
     const digest = await fileDigest(context.workspace, source, first, items[first] ?? "");
@@ -91,8 +91,8 @@ async function fetchDigests(
   }
   if (kind === "pins") {
     const pins = await context.workspace.fetchPins(source);
-    return pins.ok ? ofAll(pins.value.messages) : pins;
+    return pins.ok ? ok(allDigestsOf(pins.value.messages)) : pins;
   }
   const messages = await context.workspace.fetchAgain(source, ids, thread);
-  return messages.ok ? ofAll(messages.value) : messages;
+  return messages.ok ? ok(allDigestsOf(messages.value)) : messages;
 }
