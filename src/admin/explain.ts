@@ -1,13 +1,13 @@
 import { DIRECTORY, isOffSlack, type OffSlack } from "../domain/facts.js";
 import { fail, ok, type Result, SetupError } from "../domain/result.js";
-import type { Explanation, Question, Seen } from "../gate/explain.js";
+import type { ExplainRequest, Explanation, Seen } from "../gate/explain.js";
 import { RULES, type Rule } from "../policy/rules.js";
 import { describeFault } from "./faults.js";
 import type { Installation } from "./installation.js";
 
-export type { Question, Seen };
+export type { ExplainRequest, Seen };
 export type Explained = Explanation & Pick<Rule, "reason" | "remedy">;
-type Place = NonNullable<Seen["place"]>;
+type ConversationFacts = NonNullable<Seen["place"]>;
 
 const AUDIENCES: Record<OffSlack, string> = {
   direct: "the requester alone",
@@ -30,7 +30,7 @@ function inWords(explanation: Explanation): Explained {
 /** The decision that a read would get now. The error says what the source should have been. */
 export async function explain(
   installation: Installation,
-  question: Question,
+  question: ExplainRequest,
   workspace?: string,
 ): Promise<Result<Explained, string>> {
   const { gate, team, scopes } = await installation.connect(workspace);
@@ -49,7 +49,7 @@ export function requesterFacts({ requester }: Explanation): string[] {
   return [...(name === id ? [] : [name]), standings[standing]];
 }
 
-function kindOf(place: Place): string {
+function kindOf(place: ConversationFacts): string {
   if (place.kind === "channel") return place.private ? "private channel" : "public channel";
   return place.kind === "dm" ? `DM with ${place.peer}` : "group DM";
 }

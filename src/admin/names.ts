@@ -1,7 +1,7 @@
 import { CONVERSATION_ID, type Conversation, isOffSlack, type Label, type Person, USER_ID } from "../domain/facts.js";
-import { placeIn } from "../domain/places.js";
 import { type Fetched, fail, ok, type Result } from "../domain/result.js";
 import { foldName } from "../domain/rules.js";
+import { slackAddressIn } from "../domain/slack-address.js";
 import { askSlack, type Browsing, connection, joinedChannels, LIST_FRESH_MS } from "./browsing.js";
 import type { Lookups } from "./installation.js";
 
@@ -121,7 +121,7 @@ export async function findPerson(browsing: Browsing, text: string): Promise<Resu
 
 /** A conversation's id, from an id, a mention, a link or a name; or `direct`, `internal` or `external`. */
 export async function findPlace(browsing: Browsing, text: string): Promise<Result<string, string>> {
-  const place = /^https?:/.test(text) ? placeIn(text) : undefined;
+  const place = /^https?:/.test(text) ? slackAddressIn(text) : undefined;
   const id = place && place.kind !== "file" ? place.conversation : (CHANNEL_MENTION.exec(text)?.[1] ?? text);
   if (CONVERSATION_ID.test(id) || isOffSlack(id)) return ok(id);
   if (!/^#?[^\s#/]+$/.test(text)) return fail("Give a channel's name, a link to it, or an id such as C0123ABCD.");

@@ -5,7 +5,7 @@ import { OUTAGE_WAIT_SECONDS, type Outcome, retryLater } from "../domain/failure
 import { sha256 } from "../domain/hash.js";
 import type { Link } from "../domain/platform.js";
 import { ok } from "../domain/result.js";
-import type { Host } from "../gate/gate.js";
+import type { HostCalls } from "../gate/gate.js";
 import { acrossWorkspaces } from "../gate/workspaces.js";
 import { openStore } from "../store/index.js";
 import { type Log, openLog } from "./log.js";
@@ -16,7 +16,7 @@ import { serveWorkspaces, systemClock } from "./workspaces.js";
 export type { OpenedRun, RunRequest } from "../gate/runs/open.js";
 export { MAX_LINKS } from "../policy/scope.js";
 export { permalink } from "../slack/links.js";
-export type { Host };
+export type { HostCalls };
 
 const PRUNE_EVERY_MS = 3_600_000;
 
@@ -33,7 +33,7 @@ export interface Health {
 export interface Service {
   callTool: CallTool;
   /** The host's operations, for a command that acts as its own host. `tool` is its name in the audit trail. */
-  host(tool: string): Host;
+  host(tool: string): HostCalls;
   /** The links into a workspace, by default the first, by their form alone. */
   findLinks(text: string, workspace?: string): Link[];
   authenticate(bearer: string): Promise<Outcome<Bearer>>;

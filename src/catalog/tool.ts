@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { type Failed, type Failure, failed, type Outcome } from "../domain/failure.js";
 import { ok } from "../domain/result.js";
 import type { ReadRequest } from "../gate/access/request.js";
-import type { Host } from "../gate/gate.js";
+import type { HostCalls } from "../gate/gate.js";
 import type { ToolGate } from "../gate/workspaces.js";
 import type { Image, QuotedText } from "../quote/fence.js";
 import { normaliseArguments } from "./arguments.js";
@@ -83,7 +83,7 @@ export function hostTool<Input extends z.ZodObject, Output extends z.ZodObject>(
   output: Output;
   run(
     args: z.output<Input>,
-    host: Host,
+    host: HostCalls,
     /** The name of the host's key, if it has one. */
     hostName?: string,
   ): Promise<Outcome<{ data: z.output<Output>; blocks?: (QuotedText | Failure)[] }>>;

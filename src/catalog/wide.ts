@@ -36,7 +36,7 @@ export interface Reach {
 }
 
 /** A channel that was named and cannot be read keeps its place, so that a cursor can go by position. */
-export type Place = { source: Scannable } | { source?: undefined; given: string; error: Failure };
+export type Target = { source: Scannable } | { source?: undefined; given: string; error: Failure };
 
 /** The distinct channels that were named, after every check that needs no Slack call. */
 export function namedChannels(request: ReadRequest, { channels = [] }: Reach): Outcome<string[]> {
@@ -55,15 +55,15 @@ export function worstOf(failures: Failure[]): Failed {
 }
 
 /** The named channels in their order. With none, all that the run covers, those that `likelihood` favours first. */
-export async function placesOf(
+export async function targetsOf(
   request: ReadRequest,
   named: string[],
   includePrivate: boolean,
   likelihood: (source: Scannable) => number = () => 0,
-): Promise<Outcome<Place[]>> {
+): Promise<Outcome<Target[]>> {
   if (named.length > 0) {
     const places = (await request.authorizeAll(named)).map(
-      (outcome, at): Place => (outcome.ok ? { source: outcome.value } : { given: String(named[at]), ...outcome }),
+      (outcome, at): Target => (outcome.ok ? { source: outcome.value } : { given: String(named[at]), ...outcome }),
     );
     const failures = places.flatMap((place) => (place.source ? [] : [place.error]));
     return failures.length === places.length ? worstOf(failures) : ok(places);
@@ -81,11 +81,11 @@ export async function placesOf(
 const keyOf = ({ id, only = "" }: Scannable): string => id + only;
 
 /** A channel that was given by name and by id counts once. */
-export const isRepeated = (places: Place[], at: number): boolean =>
+export const isRepeated = (places: Target[], at: number): boolean =>
   places.slice(0, at).some(({ source }) => source && places[at]?.source && keyOf(source) === keyOf(places[at].source));
 
 /** For a cursor that goes by position in a list which nobody named, and which can change. */
-export const tagOf = (places: Place[]): string =>
+export const tagOf = (places: Target[]): string =>
   sha256(places.map(({ source }) => source && keyOf(source)).join()).slice(0, 4);
 
 export const channelsChanged = (): Failed =>

@@ -2,7 +2,7 @@ import { type Conversation, type Credential, DIRECTORY, isOffSlack, type Person 
 import type { Outcome } from "../domain/failure.js";
 import { type Fault, type Fetched, fail, ok, type Result } from "../domain/result.js";
 import { DEFAULT_RULES, type ManagerRules } from "../domain/rules.js";
-import type { Place } from "../policy/decide.js";
+import type { ConversationFacts } from "../policy/decide.js";
 import { afterFailedLookup } from "../policy/faults.js";
 import { type Refusal, type RuleId, refusal } from "../policy/rules.js";
 import { decideFiles, switchedOff } from "../policy/switches.js";
@@ -17,7 +17,7 @@ const MAX_SCAN_PAGES = 20;
 /** A manager is waiting, behind everyone's reads. */
 const MAX_WAIT_MS = 5_000;
 
-export interface Question {
+export interface ExplainRequest {
   requester: string;
   origin: string;
   /** Further places that the answer must be able to reach. */
@@ -33,7 +33,7 @@ export interface Question {
 /** A conversation's live facts. With neither `place` nor `fault`, no credential can see it. */
 export interface Seen {
   id: string;
-  place?: Place;
+  place?: ConversationFacts;
   fault?: Fault;
 }
 
@@ -54,7 +54,7 @@ export interface Explanation {
 type Named = Result<string, Refusal>;
 
 /** The decision that a read would get now, with its facts. It fetches no content and records nothing. */
-export async function explain(gate: GateContext, question: Question): Promise<Outcome<Explanation>> {
+export async function explain(gate: GateContext, question: ExplainRequest): Promise<Outcome<Explanation>> {
   const { requester, origin, scopes, optional } = question;
   const destinations = [...new Set([origin, ...question.destinations])];
   const context = atUrgency(gate, {
@@ -94,7 +94,7 @@ export async function explain(gate: GateContext, question: Question): Promise<Ou
   });
 }
 
-function lackingScope(place: Place, scopes: Question["scopes"]): string | undefined {
+function lackingScope(place: ConversationFacts, scopes: ExplainRequest["scopes"]): string | undefined {
   const held = (place.id !== DIRECTORY && place.reader && scopes?.[place.reader]) || [];
   const needed = `${{ dm: "im", group_dm: "mpim", channel: place.private ? "groups" : "channels" }[place.kind]}:history`;
   return held.length > 0 && !held.includes(needed) ? needed : undefined;
@@ -104,7 +104,7 @@ async function nameSource(
   context: GateContext,
   judge: Judge,
   rules: ManagerRules,
-  { source: text, requester, origin }: Question,
+  { source: text, requester, origin }: ExplainRequest,
 ): Promise<Outcome<Named>> {
   if (text === DIRECTORY) return ok(ok(DIRECTORY));
   const [link] = context.workspace.findLinks(text);
@@ -145,7 +145,7 @@ async function findByName({ channelIndex, workspace }: GateContext, live: LiveFa
   return fail(searched ? refusal("unknown-name") : afterFailedLookup(joined.error));
 }
 
-async function see(live: LiveFacts, id: string, scopes?: Question["scopes"]): Promise<Seen> {
+async function see(live: LiveFacts, id: string, scopes?: ExplainRequest["scopes"]): Promise<Seen> {
   const gathered = await live.gather([id]);
   if (!gathered.ok) return { id, fault: gathered.error };
   const place = gathered.value.places.get(id);

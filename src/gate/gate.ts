@@ -11,7 +11,7 @@ import { type LinkQuoting, type ResolvedLink, resolveLinks } from "./access/link
 import { Reads } from "./access/reads.js";
 import { ReadRequest } from "./access/request.js";
 import { createContext, type GateOptions } from "./context.js";
-import { type Explanation, explain, type Question } from "./explain.js";
+import { type ExplainRequest, type Explanation, explain } from "./explain.js";
 import { type CheckedPiece, checkPiece } from "./publication/check-links.js";
 import { checkPublication, type Publication, type PublicationRequest } from "./publication/check-publication.js";
 import { checkSources, type SourcesCheck } from "./publication/check-sources.js";
@@ -21,7 +21,7 @@ import { beginCall, type Call, type CallOptions, takeQuota } from "./runs/call.j
 import { finishCall } from "./runs/finish.js";
 import { type OpenedRun, openRun, type RunRequest } from "./runs/open.js";
 
-export interface Host {
+export interface HostCalls {
   openRun(request: RunRequest): Promise<Outcome<OpenedRun>>;
   resolveLinks(run: string, text: string, quoting: LinkQuoting): Promise<Outcome<ResolvedLink[]>>;
   checkPublication(run: string, request: PublicationRequest): Promise<Outcome<Publication>>;
@@ -36,13 +36,13 @@ export type Read = (request: ReadRequest) => Promise<Outcome<QuotedText>>;
 /** No method rejects: when the store is out of reach, or on a bug, the outcome is `retry_later` and holds no content. */
 export interface Gate {
   /** `tool` is the name for the audit trail. `signal` says that the caller has gone. */
-  host(tool: string, signal?: AbortSignal): Host;
+  host(tool: string, signal?: AbortSignal): HostCalls;
   /** The only way for an agent's tool to reach Slack. */
   read(tool: string, key: string, read: Read, signal?: AbortSignal): Promise<Outcome<QuotedText>>;
   /** Whether this workspace gave out the key, and whether its run goes on. */
   keyState(key: string): Promise<Outcome<"run" | "ended" | "unknown">>;
   /** For the manager alone: it tells the causes that a refusal hides. */
-  explain(question: Question): Promise<Outcome<Explanation>>;
+  explain(question: ExplainRequest): Promise<Outcome<Explanation>>;
   /** The links into this workspace, by their form alone. */
   findLinks(text: string): Link[];
 }

@@ -3,7 +3,7 @@ import { DEFAULT_RULES, listsConversation, type ManagerRules } from "../domain/r
 import { type Decision, decisionOf, firstMatch, RULES, type RuleId, type Table } from "./rules.js";
 
 /** A conversation as it stands for one requester. `hasRequester` is true only when that has been proved. */
-export interface Place extends Conversation {
+export interface ConversationFacts extends Conversation {
   hasRequester: boolean;
   /** The Slack scope that its reader would need for its messages, and is known to lack. */
   lacksScope?: string;
@@ -19,8 +19,8 @@ export interface Audience {
 /** `undefined` is a conversation that no credential can see. */
 export interface AccessFacts {
   requester: { id: string; standing: Standing };
-  source: Place | undefined;
-  destination: Place | OffSlack | undefined;
+  source: ConversationFacts | undefined;
+  destination: ConversationFacts | OffSlack | undefined;
   /** The run's origin. */
   origin?: string;
   /** The task has seen the source already, and nothing more is being read from it. */
@@ -29,11 +29,11 @@ export interface AccessFacts {
   rules?: ManagerRules;
 }
 
-type Seen = AccessFacts & { source: Place; rules: ManagerRules };
+type Seen = AccessFacts & { source: ConversationFacts; rules: ManagerRules };
 
 export const isPublic = (traits: Traits): boolean => traits.kind === "channel" && !traits.private;
 
-const isOwnDm = (place: Place, { requester }: AccessFacts): boolean =>
+const isOwnDm = (place: ConversationFacts, { requester }: AccessFacts): boolean =>
   place.kind === "dm" && place.reader === "bot" && place.peer === requester.id;
 
 const isOpenToRequester = ({ source, requester }: Seen): boolean =>
@@ -41,7 +41,7 @@ const isOpenToRequester = ({ source, requester }: Seen): boolean =>
 
 /** A condition on a destination that is a conversation. */
 const goesTo =
-  (test: (destination: Place, facts: Seen) => boolean) =>
+  (test: (destination: ConversationFacts, facts: Seen) => boolean) =>
   (facts: Seen): boolean =>
     typeof facts.destination === "object" && test(facts.destination, facts);
 
@@ -57,7 +57,7 @@ const MAY_READ: Table<Seen> = [
   ],
 ];
 
-const hasSameAudience = (destination: Place, { source, requester, rules, audience }: Seen): boolean =>
+const hasSameAudience = (destination: ConversationFacts, { source, requester, rules, audience }: Seen): boolean =>
   rules.same_audience &&
   !isPublic(source) &&
   !isPublic(destination) &&

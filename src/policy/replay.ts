@@ -1,8 +1,8 @@
 import type { AuditEntry, Json } from "../domain/run.js";
-import type { AccessFacts, Place } from "./decide.js";
+import type { AccessFacts, ConversationFacts } from "./decide.js";
 
-const withoutName = ({ id, kind, private: isPrivate, shared, peer, reader, hasRequester }: Place) =>
-  ({ id, kind, private: isPrivate, shared, peer, reader, hasRequester }) satisfies Place;
+const withoutName = ({ id, kind, private: isPrivate, shared, peer, reader, hasRequester }: ConversationFacts) =>
+  ({ id, kind, private: isPrivate, shared, peer, reader, hasRequester }) satisfies ConversationFacts;
 
 /** What a decision rested on, for the audit trail. It holds ids and flags, and no name. */
 export const factsToRecord = ({ requester, source, destination, origin, saved, audience }: AccessFacts): Json => ({

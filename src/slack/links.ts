@@ -1,7 +1,7 @@
 import { CONVERSATION_ID } from "../domain/facts.js";
 import type { Message } from "../domain/message.js";
-import { MAX_URL_CHARACTERS, pastSignIn, placeOf } from "../domain/places.js";
 import type { Link } from "../domain/platform.js";
+import { MAX_URL_CHARACTERS, pastSignIn, slackAddressOf } from "../domain/slack-address.js";
 
 export interface Site {
   /** As auth.test gives it: `https://acme.slack.com/`. */
@@ -150,7 +150,7 @@ function isOurs(url: URL, { ownHosts, commonHosts }: Addresses): boolean {
 }
 
 function targetOf(url: URL, { ownHosts, teams }: Addresses): Target | undefined {
-  const place = placeOf(url);
+  const place = slackAddressOf(url);
   if (!place) return undefined;
   // The web client shows any workspace, whichever host it was opened on.
   const isOursByHost = ownHosts.includes(url.host) && place.area !== "client";

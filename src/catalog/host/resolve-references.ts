@@ -3,7 +3,7 @@ import { type Failure, longestWait, type Outcome } from "../../domain/failure.js
 import { ok } from "../../domain/result.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { LinkQuoting, ResolvedLink } from "../../gate/access/links.js";
-import type { Host } from "../../gate/gate.js";
+import type { HostCalls } from "../../gate/gate.js";
 import type { QuotedText } from "../../quote/fence.js";
 import { quoteLinkedFile } from "../agent/file/block.js";
 import { LongText, RetryAfter, RunId } from "../fields.js";
@@ -43,7 +43,7 @@ export interface Resolution {
 }
 
 /** The prompt hook calls this too, under its own name in the audit trail. */
-export async function resolveOn(host: Host, run: string, text: string): Promise<Outcome<Resolution>> {
+export async function resolveOn(host: HostCalls, run: string, text: string): Promise<Outcome<Resolution>> {
   const resolved = await host.resolveLinks(run, text, QUOTING);
   if (!resolved.ok) return resolved;
   const outcomes = resolved.value.map(({ outcome }) => outcome);

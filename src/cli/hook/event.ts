@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
-import { PLACE_PATH, SLACK_HOST } from "../../domain/places.js";
 import { SetupError } from "../../domain/result.js";
+import { SLACK_HOST, SLACK_PATH } from "../../domain/slack-address.js";
 import { readUpTo } from "../input.js";
 import { sessionTask } from "../session.js";
 import { ownWords } from "./own-words.js";
@@ -45,6 +45,6 @@ export function mayLinkToSlack(prompt: string, linkHosts: string[]): boolean {
   if (/<#[CGD][A-Z0-9]+[|>]/.test(prompt)) return true;
   return [...prompt.matchAll(ADDRESS)].some(([, written = "", path = ""]) => {
     const host = written.toLowerCase();
-    return (SLACK_HOST.test(host) || linkHosts.includes(host)) && PLACE_PATH.test(path);
+    return (SLACK_HOST.test(host) || linkHosts.includes(host)) && SLACK_PATH.test(path);
   });
 }

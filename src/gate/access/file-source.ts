@@ -9,7 +9,7 @@ import type { Judge, Judgement, Permission } from "./judge.js";
 /** Of the public conversations, and of the others. */
 const MAX_CANDIDATES = 10;
 
-export interface FileQuestion {
+export interface FileQuery {
   file: string;
   requester: string;
   origin: string;
@@ -21,7 +21,7 @@ export interface FileQuestion {
 async function knownShares(
   workspace: Workspace,
   judge: Judge,
-  { file, requester, origin }: FileQuestion,
+  { file, requester, origin }: FileQuery,
 ): Promise<Fetched<FileShare[]>> {
   const [shares, facts] = await Promise.all([workspace.fileShares(file, requester), judge.facts.gather([])]);
   if (!facts.ok) return facts;
@@ -57,7 +57,7 @@ function narrowing({ source }: Permission, origin: string): number {
 export async function judgeFile(
   workspace: Workspace,
   judge: Judge,
-  question: FileQuestion,
+  question: FileQuery,
 ): Promise<{ source: string; judgement: Judgement } | { source?: undefined; judgement: Refusal; fault?: Fault }> {
   const { origin, inScope } = question;
   const known = await knownShares(workspace, judge, question);

@@ -7,7 +7,7 @@ import { coversFile, OUT_OF_SCOPE } from "../../policy/scope.js";
 import { type CleanContent, cleanContent } from "../../quote/file.js";
 import type { ParsedFile } from "../runs/file-cache.js";
 import type { ReceiptDraft } from "../runs/ledger.js";
-import { type FileQuestion, judgeFile } from "./file-source.js";
+import { type FileQuery, judgeFile } from "./file-source.js";
 import type { AuthorizedMessage } from "./message.js";
 import type { FetchOutcome, Reads, SourceRead } from "./reads.js";
 import { coverage } from "./scope.js";
@@ -99,7 +99,7 @@ export async function authorizeOwnFile(reads: Reads, file: string): Promise<Outc
 export async function authorizeShared(
   reads: Reads,
   file: string,
-  inScope?: FileQuestion["inScope"],
+  inScope?: FileQuery["inScope"],
 ): Promise<Outcome<AuthorizedFile>> {
   const { context, judge, ledger, run } = reads.call;
   const judged = await judgeFile(context.workspace, judge, {

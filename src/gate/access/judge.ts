@@ -4,10 +4,10 @@ import type { Json } from "../../domain/run.js";
 import {
   type AccessFacts,
   audienceNeeded,
+  type ConversationFacts,
   confined,
   decide,
   isRestricted,
-  type Place,
   stricter,
 } from "../../policy/decide.js";
 import { afterFailedLookup, decisive, FACTS_TOO_OLD } from "../../policy/faults.js";
@@ -27,7 +27,7 @@ export interface Route {
   destinations: string[];
 }
 
-export interface Question {
+export interface SourceQuery {
   source: string;
   /** What the source was when it was seen. The stricter of then and now counts. */
   recorded?: Traits;
@@ -42,13 +42,13 @@ export interface Permission {
   allow: true;
   rule: AllowRule;
   /** Under the stricter of then and now, and the manager's `confine`. */
-  source: Place;
+  source: ConversationFacts;
   /** As it is now, under `confine`. */
   live: Traits;
   requester: Person;
   /** Each route's requester, with the rule that allowed each of its destinations. */
   routes: { requester: Person; allowedBy: AllowRule[] }[];
-  question: Question;
+  question: SourceQuery;
   /** When the oldest fact behind it was asked for. */
   askedAtMs: number;
   facts: Json;
@@ -64,7 +64,7 @@ export interface JudgeOptions {
   /** Asked before facts are gathered again: whether the run may still be given anything. */
   stoppedBy?(): Promise<Refusal | undefined>;
   /** For `explain`, which asks every question, and knows the credentials' scopes. */
-  explaining?: { lacksScope(source: Place): string | undefined };
+  explaining?: { lacksScope(source: ConversationFacts): string | undefined };
 }
 
 /** Makes the decisions of one call: it gathers the facts, and asks the policy. */
@@ -97,7 +97,7 @@ export class Judge {
     return inGroup.ok ? decideRequester(rules, requester, inGroup.value) : afterFailedLookup(inGroup.error);
   }
 
-  async decide(asked: string | Question): Promise<Judgement> {
+  async decide(asked: string | SourceQuery): Promise<Judgement> {
     const question = typeof asked === "string" ? { source: asked } : asked;
     if (question.recorded?.private || question.recorded?.shared) this.#onceClosed.add(question.source);
     const routes = question.routes ?? this.options.routes;
@@ -157,7 +157,7 @@ export class Judge {
     return facts;
   }
 
-  async #decideRoute(question: Question, route: Route): Promise<Judgement> {
+  async #decideRoute(question: SourceQuery, route: Route): Promise<Judgement> {
     const { origin, rules, explaining } = this.options;
     const { recorded, saved } = question;
     const live = this.#factsOf(route.requester);

@@ -2,12 +2,12 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { CONVERSATION_ID, type Conversation, DIRECTORY, type Person } from "../../domain/facts.js";
 import type { AccessQuery, Dated, LinkPlatform, Workspace } from "../../domain/platform.js";
 import { type Fetched, fail, ok } from "../../domain/result.js";
-import type { Place } from "../../policy/decide.js";
+import type { ConversationFacts } from "../../policy/decide.js";
 import { type CallContext, foreignSource } from "../context.js";
 
 const CLASSIFY_TIMEOUT_MS = 1_500;
 
-const DIRECTORY_PLACE: Place = {
+const DIRECTORY_PLACE: ConversationFacts = {
   id: DIRECTORY,
   kind: "channel",
   private: false,
@@ -17,11 +17,11 @@ const DIRECTORY_PLACE: Place = {
 };
 
 /** `undefined` is a conversation that no credential can see. */
-type PlaceFact = Dated<Place | undefined>;
+type PlaceFact = Dated<ConversationFacts | undefined>;
 
 export interface Gathered {
   requester: Person;
-  places: Map<string, Place | undefined>;
+  places: Map<string, ConversationFacts | undefined>;
   /** When the oldest of these facts was asked for. */
   askedAtMs: number;
 }
@@ -55,7 +55,7 @@ export class LiveFacts {
   /** The workspace's conversations that have been looked up so far. */
   readonly seen = new Map<string, Conversation>();
   readonly #person = new Asked<Person>();
-  readonly #places = new Asked<Place | undefined>();
+  readonly #places = new Asked<ConversationFacts | undefined>();
   readonly #members = new Asked<Set<string>>();
   #ownChannels: Promise<Fetched<Conversation[]>> | undefined;
   #batch: { ids: string[]; answer: ReturnType<Workspace["lookUpAccess"]> } | undefined;
@@ -118,7 +118,7 @@ export class LiveFacts {
   }
 
   /** Takes facts that came with a listing. The origin's are always looked up, since only the bot may read it. */
-  learn(places: Place[], askedAtMs: number): void {
+  learn(places: ConversationFacts[], askedAtMs: number): void {
     // A listing does not say whether the bot is in a channel. A read finds that out by trying, but `explain` must ask.
     if (this.query.thorough) return;
     for (const value of places) {
@@ -166,7 +166,11 @@ export class LiveFacts {
 }
 
 /** A Slack requester cannot be proved to be in another platform's conversation, nor to be the peer of its DM. */
-async function classify(platform: LinkPlatform, conversation: string, id: string): Promise<Fetched<Place | undefined>> {
+async function classify(
+  platform: LinkPlatform,
+  conversation: string,
+  id: string,
+): Promise<Fetched<ConversationFacts | undefined>> {
   const late = new Promise<Fetched<never>>((resolve) => {
     setTimeout(resolve, CLASSIFY_TIMEOUT_MS, fail({ kind: "unavailable", cause: "timeout" })).unref();
   });

@@ -3,7 +3,7 @@ import type { Message } from "../../domain/message.js";
 import { type Fetched, isTransient, ok } from "../../domain/result.js";
 import type { Receipt } from "../../domain/run.js";
 import { messagesOf } from "../../domain/thread.js";
-import type { Place } from "../../policy/decide.js";
+import type { ConversationFacts } from "../../policy/decide.js";
 import { fileDigest } from "../access/files.js";
 import { digestsOf, extrasOf, nameDigestOf } from "../access/reads.js";
 import { type CallContext, foreignSource } from "../context.js";
@@ -26,11 +26,11 @@ const fetchKey = ({ source, kind, thread, items }: Receipt): string =>
  */
 export async function compareReceipts(
   context: CallContext,
-  receipts: { receipt: Receipt; source: Place }[],
+  receipts: { receipt: Receipt; source: ConversationFacts }[],
   task?: string,
 ): Promise<Map<Receipt, Comparison>> {
   // Each group, as one receipt that holds the items of them all.
-  const groups = new Map<string, { receipt: Receipt; source: Place }>();
+  const groups = new Map<string, { receipt: Receipt; source: ConversationFacts }>();
   for (const { receipt, source } of receipts) {
     const items = { ...groups.get(fetchKey(receipt))?.receipt.items, ...receipt.items };
     groups.set(fetchKey(receipt), { receipt: { ...receipt, items }, source });
@@ -73,7 +73,7 @@ const allDigestsOf = (messages: Message[]): Digests => ({ ...digestsOf(messages)
 
 async function fetchDigests(
   context: CallContext,
-  source: Place,
+  source: ConversationFacts,
   { kind, thread, items }: Receipt,
 ): Promise<Fetched<Digests>> {
   const ids = Object.keys(items);

@@ -4,7 +4,7 @@ import type { Fault } from "../../domain/result.js";
 import { mergeViews, type SlackConversation, toConversation } from "../conversation.js";
 import type { Login, Session } from "../session.js";
 
-interface View {
+interface CredentialFindings {
   login: Login;
   raw: SlackConversation;
   askedAtMs: number;
@@ -12,7 +12,7 @@ interface View {
 
 /** All that one request's lookups have shown about one conversation. */
 export class Findings {
-  readonly views: View[] = [];
+  readonly views: CredentialFindings[] = [];
   /** Lookups about it that gave no answer. They matter only if the others leave it unsettled. */
   readonly faults: Fault[] = [];
   membersFault: Fault | undefined;

@@ -23,7 +23,7 @@ export interface AccessContext extends Kept {
   now(): number;
 }
 
-type Place = Dated<SeenConversation | undefined>;
+type LookedUp = Dated<SeenConversation | undefined>;
 
 /**
  * Finds out who the requester is, what each conversation is, and whether they are in it where that decides.
@@ -68,7 +68,7 @@ export class AccessLookup {
       if (fault) return fail(fault);
     }
 
-    const places = new Map<string, Place>();
+    const places = new Map<string, LookedUp>();
     for (const found of this.#findings.values()) {
       const place = await this.#placeOf(found, startedAtMs);
       if (!place.ok) return place;
@@ -230,7 +230,7 @@ export class AccessLookup {
     return [...found.faults, ...listFaults.filter(isTransient), ...membersFaults];
   }
 
-  async #placeOf(found: Findings, startedAtMs: number): Promise<Fetched<Place>> {
+  async #placeOf(found: Findings, startedAtMs: number): Promise<Fetched<LookedUp>> {
     const { session, memory, now } = this.context;
     const { requester } = this.query;
     const { value, askedAtMs } = found.place(requester, startedAtMs);

@@ -1,5 +1,5 @@
 // Slack labels a mention or a link with the channel's name, which the reading credential may see and the requester not.
-import { placeIn } from "../../domain/places.js";
+import { slackAddressIn } from "../../domain/slack-address.js";
 
 const CHANNEL = "[CGD][A-Z0-9]{1,31}";
 /** One level of brackets may nest. A label ends at the next bare bracket, which keeps the scan linear. */
@@ -14,7 +14,7 @@ const CHANNEL_NAME = /#(?!\d+(?![\p{L}\p{N}\\_-]))\s?\S+/gu;
 
 /** A `#name` in the label becomes the channel's id. Any other label of a link to a channel may be its bare name. */
 export function safeLabel(label: string, url: string): string {
-  const place = label ? placeIn(url) : undefined;
+  const place = label ? slackAddressIn(url) : undefined;
   if (!place || place.kind === "file") return label;
   const safe = label.replace(CHANNEL_NAME, `#${place.conversation}`);
   return safe === label && place.kind === "channel" ? "" : safe;

@@ -1,7 +1,7 @@
 // Slack embeds other conversations' messages, and files and list rows that have audiences of their own, in previews
 // that the poster did not write. Only the policy may open those, so at most their link is shown.
 import { CONVERSATION_ID } from "../../domain/facts.js";
-import { MAX_URL_CHARACTERS, placeIn, SLACK_HOST } from "../../domain/places.js";
+import { MAX_URL_CHARACTERS, SLACK_HOST, slackAddressIn } from "../../domain/slack-address.js";
 import { type Raw, string } from "./raw.js";
 
 const EMBEDDING_FIELDS = [
@@ -21,7 +21,7 @@ const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length 
 
 /** Any address of Slack's counts, since it has more kinds of page than we know: a huddle's names its channel. */
 const isInSlack = (url: string): boolean =>
-  placeIn(url) !== undefined ||
+  slackAddressIn(url) !== undefined ||
   url.startsWith("slack:") ||
   SLACK_HOST.test(URL.parse(url.slice(0, MAX_URL_CHARACTERS))?.hostname ?? "");
 

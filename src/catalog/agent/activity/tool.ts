@@ -24,9 +24,9 @@ import {
   isRepeated,
   MAX_PAGES,
   namedChannels,
-  placesOf,
   type Reach,
   tagOf,
+  targetsOf,
   waitNote,
   worstOf,
 } from "../../wide.js";
@@ -67,7 +67,7 @@ async function activity(
   const cursors = new Cursors(Position, "activity", named.value, !args.include_private);
   const position = cursors.read(args.cursor);
   if (!position.ok) return position;
-  const found = await placesOf(request, named.value, Boolean(args.include_private));
+  const found = await targetsOf(request, named.value, Boolean(args.include_private));
   if (!found.ok) return found;
 
   const places = found.value;

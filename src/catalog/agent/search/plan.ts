@@ -8,7 +8,7 @@ import type { Zone } from "../../../domain/zone.js";
 import type { ReadRequest } from "../../../gate/access/request.js";
 import type { AuthorizedIndex, IndexHits } from "../../../gate/access/search-index.js";
 import type { Scannable } from "../../../gate/access/wide.js";
-import { channelsChanged, isRepeated, type Place, placesOf, type Reach, tagOf } from "../../wide.js";
+import { channelsChanged, isRepeated, type Reach, type Target, tagOf, targetsOf } from "../../wide.js";
 import { fold } from "../../words.js";
 import type { Criteria } from "./criteria.js";
 import { Matcher } from "./matches.js";
@@ -47,7 +47,7 @@ export interface Indexed extends IndexHits {
 export interface Plan {
   window: Window;
   zone: Zone;
-  places: { place: Place; progress: Progress }[];
+  places: { place: Target; progress: Progress }[];
   index: "absent" | "failed" | "done" | Indexed;
 }
 
@@ -61,14 +61,14 @@ const isIndexed = (source: Scannable | undefined): source is Scannable =>
 const suitsIndex = ({ alternatives, files, shownAuthor }: Criteria): boolean =>
   !shownAuthor && !(files && alternatives.length > 0);
 
-function placesFor({ request, args, named, criteria }: Search): Promise<Outcome<Place[]>> {
+function placesFor({ request, args, named, criteria }: Search): Promise<Outcome<Target[]>> {
   const terms = criteria.alternatives.flat().filter((term) => term.length > 2);
   const isInName = ({ conversation }: Scannable): number =>
     Number(terms.some((term) => fold(conversation.name ?? "").includes(fold(term))));
-  return placesOf(request, named, Boolean(args.include_private), isInName);
+  return targetsOf(request, named, Boolean(args.include_private), isInName);
 }
 
-function planOf(search: Search, places: Place[], usesIndex: boolean, fallback?: Zone): Outcome<Omit<Plan, "index">> {
+function planOf(search: Search, places: Target[], usesIndex: boolean, fallback?: Zone): Outcome<Omit<Plan, "index">> {
   const { request, args, named, saved } = search;
   if (saved && (saved.channels.length !== places.length || (named.length === 0 && saved.tag !== tagOf(places)))) {
     return channelsChanged();

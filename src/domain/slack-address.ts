@@ -9,9 +9,9 @@ const FILE_AREAS = ["files", "docs", "lists"];
 export const SLACK_HOST = /(?:^|\.)slack(?:-gov)?\.com$/;
 
 /** Found in every path that names a place, with whatever prose around it, and in some that name none. */
-export const PLACE_PATH = new RegExp(`(?:archives|client|${FILE_AREAS.join("|")})(?:/|%2[Ff])+[A-Z][A-Z0-9]`);
+export const SLACK_PATH = new RegExp(`(?:archives|client|${FILE_AREAS.join("|")})(?:/|%2[Ff])+[A-Z][A-Z0-9]`);
 
-export type Place = {
+export type SlackAddress = {
   /** The path's first segment, such as `archives` or `client`. */
   area: string;
   /** The workspaces and organisations that the path names. */
@@ -29,7 +29,7 @@ export function pastSignIn(url: URL): URL | null {
   return redirect === null ? url : URL.parse(redirect, url.href);
 }
 
-export function placeOf(url: URL): Place | undefined {
+export function slackAddressOf(url: URL): SlackAddress | undefined {
   const path = url.pathname.split("/").filter(Boolean);
   const [area = "", owner = "", id = ""] = path;
   const thread = url.searchParams.get("thread_ts") ?? "";
@@ -45,17 +45,17 @@ export function placeOf(url: URL): Place | undefined {
 }
 
 /** What an address would name if it were Slack's, on any host. For deciding what to hide, never what to read. */
-export function placeIn(address: string): Place | undefined {
+export function slackAddressIn(address: string): SlackAddress | undefined {
   const parsed = URL.parse(address.slice(0, MAX_URL_CHARACTERS), "https://slack.com");
   const url = parsed && pastSignIn(parsed);
-  return url ? placeOf(url) : undefined;
+  return url ? slackAddressOf(url) : undefined;
 }
 
 function inConversation(
-  under: Pick<Place, "area" | "teams">,
+  under: Pick<SlackAddress, "area" | "teams">,
   [conversation = "", segment]: string[],
   threadParam: string,
-): Place | undefined {
+): SlackAddress | undefined {
   if (!CONVERSATION_ID.test(conversation)) return undefined;
   if (segment === undefined && threadParam === "") return { ...under, kind: "channel", conversation };
   const thread = /^\d{1,10}\.\d{6}(?!\d)/.exec(threadParam)?.[0];
