@@ -1,2 +1,2 @@
 /** A test holds the version to that of package.json. */
-export const PRODUCT = { name: "readgate", version: "0.2.0" };
+export const PRODUCT = { name: "readgate", version: "0.3.0" };

@@ -2,9 +2,10 @@ import { SetupError } from "../domain/result.js";
 import type { Driver, Statement, WriteOptions } from "./driver.js";
 import { version1 } from "./version-1.js";
 import { version2 } from "./version-2.js";
+import { version3 } from "./version-3.js";
 
 /** A released migration never changes: the next version is a new entry. */
-const MIGRATIONS = [version1, version2];
+const MIGRATIONS = [version1, version2, version3];
 
 /** A migration may index millions of rows, and processes that start meanwhile wait for it. */
 const MIGRATION_TIMEOUT_MS = 600_000;

@@ -224,14 +224,14 @@ describe.each(stores)("$name", ({ fresh, rows, exec }) => {
   test("once a newer release has migrated the store, a running one stops and says why", async () => {
     await store.openRun(run(), "key", []);
     await store.probeWrite();
-    await exec(location, "INSERT INTO readgate_schema VALUES (3)");
+    await exec(location, "INSERT INTO readgate_schema VALUES (4)");
     const calls = () => [
       store.runByKey("T1", "key"),
       store.managerState("T1", "U1"),
       store.record(TASK, call()),
       store.probeWrite(),
     ];
-    const allStop = () => Promise.all(calls().map((one) => expect(one).rejects.toThrow(/version 3.*Upgrade readgate/)));
+    const allStop = () => Promise.all(calls().map((one) => expect(one).rejects.toThrow(/version 4.*Upgrade readgate/)));
     await allStop();
     await exec(location, "DROP TABLE switches");
     await allStop();

@@ -19,8 +19,8 @@ describe.each(stores)("$name", ({ fresh, exec }) => {
   test("a newer schema is refused", async () => {
     const location = await fresh();
     await open(location);
-    await exec(location, "INSERT INTO readgate_schema VALUES (3)");
-    await expectUnusable(location, /version 3.*Upgrade readgate/);
+    await exec(location, "INSERT INTO readgate_schema VALUES (4)");
+    await expectUnusable(location, /version 4.*Upgrade readgate/);
   });
 
   test("another program's database is refused", async () => {

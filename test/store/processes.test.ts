@@ -36,6 +36,7 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
     expect(await rows(location, "SELECT version FROM readgate_schema ORDER BY 1")).toEqual([
       { version: 1 },
       { version: 2 },
+      { version: 3 },
     ]);
   });
 

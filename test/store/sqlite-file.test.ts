@@ -67,7 +67,7 @@ test.each([
   ["deleted", (file) => rmSync(file), "deleted or replaced"],
   [
     "migrated by a newer release",
-    (file) => sqlite.exec(file, "INSERT INTO readgate_schema VALUES (3)"),
+    (file) => sqlite.exec(file, "INSERT INTO readgate_schema VALUES (4)"),
     "Upgrade readgate",
   ],
 ])("a server whose store is %s releases nothing, and logs why", async (_how, change, logged) => {
