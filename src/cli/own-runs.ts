@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Host, OpenedRun, RunRequest } from "../app/service.js";
+import type { HostCalls, OpenedRun, RunRequest } from "../app/service.js";
 import type { Env } from "../app/settings.js";
 import { toolsFor } from "../catalog/catalog.js";
 import type { Outcome } from "../domain/failure.js";
@@ -17,7 +17,7 @@ export type OwnRequest = Pick<RunRequest, "requester" | "origin" | "scope" | "wo
  * that conversation uses. Codex names the conversation in each request, and Claude Code in the environment.
  */
 export async function openOwnRuns(
-  host: Host,
+  host: HostCalls,
   request: OwnRequest,
   env: Env,
 ): Promise<Connection & { close(): Promise<void> }> {
