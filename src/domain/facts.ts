@@ -32,6 +32,12 @@ export interface Conversation extends Traits {
   id: string;
   /** A channel's name. DMs and group DMs have none. */
   name?: string;
+  /** The names that a channel had before. Slack may not give them, so their absence proves nothing. */
+  formerNames?: string[];
+  /** An admin has told Slack to keep its own AI features out of this channel (`exclude_from_slack_ai`). */
+  excludedFromAi?: boolean;
+  /** The sorted ids of the other organisations and workspaces that are in it, or are invited to it. */
+  sharedWith?: string[];
   /** In a one-to-one DM, the other party. */
   peer?: string;
   archived?: boolean;

@@ -14,8 +14,13 @@ const common = {
   is_org_shared: Flag,
   is_pending_ext_shared: Flag,
   pending_shared: z.array(z.unknown()).nullish(),
-  /** Parsed only for a description. */
-  properties: z.unknown().optional(),
+  shared_team_ids: Teams,
+  internal_team_ids: Teams,
+  connected_team_ids: Teams,
+  connected_limited_team_ids: Teams,
+  pending_connected_team_ids: Teams,
+  /** The other properties are parsed only for a description. */
+  properties: z.looseObject({ exclude_from_slack_ai: z.unknown().optional() }).optional().catch(undefined),
 };
 
 const Im = z.object({ ...common, is_im: z.literal(true), user: z.string().min(1), is_shared: Flag });
@@ -30,8 +35,7 @@ const Channel = z.object({
   is_member: Flag,
   name: z.string().optional(),
   context_team_id: z.string().nullish(),
-  shared_team_ids: Teams,
-  internal_team_ids: Teams,
+  previous_names: z.array(z.string()).nullish(),
   topic: Note,
   purpose: Note,
 });
@@ -42,7 +46,12 @@ export const SlackConversation = z.union([Channel.refine(({ name, is_mpim }) => 
 export type SlackConversation = z.infer<typeof SlackConversation>;
 
 const isConnected = (raw: SlackConversation): boolean =>
-  Boolean(raw.is_ext_shared || raw.is_pending_ext_shared || raw.pending_shared?.length);
+  Boolean(
+    raw.is_ext_shared ||
+      raw.is_pending_ext_shared ||
+      raw.pending_shared?.length ||
+      raw.pending_connected_team_ids?.length,
+  );
 
 /** Shared within a Grid organisation, and not through Slack Connect. There, Slack says this of every DM. */
 export const isOnlyOrgShared = (raw: SlackConversation): boolean => raw.is_org_shared === true && !isConnected(raw);
@@ -53,12 +62,18 @@ function isShared(raw: SlackConversation): boolean {
   return Boolean(raw.is_shared || raw.is_org_shared) || isConnected(raw);
 }
 
-/** False on Grid for a public channel that names no workspace, as Slack's examples of list entries do not. */
-export const isPlaced = (raw: SlackConversation, { enterpriseId }: Site): boolean =>
-  !enterpriseId ||
-  raw.is_im === true ||
-  raw.is_private ||
+const namesWorkspace = (raw: Channel): boolean =>
   Boolean(raw.context_team_id || raw.shared_team_ids?.length || raw.internal_team_ids?.length);
+
+/**
+ * Whether an entry of a list says enough to stand in for `conversations.info`. Slack's examples of entries name no
+ * workspaces, which a shared channel needs, and on Grid a public one too.
+ */
+export function isCompleteEntry(raw: SlackConversation, { enterpriseId }: Site): boolean {
+  if (raw.is_im || raw.is_mpim) return true;
+  if (raw.is_shared) return Boolean(raw.shared_team_ids?.length || raw.connected_team_ids?.length);
+  return !enterpriseId || raw.is_private || namesWorkspace(raw);
+}
 
 /** On Enterprise Grid a token can see a channel of another workspace, whose "public" is not this one's. */
 function isElsewhere(raw: Channel, { teamId, enterpriseId }: Site): boolean {
@@ -75,7 +90,25 @@ function traitsOf(raw: SlackConversation, site: Site): Traits {
   if (raw.is_mpim ?? (raw.is_private && raw.name?.startsWith("mpdm-"))) {
     return { kind: "group_dm", private: true, shared };
   }
-  return { kind: "channel", private: raw.is_private || raw.is_group === true || isElsewhere(raw, site), shared };
+  const elsewhere = isElsewhere(raw, site);
+  // Slack's lists are this workspace's, so a private entry that names no workspace is taken for ours.
+  const isSisters = elsewhere && (namesWorkspace(raw) || !raw.is_private);
+  return {
+    kind: "channel",
+    private: raw.is_private || raw.is_group === true || elsewhere,
+    shared: shared || isSisters,
+  };
+}
+
+const union = (...lists: (string[] | null | undefined)[]): string[] =>
+  [...new Set(lists.flatMap((list) => list ?? []))].sort();
+
+function otherTeamsOf(raw: SlackConversation, { teamId, enterpriseId }: Site): string[] {
+  const invited = raw.pending_shared?.map((team) => (typeof team === "string" ? team : JSON.stringify(team)));
+  const connected = union(raw.connected_team_ids, raw.connected_limited_team_ids, raw.pending_connected_team_ids);
+  return union(raw.shared_team_ids, raw.internal_team_ids, connected, invited).filter(
+    (team) => team !== teamId && team !== enterpriseId,
+  );
 }
 
 /** `is_member` is optional. Where it is absent the read is tried, and Slack has the last word. */
@@ -89,12 +122,17 @@ function canRead(login: Login, raw: SlackConversation, traits: Traits): boolean 
 /** A conversation as `login` sees it. */
 export function toConversation(raw: SlackConversation, login: Login, session: Session): Conversation {
   const traits = traitsOf(raw, session.site);
+  // A group DM's name lists its members, so only a channel's is kept.
+  const channel = !raw.is_im && traits.kind === "channel" ? raw : undefined;
+  const sharedWith = traits.shared ? otherTeamsOf(raw, session.site) : [];
   return {
     id: raw.id,
     ...traits,
     ...(raw.is_im && { peer: raw.user }),
-    // A group DM's name lists its members.
-    ...(!raw.is_im && traits.kind === "channel" && raw.name && { name: raw.name }),
+    ...(channel?.name && { name: channel.name }),
+    ...(channel?.previous_names?.length && { formerNames: channel.previous_names }),
+    ...(Boolean(raw.properties?.exclude_from_slack_ai) && { excludedFromAi: true }),
+    ...(sharedWith.length > 0 && { sharedWith }),
     ...(raw.is_archived && { archived: true }),
     ...(canRead(login, raw, traits) && { reader: login.credential }),
   };
@@ -107,9 +145,14 @@ export function toListed(raw: SlackConversation, session: Session): Conversation
 }
 
 /** Of two credentials' views, the first that can read it, under the stricter facts of both. */
-export function mergeViews<View extends Conversation>(first: View, second: View): View {
+export function mergeViews<Seen extends Conversation>(first: Seen, second: Seen): Seen {
+  const formerNames = union(first.formerNames, second.formerNames);
+  const sharedWith = union(first.sharedWith, second.sharedWith);
   return {
     ...(first.reader || !second.reader ? first : second),
+    ...(formerNames.length > 0 && { formerNames }),
+    ...((first.excludedFromAi || second.excludedFromAi) && { excludedFromAi: true }),
+    ...(sharedWith.length > 0 && { sharedWith }),
     private: first.private || second.private,
     shared: first.shared || second.shared,
   };

@@ -11,14 +11,47 @@ describe("a conversation's facts", () => {
     ["is_pending_ext_shared", { is_pending_ext_shared: true }, { shared: true }],
     ["pending_shared", { pending_shared: ["T0PARTNER"] }, { shared: true }],
     ["is_group", { is_group: true }, { private: true }],
-    ["another workspace's list", { shared_team_ids: ["T0OTHER"] }, { private: true }],
-    ["another workspace's context", { shared_team_ids: undefined, context_team_id: "T0OTHER" }, { private: true }],
+    ["another workspace's list", { shared_team_ids: ["T0OTHER"] }, { private: true, shared: true }],
+    [
+      "another workspace's context",
+      { shared_team_ids: undefined, context_team_id: "T0OTHER" },
+      { private: true, shared: true },
+    ],
     ["both workspaces", { shared_team_ids: ["T0OTHER", "T0ACME"], context_team_id: "E0ORG" }, { private: false }],
     ["optional flags that are null", { is_mpim: null, is_archived: null }, {}],
   ])("follow from %s", async (_name, raw, expected) => {
     const { place, data } = await withAccess();
     data.updateChannel("C0FRONT", { raw });
     expect(await place("U0DANA", "C0FRONT")).toMatchObject({ private: false, shared: false, ...expected });
+  });
+
+  test.each([false, true])(
+    "hold its former names, its AI setting and its partners (from a list: %s)",
+    async (short) => {
+      const { place, data } = await withAccess({ short });
+      data.updateChannel("C0SECRET", { name: "hr" });
+      data.updateChannel("C0SECRET", { name: "people", excludedFromAi: true });
+      data.updateChannel("C0SECRET", { shared: "external", sharedWith: ["T0B", "T0A"], invited: ["T0C"] });
+      expect(await place("U0DANA", "C0SECRET")).toMatchObject({
+        formerNames: expect.arrayContaining(["hr"]),
+        excludedFromAi: true,
+        sharedWith: ["T0A", "T0B", "T0C"],
+      });
+    },
+  );
+
+  test("name a shared channel's partners even when Slack's lists leave them out", async () => {
+    const { place, data, sandbox } = await withAccess({ short: true });
+    data.makeShared("C0SECRET");
+    const bare = ({ shared_team_ids: _teams, ...entry }) => entry;
+    sandbox.inject({ method: LIST, rewrite: (body) => ({ ...body, channels: body.channels.map(bare) }) });
+    expect(await place("U0DANA", "C0SECRET")).toMatchObject({ sharedWith: ["T0PARTNER"] });
+  });
+
+  test.each(["C0FRONT", "C0SECRET"])("make %s shared once it is a sister workspace's", async (id) => {
+    const { place, data } = await withAccess();
+    data.updateChannel(id, { ofSibling: true });
+    expect(await place("U0DANA", id)).toMatchObject({ private: true, shared: true, sharedWith: ["T0SIBLING"] });
   });
 
   test("need only id, name, is_private and is_shared", async () => {

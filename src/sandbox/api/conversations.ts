@@ -45,7 +45,9 @@ function channelView(request: ApiRequest, conversation: Conversation): Raw {
   const name = settings.name ?? (kind === "mpim" ? `mpdm-${members.list.map(handle).join("--")}-1` : id.toLowerCase());
   const isGroup = id.startsWith("G");
   const orgShared = isOrgShared(request, conversation);
-  const otherTeams = [...(shared === "external" ? [OTHER_TEAM] : []), ...(shared === "org" ? [SIBLING_TEAM] : [])];
+  const home = settings.ofSibling ? SIBLING_TEAM : workspace.team.id;
+  const partners = shared === "external" ? (settings.sharedWith ?? [OTHER_TEAM]) : [];
+  const invited = settings.invited ?? (shared === "pending" ? [OTHER_TEAM] : []);
   return {
     id,
     name,
@@ -61,10 +63,11 @@ function channelView(request: ApiRequest, conversation: Conversation): Raw {
     is_shared: shared === "external" || orgShared,
     is_ext_shared: shared === "external",
     is_org_shared: orgShared,
-    is_pending_ext_shared: shared === "pending",
-    pending_shared: shared === "pending" ? [OTHER_TEAM] : [],
-    shared_team_ids: [workspace.team.id, ...otherTeams],
-    context_team_id: workspace.team.id,
+    is_pending_ext_shared: invited.length > 0,
+    pending_shared: invited,
+    shared_team_ids: [home, ...partners, ...(shared === "org" ? [SIBLING_TEAM] : [])],
+    context_team_id: home,
+    ...(kind === "channel" && { previous_names: settings.previousNames ?? [] }),
     is_member: members.has(caller.user),
     topic: { value: topic, creator: "", last_set: 0 },
     purpose: { value: purpose, creator: "", last_set: 0 },
@@ -73,10 +76,11 @@ function channelView(request: ApiRequest, conversation: Conversation): Raw {
 
 function view(request: ApiRequest, conversation: Conversation, extra: Raw): Raw {
   const usual = conversation.kind === "im" ? imView(request, conversation) : channelView(request, conversation);
-  const { canvas } = conversation.settings;
+  const { canvas, excludedFromAi } = conversation.settings;
+  const properties = { canvas: canvas && { file_id: canvas }, exclude_from_slack_ai: excludedFromAi };
   return {
     ...usual,
-    ...(canvas && { properties: { canvas: { file_id: canvas } } }),
+    ...((canvas || excludedFromAi) && { properties }),
     ...extra,
     ...conversation.settings.raw,
   };
@@ -109,7 +113,10 @@ function listFilter(request: ApiRequest): { types: Set<string>; wanted: (convers
     requireScope(request, `${families.get(type)}:read`);
   }
   const activeOnly = isTrue(request.params.exclude_archived);
-  return { types, wanted: ({ type, settings }) => types.has(type) && !(activeOnly && settings.archived) };
+  return {
+    types,
+    wanted: ({ type, settings }) => types.has(type) && !settings.ofSibling && !(activeOnly && settings.archived),
+  };
 }
 
 export const conversationsList: Handler = (request) => {

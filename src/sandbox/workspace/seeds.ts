@@ -24,6 +24,14 @@ export interface ChannelSeed {
   members?: Iterable<string>;
   private?: boolean;
   shared?: Sharing | false;
+  /** The other organisations of a shared channel, and those that are invited. By default, one partner. */
+  sharedWith?: string[];
+  invited?: string[];
+  /** On Grid, it belongs to a sister workspace and not to this one. */
+  ofSibling?: boolean;
+  /** A change of `name` adds the old one, unless it sets this too. */
+  previousNames?: string[];
+  excludedFromAi?: boolean;
   archived?: boolean;
   /** conversations.members answers `fetch_members_failed`. */
   membersFail?: boolean;

@@ -158,7 +158,9 @@ export class Workspace {
 
   updateChannel(id: string, change: ChannelChange): void {
     const conversation = this.conversation(id);
-    Object.assign(conversation.settings, change);
+    const { name, previousNames = [] } = conversation.settings;
+    const renamed = name && change.name && change.name !== name && { previousNames: [name, ...previousNames] };
+    Object.assign(conversation.settings, renamed, change);
     if (conversation.type === "public_channel") this.publicChannels.add(conversation);
     else this.publicChannels.delete(conversation);
   }

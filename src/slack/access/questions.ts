@@ -1,6 +1,6 @@
 import type { Dated } from "../../domain/platform.js";
 import { isTransient } from "../../domain/result.js";
-import { isPlaced, SlackConversation } from "../conversation.js";
+import { isCompleteEntry, SlackConversation } from "../conversation.js";
 import { type Entry, Listing, type ListQuery } from "../listing.js";
 import { askMembers } from "../members.js";
 import type { Login, Session } from "../session.js";
@@ -104,7 +104,7 @@ export class Questions {
       if (!found) return [];
       found.isListed = true;
       const raw = SlackConversation.safeParse({ ...entry, ...known });
-      if (raw.success && isPlaced(raw.data, this.session.site)) found.add(login, raw.data, page.askedAtMs);
+      if (raw.success && isCompleteEntry(raw.data, this.session.site)) found.add(login, raw.data, page.askedAtMs);
       return [found];
     });
   }
