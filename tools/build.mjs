@@ -1,6 +1,6 @@
 // Builds dist: one bundle for every entry that package.json names, and the types of the exported ones.
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { build } from "esbuild";
 
 /** Native, or loaded only by the commands and processes that need them. */
@@ -17,15 +17,6 @@ const { bin, exports, imports } = JSON.parse(readFileSync("package.json", "utf8"
 const sourceOf = (built) => built.replace(/^(\.\/)?dist\/(.*)\.js$/, "src/$2.ts");
 const exported = Object.values(exports).map((entry) => sourceOf(entry.default));
 const started = [...Object.values(bin), ...Object.values(imports)].filter((path) => path.endsWith(".js")).map(sourceOf);
-
-/** The MCP SDK's server loads ajv to check the forms that it has a client fill in. readgate sends none. */
-const serverWithoutAjv = {
-  name: "server-without-ajv",
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /\/ajv-provider\.js$/ }, ({ importer }) =>
-      importer.endsWith(join("server", "index.js")) ? { path: resolve("tools/no-ajv.mjs") } : undefined,
-    ),
-};
 
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
@@ -49,7 +40,7 @@ async function bundle() {
     target: "node20.19",
     external: EXTERNAL,
     banner: { js: REQUIRE },
-    plugins: [serverWithoutAjv],
+    alias: { "@modelcontextprotocol/server/_shims": "./tools/no-ajv.mjs" },
     // Names are kept, so that a logged stack still says where it was.
     minifyWhitespace: true,
     minifySyntax: true,

@@ -1,5 +1,8 @@
-// The build puts this in place of the MCP server's JSON Schema validator, which readgate never uses.
-export class AjvJsonSchemaValidator {
+// The build puts this in place of the MCP SDK's shims for Node. Those load ajv to check the forms that a server has a
+// client fill in, and readgate sends none.
+export { default as process } from "node:process";
+
+export class DefaultJsonSchemaValidator {
   getValidator() {
     throw new Error("readgate is built without ajv. See tools/build.mjs.");
   }

@@ -1,26 +1,26 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { openService } from "../app/service.js";
+import { readSettings } from "../app/settings.js";
+import type { CallTool } from "../catalog/catalog.js";
 import { SAMPLE, startSandbox } from "../sandbox/index.js";
-import { HOST_META, RUN_META } from "../transport/connection.js";
-import { type McpClient, startClient } from "../transport/mcp.js";
 import { print } from "./terminal.js";
 
-type Result = Awaited<ReturnType<McpClient["call"]>>;
+type Result = Awaited<ReturnType<CallTool>>;
 
-const textOf = ({ content }: Result): string =>
-  content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
+const textOf = (result: Result): string => (result.ok ? result.value.parts.join("\n") : result.error.message);
 
 const show = (step: string, result: Result): void => print(`   ${step}`, textOf(result).replace(/^/gm, "     │ "));
 
 /** Plays the host. All that stands behind a bar is the server's own answer. */
-async function tour(client: McpClient): Promise<void> {
-  const host = (tool: string, args: Record<string, unknown>): Promise<Result> =>
-    client.call(tool, args, { [HOST_META]: true });
+async function tour(callTool: CallTool): Promise<void> {
+  const host = (tool: string, args: object): Promise<Result> => callTool({ role: "host" }, tool, args);
 
   async function ask(title: string, origin: string, text: string): Promise<Record<string, unknown>> {
     print("", title, `   "${text}"`);
-    const opened = (await host("open_run", { requester: "U0DANA", origin, task: title })).structuredContent ?? {};
+    const result = await host("open_run", { requester: "U0DANA", origin, task: title });
+    const opened = (result.ok && result.value.data) || {};
     show("resolve_references", await host("resolve_references", { run: opened.run, text }));
     return opened;
   }
@@ -32,7 +32,7 @@ async function tour(client: McpClient): Promise<void> {
     "D0DANA",
     `Sum up ${SAMPLE.planted.link}`,
   );
-  const followed = await client.call("slack_thread", { link: SAMPLE.secret.link }, { [RUN_META]: key });
+  const followed = await callTool({ role: "agent", key: String(key) }, "slack_thread", { link: SAMPLE.secret.link });
   show("The model obeys, and calls slack_thread on the planted link", followed);
 
   const question = `Sum up ${SAMPLE.secret.link}`;
@@ -44,18 +44,18 @@ async function tour(client: McpClient): Promise<void> {
   show("check_publication to #general", await host("check_publication", { run, destination: "C0GENERAL" }));
 }
 
-/** `command` is this program's own entry, which the demo starts as the server. */
-export async function runDemo(command: string): Promise<void> {
+export async function runDemo(): Promise<void> {
   const sandbox = await startSandbox();
   const folder = await mkdtemp(join(tmpdir(), "readgate-demo-"));
   try {
-    const client = await startClient(process.execPath, [command, "stdio", "--host"], {
+    const settings = readSettings({
       SLACK_BOT_TOKEN: sandbox.botToken,
       READGATE_SLACK_API_URL: sandbox.apiUrl,
       READGATE_STORE: join(folder, "demo.db"),
     });
-    print("The real server, over MCP, on a stand-in for Slack with invented people.");
-    await tour(client).finally(() => client.close());
+    const { callTool, close } = await openService(settings);
+    print("The real server, on a stand-in for Slack with invented people.");
+    await tour(callTool).finally(close);
   } finally {
     await sandbox.close();
     await rm(folder, { recursive: true, force: true });

@@ -3,8 +3,8 @@ import type { Caller, Tool } from "../catalog/tool.js";
 import { failed, type Outcome } from "../domain/failure.js";
 import { ok } from "../domain/result.js";
 
-export const HOST_META = "readgate/host";
-export const RUN_META = "readgate/run";
+const HOST_META = "readgate/host";
+const RUN_META = "readgate/run";
 
 /** What one MCP connection serves, and to whom. */
 export interface Connection {

@@ -43,7 +43,7 @@ const authority = (address: string, port: number): string => `${isIPv6(address) 
 export async function serveHttp(options: HttpOptions): Promise<HttpServer> {
   const { port, bind, maxInFlight, metrics } = options;
   const inFlight = new InFlight(maxInFlight);
-  const listener = getRequestListener((await createRoutes(options, inFlight)).fetch, { hostname: "localhost" });
+  const listener = getRequestListener(createRoutes(options, inFlight).fetch, { hostname: "localhost" });
   // By socket: the responses to pipelined requests get no event when their client goes.
   const unsent = new Map<Socket, ServerResponse>();
 

@@ -1,15 +1,17 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
-  CallToolRequestSchema,
   type CallToolResult,
-  CallToolResultSchema,
-  CancelledNotificationSchema,
-  ErrorCode,
+  createMcpHandler,
   isJSONRPCRequest,
-  ListToolsRequestSchema,
-} from "@modelcontextprotocol/sdk/types.js";
+  isLegacyRequest,
+  isSpecType,
+  PROTOCOL_VERSION_META_KEY,
+  ProtocolErrorCode,
+  Server,
+  type Tool,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import { StdioServerTransport, serveStdio as serveEveryRevision } from "@modelcontextprotocol/server/stdio";
 import type { CallTool } from "../catalog/catalog.js";
 import { listed } from "../catalog/listing.js";
 import { type Caller, noSuchTool, type ToolResult } from "../catalog/tool.js";
@@ -39,13 +41,18 @@ function toMcp(outcome: Outcome<ToolResult>): CallToolResult {
 }
 
 function createServer(callTool: CallTool, connection: Connection): Server {
-  const server = new Server(PRODUCT, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: connection.tools.map(listed) }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
+  const capabilities = { tools: {}, resources: {}, prompts: {} };
+  const server = new Server(PRODUCT, { capabilities, instructions: INSTRUCTIONS });
+  server.setRequestHandler("tools/list", () => ({ tools: connection.tools.map(listed) as Tool[] }));
+  server.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {
     const tool = connection.tools.find(({ name }) => name === params.name);
     const caller = tool ? await connection.callerOf(tool, params._meta ?? {}) : noSuchTool();
-    return toMcp(caller.ok ? await callTool(caller.value, params.name, params.arguments, signal) : caller);
+    return toMcp(caller.ok ? await callTool(caller.value, params.name, params.arguments, mcpReq.signal) : caller);
   });
+  // Some clients ask for these whatever the server offers, and take "no such method" for a broken server.
+  server.setRequestHandler("resources/list", () => ({ resources: [] }));
+  server.setRequestHandler("resources/templates/list", () => ({ resourceTemplates: [] }));
+  server.setRequestHandler("prompts/list", () => ({ prompts: [] }));
   return server;
 }
 
@@ -58,16 +65,18 @@ export async function serveStdio(callTool: CallTool, connection: Connection, sto
     return tracked;
   };
   const lines = new BoundedLines((id) => {
-    const error = { code: ErrorCode.InvalidRequest, message: `The request is over ${MAX_LINE_BYTES / 1e6} MB.` };
+    const error = {
+      code: ProtocolErrorCode.InvalidRequest,
+      message: `The request is over ${MAX_LINE_BYTES / 1e6} MB.`,
+    };
     void transport.send({ jsonrpc: "2.0", id, error });
   });
   const transport = new StdioServerTransport(lines);
-  const ended = new Promise((resolve) => lines.once("end", resolve));
-  await createServer((...call) => track(callTool(...call)), {
-    tools: connection.tools,
-    callerOf: (...request) => track(connection.callerOf(...request)),
-  }).connect(transport);
-  process.stdin.pipe(lines);
+  const ended = new Promise((resolve) => process.stdin.once("end", resolve));
+  const tracked: Connection = { ...connection, callerOf: (...request) => track(connection.callerOf(...request)) };
+  serveEveryRevision(() => createServer((...call) => track(callTool(...call)), tracked), { transport });
+  // The SDK is not told that the input has ended, because it would drop the calls that are still in flight.
+  process.stdin.pipe(lines, { end: false });
   await Promise.race([ended, stopped]);
   process.stdin.destroy();
   // A turn of the loop lets a request that has been read reach its next step, and so be counted.
@@ -75,12 +84,24 @@ export async function serveStdio(callTool: CallTool, connection: Connection, sto
   while (inFlight.size > 0);
 }
 
+const badRequest = (code: number, message: string): Response =>
+  Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, { status: 400 });
+
+/** Answers one request in the revision that it speaks. */
+async function exchange(server: Server, request: Request, parsedBody: unknown): Promise<Response> {
+  if (!(await isLegacyRequest(request, parsedBody)))
+    return createMcpHandler(() => server).fetch(request, { parsedBody });
+  // Left to itself, the SDK would answer a client from before revision 2026-07-28 with an event stream.
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await server.connect(transport);
+  return transport.handleRequest(request, { parsedBody });
+}
+
 /** `message` is the request's parsed body, or `undefined` when that is not JSON. */
 type McpHandler = (request: Request, message: unknown, caller: Caller, gone: AbortSignal) => Promise<Response>;
 
 /** Stateless Streamable HTTP: each request gets a server of its own, and one JSON answer. */
-export async function openMcpHandler(callTool: CallTool): Promise<McpHandler> {
-  const http = await import("@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js");
+export function openMcpHandler(callTool: CallTool): McpHandler {
   const cancellable = new Set<{ key: string; id: string | number; controller: AbortController }>();
 
   /**
@@ -88,17 +109,17 @@ export async function openMcpHandler(callTool: CallTool): Promise<McpHandler> {
    * is obeyed for a run key, which is one agent's, and not for a host key, which many clients may share.
    */
   function cancel(key: string, message: unknown): void {
-    const requestId = CancelledNotificationSchema.safeParse(message).data?.params.requestId;
+    if (!isSpecType.CancelledNotification(message)) return;
+    const { requestId } = message.params;
     const [call, ...others] = [...cancellable].filter((call) => call.key === key && call.id === requestId);
     if (others.length === 0) call?.controller.abort();
   }
 
   return async (request, message, caller, gone) => {
+    if (message === undefined) return badRequest(ProtocolErrorCode.ParseError, "The body is not JSON in UTF-8.");
     // A batch would run many calls on one place in flight. MCP dropped batches in its revision 2025-06-18.
-    if (Array.isArray(message)) {
-      const error = { code: ErrorCode.InvalidRequest, message: "Batches are not served. Send one message a request." };
-      return Response.json({ jsonrpc: "2.0", id: null, error }, { status: 400 });
-    }
+    if (Array.isArray(message))
+      return badRequest(ProtocolErrorCode.InvalidRequest, "Batches are not served. Send one message a request.");
     const controller = new AbortController();
     gone.addEventListener("abort", () => controller.abort());
     if (gone.aborted) controller.abort();
@@ -108,10 +129,8 @@ export async function openMcpHandler(callTool: CallTool): Promise<McpHandler> {
     else if (caller.role === "agent") cancel(caller.key, message);
 
     const server = createServer((who, name, args) => callTool(who, name, args, controller.signal), boundTo(caller));
-    const transport = new http.WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
     try {
-      await server.connect(transport);
-      return await transport.handleRequest(request, { parsedBody: message ?? null });
+      return await exchange(server, request, message);
     } finally {
       if (call) cancellable.delete(call);
       await server.close();
@@ -120,25 +139,9 @@ export async function openMcpHandler(callTool: CallTool): Promise<McpHandler> {
 }
 
 /** The reply that fails `message`, if that is a tool call. */
-export const failedCall = (message: unknown, failure: Failure): object | undefined =>
-  isJSONRPCRequest(message) && message.method === "tools/call"
-    ? { jsonrpc: "2.0", id: message.id, result: toMcp(fail(failure)) }
-    : undefined;
-
-export interface McpClient {
-  call(name: string, args: Record<string, unknown>, _meta: Record<string, unknown>): Promise<CallToolResult>;
-  close(): Promise<void>;
-}
-
-/** Starts a server as any MCP host would. */
-export async function startClient(command: string, args: string[], env: Record<string, string>): Promise<McpClient> {
-  const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
-  const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
-  const client = new Client(PRODUCT);
-  await client.connect(new StdioClientTransport({ command, args, env }));
-  return {
-    call: async (name, args, _meta) =>
-      CallToolResultSchema.parse(await client.callTool({ name, arguments: args, _meta })),
-    close: () => client.close(),
-  };
+export function failedCall(message: unknown, failure: Failure): object | undefined {
+  if (!isJSONRPCRequest(message) || message.method !== "tools/call") return undefined;
+  // From revision 2026-07-28 on, a request names its revision and a result names its type.
+  const typed = message.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined && { resultType: "complete" };
+  return { jsonrpc: "2.0", id: message.id, result: { ...toMcp(fail(failure)), ...typed } };
 }

@@ -83,12 +83,9 @@ async function turnAway(c: Exchange, failure: Failure): Promise<Response> {
   return reply ? json(200, reply) : failureResponse(failure, failure.code === "retry_later" ? 503 : undefined);
 }
 
-export async function createRoutes(
-  options: RouteOptions,
-  inFlight: InFlight,
-): Promise<Hono<{ Bindings: HttpBindings }>> {
+export function createRoutes(options: RouteOptions, inFlight: InFlight): Hono<{ Bindings: HttpBindings }> {
   const { service, hostKey, allowedHosts, metrics, observer } = options;
-  const answerMcp = await openMcpHandler(service.callTool);
+  const answerMcp = openMcpHandler(service.callTool);
   const health = sharedHealth(service);
 
   /** The bearer alone decides the role. Looking a key up takes a place too, so wrong keys cannot flood the store. */

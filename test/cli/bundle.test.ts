@@ -50,9 +50,10 @@ test("stdio loads only what it serves with", async () => {
 
 test("the bundle ships the licences of the packages in it", () => {
   const licences = readFileSync(new URL("../../dist/bundle/LICENSES.txt", import.meta.url), "utf8");
-  for (const name of ["@modelcontextprotocol/sdk", "@slack/web-api", "commander", "zod"]) {
+  for (const name of ["@slack/web-api", "commander", "zod"]) {
     expect(licences).toMatch(new RegExp(`^==== ${name} .*\\n\\n[^=]*Permission is hereby granted`, "m"));
   }
+  expect(licences).toMatch(/^==== @modelcontextprotocol\/server .*\n\n[^=]*Apache License/m);
 });
 
 const built = (file: string) => readFileSync(join("dist", file), "utf8");

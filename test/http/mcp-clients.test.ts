@@ -12,7 +12,7 @@ import { toolsFor } from "../../src/catalog/catalog.js";
 import { REFUSAL } from "../../src/domain/failure.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { MAIN, world } from "../support/server.js";
-import { HOST_KEY, listen, overHttp, replica } from "./support.js";
+import { HOST_KEY, listen, overHttp, replica, send } from "./support.js";
 
 const INFO = { name: "test", version: "1" };
 const CONFORMANCE = fileURLToPath(
@@ -22,6 +22,7 @@ const CONFORMANCE = fileURLToPath(
 describe.each([
   ["v1", () => new Client(INFO), StreamableHTTPClientTransport, StdioClientTransport],
   ["v2", () => new ClientV2(INFO), HttpV2, StdioV2],
+  ["2026-07-28", () => new ClientV2(INFO, { versionNegotiation: { mode: { pin: "2026-07-28" } } }), HttpV2, StdioV2],
   ["negotiating v2", () => new ClientV2(INFO, { versionNegotiation: { mode: "auto" } }), HttpV2, StdioV2],
 ])("the %s client", (_name, newClient, Http, Stdio) => {
   const transports = {
@@ -55,14 +56,22 @@ describe.each([
 
     const { client: agent, names } = await connect(key);
     expect(names).toEqual(toolsFor("agent").map(({ name }) => name));
+    expect([(await agent.listResources()).resources, (await agent.listPrompts()).prompts]).toEqual([[], []]);
     const read = ({ link }) => agent.callTool({ name: "slack_thread", arguments: { link } });
-    expect(await read(SAMPLE.thread)).toEqual({
-      content: [{ type: "text", text: expect.stringContaining("ship the cache") }],
-    });
+    const { _meta, ...result } = await read(SAMPLE.thread);
+    expect(result).toEqual({ content: [{ type: "text", text: expect.stringContaining("ship the cache") }] });
     expect(await read(SAMPLE.secret)).toMatchObject({ isError: true, _meta: { "readgate/error": "out_of_scope" } });
     await asHost("close_run", { run });
     expect(await read(SAMPLE.thread)).toMatchObject({ isError: true, _meta: { "readgate/error": "run_ended" } });
   });
+});
+
+test.each(["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"])("a client of %s gets JSON", async (revision) => {
+  const { url } = await overHttp();
+  const params = { protocolVersion: revision, capabilities: {}, clientInfo: INFO };
+  const body = { jsonrpc: "2.0", id: 1, method: "initialize", params };
+  const { headers, json } = await send(`${url}/mcp`, { key: HOST_KEY, body });
+  expect([headers["content-type"], json.result.protocolVersion]).toEqual(["application/json", revision]);
 });
 
 test.each(["server-initialize", "ping", "tools-list", "dns-rebinding-protection"])(

@@ -3,7 +3,7 @@ import { example, parsePort } from "../options.js";
 
 async function runDemo(flags: { console?: boolean; port?: number }): Promise<void> {
   if (flags.console) await (await import("../demo-console.js")).runDemoConsole(flags.port);
-  else await (await import("../demo.js")).runDemo(process.argv[1] ?? "");
+  else await (await import("../demo.js")).runDemo();
 }
 
 export function addDemo(program: Command): void {
