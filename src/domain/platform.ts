@@ -106,6 +106,20 @@ export const MAX_INDEX_HITS = 100;
 /** The platform's own search of public channels. Its hits prove nothing, least of all that they may be read. */
 export type SearchIndex = (query: IndexQuery, cursor?: string) => Promise<Fetched<Page<Pointer>>>;
 
+/** A person's own Slack token. It is used for Slack's index alone, and only in that person's runs. */
+export interface PersonalToken {
+  token: string;
+  /** Called when Slack rejects the token, or shows that it has gained a scope beyond search. */
+  discard(why: "dead" | "too_wide"): Promise<void>;
+}
+
+/** Whom a search is for, and what may let the index search as that person. */
+export interface Searcher {
+  requester: string;
+  actionToken?: string;
+  personalToken?: PersonalToken;
+}
+
 export interface Described extends Conversation {
   topic: Span[];
   purpose: Span[];
@@ -232,7 +246,7 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   openFile(source: Conversation, file: string): Promise<Fetched<OpenedFile>>;
 
   /** Nothing, when no credential may search for this requester. */
-  searchIndex(requester: string, actionToken: string | undefined): SearchIndex | undefined;
+  searchIndex(searcher: Searcher): SearchIndex | undefined;
 
   publicChannels(cursor?: string): Promise<Fetched<Page<Conversation> & { askedAtMs: number }>>;
   /** Every channel that the user is in and a credential can see. Never a part of that list. */

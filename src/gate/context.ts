@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Observer } from "../domain/observer.js";
-import type { LinkPlatform, Urgency, Workspace } from "../domain/platform.js";
+import type { LinkPlatform, PersonalToken, Urgency, Workspace } from "../domain/platform.js";
 import type { Receipt } from "../domain/run.js";
 import type { Store } from "../domain/store.js";
 import type { Zone } from "../domain/zone.js";
@@ -26,6 +26,8 @@ export interface GateOptions {
   quotas: Quotas;
   /** How long a call waits for Slack, unless its run says otherwise. By default it does not. */
   maxWaitSeconds?: number;
+  /** The search token that this person of this workspace has granted, if any. Only a search asks for it. */
+  personalToken?(requester: string): Promise<PersonalToken | undefined>;
   now(): number;
 }
 
@@ -52,6 +54,7 @@ export function createContext(options: GateOptions): GateContext {
     ...options,
     platforms,
     maxWaitSeconds,
+    personalToken: options.personalToken ?? (async () => undefined),
     zones: new Map(),
     channelIndex: new ChannelIndex(store, workspace.id, now),
     files: new FileCache(now),

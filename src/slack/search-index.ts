@@ -1,12 +1,21 @@
 import * as z from "zod";
 import { CONVERSATION_ID } from "../domain/facts.js";
-import { INDEX_PAGE, type IndexQuery, type Page, type Pointer, type SearchIndex } from "../domain/platform.js";
-import { type Fetched, ok } from "../domain/result.js";
+import {
+  INDEX_PAGE,
+  type IndexQuery,
+  type PersonalToken,
+  type Pointer,
+  type Searcher,
+  type SearchIndex,
+} from "../domain/platform.js";
+import { type Fetched, fail, ok } from "../domain/result.js";
 import { TS, tsToMs } from "../domain/ts.js";
-import { NextCursor } from "./paging.js";
+import type { Api } from "./api.js";
 import type { Login, Session } from "./session.js";
+import { isRejection } from "./token.js";
 
 const SCOPE = "search:read.public";
+const PERSONAL_SCOPES = [SCOPE, "search:read.private", "identify"];
 
 /** Where the message is, and nothing else: its text, author and channel name are dropped here, at the edge. */
 const Hit = z
@@ -21,8 +30,17 @@ const Hit = z
   });
 
 const SearchAnswer = z
-  .object({ results: z.object({ messages: z.array(Hit).default([]) }), response_metadata: NextCursor })
-  .transform((answer): Page<Pointer> => ({ items: answer.results.messages, next: answer.response_metadata }));
+  .object({
+    results: z.object({ messages: z.array(Hit).default([]) }),
+    response_metadata: z
+      .object({ next_cursor: z.string().nullish(), scopes: z.array(z.string()).optional() })
+      .optional(),
+  })
+  .transform(({ results, response_metadata: about }) => ({
+    items: results.messages,
+    next: about?.next_cursor || undefined,
+    scopes: about?.scopes,
+  }));
 
 /** Anything but a plain word is quoted, so that nobody's words can act as one of Slack's operators. */
 const literal = (term: string): string =>
@@ -39,7 +57,7 @@ function queryText({ alternatives, channels = [], author, mentions, files }: Ind
   return [[...spellings].join(" OR "), ...filters].filter(Boolean).join(" ");
 }
 
-async function search(login: Login, query: IndexQuery, more: object): Promise<Fetched<Page<Pointer>>> {
+async function search(api: Api, query: IndexQuery, more: object): Promise<Fetched<z.infer<typeof SearchAnswer>>> {
   const { oldest, latest } = query.window;
   const params = {
     query: queryText(query),
@@ -53,19 +71,36 @@ async function search(login: Login, query: IndexQuery, more: object): Promise<Fe
     limit: INDEX_PAGE,
     ...more,
   };
-  const page = await login.api.call("assistant.search.context", params, SearchAnswer);
+  const page = await api.call("assistant.search.context", params, SearchAnswer);
   return page.ok ? ok({ ...page.value, items: page.value.items.slice(0, INDEX_PAGE) }) : page;
 }
 
 const maySearch = ({ scopes }: Login): boolean => scopes.length === 0 || scopes.includes(SCOPE);
 
-/** The bot searches as the person whose event carried the token. The read account may search only for its own user. */
+/** Slack adds every later grant to a person's token, so its scopes are checked on each answer. */
+async function searchAsPerson(api: Api, { discard }: PersonalToken, query: IndexQuery, cursor?: string) {
+  const page = await search(api, query, { cursor });
+  if (isRejection(page)) await discard("dead");
+  if (!page.ok) return page;
+  const { scopes } = page.value;
+  const isTooWide = scopes?.some((scope) => !PERSONAL_SCOPES.includes(scope));
+  if (isTooWide) await discard("too_wide");
+  return scopes && !isTooWide ? page : fail({ kind: "unavailable", cause: "credential" });
+}
+
+/**
+ * A person's own token comes first. The read account may search only for its own user, and the bot searches as the
+ * person whose event carried the action token.
+ */
 export function openSearchIndex(
   { bot, account }: Session,
-  requester: string,
-  actionToken: string | undefined,
+  { requester, actionToken, personalToken }: Searcher,
+  apiFor: (token: string) => Api,
 ): SearchIndex | undefined {
-  if (account?.userId === requester && maySearch(account)) return (query, cursor) => search(account, query, { cursor });
+  if (personalToken)
+    return (query, cursor) => searchAsPerson(apiFor(personalToken.token), personalToken, query, cursor);
+  if (account?.userId === requester && maySearch(account))
+    return (query, cursor) => search(account.api, query, { cursor });
   if (!actionToken || !maySearch(bot)) return undefined;
-  return (query, cursor) => search(bot, query, { cursor, action_token: actionToken });
+  return (query, cursor) => search(bot.api, query, { cursor, action_token: actionToken });
 }

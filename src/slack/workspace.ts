@@ -139,7 +139,7 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
       return listed ? ok(listed) : lookUpPerson(bot.api, site, id);
     },
     ...openDirectory(session),
-    searchIndex: (requester, actionToken) => openSearchIndex(session, requester, actionToken),
+    searchIndex: (searcher) => openSearchIndex(session, searcher, (token) => shared.client.as(token, urgency)),
 
     fetchDescription: (source) => fetchDescription(session, channelFacts, source),
     fetchHistory: (source, window, limit) => read(source, (reader) => fetchHistory(reader, window, limit)),

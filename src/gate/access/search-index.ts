@@ -99,7 +99,7 @@ export class AuthorizedIndex {
     hits: IndexHits["hits"],
   ): Promise<Failure | undefined> {
     const { call } = this.#reads;
-    const search = indexOf(this.#reads);
+    const search = await indexOf(this.#reads);
     const seen = new Set<string>();
     let [anchor, fetchesLeft] = [after, MAX_FETCHES];
     let cursor: string | undefined;
@@ -171,12 +171,14 @@ export class AuthorizedIndex {
   }
 }
 
-const indexOf = ({ call }: Reads): SearchIndex | undefined =>
-  call.context.workspace.searchIndex(call.run.requester, call.actionToken);
+async function indexOf({ call: { context, run, actionToken } }: Reads): Promise<SearchIndex | undefined> {
+  const personalToken = await context.personalToken(run.requester);
+  return context.workspace.searchIndex({ requester: run.requester, actionToken, personalToken });
+}
 
 /** The index reaches every public channel, so it is only for a run that may read the directory. */
 export async function authorizeIndex(reads: Reads): Promise<Outcome<AuthorizedIndex | undefined>> {
-  if (!indexOf(reads)) return ok(undefined);
+  if (!(await indexOf(reads))) return ok(undefined);
   const directory = await reads.call.judge.decide(DIRECTORY);
   if (isLater(directory)) return reads.call.ledger.refuse(DIRECTORY, directory);
   return ok(directory.allow ? new AuthorizedIndex(reads, directory) : undefined);
