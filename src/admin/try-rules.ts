@@ -13,7 +13,7 @@ const MAX_DECISIONS = 500_000;
 
 /** Decisions on one source and destination that would have gone the other way, for the same reason. */
 export interface Reversal {
-  /** The rule that decided then, and the one that would have. */
+  /** The rule that decides it under the rules in force, and the one that would. */
   from: string;
   to: string;
   /** What the outcome would have been. */
@@ -107,10 +107,13 @@ export async function tryRules(
       continue;
     }
     replayed += count;
-    if (!again.value || again.value.allow === (entry.outcome === "allowed")) continue;
+    // The rules may have changed since the decision. Only what differs from the rules in force is credited to the new.
+    const today = inForce.rules === "unreadable" ? undefined : await replay(entry, inForce.rules, lookups);
+    const before = today?.ok ? today.value : { allow: entry.outcome === "allowed", rule: entry.rule };
+    if (again.value.allow === before.allow) continue;
     const { source, destination, requester } = entry;
     const outcome = again.value.allow ? "allowed" : "refused";
-    const alike = { from: entry.rule, to: again.value.rule, outcome, source, destination } as const;
+    const alike = { from: before.rule, to: again.value.rule, outcome, source, destination } as const;
     const reversal = changed.get(JSON.stringify(alike)) ?? { ...alike, count: 0, requesters: [] };
     reversal.count += count;
     if (!reversal.requesters.includes(requester)) reversal.requesters.push(requester);

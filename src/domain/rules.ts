@@ -31,6 +31,10 @@ export const DEFAULT_RULES: ManagerRules = {
 /** Whether an entry of `requesters` names a user group, not a person. */
 export const isGroupId = (id: string): boolean => id.startsWith("S");
 
+/** The groups whose people must be known before the manager's `requesters` can admit this person. */
+export const groupsToAsk = ({ requesters }: ManagerRules, requester: string): string[] =>
+  requesters.includes(requester) ? [] : requesters.filter(isGroupId);
+
 /** Channel names are compared in any case and in any Unicode form. */
 export const foldName = (name: string): string => name.normalize("NFKC").toLowerCase();
 

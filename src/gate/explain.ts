@@ -1,11 +1,10 @@
 import { type Conversation, type Credential, DIRECTORY, isOffSlack, type Person } from "../domain/facts.js";
 import type { Outcome } from "../domain/failure.js";
 import { type Fault, type Fetched, fail, ok, type Result } from "../domain/result.js";
-import { DEFAULT_RULES, type ManagerRules } from "../domain/rules.js";
-import type { ConversationFacts } from "../policy/decide.js";
-import { afterFailedLookup } from "../policy/faults.js";
-import { type Refusal, type RuleId, refusal } from "../policy/rules.js";
-import { decideFiles, switchedOff } from "../policy/switches.js";
+import { DEFAULT_RULES } from "../domain/rules.js";
+import { afterFailedLookup, objectionTo, refusalFor } from "../policy/decide.js";
+import type { ConversationFacts } from "../policy/query.js";
+import type { Refusal, RuleId } from "../policy/rules.js";
 import { judgeFile } from "./access/file-source.js";
 import { Judge } from "./access/judge.js";
 import { parseChannel } from "./access/request.js";
@@ -72,11 +71,11 @@ export async function explain(gate: GateContext, question: ExplainRequest): Prom
     explaining: { lacksScope: (place) => lackingScope(place, scopes) },
   });
   const { facts } = judge;
-  const named = await nameSource(context, judge, rules, question);
+  const named = await nameSource(context, judge, question);
   if (!named.ok) return named;
 
   const source = named.value;
-  const stopped = switchedOff(manager) ?? (await judge.refuseRequester());
+  const stopped = objectionTo({ switches: manager }) ?? (await judge.refuseRequester());
   const [decision, person, seen, ...seenDestinations] = await Promise.all([
     stopped ?? (source.ok ? judge.decide(source.value) : source.error),
     facts.gather([]),
@@ -103,15 +102,17 @@ function lackingScope(place: ConversationFacts, scopes: ExplainRequest["scopes"]
 async function nameSource(
   context: GateContext,
   judge: Judge,
-  rules: ManagerRules,
   { source: text, requester, origin }: ExplainRequest,
 ): Promise<Outcome<Named>> {
   if (text === DIRECTORY) return ok(ok(DIRECTORY));
   const [link] = context.workspace.findLinks(text);
   if (link?.kind === "file") {
-    const off = decideFiles(rules);
-    if (off) return ok(fail(off));
-    const { source, judgement } = await judgeFile(context.workspace, judge, { file: link.file, requester, origin });
+    const { source, judgement } = await judgeFile(context.workspace, judge, {
+      file: link.file,
+      requester,
+      origin,
+      linked: true,
+    });
     return ok(source === undefined ? fail(judgement) : ok(source));
   }
   if (link) return ok(ok(link.conversation));
@@ -142,7 +143,7 @@ async function findByName({ channelIndex, workspace }: GateContext, live: LiveFa
     if (cursor === undefined) break;
   }
   const searched = joined.ok || joined.error.kind === "not_found";
-  return fail(searched ? refusal("unknown-name") : afterFailedLookup(joined.error));
+  return fail(searched ? refusalFor({ unfound: "name" }) : afterFailedLookup(joined.error));
 }
 
 async function see(live: LiveFacts, id: string, scopes?: ExplainRequest["scopes"]): Promise<Seen> {

@@ -3,9 +3,8 @@ import { sha256 } from "../domain/hash.js";
 import type { Link } from "../domain/platform.js";
 import { ok } from "../domain/result.js";
 import type { RunState } from "../domain/run.js";
+import { objectionTo } from "../policy/decide.js";
 import type { Refusal } from "../policy/rules.js";
-import { decideQuota } from "../policy/scope.js";
-import { endedBy, switchedOff } from "../policy/switches.js";
 import type { QuotedText } from "../quote/fence.js";
 import { type LinkQuoting, type ResolvedLink, resolveLinks } from "./access/links.js";
 import { Reads } from "./access/reads.js";
@@ -17,7 +16,7 @@ import { checkPublication, type Publication, type PublicationRequest } from "./p
 import { checkSources, type SourcesCheck } from "./publication/check-sources.js";
 import { refuseUnaidedRun } from "./publication/saved-sources.js";
 import { openActionToken } from "./runs/action-token.js";
-import { beginCall, type Call, type CallOptions, takeQuota } from "./runs/call.js";
+import { beginCall, type Call, type CallOptions, endedBy, takeQuota } from "./runs/call.js";
 import { finishCall } from "./runs/finish.js";
 import { type OpenedRun, openRun, type RunRequest } from "./runs/open.js";
 
@@ -73,7 +72,10 @@ export function createGate(options: GateOptions): Gate {
       const ended = how.isRead ? endedBy(state, now()) : undefined;
       if (ended) context.files.forget(state.run.id);
       if (ended) return finishCall(call, call.ledger.refuse(undefined, ended));
-      return finishCall(call, await work(call, switchedOff(state) ?? (await call.judge.refuseRequester())));
+      return finishCall(
+        call,
+        await work(call, objectionTo({ switches: state }) ?? (await call.judge.refuseRequester())),
+      );
     });
   }
 
@@ -118,8 +120,8 @@ export function createGate(options: GateOptions): Gate {
     read: (tool, key, read, signal) =>
       onRun(byKey(key), { tool, signal, priority: "read", isRead: true }, async (call, stopped) => {
         const { run, ledger } = call;
-        const refusal =
-          stopped ?? decideQuota(0, await takeQuota(call, `reads:${run.requester}`, quotas.readsPerMinute, 1));
+        const quota = stopped ? undefined : await takeQuota(call, `reads:${run.requester}`, quotas.readsPerMinute, 1);
+        const refusal = stopped ?? objectionTo({ quota: quota && { ...quota, needed: 1 } });
         if (refusal) return ledger.refuse(undefined, refusal);
         const unfit = await refuseUnaidedRun(call);
         if (unfit) return ledger.refuse(unfit.source, unfit.refusal);

@@ -1,116 +1,118 @@
-import type { Conversation, OffSlack, Standing, Traits } from "../domain/facts.js";
-import { DEFAULT_RULES, listsConversation, type ManagerRules } from "../domain/rules.js";
-import { type Decision, decisionOf, firstMatch, RULES, type RuleId, type Table } from "./rules.js";
+import { longestWait, OUTAGE_WAIT_SECONDS } from "../domain/failure.js";
+import type { Fault } from "../domain/result.js";
+import { DEFAULT_RULES } from "../domain/rules.js";
+import { accessRule, isCauseVisible } from "./access.js";
+import { staysInOrigin } from "./publication.js";
+import { type Audience, type Facts, firstMatch, type Query, type Table } from "./query.js";
+import { type Decision, isAllowRule, type Refusal, RULES, type Rule, type RuleId } from "./rules.js";
+import { isInScope, MAX_LINKS } from "./scope.js";
 
-/** A conversation as it stands for one requester. `hasRequester` is true only when that has been proved. */
-export interface ConversationFacts extends Conversation {
-  hasRequester: boolean;
-  /** The Slack scope that its reader would need for its messages, and is known to lack. */
-  lacksScope?: string;
-}
-
-/** How the destination's people stand to the source. What was not found out counts against the read. */
-export interface Audience {
-  /** Each guest or unknown member of the destination is in the source. */
-  guestsInSource?: boolean;
-  everyoneInSource?: boolean;
-}
-
-/** `undefined` is a conversation that no credential can see. */
-export interface AccessFacts {
-  requester: { id: string; standing: Standing };
-  source: ConversationFacts | undefined;
-  destination: ConversationFacts | OffSlack | undefined;
-  /** The run's origin. */
-  origin?: string;
-  /** The task has seen the source already, and nothing more is being read from it. */
-  saved?: boolean;
-  audience?: Audience;
-  rules?: ManagerRules;
-}
-
-type Seen = AccessFacts & { source: ConversationFacts; rules: ManagerRules };
-
-export const isPublic = (traits: Traits): boolean => traits.kind === "channel" && !traits.private;
-
-const isOwnDm = (place: ConversationFacts, { requester }: AccessFacts): boolean =>
-  place.kind === "dm" && place.reader === "bot" && place.peer === requester.id;
-
-const isOpenToRequester = ({ source, requester }: Seen): boolean =>
-  isPublic(source) && !source.shared && requester.standing === "member";
-
-/** A condition on a destination that is a conversation. */
-const goesTo =
-  (test: (destination: ConversationFacts, facts: Seen) => boolean) =>
-  (facts: Seen): boolean =>
-    typeof facts.destination === "object" && test(facts.destination, facts);
-
-const MAY_READ: Table<Seen> = [
-  ["denied-source", ({ source, rules }) => listsConversation(rules.deny, source)],
-  // Nothing more is fetched from a saved source, so it needs no reader while it is visibly public.
-  ["not-invited", ({ source, saved }) => source.reader === undefined && !(saved && isPublic(source))],
-  ["foreign-dm-source", (facts) => facts.source.kind === "dm" && !isOwnDm(facts.source, facts)],
-  ["not-in-source", (facts) => facts.source.kind !== "dm" && !facts.source.hasRequester && !isOpenToRequester(facts)],
+/** The refusals that need no fact about a conversation. */
+const REQUEST: Table<Query> = [
+  ["run-revoked", ({ facts }) => facts.switches?.runRevoked],
+  ["task-revoked", ({ facts }) => facts.switches?.taskRevoked],
+  ["run-expired", ({ facts }) => facts.runExpired],
+  ["disabled", ({ facts }) => facts.switches?.disabled],
+  ["requester-revoked", ({ facts }) => facts.switches?.requesterRevoked],
+  ["rules-unreadable", ({ facts }) => facts.switches?.rules === "unreadable"],
   [
-    "private-sources-off",
-    ({ source, origin, rules }) => !rules.private_sources && !isPublic(source) && source.id !== origin,
+    "requester-not-listed",
+    ({ facts: { asker }, rules: { requesters } }) =>
+      asker && requesters.length > 0 && !requesters.includes(asker.id) && !asker.inGroup,
   ],
+  ["changed-meanwhile", ({ facts }) => facts.changedMeanwhile],
+  ["files-off", ({ action, facts, rules }) => !rules.files && (action === "open-file" || facts.holdsFile)],
+  ["too-many-links", ({ facts: { linkPosition = 0 } }) => linkPosition >= MAX_LINKS],
+  ["quota", ({ facts: { quota } }) => quota && quota.granted < quota.needed],
+  ["out-of-scope", ({ action, scope }) => scope && !isInScope(action, scope)],
+  ["unknown-name", ({ facts }) => facts.unfound === "name" || facts.unfound === "name-so-far"],
+  ["file-link", ({ facts }) => facts.unfound === "file"],
+  ["unknown-link", ({ facts }) => facts.hasUnknownLink],
+  ["opened-up", ({ facts }) => facts.stillStands === false],
 ];
 
-const hasSameAudience = (destination: ConversationFacts, { source, requester, rules, audience }: Seen): boolean =>
-  rules.same_audience &&
-  !isPublic(source) &&
-  !isPublic(destination) &&
-  requester.standing === "member" &&
-  audience?.everyoneInSource === true;
-
-const MAY_REACH: Table<Seen> = [
-  ["destination-unseen", ({ destination }) => destination === undefined],
-  ["external-destination", ({ destination }) => destination === "external"],
-  ["direct", ({ destination }) => destination === "direct"],
-  ["same-conversation", goesTo(({ id }, { source }) => id === source.id)],
-  ["shared-destination", goesTo(({ shared }) => shared)],
-  ["own-dm", goesTo(isOwnDm)],
-  ["foreign-dm-destination", goesTo(({ kind }) => kind === "dm")],
-  ["not-in-destination", goesTo((destination) => !isPublic(destination) && !destination.hasRequester)],
-  ["same-audience", goesTo(hasSameAudience)],
-  ["private-source", ({ source }) => !isPublic(source)],
-  ["limited-requester", ({ requester }) => requester.standing !== "member"],
-  ["guest-in-destination", goesTo((_, { rules, audience }) => rules.count_guests && audience?.guestsInSource !== true)],
+/** Without an answer from Slack nothing is allowed, but an outage means later and never no. */
+const FAULTS: Table<Facts> = [
+  ["rate-limited", ({ fault }) => fault?.cause.kind === "rate_limited"],
+  ["lookup-failed", ({ fault }) => fault?.cause.kind === "unavailable" && fault.during === "lookup"],
+  ["fetch-failed", ({ fault }) => fault?.cause.kind === "unavailable"],
+  ["missing-scope", ({ fault }) => fault?.cause.kind === "missing_scope"],
+  ["not-invited", ({ fault }) => fault?.cause.kind === "no_access"],
+  ["not-found", ({ fault }) => fault?.cause.kind === "not_found"],
+  ["slack-refused", ({ fault }) => fault !== undefined],
 ];
 
-/** The conversation as the manager's `confine` has it treated. As a destination it stays public: anyone can join it. */
-export const confined = <T extends Conversation>(source: T, rules: ManagerRules): T =>
-  isPublic(source) && listsConversation(rules.confine, source) ? { ...source, private: true } : source;
+/** The decisions that no live fact could change. */
+const WITHOUT_LOOKUP: Table<Query> = [
+  ["external-destination", ({ facts }) => facts.ownProfileTo?.includes("external")],
+  ["own-profile", ({ facts }) => facts.ownProfileTo !== undefined],
+  ["no-sources", ({ facts }) => facts.task?.markers.length === 0],
+  ["origin-only", ({ facts: { task }, rules }) => task && staysInOrigin(task, rules)],
+];
 
-function ruleFor(facts: Seen): RuleId {
-  const { source, rules } = facts;
-  const seen = { ...facts, source: confined(source, rules) };
-  const rule = firstMatch(MAY_READ, seen) ?? firstMatch(MAY_REACH, seen) ?? "public-source";
-  const asPrivate = rule === "not-in-source" || rule === "private-source";
-  if (asPrivate && seen.source !== source) return "confined-source";
-  return RULES[rule].effect === "allowed" && source.lacksScope ? "missing-scope" : rule;
+function waitSecondsOf(rule: RuleId, { quota, fault, unfound }: Facts): number | undefined {
+  if (rule === "unknown-name") return unfound === "name-so-far" ? 1 : undefined;
+  if (RULES[rule].effect !== "retry_later") return undefined;
+  if (rule === "changed-meanwhile") return 1;
+  if (rule === "quota") return quota?.retryAfterSeconds;
+  return fault?.cause.kind === "rate_limited" ? fault.cause.retryAfterSeconds : OUTAGE_WAIT_SECONDS;
 }
 
-/** May the requester read the source, and may it reach the destination? The first matching row decides. */
-export function decide(facts: AccessFacts): Decision {
-  const { requester, source, rules = DEFAULT_RULES } = facts;
-  if (requester.standing === "none") return decisionOf("requester-inactive");
-  return decisionOf(source ? ruleFor({ ...facts, source, rules }) : "source-unseen");
+/** The answer while the facts so far decide nothing. If no more facts can be had, it stands: try again later. */
+export const UNDECIDED: Refusal = { allow: false, rule: "lookup-failed", retryAfterSeconds: OUTAGE_WAIT_SECONDS };
+
+/** Makes every decision, for the server and for the manager's tools alike. The first row that matches decides. */
+export function decide(query: Query): Decision {
+  const { action, facts, rules } = query;
+  const rule =
+    firstMatch(REQUEST, query) ??
+    firstMatch(FAULTS, facts) ??
+    firstMatch(WITHOUT_LOOKUP, query) ??
+    (facts.access && accessRule(action, facts.access, rules));
+  if (rule === undefined) return UNDECIDED;
+  if (isAllowRule(rule)) return { allow: true, rule };
+
+  const retryAfterSeconds = waitSecondsOf(rule, facts);
+  const words: Rule = RULES[rule];
+  const says = words.says ?? (facts.access && isCauseVisible(facts.access, rules) ? words.saysIfVisible : undefined);
+  return { allow: false, rule, ...(retryAfterSeconds !== undefined && { retryAfterSeconds }), ...(says && { says }) };
 }
+
+/** The refusal that the facts so far amount to, if any. It lets the gate stop before it asks Slack for more. */
+export function objection(query: Query): Refusal | undefined {
+  const decision = decide(query);
+  return decision.allow || decision === UNDECIDED ? undefined : decision;
+}
+
+/** `objection`, for facts that mean the same under any rules and for any action. */
+export const objectionTo = (facts: Facts): Refusal | undefined =>
+  objection({ action: "read", facts, rules: DEFAULT_RULES });
+
+/** The same for facts that always refuse. */
+export const refusalFor = (facts: Facts): Refusal => objectionTo(facts) ?? UNDECIDED;
+
+export const afterFailedLookup = (cause: Fault): Refusal => refusalFor({ fault: { during: "lookup", cause } });
+
+export const afterFailedFetch = (cause: Fault): Refusal => refusalFor({ fault: { during: "fetch", cause } });
+
+/** The decision on something of which the run's scope covers nothing. */
+export const OUT_OF_SCOPE: Refusal =
+  objection({ action: "read", scope: { covered: [] }, facts: {}, rules: DEFAULT_RULES }) ?? UNDECIDED;
 
 /** The fact about the destination's people that could turn this refusal around. No other is worth a Slack call. */
-export function audienceNeeded(facts: AccessFacts): keyof Audience | undefined {
-  if (decide(facts).allow) return undefined;
-  const candidates = ["guestsInSource", "everyoneInSource"] as const;
-  return candidates.find((fact) => decide({ ...facts, audience: { [fact]: true } }).allow);
+export function audienceNeeded(query: Query): keyof Audience | undefined {
+  const { access } = query.facts;
+  if (!access || decide(query).allow) return undefined;
+  return (["guestsInSource", "everyoneInSource"] as const).find(
+    (fact) => decide({ ...query, facts: { ...query.facts, access: { ...access, audience: { [fact]: true } } } }).allow,
+  );
 }
 
-/** Whether a public, unshared channel is closed to members who are not in it, or should look so. */
-export const isRestricted = (channel: Conversation, rules: ManagerRules): boolean =>
-  listsConversation(rules.deny, channel) || listsConversation(rules.confine, channel);
-
-/** What was private or shared when a task read it stays so for that task, whatever the conversation is now. */
-export function stricter<T extends Traits>(live: T, recorded: Traits): T {
-  return { ...live, private: live.private || !isPublic(recorded), shared: live.shared || recorded.shared };
+/** The refusal that speaks for several. A final one comes first, since waiting would not cure it. */
+export function decisive<R extends Refusal>(refusals: R[]): R | undefined {
+  const waitSeconds = longestWait(refusals.map(({ retryAfterSeconds }) => retryAfterSeconds));
+  return (
+    refusals.find(({ retryAfterSeconds }) => retryAfterSeconds === undefined) ??
+    refusals.find(({ retryAfterSeconds }) => retryAfterSeconds === waitSeconds)
+  );
 }

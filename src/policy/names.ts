@@ -1,7 +1,7 @@
 import type { Conversation, Standing } from "../domain/facts.js";
 import type { ManagerRules } from "../domain/rules.js";
-import { isPublic, isRestricted } from "./decide.js";
-import { type Decision, decisionOf } from "./rules.js";
+import { isPublic, isRestricted } from "./conversations.js";
+import type { Decision } from "./rules.js";
 
 /** What it takes to show a name: nothing more than the source, or the directory too, which then marks the task. */
 export type NameBasis = "source" | "directory";
@@ -16,7 +16,3 @@ export const isInDirectory = (channel: Conversation, rules: ManagerRules): boole
 
 /** A limited requester may not read the directory, but their own entry and their own channels tell them nothing new. */
 export const mayReadOwnEntries = (standing: Standing): boolean => standing === "limited";
-
-/** For a limited requester. A member's own profile is the directory's, like anyone's. */
-export const decideOwnProfile = (destinations: string[]): Decision =>
-  decisionOf(destinations.includes("external") ? "external-destination" : "own-profile");

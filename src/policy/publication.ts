@@ -1,8 +1,9 @@
 import type { Standing, Traits } from "../domain/facts.js";
 import type { ManagerRules } from "../domain/rules.js";
-import type { Marker, Run, View } from "../domain/run.js";
-import { isPublic } from "./decide.js";
-import { type AllowRule, type Decision, decisionOf, type Refusal, refusal } from "./rules.js";
+import type { Marker, View } from "../domain/run.js";
+import { isPublic } from "./conversations.js";
+import type { Facts } from "./query.js";
+import type { AllowRule, Refusal } from "./rules.js";
 
 /** What a host can do about a refusal. */
 export type Advice = "retry" | "answer_privately" | "new_task";
@@ -15,22 +16,17 @@ export function adviceFor(refused: Refusal, privately: Refusal | undefined): Adv
 }
 
 /**
- * The decision on a publication that no live fact could change, if it is one: the task has seen nothing, or only the
- * origin that the answer goes to. An origin whose traits are on record may have opened up since, unless it is a DM,
- * and any origin may have a name that the manager denies. A DM that has been looked up may have given a file.
+ * Whether the task has seen only the origin that its answer goes to, and no live fact could stand against that. An
+ * origin whose traits are on record may have opened up since, unless it is a DM, and any origin may have a name that
+ * the manager denies. A DM that has been looked up may have given a file.
  */
-export function decideWithoutFacts(
-  { origin }: Run,
-  markers: Marker[],
-  destination: string,
+export function staysInOrigin(
+  { origin, markers, destination }: NonNullable<Facts["task"]>,
   rules: ManagerRules,
-): Decision | undefined {
-  if (markers.length === 0) return decisionOf("no-sources");
+): boolean {
   const unchanging = ({ source, traits }: Marker): boolean =>
     source === origin && (!traits || (traits.kind === "dm" && rules.files));
-  return destination === origin && rules.deny.length === 0 && markers.every(unchanging)
-    ? decisionOf("origin-only")
-    : undefined;
+  return destination === origin && rules.deny.length === 0 && markers.every(unchanging);
 }
 
 export const hasOpenedUp = (then: Pick<Traits, "private" | "shared">, now: Traits): boolean =>
@@ -58,7 +54,3 @@ export function viewsNeedingProof({ views, live, requester, allowedBy }: SavedSo
     requester.standing === "member" && allowedBy.every((rule) => toRequester(rule) || rule === "public-source");
   return opened.filter((view) => !(allowedBy.every(toRequester) && couldSee(view)) && (view.private || !amongMembers));
 }
-
-/** `stands`: every message and file that was read under those views is there, unchanged. */
-export const decideOpenedUp = (needingProof: View[], stands: boolean): Refusal | undefined =>
-  needingProof.every(({ checkable }) => checkable && stands) ? undefined : refusal("opened-up");

@@ -9,6 +9,8 @@ export interface Rule {
   archivedRemedy?: string;
   /** What the caller is told. Only a rule that rests on the request alone may say more than the usual sentence. */
   says?: string;
+  /** The same, but only when the requester could find the cause out for themselves in Slack. */
+  saysIfVisible?: string;
 }
 
 const ASK_IN_A_DM = "Have the requester ask in their DM with the bot.";
@@ -78,6 +80,8 @@ export const RULES = {
   ),
   "denied-source": stops("The manager's `deny` names the source.", "Take it out of `deny`, if it should be read."),
   "not-invited": {
+    saysIfVisible:
+      "I can't read that, because this app is not in that public channel. Anyone in the channel can add it with /invite, unless the channel is archived.",
     archivedRemedy:
       "Archiving removes the bot, and nobody can be invited. Add a read account, or unarchive the channel and invite the bot.",
     ...stops(
@@ -111,10 +115,14 @@ export const RULES = {
   ),
   direct: allows("The requester may read the source, and the answer goes to them alone."),
   "same-conversation": allows("The answer stays in the conversation that is read."),
-  "shared-destination": stops(
-    "The destination is shared with another organisation or workspace, so it accepts only its own content.",
-    ASK_IN_A_DM,
-  ),
+  "shared-destination": {
+    saysIfVisible:
+      "I can't quote other channels here, because this conversation is shared outside the workspace. Ask me in a DM.",
+    ...stops(
+      "The destination is shared with another organisation or workspace, so it accepts only its own content.",
+      ASK_IN_A_DM,
+    ),
+  },
   "own-dm": allows("The requester may read the source, and the answer goes to their own DM with the bot."),
   "foreign-dm-destination": stops("The destination is someone else's DM.", ASK_IN_A_DM),
   "not-in-destination": stops(
@@ -130,10 +138,13 @@ export const RULES = {
     "The requester is a guest, an app or from another organisation, and may not carry content between conversations.",
     ASK_THERE,
   ),
-  "guest-in-destination": stops(
-    "The manager's `count_guests` is on, and the destination holds a guest or an unknown member who is not in the source.",
-    ASK_IN_A_DM,
-  ),
+  "guest-in-destination": {
+    saysIfVisible: "I can't quote that here, because this conversation has a guest who may not see it. Ask me in a DM.",
+    ...stops(
+      "The manager's `count_guests` is on, and the destination holds a guest or an unknown member who is not in the source.",
+      ASK_IN_A_DM,
+    ),
+  },
   "public-source": allows("The source is public, the requester is a member, and the answer stays in the workspace."),
 
   "files-off": {
@@ -190,23 +201,14 @@ export interface Refusal {
   destination?: string;
   /** Present when the same call may do better later. */
   retryAfterSeconds?: number;
+  /** What the caller is told in place of the usual sentence. */
+  says?: string;
 }
 
 export type Decision = { allow: true; rule: AllowRule } | Refusal;
-
-/** Rules in the order in which they are tried, each with the facts under which it decides. */
-export type Table<Facts, Id extends RuleId = RuleId> = readonly (readonly [Id, (facts: Facts) => boolean])[];
-
-export const firstMatch = <Facts, Id extends RuleId>(table: Table<Facts, Id>, facts: Facts): Id | undefined =>
-  table.find(([, applies]) => applies(facts))?.[0];
-
-export const refusal = (rule: RefuseRule, retryAfterSeconds?: number): Refusal =>
-  retryAfterSeconds === undefined ? { allow: false, rule } : { allow: false, rule, retryAfterSeconds };
 
 /** Whether the decision could not be made, which is not the same as a no. */
 export const isLater = (decision: Decision): decision is Refusal & { retryAfterSeconds: number } =>
   !decision.allow && decision.retryAfterSeconds !== undefined;
 
-const isAllowRule = (rule: RuleId): rule is AllowRule => RULES[rule].effect === "allowed";
-
-export const decisionOf = (rule: RuleId): Decision => (isAllowRule(rule) ? { allow: true, rule } : refusal(rule));
+export const isAllowRule = (rule: RuleId): rule is AllowRule => RULES[rule].effect === "allowed";

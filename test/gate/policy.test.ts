@@ -4,9 +4,12 @@ import { inProcess } from "../support/server.js";
 import { LOOKUPS, stopClock } from "./reads.support.js";
 
 const REFUSAL = "I can't read that thread.";
+/** Causes that a member can see for themselves, when the source is a public channel. */
+const NOT_INVITED = expect.stringMatching(/this app is not in that public channel.*\/invite/);
+const SHARED_HERE = expect.stringMatching(/this conversation is shared.*Ask me in a DM/);
 const NOWHERE = "https://acme.slack.com/archives/C0NOWHERE/p1789439332061189";
 
-/** Requester, source, origin, deciding rule. */
+/** Requester, source, origin, deciding rule, and what is said if that is not the usual refusal. */
 const CASES = [
   ["U0DANA", SAMPLE.thread, "C0GENERAL", "public-source"],
   ["U0DANA", SAMPLE.thread, "C0SECRET", "public-source"],
@@ -25,7 +28,8 @@ const CASES = [
   ["U0SAM", SAMPLE.hr, "D0SAM", "source-unseen"],
   ["U0DANA", { link: NOWHERE }, "D0DANA", "source-unseen"],
   ["U0DANA", SAMPLE.accountDm, "D0DANA", "source-unseen"],
-  ["U0DANA", SAMPLE.design, "D0DANA", "not-invited"],
+  ["U0DANA", SAMPLE.design, "D0DANA", "not-invited", NOT_INVITED],
+  ["U0LEE", SAMPLE.design, "D0LEE", "not-invited"],
   ["U0DANA", SAMPLE.samDm, "D0DANA", "foreign-dm-source"],
   ["U0SAM", SAMPLE.secret, "D0SAM", "not-in-source"],
   ["U0DANA", SAMPLE.vendor, "D0DANA", "not-in-source"],
@@ -33,7 +37,8 @@ const CASES = [
   ["U0PAT", SAMPLE.thread, "C0PARTNER", "not-in-source"],
   ["U0DANA", SAMPLE.thread, "C0NOWHERE", "destination-unseen"],
   ["U0DANA", SAMPLE.thread, "external", "external-destination"],
-  ["U0DANA", SAMPLE.thread, "C0PARTNER", "shared-destination"],
+  ["U0DANA", SAMPLE.thread, "C0PARTNER", "shared-destination", SHARED_HERE],
+  ["U0DANA", SAMPLE.secret, "C0PARTNER", "shared-destination"],
   ["U0DANA", SAMPLE.thread, "D0SAM", "foreign-dm-destination"],
   ["U0SAM", SAMPLE.thread, "C0SECRET", "not-in-destination"],
   ["U0DANA", SAMPLE.secret, "C0GENERAL", "private-source"],
@@ -46,7 +51,7 @@ const ALLOWING = ["public-source", "same-conversation", "own-dm", "direct"];
 test("Slack's answers lead to each rule, and a refusal fetches nothing and is the same for every cause", async () => {
   const { open, sandbox, methods, decisions } = await inProcess();
   const pass = stopClock();
-  for (const [requester, { link, text }, origin, rule] of CASES) {
+  for (const [requester, { link, text }, origin, rule, says = REFUSAL] of CASES) {
     const label = `${requester} ${link} ${origin}`;
     pass(61_000);
     const run = await open({ requester, origin, scope: "workspace" });
@@ -61,10 +66,11 @@ test("Slack's answers lead to each rule, and a refusal fetches nothing and is th
       for (const result of [resolved, read]) expect(result.text, label).toContain(text.split("\n")[0]);
       continue;
     }
-    expect(JSON.stringify([resolved.parts, resolved.data]), label).toBe(
-      JSON.stringify([[REFUSAL], { references: [{ url: link, status: "refused" }] }]),
+    expect(resolved.parts, label).toEqual([says]);
+    expect(JSON.stringify(resolved.data), label).toBe(
+      JSON.stringify({ references: [{ url: link, status: "refused" }] }),
     );
-    expect(read, label).toEqual({ text: REFUSAL, parts: [REFUSAL], error: "refused" });
+    expect(read, label).toEqual({ text: says, parts: [says], error: "refused" });
     expect(LOOKUPS, label).toEqual(expect.arrayContaining(methods()));
   }
 });
@@ -116,13 +122,15 @@ describe.each([
     "limited-requester",
   ],
 ])("%s", (_name, { link }, origin, change, wanted) => {
+  const says = wanted === "shared-destination" ? SHARED_HERE : REFUSAL;
+
   test("takes effect on the next call", async () => {
     const { open, data, rule } = await inProcess();
     const run = await open({ origin });
     expect((await run.resolve(link)).data.references[0].status).toBe("quoted");
     change(data);
     expect([(await run.read("slack_thread", { link })).error, rule()]).toEqual(["refused", wanted]);
-    expect((await run.resolve(link)).text).toBe(REFUSAL);
+    expect((await run.resolve(link)).text).toEqual(says);
     expect(await run.publish(origin)).toEqual({ allowed: false, advice: expect.not.stringMatching("retry") });
   });
 
@@ -135,7 +143,7 @@ describe.each([
       after: () => [change(data), clock.mockReturnValue(Date.now() + 3_001)],
     });
     const { text, data: result } = await run.resolve(link);
-    expect([text, result, rule()]).toEqual([REFUSAL, { references: [{ url: link, status: "refused" }] }, wanted]);
+    expect([text, result, rule()]).toEqual([says, { references: [{ url: link, status: "refused" }] }, wanted]);
     expect((await run.sources()).receipts).toEqual([]);
   });
 });

@@ -141,6 +141,7 @@ test("a decision is audited with who, what, where and how long", async () => {
       messages: 3,
       durationMs: 250,
       facts: {
+        action: "read",
         requester: { id: "U0DANA", standing: "member" },
         origin: "C0GENERAL",
         source: { id: "C0FRONT", kind: "channel", private: false, shared: false, reader: "bot", hasRequester: true },

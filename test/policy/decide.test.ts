@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { decide, stricter } from "../../src/policy/decide.js";
+import { DEFAULT_RULES } from "../../src/domain/rules.js";
+import { stricter } from "../../src/policy/conversations.js";
+import { decide } from "../../src/policy/decide.js";
 
 const channel = { kind: "channel", private: false, shared: false, reader: "bot", hasRequester: false };
 const inside = { hasRequester: true };
@@ -122,11 +124,10 @@ describe.each(Object.entries(TABLES))("a requester whose standing is %s", (stand
     const wanted = {};
     for (const [index, [label, place]] of Object.entries(DESTINATIONS).entries()) {
       const other = typeof place === "object" ? { ...place, id: "COTHER" } : place;
-      got[label] = decide({
-        requester: { id: "UME", standing },
-        source,
-        destination: place === "itself" ? source : other,
-      });
+      const destination = place === "itself" ? source : other;
+      const access = { requester: { id: "UME", standing }, source, destination, audience: { guestsInSource: true } };
+      const { allow, rule } = decide({ action: "read", facts: { access }, rules: DEFAULT_RULES });
+      got[label] = { allow, rule };
       wanted[label] = { allow: /[A-Z]/.test(letters[index]), rule: RULES[letters[index]] };
     }
     expect(got).toEqual(wanted);

@@ -1,9 +1,8 @@
 import { type Conversation, DIRECTORY, NO_CONVERSATION } from "../../domain/facts.js";
 import type { Outcome } from "../../domain/failure.js";
 import { fail, ok } from "../../domain/result.js";
-import { afterFailedLookup } from "../../policy/faults.js";
-import { isLater, type Refusal, refusal } from "../../policy/rules.js";
-import { OUT_OF_SCOPE } from "../../policy/scope.js";
+import { afterFailedLookup, OUT_OF_SCOPE, refusalFor } from "../../policy/decide.js";
+import { isLater, type Refusal } from "../../policy/rules.js";
 import { isNamed, nameHash } from "../facts/channel-index.js";
 import type { Call } from "../runs/call.js";
 import { conversationsInScope, MAX_LINKED_LOOKUPS } from "./scope.js";
@@ -16,8 +15,8 @@ const SCAN_FRESH_MS = 300_000;
 const SCAN = "channel-scan";
 const SCAN_ENDED = "end";
 
-const UNKNOWN = refusal("unknown-name");
-const MORE_TO_SCAN = refusal("unknown-name", 1);
+const UNKNOWN = refusalFor({ unfound: "name" });
+const MORE_TO_SCAN = refusalFor({ unfound: "name-so-far" });
 const CALL_AGAIN = "The channel list is long. Call again to search on, or give the channel's id.";
 
 /** One call's names. A channel that the policy refuses stays unfound, so that its name cannot be probed. */
@@ -38,7 +37,7 @@ class NameSearch {
     const { call, found } = this;
     const tries = this.missing.map(async (name) => {
       const ids = (await candidatesFor(name)).slice(0, MAX_LINKED_LOOKUPS);
-      const judgements = await Promise.all(ids.map((id) => call.judge.decide(id)));
+      const judgements = await Promise.all(ids.map((source) => call.judge.decide({ source, action: "name" })));
       const sources = judgements.flatMap((judgement) => (judgement.allow ? judgement.source : []));
       const [id] = idsNamed(sources, name);
       const unchecked = judgements.find(isLater);

@@ -1,12 +1,12 @@
 import type { Conversation } from "../../domain/facts.js";
 import { longestWait } from "../../domain/failure.js";
 import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
-import { confined, isPublic } from "../../policy/decide.js";
+import { confined, isPublic } from "../../policy/conversations.js";
 import { isInDirectory } from "../../policy/names.js";
 import type { Call } from "../runs/call.js";
 import { type Judgement, MAX_FACTS_AGE_MS, type Permission } from "./judge.js";
 import { LISTING, type Reads, type SourceRead } from "./reads.js";
-import { conversationsInScope, coverage } from "./scope.js";
+import { conversationsInScope } from "./scope.js";
 
 const PUBLIC_PAGE = 100;
 /** Each of these marks the task. */
@@ -37,7 +37,7 @@ type Found = Omit<ChannelPage, "channels"> & { channels: Permission[] };
 type Wanted = (channel: Conversation) => boolean;
 
 const decideAll = ({ judge }: Call, ids: string[]): Promise<Judgement[]> =>
-  Promise.all(ids.map((id) => judge.decide(id)));
+  Promise.all(ids.map((source) => judge.decide({ source, action: "list" })));
 
 /** The wanted ones that are allowed. One that could not be judged fails the list, which would otherwise pass for whole. */
 function allowedOf(judgements: Judgement[], wanted: Wanted): Fetched<Permission[]> {
@@ -51,10 +51,8 @@ function allowedOf(judgements: Judgement[], wanted: Wanted): Fetched<Permission[
 async function linkedChannels(call: Call, wanted: Wanted, from: number): Promise<Fetched<Found>> {
   const ids = await conversationsInScope(call);
   const page = ids.slice(from, from + LINKED_PAGE);
-  const covered = await Promise.all(page.map((id) => coverage(call, id)));
-  const whole = page.filter((_, index) => covered[index] === "all");
   // A public channel is listed under the directory's permission, so nothing else would notice that its facts have aged.
-  const allowed = allowedOf(await call.judge.confirm(await decideAll(call, whole)), wanted);
+  const allowed = allowedOf(await call.judge.confirm(await decideAll(call, page)), wanted);
   if (!allowed.ok) return allowed;
   const next = from + LINKED_PAGE;
   return ok({ channels: allowed.value, next: next < ids.length ? ["linked", next] : undefined });

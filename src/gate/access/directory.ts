@@ -1,6 +1,6 @@
 import { DIRECTORY, type Person } from "../../domain/facts.js";
 import { ok } from "../../domain/result.js";
-import { decideQuota } from "../../policy/scope.js";
+import { objectionTo } from "../../policy/decide.js";
 import { takeNameLookups } from "../facts/names.js";
 import { type FetchOutcome, LISTING, type SourceRead } from "./reads.js";
 
@@ -20,7 +20,7 @@ export class AuthorizedDirectory {
   /** Those of `ids` that Slack knows. */
   async people(ids: string[]): Promise<FetchOutcome<Person[]>> {
     const { call } = this.#read;
-    const overQuota = decideQuota(ids.length - 1, await takeNameLookups(call, ids.length));
+    const overQuota = objectionTo({ quota: { ...(await takeNameLookups(call, ids.length)), needed: ids.length } });
     if (overQuota) return call.ledger.refuse(DIRECTORY, overQuota);
     const people: Person[] = [];
     for (const found of await Promise.all(ids.map((id) => call.context.workspace.person(id)))) {

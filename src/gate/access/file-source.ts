@@ -1,9 +1,9 @@
 import { NO_CONVERSATION } from "../../domain/facts.js";
 import type { FileShare, Workspace } from "../../domain/platform.js";
 import { type Fault, type Fetched, ok } from "../../domain/result.js";
-import { isPublic } from "../../policy/decide.js";
-import { afterFailedLookup } from "../../policy/faults.js";
-import { type Refusal, refusal } from "../../policy/rules.js";
+import { isPublic } from "../../policy/conversations.js";
+import { afterFailedLookup, refusalFor } from "../../policy/decide.js";
+import type { Refusal } from "../../policy/rules.js";
 import type { Judge, Judgement, Permission } from "./judge.js";
 
 /** Of the public conversations, and of the others. */
@@ -13,8 +13,8 @@ export interface FileQuery {
   file: string;
   requester: string;
   origin: string;
-  /** Without it, the scope covers the file wherever it is shared. */
-  inScope?(share: FileShare): boolean;
+  /** The requester linked the file itself, so the scope covers it wherever it is shared. */
+  linked: boolean;
 }
 
 /** Only what the requester can see in Slack. Looking up any other would show, by the time taken, that the file is in it. */
@@ -59,18 +59,32 @@ export async function judgeFile(
   judge: Judge,
   question: FileQuery,
 ): Promise<{ source: string; judgement: Judgement } | { source?: undefined; judgement: Refusal; fault?: Fault }> {
-  const { origin, inScope } = question;
+  const { origin, linked } = question;
+  const off = judge.objection("open-file");
+  if (off) return { judgement: off };
   const known = await knownShares(workspace, judge, question);
   if (!known.ok) return { judgement: afterFailedLookup(known.error), fault: known.error };
-  const candidates = candidatesOf(inScope ? known.value.filter(inScope) : known.value, origin);
+  const inScope: FileShare[] = [];
+  for (const share of known.value) {
+    const scope = linked ? undefined : { covered: await judge.coverage(share.conversation), threads: share.threads };
+    if (!judge.objection("open-file", {}, scope)) inScope.push(share);
+  }
+  const threadsIn = (source: string): string[] =>
+    inScope.flatMap(({ conversation, threads }) => (conversation === source ? threads : []));
+  const candidates = candidatesOf(inScope, origin);
   if (candidates.length === 0) {
     // The same lookups as for a conversation that is refused, so that the two take the same time.
-    const judgement = await judge.decide(NO_CONVERSATION);
-    return { judgement: judgement.allow || judgement.rule === "source-unseen" ? refusal("file-link") : judgement };
+    const judgement = await judge.decide({ source: NO_CONVERSATION, action: "open-file", linked: true });
+    return {
+      judgement: judgement.allow || judgement.rule === "source-unseen" ? refusalFor({ unfound: "file" }) : judgement,
+    };
   }
 
   const judged = await Promise.all(
-    candidates.map(async (source) => ({ source, judgement: await judge.decide(source) })),
+    candidates.map(async (source) => ({
+      source,
+      judgement: await judge.decide({ source, action: "open-file", linked, threads: threadsIn(source) }),
+    })),
   );
   // One that could not be checked may yet be allowed, so it comes before one that is refused.
   const rank = (judgement: Judgement): number =>

@@ -3,14 +3,13 @@ import { failed, type Outcome } from "../../domain/failure.js";
 import type { FileInfo } from "../../domain/message.js";
 import type { OpenedFile, Workspace } from "../../domain/platform.js";
 import { type Fetched, fail, ok } from "../../domain/result.js";
-import { coversFile, OUT_OF_SCOPE } from "../../policy/scope.js";
+import { OUT_OF_SCOPE } from "../../policy/decide.js";
 import { type CleanContent, cleanContent } from "../../quote/file.js";
 import type { ParsedFile } from "../runs/file-cache.js";
 import type { ReceiptDraft } from "../runs/ledger.js";
-import { type FileQuery, judgeFile } from "./file-source.js";
+import { judgeFile } from "./file-source.js";
 import type { AuthorizedMessage } from "./message.js";
 import type { FetchOutcome, Reads, SourceRead } from "./reads.js";
-import { coverage } from "./scope.js";
 
 export interface ReadFile {
   conversation: Conversation;
@@ -89,31 +88,24 @@ export class AuthorizedFile {
 
 /** For a file that is named alone. One that was not linked must be shared where the scope reaches. */
 export async function authorizeOwnFile(reads: Reads, file: string): Promise<Outcome<AuthorizedFile>> {
-  const { call } = reads;
-  if ((await coverage(call, file)) === "all") return authorizeShared(reads, file);
-  const grants = await call.context.store.grants(call.run);
-  return authorizeShared(reads, file, (share) => coversFile(call.run, share, grants));
+  return authorizeShared(reads, file, (await reads.call.judge.coverage(file)) === "all");
 }
 
-/** Through the best conversation that it is shared to. Without `inScope`, the scope covers the file itself. */
-export async function authorizeShared(
-  reads: Reads,
-  file: string,
-  inScope?: FileQuery["inScope"],
-): Promise<Outcome<AuthorizedFile>> {
+/** Through the best conversation that it is shared to. With `linked`, the scope covers the file itself. */
+export async function authorizeShared(reads: Reads, file: string, linked: boolean): Promise<Outcome<AuthorizedFile>> {
   const { context, judge, ledger, run } = reads.call;
   const judged = await judgeFile(context.workspace, judge, {
     file,
     requester: run.requester,
     origin: run.origin,
-    inScope,
+    linked,
   });
   const { source, judgement } = judged;
   if (judgement.allow) return ok(new AuthorizedFile(reads.add(judgement), file));
   // Under a narrower scope, any other refusal would tell the agent that the file is in a conversation that it covers.
   const failure = ledger.refuse(
     source,
-    inScope && judgement.retryAfterSeconds === undefined ? OUT_OF_SCOPE : judgement,
+    !linked && judgement.retryAfterSeconds === undefined && judgement.rule !== "files-off" ? OUT_OF_SCOPE : judgement,
   );
   // A missing scope is the same for every file, so it can be named.
   const fault = "fault" in judged ? judged.fault : undefined;

@@ -1,19 +1,20 @@
 import { isOffSlack, type Person, type Traits } from "../../domain/facts.js";
-import type { ManagerRules } from "../../domain/rules.js";
-import type { Json } from "../../domain/run.js";
+import { groupsToAsk, type ManagerRules } from "../../domain/rules.js";
+import type { Grant, Json, Run } from "../../domain/run.js";
+import { confined, isRestricted, stricter } from "../../policy/conversations.js";
+import { afterFailedLookup, audienceNeeded, decide, decisive, objection, UNDECIDED } from "../../policy/decide.js";
 import {
   type AccessFacts,
-  audienceNeeded,
+  type Action,
   type ConversationFacts,
-  confined,
-  decide,
-  isRestricted,
-  stricter,
-} from "../../policy/decide.js";
-import { afterFailedLookup, decisive, FACTS_TOO_OLD } from "../../policy/faults.js";
+  type Coverage,
+  type Facts,
+  fetchesNothing,
+  type ScopeFacts,
+} from "../../policy/query.js";
 import { factsToRecord } from "../../policy/replay.js";
-import { type AllowRule, type Refusal, refusal } from "../../policy/rules.js";
-import { decideRequester, groupsToAsk } from "../../policy/switches.js";
+import type { AllowRule, Refusal } from "../../policy/rules.js";
+import { coverageOf, coversUnlinked } from "../../policy/scope.js";
 import type { CallContext } from "../context.js";
 import { LiveFacts } from "../facts/live-facts.js";
 import { gatherAudience, isInAnyGroup } from "../facts/people.js";
@@ -29,10 +30,16 @@ export interface Route {
 
 export interface SourceQuery {
   source: string;
+  /** By default, `read`. */
+  action?: Action;
+  /** The threads that hold what is asked for. Without them, the run's scope must cover the whole source. */
+  threads?: string[];
+  /** The requester linked it in this very request, or linked the file that is read through it. */
+  linked?: boolean;
+  /** What the task saw of the source includes a file. */
+  holdsFile?: boolean;
   /** What the source was when it was seen. The stricter of then and now counts. */
   recorded?: Traits;
-  /** The task has seen it already, and nothing more is being read. */
-  saved?: boolean;
   /** In place of the call's own. */
   routes?: Route[];
 }
@@ -58,6 +65,8 @@ export type Judgement = Permission | (Refusal & { facts?: Json });
 
 export interface JudgeOptions {
   origin: string;
+  /** The run whose scope binds what is fetched. `explain` has none. */
+  run?: Run;
   /** The call's own first. The others are those of the task's runs that can write unaided. */
   routes: [Route, ...Route[]];
   rules: ManagerRules;
@@ -72,6 +81,7 @@ export class Judge {
   readonly #factsByRequester = new Map<string, LiveFacts>();
   /** Public now, but closed to outsiders for this task. */
   readonly #onceClosed = new Set<string>();
+  #grants: Promise<Grant[]> | undefined;
   #askingIfStopped: Promise<Refusal | undefined> | undefined;
 
   constructor(
@@ -94,18 +104,42 @@ export class Judge {
     const { rules, routes } = this.options;
     const { requester } = routes[0];
     const inGroup = await isInAnyGroup(this.context.workspace, groupsToAsk(rules, requester), requester);
-    return inGroup.ok ? decideRequester(rules, requester, inGroup.value) : afterFailedLookup(inGroup.error);
+    if (!inGroup.ok) return afterFailedLookup(inGroup.error);
+    return this.objection("read", { asker: { id: requester, inGroup: inGroup.value } });
+  }
+
+  /** The refusal, if any, that these facts amount to under the manager's rules. Slack is asked nothing. */
+  objection(action: Action, facts: Facts = {}, scope?: ScopeFacts): Refusal | undefined {
+    return objection({ action, scope, facts, rules: this.options.rules });
+  }
+
+  /** What has been linked or mentioned in the run's task. The store is asked once in a call. */
+  grants(): Promise<Grant[]> {
+    const { run } = this.options;
+    this.#grants ??= run ? this.context.store.grants(run) : Promise.resolve([]);
+    return this.#grants;
+  }
+
+  /** How much of a conversation, or of a file, the run's scope covers. */
+  async coverage(id: string): Promise<Coverage> {
+    const { run } = this.options;
+    return !run || coversUnlinked(run, id) ? "all" : coverageOf(run, id, await this.grants());
   }
 
   async decide(asked: string | SourceQuery): Promise<Judgement> {
     const question = typeof asked === "string" ? { source: asked } : asked;
+    const { action = "read", threads, linked, holdsFile } = question;
+    const scope =
+      linked || fetchesNothing(action) ? undefined : { covered: await this.coverage(question.source), threads };
+    const early = this.objection(action, { holdsFile }, scope);
+    if (early) return early;
     if (question.recorded?.private || question.recorded?.shared) this.#onceClosed.add(question.source);
     const routes = question.routes ?? this.options.routes;
     const judged = await Promise.all(routes.map((route) => this.#decideRoute(question, route)));
     const permissions = judged.filter((each) => each.allow);
     const [own] = permissions;
     const refused = decisive(judged.filter((each) => !each.allow));
-    if (refused || !own) return refused ?? refusal("destination-unseen");
+    if (refused || !own) return refused ?? UNDECIDED;
     const askedAtMs = Math.min(...permissions.map((each) => each.askedAtMs));
     return { ...own, routes: permissions.flatMap((each) => each.routes), askedAtMs };
   }
@@ -119,7 +153,7 @@ export class Judge {
     const isStale = (each: Judgement): boolean => each.allow && now() - each.askedAtMs > MAX_FACTS_AGE_MS;
     let latest = judgements;
     for (let rechecks = 0; latest.some(isStale); rechecks++) {
-      const stopped = rechecks < MAX_RECHECKS ? await this.#stopped() : FACTS_TOO_OLD;
+      const stopped = rechecks < MAX_RECHECKS ? await this.#stopped() : UNDECIDED;
       if (stopped) return latest.map((each) => (each.allow ? stopped : each));
       // Those that are about to age go too, or they would call for another round.
       for (const facts of this.#factsByRequester.values()) facts.forgetBefore(now() - MAX_FACTS_AGE_MS / 2);
@@ -159,7 +193,7 @@ export class Judge {
 
   async #decideRoute(question: SourceQuery, route: Route): Promise<Judgement> {
     const { origin, rules, explaining } = this.options;
-    const { recorded, saved } = question;
+    const { action = "read", recorded, holdsFile } = question;
     const live = this.#factsOf(route.requester);
     const gathered = await live.gather([question.source, ...route.destinations.filter((id) => !isOffSlack(id))]);
     if (!gathered.ok) return afterFailedLookup(gathered.error);
@@ -171,21 +205,22 @@ export class Judge {
     let { askedAtMs } = gathered.value;
     for (const to of route.destinations) {
       const destination = isOffSlack(to) ? to : places.get(to);
-      const facts: AccessFacts = { requester, source, destination, origin, saved, rules };
-      const fact = audienceNeeded(facts);
+      const facts: AccessFacts = { requester, source, destination, origin };
+      const query = { action, facts: { access: facts, holdsFile }, rules };
+      const fact = audienceNeeded(query);
       if (fact && source && typeof destination === "object") {
         const audience = await gatherAudience(this.context.workspace, live, { fact, source, destination });
         if (!audience.ok) return { ...afterFailedLookup(audience.error), destination: to };
         facts.audience = audience.value.value;
         askedAtMs = Math.min(askedAtMs, audience.value.askedAtMs);
       }
-      const decision = decide(facts);
-      if (!decision.allow) return { ...decision, destination: to, facts: factsToRecord(facts) };
+      const decision = decide(query);
+      if (!decision.allow) return { ...decision, destination: to, facts: factsToRecord(action, facts, holdsFile) };
       allowed.push({ rule: decision.rule, facts });
     }
 
     const [first] = allowed;
-    if (!first || !source || !now) return refusal("destination-unseen");
+    if (!first || !source || !now) return UNDECIDED;
     return {
       allow: true,
       rule: first.rule,
@@ -195,7 +230,7 @@ export class Judge {
       routes: [{ requester, allowedBy: allowed.map(({ rule }) => rule) }],
       question,
       askedAtMs,
-      facts: factsToRecord(first.facts),
+      facts: factsToRecord(action, first.facts, holdsFile),
     };
   }
 }

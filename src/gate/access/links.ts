@@ -1,10 +1,9 @@
 import { type Failed, type Failure, type Outcome, refused, retryLater } from "../../domain/failure.js";
 import type { Link, LinkPlatform, Thread } from "../../domain/platform.js";
 import { type Fault, ok } from "../../domain/result.js";
-import { afterFailedFetch } from "../../policy/faults.js";
+import { afterFailedFetch, objectionTo } from "../../policy/decide.js";
 import type { Refusal } from "../../policy/rules.js";
-import { decideLinkCount, decideQuota, MAX_LINKS } from "../../policy/scope.js";
-import { decideFiles } from "../../policy/switches.js";
+import { MAX_LINKS } from "../../policy/scope.js";
 import type { QuotedText } from "../../quote/fence.js";
 import { foreignId } from "../context.js";
 import { refuseUnaidedRun } from "../publication/saved-sources.js";
@@ -76,7 +75,7 @@ export async function resolveLinks(
 ): Promise<ResolvedLink[]> {
   const { ledger, run, context } = call;
   const links = distinctLinks(call, text);
-  const filesOff = decideFiles(call.rules);
+  const filesOff = call.judge.objection("open-file");
   // Files come last, so that one never takes the place of a thread.
   const quotable: QuotableLink[] = [
     ...links.filter((link) => link.kind === "message"),
@@ -99,7 +98,10 @@ export async function resolveLinks(
   async function quoted(link: QuotableLink): Promise<ResolvedLink["outcome"]> {
     const position = quotable.indexOf(link);
     const turnedAway =
-      (isOff ? stopped : undefined) ?? decideLinkCount(position) ?? stopped ?? decideQuota(position, quota);
+      (isOff ? stopped : undefined) ??
+      objectionTo({ linkPosition: position }) ??
+      stopped ??
+      objectionTo({ quota: { ...quota, needed: position + 1 } });
     if (turnedAway) return ledger.refuse(link.kind === "file" ? undefined : sourceOf(link), turnedAway);
     if (unfit) return ledger.refuse(unfit.source, unfit.refusal);
     const block = fetched[position] ?? refused();
@@ -139,7 +141,7 @@ export async function resolveLinks(
 
 async function fetchFile(call: Call, id: string, { quoteFile }: LinkQuoting): Promise<Pending> {
   const reads = new Reads(call);
-  const authorized = await authorizeShared(reads, id);
+  const authorized = await authorizeShared(reads, id, true);
   if (!authorized.ok) return authorized;
   const file = await authorized.value.read();
   if (!file.ok) return unfetched(call, authorized.value.source, file.error);
@@ -158,7 +160,7 @@ function unfetched(
 
 async function fetchThread(call: Call, link: MessageLink, { replies, quote }: LinkQuoting): Promise<Pending> {
   const { platform, conversation, message } = link;
-  const judgement = await call.judge.decide(sourceOf(link));
+  const judgement = await call.judge.decide({ source: sourceOf(link), linked: true });
   if (!judgement.allow) return call.ledger.refuse(sourceOf(link), judgement);
 
   const reads = new Reads(call);

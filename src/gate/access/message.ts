@@ -3,7 +3,7 @@ import type { Failed } from "../../domain/failure.js";
 import type { Message } from "../../domain/message.js";
 import type { Thread, ThreadQuery } from "../../domain/platform.js";
 import type { Zone } from "../../domain/zone.js";
-import { OUT_OF_SCOPE } from "../../policy/scope.js";
+import { OUT_OF_SCOPE } from "../../policy/decide.js";
 import type { FetchOutcome, SourceRead } from "./reads.js";
 import { AuthorizedSource } from "./source.js";
 

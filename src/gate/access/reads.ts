@@ -4,7 +4,7 @@ import { sha256 } from "../../domain/hash.js";
 import type { Message } from "../../domain/message.js";
 import { type Fault, type Fetched, fail, ok, type Result } from "../../domain/result.js";
 import type { Grant, Receipt } from "../../domain/run.js";
-import { afterFailedFetch } from "../../policy/faults.js";
+import { afterFailedFetch } from "../../policy/decide.js";
 import type { QuotedText } from "../../quote/fence.js";
 import type { Call } from "../runs/call.js";
 import type { Ledger, ReceiptDraft } from "../runs/ledger.js";

@@ -3,19 +3,20 @@ import { type Failed, failed, type Outcome, refused } from "../../domain/failure
 import type { Workspace } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
 import type { Run } from "../../domain/run.js";
-import { decideOwnProfile, mayReadOwnEntries } from "../../policy/names.js";
-import { OUT_OF_SCOPE } from "../../policy/scope.js";
-import { decideFiles } from "../../policy/switches.js";
+import { decide } from "../../policy/decide.js";
+import { mayReadOwnEntries } from "../../policy/names.js";
+import type { Action } from "../../policy/query.js";
 import type { Names } from "../../quote/message.js";
 import type { Call } from "../runs/call.js";
 import { channelsByName } from "./channel-by-name.js";
 import { type ChannelPage, type ChannelQuery, listChannels } from "./channel-lists.js";
 import { AuthorizedDirectory } from "./directory.js";
 import { AuthorizedFile, authorizeOwnFile } from "./files.js";
+import type { SourceQuery } from "./judge.js";
 import { AuthorizedMessage } from "./message.js";
 import { type NamedView, type Shown, storedNames, viewOf } from "./names.js";
 import { explainFault, LISTING, type Reads, type SourceRead } from "./reads.js";
-import { coverage, threadInScope } from "./scope.js";
+import { threadInScope } from "./scope.js";
 import { type AuthorizedIndex, authorizeIndex } from "./search-index.js";
 import { AuthorizedSource } from "./source.js";
 import { coveredSources, type Scannable } from "./wide.js";
@@ -125,8 +126,8 @@ export class ReadRequest {
 
   /** The same for several, in their order. They share their lookups. */
   async authorizeAll(channels: string[]): Promise<Outcome<AuthorizedSource>[]> {
-    const inScope = this.#idsOf(channels).map((pending) => this.#inScope(pending));
-    const reads = await Promise.all((await Promise.all(inScope)).map((id) => (id.ok ? this.#admit(id.value) : id)));
+    const ids = await Promise.all(this.#idsOf(channels));
+    const reads = await Promise.all(ids.map((id) => (id.ok ? this.#admit({ source: id.value }) : id)));
     return reads.map((read) => (read.ok ? ok(new AuthorizedSource(read.value)) : read));
   }
 
@@ -142,7 +143,7 @@ export class ReadRequest {
 
   /** Scope, facts and policy for one message. Under the `linked` scope it is enough that its thread was quoted. */
   async authorizeMessage(args: MessageArguments): Promise<Outcome<AuthorizedMessage>> {
-    const admitted = await this.#admitMessage(args);
+    const admitted = await this.#admitMessage(args, "read");
     return admitted.ok ? ok(admitted.value.message) : admitted;
   }
 
@@ -150,21 +151,21 @@ export class ReadRequest {
   async authorizeFile(args: FileArguments): Promise<Outcome<AuthorizedFile>> {
     const named = parseFile(this.#call.context.workspace, args);
     if (!named.ok) return named;
-    const off = decideFiles(this.#call.rules);
+    const off = this.#call.judge.objection("open-file");
     if (off) return this.#call.ledger.refuse(undefined, off);
     const { file, within } = named.value;
     if (within === undefined) return authorizeOwnFile(this.#reads, file);
     if (within === "message") {
-      const admitted = await this.#admitMessage(args);
+      const admitted = await this.#admitMessage(args, "open-file");
       return admitted.ok ? ok(new AuthorizedFile(admitted.value.read, file, admitted.value.message)) : admitted;
     }
-    const id = await this.#inScope(this.#idsOf([within.channel])[0]);
-    const read = id.ok ? await this.#admit(id.value) : id;
+    const id = (await this.#idsOf([within.channel])[0]) ?? refused();
+    const read = id.ok ? await this.#admit({ source: id.value, action: "open-file" }) : id;
     return read.ok ? ok(new AuthorizedFile(read.value, file)) : read;
   }
 
   async authorizeDirectory(): Promise<Outcome<AuthorizedDirectory>> {
-    const read = await this.#admit(DIRECTORY);
+    const read = await this.#admit({ source: DIRECTORY, action: "list" });
     return read.ok ? ok(new AuthorizedDirectory(read.value)) : withoutDirectory(read);
   }
 
@@ -178,7 +179,7 @@ export class ReadRequest {
       directory.fetches.push(LISTING);
       return ok(requester);
     }
-    const decision = decideOwnProfile(judge.destinations);
+    const decision = decide({ action: "name", facts: { ownProfileTo: judge.destinations }, rules: this.#call.rules });
     if (!decision.allow) return withoutDirectory(ledger.refuse(undefined, decision));
     ledger.audit(undefined, decision);
     return ok(requester);
@@ -214,23 +215,19 @@ export class ReadRequest {
     );
   }
 
-  async #inScope(pending: Promise<Outcome<string>> | undefined): Promise<Outcome<string>> {
-    const id = (await pending) ?? refused();
-    const isCovered = !id.ok || (await coverage(this.#call, id.value)) === "all";
-    return isCovered ? id : this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
-  }
-
-  async #admitMessage(args: MessageArguments): Promise<Outcome<{ read: SourceRead; message: AuthorizedMessage }>> {
+  async #admitMessage(
+    args: MessageArguments,
+    action: Action,
+  ): Promise<Outcome<{ read: SourceRead; message: AuthorizedMessage }>> {
     const named = parseMessage(this.#call.context.workspace, args);
     if (!named.ok) return named;
     const id = (await this.#idsOf([named.value.channel])[0]) ?? refused();
     if (!id.ok) return id;
 
-    const covered = await coverage(this.#call, id.value);
+    const covered = await this.#call.judge.coverage(id.value);
     const threadOnly = covered !== "all";
     const thread = threadOnly ? await threadInScope(this.#call, id.value, covered, named.value) : named.value.thread;
-    if (threadOnly && thread === undefined) return this.#call.ledger.refuse(id.value, OUT_OF_SCOPE);
-    const read = await this.#admit(id.value);
+    const read = await this.#admit({ source: id.value, action, threads: thread === undefined ? [] : [thread] });
     if (!read.ok) return read;
     // A link that could not be checked is in scope by its own ts, which may turn out to be a reply's.
     const { message } = named.value;
@@ -248,8 +245,8 @@ export class ReadRequest {
       : withoutDirectory(ledger.refuse(DIRECTORY, directory));
   }
 
-  async #admit(source: string): Promise<Outcome<SourceRead>> {
-    const judgement = await this.#call.judge.decide(source);
-    return judgement.allow ? ok(this.#reads.add(judgement)) : this.#call.ledger.refuse(source, judgement);
+  async #admit(query: SourceQuery): Promise<Outcome<SourceRead>> {
+    const judgement = await this.#call.judge.decide(query);
+    return judgement.allow ? ok(this.#reads.add(judgement)) : this.#call.ledger.refuse(query.source, judgement);
   }
 }

@@ -1,17 +1,12 @@
-import { type Coverage, coverageOf, coversUnlinked, linkedConversations } from "../../policy/scope.js";
+import { linkedConversations } from "../../policy/scope.js";
 import type { Call } from "../runs/call.js";
 
 /** The most conversations of the `linked` scope that one call looks up. Each may cost calls of its own. */
 export const MAX_LINKED_LOOKUPS = 200;
 
-export async function coverage({ run, context }: Call, conversation: string): Promise<Coverage> {
-  const grants = coversUnlinked(run, conversation) ? [] : await context.store.grants(run, conversation);
-  return coverageOf(run, conversation, grants);
-}
-
 /** The workspace's conversations that the `linked` scope touches: the origin, then the latest granted first. */
-export const conversationsInScope = async ({ run, context }: Call): Promise<string[]> =>
-  linkedConversations(run, await context.store.grants(run));
+export const conversationsInScope = async ({ run, judge }: Call): Promise<string[]> =>
+  linkedConversations(run, await judge.grants());
 
 /** The parent, among `threads`, of the message that an agent names. A bare reply is known by the task's receipts. */
 export async function threadInScope(

@@ -6,14 +6,13 @@ import { ok } from "../../domain/result.js";
 import { messagesOf } from "../../domain/thread.js";
 import { within } from "../../domain/window.js";
 import type { Zone } from "../../domain/zone.js";
-import { isPublic } from "../../policy/decide.js";
-import { afterFailedFetch } from "../../policy/faults.js";
+import { isPublic } from "../../policy/conversations.js";
+import { afterFailedFetch } from "../../policy/decide.js";
 import { isLater } from "../../policy/rules.js";
 import { lowerPriority } from "../runs/call.js";
 import type { Permission } from "./judge.js";
 import { zoneOf } from "./names.js";
 import { LISTING, type Reads, SourceRead } from "./reads.js";
-import { coverage } from "./scope.js";
 import { AuthorizedSource } from "./source.js";
 import { allowedAmong, type Scannable } from "./wide.js";
 
@@ -150,7 +149,7 @@ export class AuthorizedIndex {
       (hit) => within(hit.message, window) && channels?.includes(hit.conversation) !== false,
     );
     const ids = [...new Set(asked.map(({ conversation }) => conversation))];
-    const covered = await Promise.all(ids.map((id) => coverage(call, id)));
+    const covered = await Promise.all(ids.map((id) => call.judge.coverage(id)));
     const permissions = await allowedAmong(
       call,
       ids.filter((_, index) => covered[index] === "all"),

@@ -14,7 +14,6 @@ import type {
 } from "../../domain/platform.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { Zone } from "../../domain/zone.js";
-import { decideFiles } from "../../policy/switches.js";
 import { foreignSource } from "../context.js";
 import { zoneOf } from "./names.js";
 import { type FetchOutcome, LISTING, type SourceRead } from "./reads.js";
@@ -141,7 +140,7 @@ export class AuthorizedSource {
 
   /** Every message passes here before a tool has it, so this is also where the manager's `files` binds its text. */
   #note(receipt: Omit<SourceRead["fetches"][number], "items">, messages: Message[]): void {
-    if (decideFiles(this.#read.call.rules)) {
+    if (this.#read.call.judge.objection("open-file")) {
       for (const message of messages) message.body = message.bodyWithoutFiles ?? message.body;
     }
     this.#read.fetches.push({ ...receipt, items: {}, messages });

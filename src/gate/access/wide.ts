@@ -1,12 +1,12 @@
 import { failed, type Outcome } from "../../domain/failure.js";
 import type { History, Thread } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
-import { isPublic } from "../../policy/decide.js";
-import { afterFailedLookup } from "../../policy/faults.js";
+import { isPublic } from "../../policy/conversations.js";
+import { afterFailedLookup, OUT_OF_SCOPE } from "../../policy/decide.js";
 import { isLater } from "../../policy/rules.js";
-import { coverageOf, linkedConversations, OUT_OF_SCOPE } from "../../policy/scope.js";
+import { coverageOf, linkedConversations } from "../../policy/scope.js";
 import { type Call, lowerPriority } from "../runs/call.js";
-import type { Permission } from "./judge.js";
+import type { Judge, Judgement, Permission } from "./judge.js";
 import type { FetchOutcome, Reads } from "./reads.js";
 import { MAX_LINKED_LOOKUPS } from "./scope.js";
 import { AuthorizedSource } from "./source.js";
@@ -49,12 +49,18 @@ function linkedThread(source: AuthorizedSource, only: string): Scannable {
   return scannable;
 }
 
+/** Asks for as much of a conversation as the scope covers. */
+async function decideCovered(judge: Judge, source: string): Promise<Judgement> {
+  const covered = await judge.coverage(source);
+  return judge.decide({ source, threads: covered === "all" ? undefined : covered });
+}
+
 /**
  * Those of `ids` that the policy allows. The requester did not ask for the others, so they are neither named nor
  * audited. If any could not be checked, all fail: the rest would otherwise pass for the whole.
  */
 export async function allowedAmong({ context, judge, ledger }: Call, ids: string[]): Promise<Outcome<Permission[]>> {
-  const judgements = await Promise.all(ids.map((id) => judge.decide(id)));
+  const judgements = await Promise.all(ids.map((id) => decideCovered(judge, id)));
   const unchecked = judgements.find(isLater);
   if (unchecked) return ledger.refuse(undefined, unchecked);
   const allowed = judgements.filter((each) => each.allow);
@@ -67,9 +73,9 @@ export async function allowedAmong({ context, judge, ledger }: Call, ids: string
 
 /** Each conversation that a read without channels could cover, with its threads where the scope covers only those. */
 async function candidates(call: Call, includePrivate: boolean): Promise<Outcome<Map<string, "all" | string[]>>> {
-  const { run, context, judge, ledger } = call;
+  const { run, judge, ledger } = call;
   if (run.scope === "linked") {
-    const grants = await context.store.grants(run);
+    const grants = await judge.grants();
     const ids = linkedConversations(run, grants).filter((id) => !id.includes(":"));
     if (ids.length > MAX_LINKED_LOOKUPS) return failed("invalid_arguments", TOO_MANY_LINKED);
     return ok(new Map(ids.map((id) => [id, coverageOf(run, id, grants)])));
@@ -95,7 +101,7 @@ export async function coveredSources(reads: Reads, includePrivate: boolean): Pro
   const wanted = allowed.value.filter(({ source }) => includePrivate || isPublic(source) || source.id === seenOrigin);
   if (wanted.length === 0) {
     // One row tells the manager why, where a row for each channel would bury it.
-    const judgements = await Promise.all([...found.value.keys()].map((id) => call.judge.decide(id)));
+    const judgements = await Promise.all([...found.value.keys()].map((id) => decideCovered(call.judge, id)));
     ledger.audit(undefined, judgements.find(({ allow }) => !allow) ?? OUT_OF_SCOPE);
     return failed(run.scope === "linked" ? "out_of_scope" : "refused", NOTHING_COVERED);
   }

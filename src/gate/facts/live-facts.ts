@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { CONVERSATION_ID, type Conversation, DIRECTORY, type Person } from "../../domain/facts.js";
 import type { AccessQuery, Dated, LinkPlatform, Workspace } from "../../domain/platform.js";
 import { type Fetched, fail, ok } from "../../domain/result.js";
-import type { ConversationFacts } from "../../policy/decide.js";
+import type { ConversationFacts } from "../../policy/query.js";
 import { type CallContext, foreignSource } from "../context.js";
 
 const CLASSIFY_TIMEOUT_MS = 1_500;

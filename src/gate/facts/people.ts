@@ -1,7 +1,7 @@
 import { type Conversation, DIRECTORY } from "../../domain/facts.js";
 import type { Dated, Workspace } from "../../domain/platform.js";
 import { type Fetched, ok } from "../../domain/result.js";
-import type { Audience } from "../../policy/decide.js";
+import type { Audience } from "../../policy/query.js";
 import type { LiveFacts } from "./live-facts.js";
 
 /** More outsiders than this are not all apps. */

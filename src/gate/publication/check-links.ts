@@ -1,6 +1,5 @@
 import { sha256 } from "../../domain/hash.js";
-import { refusal } from "../../policy/rules.js";
-import { switchedOff } from "../../policy/switches.js";
+import { objectionTo, refusalFor } from "../../policy/decide.js";
 import type { Call } from "../runs/call.js";
 import { permalinksRead } from "./permalinks.js";
 import { type CheckedLinks, checkLinks } from "./urls.js";
@@ -32,6 +31,6 @@ export async function checkPiece(call: Call, text: string): Promise<CheckedPiece
     store.views(run),
     store.receiptCount(run),
   ]);
-  if (links.unknownLinks.length > 0) ledger.audit(undefined, refusal("unknown-link"));
-  return { ...links, taskState: sha256(JSON.stringify([seen, state.rulesVersion, switchedOff(state)])) };
+  if (links.unknownLinks.length > 0) ledger.audit(undefined, refusalFor({ hasUnknownLink: true }));
+  return { ...links, taskState: sha256(JSON.stringify([seen, state.rulesVersion, objectionTo({ switches: state })])) };
 }

@@ -1,4 +1,4 @@
-import { decideWithoutFacts } from "../../policy/publication.js";
+import { decide, UNDECIDED } from "../../policy/decide.js";
 import type { Refusal } from "../../policy/rules.js";
 import type { Call } from "../runs/call.js";
 import { checkAnswerLinks } from "./check-links.js";
@@ -24,13 +24,14 @@ export async function checkPublication(
     text === undefined ? undefined : checkAnswerLinks(call, text),
   ]);
 
-  const decision = stopped ?? decideWithoutFacts(run, markers, destination, rules);
-  if (decision) {
+  const task = { origin: run.origin, markers, destination };
+  const decision = stopped ?? decide({ action: "publish", facts: { task }, rules });
+  if (decision !== UNDECIDED) {
     for (const source of markers.length > 0 ? markers.map((marker) => marker.source) : [undefined])
       ledger.audit(source, decision);
     return { ...(decision.allow ? { allowed: true } : refusedResult(decision)), ...links };
   }
-  const saved = new SavedSources(call, markers);
+  const saved = new SavedSources(call, "publish", markers);
   const judged = await saved.judge();
   saved.audit(judged);
   return { ...(await saved.resultOf(judged.filter((each) => !each.allow))), ...links };

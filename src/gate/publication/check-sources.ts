@@ -1,7 +1,7 @@
 import type { Receipt } from "../../domain/run.js";
-import { isPublic } from "../../policy/decide.js";
-import { afterFailedFetch, decisive } from "../../policy/faults.js";
-import { type Refusal, refusal } from "../../policy/rules.js";
+import { isPublic } from "../../policy/conversations.js";
+import { afterFailedFetch, decisive, UNDECIDED } from "../../policy/decide.js";
+import type { Refusal } from "../../policy/rules.js";
 import type { Judgement, Permission } from "../access/judge.js";
 import { atUrgency } from "../context.js";
 import type { Call } from "../runs/call.js";
@@ -23,7 +23,7 @@ export async function checkSources(call: Call, stopped: Refusal | undefined, con
   const { run, context, ledger } = call;
   // Receipts first: a read that lands in between then adds a marker to check, never a receipt without one.
   const receipts = await context.store.receipts(run);
-  const saved = new SavedSources(call, await context.store.markers(run), content);
+  const saved = new SavedSources(call, "remember", await context.store.markers(run), content);
   const first = stopped ? saved.markers.map(() => stopped) : await saved.judge();
   const compared = content ? await compareAllowed(call, receipts, permissionsIn(first)) : undefined;
   // Judged again after slow fetches: the requester may have left a channel meanwhile.
@@ -39,7 +39,7 @@ export async function checkSources(call: Call, stopped: Refusal | undefined, con
     const permission = allowed.get(source);
     const same = compared?.get(receipt);
     // No marker stands for it, so nothing has judged its source.
-    if (!marked.has(source)) unproved.set(source, refusal("source-unseen"));
+    if (!marked.has(source)) unproved.set(source, UNDECIDED);
     if (!permission) return { id, status: "revoked" };
     if (!same || same.ok) return { id, status: same?.value.items === false ? "changed" : "valid" };
     // The bot's removal from a channel that is still public takes nothing from the requester or the audience.

@@ -3,7 +3,7 @@ import type { Message } from "../../domain/message.js";
 import { type Fetched, isTransient, ok } from "../../domain/result.js";
 import type { Receipt } from "../../domain/run.js";
 import { messagesOf } from "../../domain/thread.js";
-import type { ConversationFacts } from "../../policy/decide.js";
+import type { ConversationFacts } from "../../policy/query.js";
 import { fileDigest } from "../access/files.js";
 import { digestsOf, extrasOf, nameDigestOf } from "../access/reads.js";
 import { type CallContext, foreignSource } from "../context.js";

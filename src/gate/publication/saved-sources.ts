@@ -1,8 +1,7 @@
 import type { Marker, Receipt, View } from "../../domain/run.js";
-import { afterFailedFetch, decisive } from "../../policy/faults.js";
-import { type Advice, adviceFor, decideOpenedUp, hasOpenedUp, viewsNeedingProof } from "../../policy/publication.js";
+import { afterFailedFetch, decisive, objectionTo, refusalFor } from "../../policy/decide.js";
+import { type Advice, adviceFor, hasOpenedUp, viewsNeedingProof } from "../../policy/publication.js";
 import type { Refusal } from "../../policy/rules.js";
-import { decideFiles } from "../../policy/switches.js";
 import type { Judgement, Permission, Route } from "../access/judge.js";
 import type { Call } from "../runs/call.js";
 import { type Comparison, compareReceipts } from "./digests.js";
@@ -23,6 +22,7 @@ export class SavedSources {
   /** Without `mayFetch`, a source that has opened up cannot be proved harmless, and is refused. */
   constructor(
     private readonly call: Call,
+    private readonly action: "remember" | "publish",
     readonly markers: Marker[],
     private readonly mayFetch = true,
   ) {}
@@ -31,7 +31,7 @@ export class SavedSources {
   async judge(routes?: Route[]): Promise<Judgement[]> {
     const { judge } = this.call;
     const judged = await Promise.all(
-      this.markers.map(({ source, traits }) => judge.decide({ source, recorded: traits, saved: true, routes })),
+      this.markers.map(({ source, traits }) => judge.decide({ source, action: this.action, recorded: traits, routes })),
     );
     return this.settle(judged);
   }
@@ -63,7 +63,7 @@ export class SavedSources {
 
   async #refuseContent(permission: Permission): Promise<Refusal | undefined> {
     const { source, live } = permission;
-    const filesOff = decideFiles(this.call.rules);
+    const filesOff = this.call.judge.objection(this.action, { holdsFile: true });
     if (filesOff && (await this.#receiptsOf(source.id)).some(({ kind }) => kind === "file")) return filesOff;
     // Only what is now public though recorded as private, or is now shared, can have opened up.
     if (source.private === live.private && !live.shared) return undefined;
@@ -72,7 +72,7 @@ export class SavedSources {
     const views = (await this.#views).filter((view) => view.source === source.id);
     const needingProof = permission.routes.flatMap((route) => viewsNeedingProof({ ...route, views, live }));
     if (needingProof.length === 0) return undefined;
-    if (!this.mayFetch || decideOpenedUp(needingProof, true)) return decideOpenedUp(needingProof, false);
+    if (!this.mayFetch || needingProof.some(({ checkable }) => !checkable)) return refusalFor({ stillStands: false });
 
     const proof = this.#proofs.get(source.id) ?? this.#compareEarlierReads(permission);
     this.#proofs.set(source.id, proof);
@@ -81,7 +81,7 @@ export class SavedSources {
       .flatMap((each) => (each.ok ? [] : afterFailedFetch(each.error)))
       .find((each) => each.retryAfterSeconds);
     const stands = compared.every((each) => (each.ok ? each.value.items && each.value.extras : later !== undefined));
-    return decideOpenedUp(needingProof, stands) ?? later;
+    return objectionTo({ stillStands: stands }) ?? later;
   }
 
   async #compareEarlierReads({ source, live }: Permission): Promise<Comparison[]> {
@@ -113,7 +113,7 @@ export const refusedResult = (refusal: Refusal): CheckResult => ({
 export async function refuseUnaidedRun(call: Call): Promise<{ source?: string; refusal: Refusal } | undefined> {
   const { requester, destinations } = call.run;
   if (destinations.length === 0) return undefined;
-  const saved = new SavedSources(call, await call.context.store.markers(call.run));
+  const saved = new SavedSources(call, "publish", await call.context.store.markers(call.run));
   const judged = await saved.judge([{ requester, destinations }]);
   const refusal = decisive(judged.filter((each) => !each.allow));
   return refusal && { source: saved.markers[judged.indexOf(refusal)]?.source, refusal };

@@ -2,10 +2,11 @@ import type { Priority } from "../../domain/platform.js";
 import { DEFAULT_RULES, type ManagerRules } from "../../domain/rules.js";
 import type { Run, RunState } from "../../domain/run.js";
 import type { QuotaGrant } from "../../domain/store.js";
-import { type Refusal, refusal } from "../../policy/rules.js";
-import { decideChange, endedBy, liveBindings } from "../../policy/switches.js";
+import { objectionTo } from "../../policy/decide.js";
+import { type Refusal, RULES } from "../../policy/rules.js";
 import { Judge, type Route } from "../access/judge.js";
 import { atUrgency, type CallContext, type GateContext } from "../context.js";
+import { hasChanged, liveBindings } from "./bindings.js";
 import { Ledger } from "./ledger.js";
 
 /** One tool call on a run. It never leaves the gate, since `context` holds the platform and the store. */
@@ -48,13 +49,22 @@ export function beginCall(gate: GateContext, state: RunState, options: CallOptio
 
   async function stoppedMeanwhile(): Promise<Refusal | undefined> {
     const later = await gate.store.runById(run.workspace, run.id, gate.now());
-    if (!later) return refusal("run-expired");
-    return decideChange(state, later, gate.now()) ?? (isRead ? endedBy(later, gate.now()) : undefined);
+    return objectionTo({
+      switches: later,
+      runExpired: !later || (isRead && later.run.expiresAtMs <= gate.now()),
+      changedMeanwhile: later && hasChanged(state, later, gate.now()),
+    });
   }
 
-  const judge = new Judge(context, { origin, routes, rules, stoppedBy: stoppedMeanwhile });
+  const judge = new Judge(context, { origin, run, routes, rules, stoppedBy: stoppedMeanwhile });
   const ledger = new Ledger(context, run, tool, destination ?? origin);
   return { context, state, run, rules, judge, ledger, stoppedMeanwhile };
+}
+
+/** Why a run can read no more, if it has ended. Its publication can still be checked. */
+export function endedBy(state: RunState, nowMs: number): Refusal | undefined {
+  const stopped = objectionTo({ switches: state, runExpired: state.run.expiresAtMs <= nowMs });
+  return stopped && RULES[stopped.rule].effect === "run_ended" ? stopped : undefined;
 }
 
 /** From here on the call's Slack calls wait behind everyone else's, as a wide search should. */

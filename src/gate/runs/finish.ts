@@ -1,8 +1,8 @@
 import type { Outcome } from "../../domain/failure.js";
-import { confined } from "../../policy/decide.js";
+import { confined } from "../../policy/conversations.js";
+import { refusalFor } from "../../policy/decide.js";
 import { isLater, type Refusal } from "../../policy/rules.js";
-import { CHANGED_MEANWHILE, endedBy } from "../../policy/switches.js";
-import type { Call } from "./call.js";
+import { type Call, endedBy } from "./call.js";
 import { originIsSource } from "./open.js";
 
 /** Puts the call on record. Its outcome may leave only after that, and only if its decisions still stand. */
@@ -34,5 +34,5 @@ async function changedSinceDeciding({ judge, ledger, stoppedMeanwhile }: Call): 
     const now = confirmed[index];
     return now?.allow && now.source.private === source.private && now.source.shared === source.shared;
   });
-  return stands ? undefined : (confirmed.find(isLater) ?? CHANGED_MEANWHILE);
+  return stands ? undefined : (confirmed.find(isLater) ?? refusalFor({ changedMeanwhile: true }));
 }

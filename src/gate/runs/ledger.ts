@@ -2,7 +2,7 @@ import type { Traits } from "../../domain/facts.js";
 import { type Failed, failed, outOfScope, refused, retryLater, runEnded } from "../../domain/failure.js";
 import type { AuditEntry, Grant, Json, Receipt, Run } from "../../domain/run.js";
 import type { CallRecord } from "../../domain/store.js";
-import { type Decision, type Refusal, RULES, type Rule } from "../../policy/rules.js";
+import { type Decision, type Refusal, RULES } from "../../policy/rules.js";
 import type { Permission } from "../access/judge.js";
 import type { GateContext } from "../context.js";
 import { writtenUrlHashes } from "../publication/urls.js";
@@ -14,8 +14,8 @@ export type ReceiptDraft = Pick<Receipt, "kind" | "thread" | "message" | "permal
 const traitsOf = ({ kind, private: isPrivate, shared }: Traits): Traits => ({ kind, private: isPrivate, shared });
 
 /** What the caller is told. The rule itself goes only to the audit trail. */
-function failureOf({ rule, retryAfterSeconds }: Refusal): Failed {
-  const { effect, says }: Rule = RULES[rule];
+function failureOf({ rule, retryAfterSeconds, says }: Refusal): Failed {
+  const { effect } = RULES[rule];
   if (retryAfterSeconds !== undefined) return retryLater(retryAfterSeconds, says);
   if (effect === "out_of_scope") return outOfScope();
   if (effect === "run_ended") return runEnded();
