@@ -2,9 +2,9 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   type CallToolResult,
   createMcpHandler,
+  isJSONRPCNotification,
   isJSONRPCRequest,
   isLegacyRequest,
-  isSpecType,
   PROTOCOL_VERSION_META_KEY,
   ProtocolErrorCode,
   Server,
@@ -109,8 +109,8 @@ export function openMcpHandler(callTool: CallTool): McpHandler {
    * is obeyed for a run key, which is one agent's, and not for a host key, which many clients may share.
    */
   function cancel(key: string, message: unknown): void {
-    if (!isSpecType.CancelledNotification(message)) return;
-    const { requestId } = message.params;
+    if (!isJSONRPCNotification(message) || message.method !== "notifications/cancelled") return;
+    const requestId = message.params?.requestId;
     const [call, ...others] = [...cancellable].filter((call) => call.key === key && call.id === requestId);
     if (others.length === 0) call?.controller.abort();
   }
