@@ -1,7 +1,8 @@
-import type { Switch } from "../domain/controls.js";
+import type { Controls, Switch } from "../domain/controls.js";
 import { attempt } from "../domain/result.js";
 import { type Check, check } from "./check.js";
 import type { Installation } from "./installation.js";
+import { recentCallsCheck } from "./recent-calls.js";
 import { describeSwitch, switchStatus } from "./switches.js";
 
 function switchChecks(switches: Switch[]): Check[] {
@@ -15,7 +16,7 @@ function switchChecks(switches: Switch[]): Check[] {
     const detail = workspace
       ? `Reading is disabled in ${workspace}. Run \`readgate enable --workspace ${workspace}\`.`
       : "Reading is disabled. Run `readgate enable`.";
-    return check("switches", "failed", detail);
+    return { ...check("switches", "failed", detail), workspace };
   });
   return [
     ...(disabled.length > 0 ? disabled : [check("switches", "ok", "Reading is enabled.")]),
@@ -24,37 +25,42 @@ function switchChecks(switches: Switch[]): Check[] {
   ];
 }
 
-async function rulesChecks(installation: Installation, only?: string): Promise<Check[]> {
-  const { store } = await installation.store();
-  const checks: Check[] = [];
-  for (const workspace of only ? [only] : await store.workspaces()) {
-    const [newest] = await store.rulesHistory(workspace, 1);
-    if (!newest) continue;
-    const which = `${workspace} has version ${newest.version}, applied by ${newest.by}`;
-    checks.push(
-      newest.rules === "unreadable"
-        ? check(
-            "rules",
-            "failed",
-            `${which}. It cannot be read, so everything is refused. Run \`readgate rules apply\`.`,
-          )
-        : check("rules", "ok", `${which}.`),
-    );
-  }
-  return checks;
+async function rulesCheck(store: Controls, workspace: string): Promise<Check[]> {
+  const [newest] = await store.rulesHistory(workspace, 1);
+  if (!newest) return [];
+  const which = `${workspace} has version ${newest.version}, applied by ${newest.by}`;
+  if (newest.rules !== "unreadable") return [{ ...check("rules", "ok", `${which}.`), workspace }];
+  const detail = `${which}. It cannot be read, so everything is refused. Run \`readgate rules apply\`.`;
+  return [{ ...check("rules", "failed", detail), workspace }];
 }
 
-/** Creates the store if there is none. With `workspace`, the switches and rules of others are left out. */
-export async function storeChecks(installation: Installation, workspace?: string): Promise<Check[]> {
+/** What the store says of these workspaces: their switches, their rules, and what their calls lately met at Slack. */
+export async function storedChecks(store: Controls, workspaces: string[], nowMs: number): Promise<Check[]> {
+  const switches = (await store.switches()).filter(({ workspace }) => !workspace || workspaces.includes(workspace));
+  const each = await Promise.all(
+    workspaces.flatMap((workspace) => [rulesCheck(store, workspace), recentCallsCheck(store, workspace, nowMs)]),
+  );
+  return [...switchChecks(switches), ...each.flat()];
+}
+
+/** Creates the store if there is none. With `workspace`, the checks of other workspaces are left out. */
+export async function storeChecks(
+  installation: Installation,
+  workspace?: string,
+  nowMs = Date.now(),
+): Promise<Check[]> {
   const created = await attempt(() => installation.createStore());
   if (!created.ok) return [check("store", "failed", created.error.message)];
   try {
+    const { store } = await installation.store();
     const { location, lastDecision, switches } = await switchStatus(installation);
     const history = created.value ? "Created just now" : `Last decision: ${lastDecision ?? "none"}`;
+    const known = workspace
+      ? [workspace]
+      : [...(await store.workspaces()), ...switches.flatMap((one) => one.workspace ?? [])];
     return [
       check("store", "ok", `${location} · ${history}.`),
-      ...switchChecks(switches.filter((one) => !workspace || (one.workspace ?? workspace) === workspace)),
-      ...(await rulesChecks(installation, workspace)),
+      ...(await storedChecks(store, [...new Set(known)], nowMs)),
     ];
   } catch (cause) {
     return [

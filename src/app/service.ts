@@ -1,3 +1,5 @@
+import type { Check } from "../admin/check.js";
+import { storedChecks } from "../admin/store-checks.js";
 import { type CallTool, openCatalog } from "../catalog/catalog.js";
 import { DAY_MS } from "../domain/dates.js";
 import type { Credential } from "../domain/facts.js";
@@ -27,6 +29,8 @@ export interface Health {
   storeWritable: boolean;
   /** A workspace that has never connected goes by the name of its token's variable. */
   workspaces: { id: string; deadCredentials: Credential[] }[];
+  /** The checks of `doctor` that need only the store. */
+  checks: Check[];
 }
 
 /** The store, Slack, the gates and the catalog, wired together. */
@@ -84,10 +88,12 @@ export async function openService(
       if (!named) return retryLater(OUTAGE_WAIT_SECONDS);
       return ok(named.value ? { kind: named.value.role, name: named.value.name } : { kind: "unknown" });
     },
-    health: async () => ({
-      storeWritable: (await tried("writing to the store", store.probeWrite())) !== undefined,
-      workspaces: workspaces.health(),
-    }),
+    async health() {
+      const storeWritable = (await tried("writing to the store", store.probeWrite())) !== undefined;
+      const ids = connected.flatMap((each) => each?.id ?? []);
+      const stored = storeWritable ? await tried("reading the store", storedChecks(store, ids, now())) : undefined;
+      return { storeWritable: stored !== undefined, workspaces: workspaces.health(), checks: stored?.value ?? [] };
+    },
     async close() {
       clearInterval(timer);
       await workspaces.close();

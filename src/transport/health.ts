@@ -1,3 +1,4 @@
+import { type Check, check, isFault, verdictOf } from "../admin/check.js";
 import type { Health, Service } from "../app/service.js";
 import { OUTAGE_WAIT_SECONDS } from "../domain/failure.js";
 import { errorResponse, json } from "./bridge.js";
@@ -16,15 +17,29 @@ export function sharedHealth(service: Pick<Service, "health">): () => Promise<He
 const down = (message: string): Response =>
   errorResponse(503, { code: "retry_later", message, retry_after: OUTAGE_WAIT_SECONDS });
 
-/** 503 only when no call could succeed. Anyone may probe, so no workspace is named: the log and the metrics do that. */
-export function healthResponse({ storeWritable, workspaces }: Health): Response {
+/** Anyone may probe, so these name no workspace and no person. The log, the metrics and `doctor` have the details. */
+const PROBLEMS: Partial<Record<Check["name"], string>> = {
+  bot: "Slack rejects the bot token of a workspace.",
+  "read account": "Slack rejects a read account's token.",
+  switches: "Reading is disabled.",
+  rules: "The stored rules cannot be read.",
+  "recent calls": "Recent calls to Slack failed.",
+};
+
+/**
+ * The body has the verdict. The status is 503 only for a fault of this replica's own: while Slack is down, taking
+ * every replica out of service would help nobody, and no call could then show that Slack is back.
+ */
+export function healthResponse({ storeWritable, workspaces, checks: stored }: Health): Response {
   if (!storeWritable) return down("The store cannot be written.");
-  const dead = workspaces.flatMap(({ deadCredentials }) => deadCredentials);
-  if (dead.filter((credential) => credential === "bot").length === workspaces.length) {
+  if (workspaces.every(({ deadCredentials }) => deadCredentials.includes("bot"))) {
     return down("Slack rejects the bot token.");
   }
-  const problems = [...new Set(dead)].map((credential) =>
-    credential === "bot" ? "Slack rejects the bot token of a workspace." : "Slack rejects a read account's token.",
+  const tokens = workspaces.flatMap(({ id: workspace, deadCredentials }) =>
+    deadCredentials.map((dead) => ({ ...check(dead === "bot" ? "bot" : "read account", "failed", ""), workspace })),
   );
-  return json(200, problems.length > 0 ? { status: "degraded", problems } : { status: "ok" });
+  const checks = [...tokens, ...stored];
+  const status = verdictOf(checks, workspaces.length);
+  const problems = [...new Set(checks.filter(isFault).map(({ name }) => PROBLEMS[name]))];
+  return json(200, status === "ok" ? { status } : { status, problems });
 }

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import Database from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { BETA, SAMPLE, sampleWorkspace } from "../../src/sandbox/index.js";
+import { readgate } from "../support/command.js";
 import { world } from "../support/server.js";
 import { overHttp, replica, send } from "./support.js";
 
@@ -85,3 +86,23 @@ test("the metrics show each method's use and waits, unknown links and masked sec
   }
   expect(text).not.toContain("evil");
 });
+
+test("the probe and doctor give one verdict, from what recent calls met at Slack", async () => {
+  const server = await overHttp();
+  const verdicts = async () => [
+    (await health(server)).json.status,
+    JSON.parse((await readgate(["doctor", "--json"], server.env)).stdout).status,
+  ];
+  const history = async () =>
+    (await server.open({ scope: "workspace", wait_seconds: 0 })).read("slack_history", { channel: "C0FRONT" });
+  const mend = server.sandbox.inject({ method: "conversations.history", error: "internal_error" });
+  await history();
+  await history();
+  expect((await read(server)).text).toContain("ship the cache");
+  await expect.poll(verdicts, PATIENT).toEqual(["failing", "failing"]);
+  expect(await health(server)).toMatchObject({ status: 200, json: { problems: ["Recent calls to Slack failed."] } });
+
+  mend();
+  await history();
+  await expect.poll(verdicts, PATIENT).toEqual(["degraded", "degraded"]);
+}, 60_000);

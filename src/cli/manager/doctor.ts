@@ -1,3 +1,4 @@
+import { verdictOf } from "../../admin/check.js";
 import { diagnose } from "../../admin/doctor.js";
 import type { MissingScope, ToolReport } from "../../admin/scopes.js";
 import type { Env } from "../../app/settings.js";
@@ -25,11 +26,15 @@ export async function runDoctor(flags: { json?: boolean; workspace?: string }, e
     held,
     tools,
     missingScopes: scopes,
-  } = await withInstallation(env, (installation) => diagnose(installation, flags.workspace));
+    status,
+  } = await withInstallation(env, async (installation) => {
+    const found = await diagnose(installation, flags.workspace);
+    return { ...found, status: verdictOf(found.checks, flags.workspace ? 1 : installation.countWorkspaces()) };
+  });
   const failures = checks.filter(({ status }) => status === "failed").length;
   if (failures > 0) process.exitCode = 1;
 
-  if (flags.json) return print(jsonLine({ ready: failures === 0, checks, tools, missing_scopes: scopes }));
+  if (flags.json) return print(jsonLine({ ready: failures === 0, status, checks, tools, missing_scopes: scopes }));
   report([
     ...table(checks.map(({ status, name, detail, token }) => [status, token ? `${name} (${token})` : name, detail])),
     "",
