@@ -20,7 +20,8 @@ export interface OpenedStore {
   location: string;
 }
 
-type Lookup = "person" | "describe" | "publicChannels" | "channelsOf" | "allMembers" | "groupMembers" | "roster";
+type Lookup =
+  "person" | "describe" | "publicChannels" | "channelsOf" | "allMembers" | "groupMembers" | "groupNames" | "roster";
 
 export interface Lookups extends Pick<Workspace, Lookup> {
   withUrgency(urgency: Urgency): Lookups;

@@ -68,6 +68,10 @@ export interface AuditPosition {
   seq: number;
 }
 
+/** As much of an audit entry as it takes to sort, count and filter requests. */
+export type AuditStep = Pick<AuditPosition, "seq"> &
+  Omit<AuditEntry, "task" | "messages" | "durationMs" | "receipt" | "host" | "facts">;
+
 export interface RuleCount {
   rule: string;
   outcome: AuditEntry["outcome"];
@@ -122,6 +126,8 @@ export interface Controls {
     most: number,
     before?: AuditPosition,
   ): Promise<{ entries: StoredAuditEntry[]; next?: AuditPosition }>;
+  /** The period's entries of each run that has one that matches, oldest first. Of more than `most`, the newest. */
+  auditOfRuns(filter: AuditFilter, most: number): Promise<AuditStep[]>;
   auditByRule(filter: AuditFilter): Promise<RuleCount[]>;
   /** Oldest first. `atMs` starts a bucket of `bucketMs`, counted from the epoch. */
   auditByTime(filter: AuditFilter, bucketMs: number): Promise<(RuleCount & { atMs: number })[]>;

@@ -15,6 +15,8 @@ export interface Person {
   /** An IANA zone. */
   timeZone?: string;
   realName?: string;
+  /** The account's unique user name, without its @. */
+  handle?: string;
   title?: string;
   status?: string;
 }

@@ -91,6 +91,7 @@ function personOf(user: SlackUser, id: string, home: Home): Person | undefined {
     ...(label === "external" && isInOrganisation(user, home) && { inOrganisation: true }),
     ...(user.tz && { timeZone: user.tz }),
     ...(realName && { realName }),
+    ...(user.name && { handle: user.name }),
     ...(profile?.title && { title: profile.title }),
     ...(status && { status }),
   };

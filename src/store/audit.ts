@@ -1,4 +1,11 @@
-import type { AuditFilter, AuditPosition, AuditTotals, Controls, StoredAuditEntry } from "../domain/controls.js";
+import type {
+  AuditFilter,
+  AuditPosition,
+  AuditStep,
+  AuditTotals,
+  Controls,
+  StoredAuditEntry,
+} from "../domain/controls.js";
 import type { AuditEntry } from "../domain/run.js";
 import { type Dialect, type Driver, json, type Param, type Statement, withoutNulls } from "./driver.js";
 
@@ -32,10 +39,7 @@ export function appendAudit({ elements }: Dialect, workspace: string, entries: A
 /** Turns a value into its placeholder. */
 type Bind = (value: Param) => string;
 
-/** Builds a statement around the filter's conditions. */
-function filtered(filter: AuditFilter, build: (from: string, bind: Bind) => string): Statement {
-  const params: Param[] = [];
-  const bind: Bind = (value) => `$${params.push(value)}`;
+function conditionsOf(filter: AuditFilter, bind: Bind): string {
   const when = (value: Param | undefined, test: (param: string) => string): string =>
     value === undefined ? "" : ` AND ${test(bind(value))}`;
   const conditions = [
@@ -52,7 +56,36 @@ function filtered(filter: AuditFilter, build: (from: string, bind: Bind) => stri
     when(filter.sinceMs, (param) => `at_ms >= ${param}`),
     when(filter.untilMs, (param) => `at_ms <= ${param}`),
   ];
-  return { sql: build(`FROM audit WHERE true${conditions.join("")}`, bind), params };
+  return `FROM audit WHERE true${conditions.join("")}`;
+}
+
+/** Builds a statement around the filter's conditions. */
+function filtered(filter: AuditFilter, build: (from: string, bind: Bind) => string): Statement {
+  const params: Param[] = [];
+  const bind: Bind = (value) => `$${params.push(value)}`;
+  return { sql: build(conditionsOf(filter, bind), bind), params };
+}
+
+/** The columns of an `AuditStep`, by field. */
+const STEP_COLUMNS: Record<keyof AuditStep, string> = {
+  seq: "seq",
+  atMs: "at_ms",
+  run: "run",
+  requester: "requester",
+  tool: "tool",
+  source: "source",
+  destination: "destination",
+  outcome: "outcome",
+  rule: "rule",
+  unknownLinks: "unknown_links",
+  maskedSecrets: "masked_secrets",
+};
+const STEP_FIELDS = Object.keys(STEP_COLUMNS);
+
+function toStep(values: unknown[]): AuditStep {
+  const step: Record<string, unknown> = {};
+  for (const [index, field] of STEP_FIELDS.entries()) step[field] = values[index] ?? undefined;
+  return step as AuditStep;
 }
 
 export function audit(driver: Driver): Pick<Controls, Extract<keyof Controls, `audit${string}`>> {
@@ -99,6 +132,19 @@ export function audit(driver: Driver): Pick<Controls, Extract<keyof Controls, `a
       const rows = await driver.scan<AuditRow>(statement);
       const last = rows.length > most ? rows[most - 1] : undefined;
       return { entries: rows.slice(0, most).map(toEntry), next: last && { atMs: last.atMs, seq: last.seq } };
+    },
+    async auditOfRuns(filter, most) {
+      const { channel, rules, flagged, ...shared } = filter;
+      const columns = Object.values(STEP_COLUMNS).join(", ");
+      // As one JSON value, which is several times quicker to fetch than a week of rows.
+      const statement = filtered(shared, (from, bind) => {
+        const ofRuns = channel || rules || flagged ? `AND run IN (SELECT run ${conditionsOf(filter, bind)})` : "";
+        return `SELECT ${driver.dialect.jsonRows(columns)} AS steps
+          FROM (SELECT ${columns} ${from} ${ofRuns} ORDER BY at_ms DESC, seq DESC LIMIT ${bind(most)}) AS newest`;
+      });
+      const [row] = await driver.scan<{ steps: string | null }>(statement);
+      const rows: unknown[][] = JSON.parse(row?.steps ?? "[]");
+      return rows.map(toStep).sort((a, b) => a.atMs - b.atMs || a.seq - b.seq);
     },
     auditByTime: (filter, bucketMs) =>
       driver.scan(

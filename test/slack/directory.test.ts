@@ -54,6 +54,7 @@ describe("a person", () => {
       standing: "member",
       name: "Dana",
       realName: "Dana",
+      handle: "dana",
       title: "Frontend lead",
       timeZone: "Europe/Berlin",
     });

@@ -215,6 +215,10 @@ describe.each(stores)("$name", ({ fresh, rows, exec }) => {
     expect(await store.auditPage({ untilMs: NOW + 1000 }, 1, newest.next)).toEqual({ entries: [entries[0]] });
     expect(await store.auditTotals({})).toEqual({ unknownLinks: 2, maskedSecrets: 3 });
     expect(await store.auditTotals({ sinceMs: NOW + 1 })).toEqual({ unknownLinks: 0, maskedSecrets: 0 });
+    const rulesOfRuns = async (filter, most = 10) => (await store.auditOfRuns(filter, most)).map(({ rule }) => rule);
+    expect(await rulesOfRuns({ rules: ["denied"] })).toEqual(["public", "denied"]);
+    expect(await rulesOfRuns({}, 2)).toEqual(["public", "denied"]);
+    expect(await rulesOfRuns({ channel: "C0NONE" })).toEqual([]);
     expect(await store.auditByTime({}, 1000)).toEqual([
       { atMs: NOW, rule: "public", outcome: "allowed", count: 2 },
       { atMs: NOW + 1000, rule: "denied", outcome: "refused", count: 1 },
