@@ -17,6 +17,8 @@ export const matching = (pattern: RegExp, expected: string): z.ZodString =>
 export const Channel = upTo(MAX_LINK);
 export const Ts = matching(TS, "a ts such as 1789439332.061189");
 export const Cursor = upTo(MAX_CURSOR).optional();
+export const CursorTs = z.string().regex(TS);
+export const CursorOffset = z.int().nonnegative();
 export const Query = upTo(500);
 export const Flag = z.boolean().optional();
 export const Time = upTo(64).optional();

@@ -15,40 +15,40 @@ function offsetFormat(timeZone: string): Intl.DateTimeFormat | undefined {
 /** A requester's clock. */
 export class Zone {
   readonly name: string;
-  private readonly format: Intl.DateTimeFormat | undefined;
+  readonly #format: Intl.DateTimeFormat | undefined;
   /** The UTC day last asked about, with its offset unless the clocks change on it. */
-  private last: { day: number; offsetMs?: number } | undefined;
+  #last: { day: number; offsetMs?: number } | undefined;
 
   constructor(name: string | undefined) {
-    this.format = name === undefined ? undefined : offsetFormat(name);
-    this.name = (this.format && name) ?? "UTC";
+    this.#format = name === undefined ? undefined : offsetFormat(name);
+    this.name = (this.#format && name) ?? "UTC";
   }
 
   /** `2026-09-15 15:26`. */
   stamp(atMs: number): string {
     if (!(atMs >= 0 && atMs < LAST_MS)) return "????-??-?? ??:??";
-    return new Date(atMs + this.offsetMs(atMs)).toISOString().slice(0, 16).replace("T", " ");
+    return new Date(atMs + this.#offsetMs(atMs)).toISOString().slice(0, 16).replace("T", " ");
   }
 
   /** The instant at which this zone's clocks show what UTC's show at `wallMs`. Of two, the first; of none, the next. */
   instant(wallMs: number): number {
-    const before = this.offsetMs(wallMs - DAY_MS);
-    const after = this.offsetMs(wallMs + DAY_MS);
-    return wallMs - ([before, after].find((offset) => this.offsetMs(wallMs - offset) === offset) ?? before);
+    const before = this.#offsetMs(wallMs - DAY_MS);
+    const after = this.#offsetMs(wallMs + DAY_MS);
+    return wallMs - ([before, after].find((offset) => this.#offsetMs(wallMs - offset) === offset) ?? before);
   }
 
   /** Messages come in order and ICU is slow, so it is asked twice a day instead of once a message. */
-  private offsetMs(atMs: number): number {
+  #offsetMs(atMs: number): number {
     const day = Math.floor(atMs / DAY_MS);
-    if (this.last?.day !== day) {
-      const [first, final] = [day * DAY_MS, (day + 1) * DAY_MS - 1].map((edgeMs) => this.askOffsetMs(edgeMs));
-      this.last = { day, offsetMs: first === final ? first : undefined };
+    if (this.#last?.day !== day) {
+      const [first, final] = [day * DAY_MS, (day + 1) * DAY_MS - 1].map((edgeMs) => this.#askOffsetMs(edgeMs));
+      this.#last = { day, offsetMs: first === final ? first : undefined };
     }
-    return this.last.offsetMs ?? this.askOffsetMs(atMs);
+    return this.#last.offsetMs ?? this.#askOffsetMs(atMs);
   }
 
-  private askOffsetMs(atMs: number): number {
-    const [, sign, hours, minutes] = OFFSET.exec(this.format?.format(atMs) ?? "") ?? [];
+  #askOffsetMs(atMs: number): number {
+    const [, sign, hours, minutes] = OFFSET.exec(this.#format?.format(atMs) ?? "") ?? [];
     return sign === undefined ? 0 : Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes)) * 60_000;
   }
 }

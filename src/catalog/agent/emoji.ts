@@ -1,11 +1,8 @@
 import * as z from "zod";
-import { ok } from "../../domain/result.js";
-import { fence, MAX_BODY_BYTES } from "../../quote/fence.js";
-import { cleanName, fitLines, line } from "../../quote/text.js";
-import { CursorOffset, Cursors } from "../cursor.js";
-import { Cursor, Query } from "../fields.js";
+import { agentTool, answer, MAX_BODY_BYTES, say } from "../api.js";
+import { Cursor, CursorOffset, Query } from "../fields.js";
+import { Cursors, firstThatFit } from "../paging.js";
 import { extend, FACT_SCOPES } from "../scopes.js";
-import { agentTool } from "../tool.js";
 import { fold } from "../words.js";
 
 const PAGE = 300;
@@ -15,12 +12,12 @@ export const slackEmoji = agentTool({
   description: "List custom emoji. query: part of a name.",
   scopes: extend(FACT_SCOPES, { required: ["emoji:read"] }),
   input: z.strictObject({ query: Query.optional(), cursor: Cursor }),
-  async run(args, request) {
+  async run(args, slack) {
     const query = fold(args.query ?? "").replaceAll(":", "");
-    const cursors = new Cursors(CursorOffset, "emoji", query);
+    const cursors = new Cursors(slack, CursorOffset, "emoji", query);
     const position = cursors.read(args.cursor);
     if (!position.ok) return position;
-    const directory = await request.authorizeDirectory();
+    const directory = await slack.authorizeDirectory();
     if (!directory.ok) return directory;
     const all = await directory.value.emoji();
     if (!all.ok) return all;
@@ -29,14 +26,14 @@ export const slackEmoji = agentTool({
     const matches = all.value
       .filter(({ name }) => fold(name).includes(query))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
-    const lines = matches
-      .slice(from, from + PAGE)
-      .map(({ name, alias }) =>
-        alias ? line`:${cleanName(name)}: = :${cleanName(alias)}:` : line`:${cleanName(name)}:`,
-      );
-    const body = fitLines(lines, MAX_BODY_BYTES);
+    const quote = await slack.quoter();
+    const lines = matches.slice(from, from + PAGE).map((emoji) => quote.emoji(emoji));
+    const body = firstThatFit(lines, MAX_BODY_BYTES, (line) => [line]);
     const next = from + body.length;
-    const notes = next < matches.length ? [cursors.note(`${matches.length - next} left out.`, next)] : [];
-    return ok(fence({ header: ["Custom emoji", `${body.length} of ${matches.length}`], body, notes }));
+    return answer({
+      header: [say.emoji, say.some(body.length, matches.length)],
+      body,
+      notes: [next < matches.length && cursors.note(say.leftOut(matches.length - next), next)],
+    });
   },
 });

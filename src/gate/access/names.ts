@@ -70,11 +70,31 @@ function idsIn({ messages = [], spans = [] }: Shown) {
   return { actors, mentioned, channels };
 }
 
+async function requesterOf({ all: [first], call }: Reads): Promise<Person> {
+  if (first) return first.permission.requester;
+  const gathered = await call.judge.facts.gather([]);
+  if (!gathered.ok) throw new TypeError("Names were asked for before the requester was known.");
+  return gathered.value.requester;
+}
+
+/** Text for matching, with the names that are known already. A match reveals a name, so it marks the directory. */
+export async function searchableIn(reads: Reads, messages: Message[]): Promise<NamedView> {
+  const { call } = reads;
+  const ids = messages.flatMap(({ body }) =>
+    body.flatMap((span) =>
+      typeof span === "string" ? [] : "person" in span ? span.person : "group" in span ? span.group : [],
+    ),
+  );
+  const names = await storedNames(call, [...new Set(ids)]);
+  const directory = names.size > 0 ? await call.judge.decide(DIRECTORY) : undefined;
+  if (directory?.allow) reads.add(directory);
+  return { ...plainView(call, await requesterOf(reads)), names };
+}
+
 /** The names for what is about to be shown. One that cannot be had leaves an id in its place, never a failure. */
 export async function viewOf(reads: Reads, shown: Shown): Promise<NamedView> {
   const { call } = reads;
-  const requester = reads.all[0]?.permission.requester;
-  if (!requester) throw new TypeError("Names were asked for before any source was authorised.");
+  const requester = await requesterOf(reads);
   const { actors, mentioned, channels } = idsIn(shown);
   if (shown.members) {
     const directory = await call.judge.decide(DIRECTORY);

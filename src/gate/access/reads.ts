@@ -52,6 +52,7 @@ export class SourceRead {
   ) {}
 
   outcomeOf<T>(fetched: Fetched<T>, what: string): FetchOutcome<T> {
+    this.withdrawn = false;
     if (fetched.ok) return fetched;
     const { error } = explainFault(this.call.ledger, this.permission.source.id, fetched.error, what);
     return fail({ ...error, fault: fetched.error });
@@ -115,13 +116,22 @@ const SAYS_NOTHING: Failure["code"][] = ["refused", "out_of_scope", "missing_sco
 /** The sources behind one result. They are recorded together, or the result is withheld. */
 export class Reads {
   readonly #bySource = new Map<string, SourceRead>();
+  /** The cursors that Slack gave or accepted during the call. They are the only text that a cursor of ours may hold. */
+  readonly slackCursors = new Set<string>();
 
   constructor(readonly call: Call) {}
 
   add(permission: Permission): SourceRead {
     const read = this.#bySource.get(permission.source.id) ?? new SourceRead(this.call, permission);
     this.#bySource.set(permission.source.id, read);
+    read.withdrawn = false;
     return read;
+  }
+
+  /** For one of many sources, of which a tool may use only some. It is marked once the tool opens it. */
+  offer(permission: Permission): SourceRead {
+    const known = this.#bySource.get(permission.source.id);
+    return known ?? Object.assign(this.add(permission), { withdrawn: true });
   }
 
   get all(): SourceRead[] {

@@ -27,19 +27,24 @@ const PAGE_REPLIES = 998;
 export class AuthorizedSource {
   readonly #read: SourceRead;
   readonly #workspace: Workspace;
-  readonly conversation: Conversation;
   /** The requester's. */
   readonly zone: Zone;
+  #isLeftOut = false;
 
   constructor(read: SourceRead, workspace = read.call.context.workspace) {
     this.#read = read;
     this.#workspace = workspace;
-    this.conversation = read.permission.source;
     this.zone = zoneOf(read.call.context, read.permission.requester);
   }
 
   get id(): string {
-    return this.conversation.id;
+    return this.#read.permission.source.id;
+  }
+
+  /** Reading this opens a source that was only offered, as a fetch does. */
+  get conversation(): Conversation {
+    if (!this.#isLeftOut) this.#read.withdrawn = false;
+    return this.#read.permission.source;
   }
 
   /** The same source, for fetches that only add to a result. They give way once Slack's allowance runs short. */
@@ -129,6 +134,7 @@ export class AuthorizedSource {
 
   /** Spares the task a marker. The result must then show nothing of this source, not even its name. */
   leaveOut(): void {
+    this.#isLeftOut = true;
     this.#read.withdrawn = true;
   }
 

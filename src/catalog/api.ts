@@ -1,0 +1,59 @@
+// All that an agent's tool may import from outside the tools' own folders. .dependency-cruiser.cjs enforces that.
+import type * as z from "zod";
+import type * as facts from "../domain/facts.js";
+import type * as failure from "../domain/failure.js";
+import type * as message from "../domain/message.js";
+import type * as platform from "../domain/platform.js";
+import { ok, type Result } from "../domain/result.js";
+import type * as zone from "../domain/zone.js";
+import type * as answers from "../gate/access/answer.js";
+import type { Handed } from "../gate/access/boundary.js";
+import type * as files from "../gate/access/files.js";
+import type * as quoter from "../gate/access/quoter.js";
+import { ReadRequest } from "../gate/access/request.js";
+import type { AuthorizedSource } from "../gate/access/source.js";
+import { agentTool as oldAgentTool, type Scopes, type Tool } from "./tool.js";
+
+export { ok } from "../domain/result.js";
+export { MAX_BODY_BYTES } from "../quote/fence.js";
+export { say } from "../quote/say.js";
+export { saySearch } from "../quote/say-search.js";
+export { byteLength, cutToBytes } from "../quote/text.js";
+export { join, type Optional, type Quoted, type Words } from "../quote/words.js";
+export type { Handed };
+
+export type Slack = Handed<ReadRequest>;
+export type Source = Handed<AuthorizedSource>;
+export type Quoter = Handed<quoter.Quoter>;
+export type SearchableText = Handed<quoter.SearchableText>;
+export type MessageLine = Handed<quoter.MessageLine>;
+export type MessageStyle = Handed<quoter.MessageStyle>;
+export type Message = Handed<message.Message>;
+export type Thread = Handed<platform.Thread>;
+export type History = Handed<platform.History>;
+export type Conversation = Handed<facts.Conversation>;
+export type Person = Handed<facts.Person>;
+export type ReadFile = Handed<files.ReadFile>;
+export type Zone = Handed<zone.Zone>;
+export type Failure = Handed<failure.Failure>;
+export type Failed = { ok: false; error: Failure };
+export type Outcome<Value> = Readonly<Result<Value, Failure>>;
+export type Answer = Handed<answers.Answer>;
+
+export const answer = (described: Answer): Outcome<Answer> => ok(described);
+
+export function agentTool<Input extends z.ZodObject>({
+  run,
+  ...definition
+}: {
+  name: string;
+  description: string;
+  scopes: Scopes;
+  input: Input;
+  run(args: z.output<Input>, slack: Slack): Promise<Outcome<Answer>>;
+}): Tool {
+  return oldAgentTool({
+    ...definition,
+    run: (args, request) => ReadRequest.run(request, args, (slack) => run(args, slack)),
+  });
+}

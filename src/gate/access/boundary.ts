@@ -1,0 +1,118 @@
+// The one boundary between the gate and a tool. Every value that goes to a tool, or comes from one, crosses here.
+import type { Failure } from "../../domain/failure.js";
+import type { Fault } from "../../domain/result.js";
+import { isPiece, type Quoted } from "../../quote/words.js";
+
+/** A failure as a tool holds it. The class exists only as a type, which no literal or spread can match. */
+declare class OpaqueFailure {
+  private readonly opaque: never;
+  readonly code: Failure["code"];
+  readonly retryAfterSeconds?: number;
+  readonly fault?: Readonly<Fault>;
+}
+
+/** A value as a tool holds it: read-only at every depth, and so are the results of its methods. */
+export type Handed<T> = unknown extends T
+  ? T
+  : T extends Quoted | string | number | boolean | null | undefined
+    ? T
+    : T extends Failure
+      ? OpaqueFailure
+      : T extends Promise<infer Value>
+        ? Promise<Handed<Value>>
+        : T extends (...args: infer Args) => infer Value
+          ? (...args: { [At in keyof Args]: Handed<Args[At]> }) => Handed<Value>
+          : { readonly [Key in keyof T]: Handed<T[Key]> };
+
+type Members = Record<string, unknown>;
+
+const isObject = (value: unknown): value is Members => typeof value === "object" && value !== null && !isPiece(value);
+
+/**
+ * A tool never holds one of the gate's own objects. It holds frozen copies, whose methods call back through here.
+ * So it can change nothing, and the gate can tell a value that it handed out from one that the tool made up or kept
+ * from another call.
+ */
+export class Boundary {
+  readonly #copies = new Map<object, Members>();
+  readonly #originals = new Map<object, object>();
+  /** What the tool made up. It does not count as handed out, even if a method of the gate's returns it. */
+  readonly #madeUp = new Set<object>();
+  /** What the gate itself threw. These may be logged, unlike an error that a tool made. */
+  readonly #errors: unknown[] = [];
+  #isOpen = true;
+
+  /** Runs a tool's own logic on `given`. Afterwards, the methods of all that it was handed no longer work. */
+  async run<Given, Chosen>(given: Given, tool: (given: Handed<Given>) => Promise<Handed<Chosen>>): Promise<Chosen> {
+    try {
+      return this.#take(await tool(this.#hand(given) as Handed<Given>)) as Chosen;
+    } catch {
+      throw this.#errors[0] ?? new Error("A tool threw an error. It is left out here, since it could hold Slack text.");
+    } finally {
+      this.#isOpen = false;
+    }
+  }
+
+  handedOut(value: object): boolean {
+    return this.#copies.has(value) && !this.#madeUp.has(value);
+  }
+
+  #hand(value: unknown): unknown {
+    if (!isObject(value)) return value;
+    if (Array.isArray(value)) return Object.freeze(value.map((item) => this.#hand(item)));
+    if (value instanceof Promise) {
+      return value.then(
+        (result) => this.#hand(result),
+        (error) => this.#rethrow(error),
+      );
+    }
+    // These cannot be frozen, and no tool needs them.
+    if (value instanceof Map || value instanceof Set || ArrayBuffer.isView(value)) return undefined;
+    return this.#copies.get(value) ?? this.#copy(value);
+  }
+
+  /** An object's own fields, and its class's methods and getters. Its `#private` fields stay behind. */
+  #copy(original: Members): object {
+    const copy: Members = {};
+    this.#copies.set(original, copy);
+    this.#originals.set(copy, original);
+    const handMember = (member: unknown): unknown =>
+      typeof member === "function"
+        ? (...args: unknown[]) => this.#call(member.bind(original, ...args.map((each) => this.#take(each))))
+        : this.#hand(member);
+    for (const key of Object.keys(original)) copy[key] = handMember(original[key]);
+    const type: object = Object.getPrototypeOf(original);
+    if (type === Object.prototype) return Object.freeze(copy);
+    for (const [key, { value, get }] of Object.entries(Object.getOwnPropertyDescriptors(type))) {
+      if (get) Object.defineProperty(copy, key, { get: () => this.#call(() => original[key]) });
+      else if (key !== "constructor") copy[key] = handMember(value);
+    }
+    return Object.freeze(copy);
+  }
+
+  #call(work: () => unknown): unknown {
+    if (!this.#isOpen) throw new TypeError("A tool used a value from a call that has ended.");
+    try {
+      return this.#hand(work());
+    } catch (error) {
+      return this.#rethrow(error);
+    }
+  }
+
+  #rethrow(error: unknown): never {
+    this.#errors.push(error);
+    throw new Error("The gate could not finish this step.");
+  }
+
+  /** A copy becomes its original again. Anything else becomes plain data, so no code of a tool's runs in the gate. */
+  #take(value: unknown): unknown {
+    if (typeof value === "function") throw new TypeError("A tool gave the gate a function.");
+    if (!isObject(value)) return value;
+    if (Array.isArray(value)) return Array.from(value, (item) => this.#take(item));
+    const original = this.#originals.get(value);
+    if (original) return original;
+    const data = Object.fromEntries(Object.entries(value).map(([key, member]) => [key, this.#take(member)]));
+    this.#madeUp.add(data);
+    return data;
+  }
+}

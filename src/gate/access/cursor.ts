@@ -1,0 +1,33 @@
+// A cursor holds a position and nothing else. The source always comes from the call's own arguments, and passes the
+// scope and the policy again, so a forged cursor gains nothing. Its tag only catches one used with other arguments.
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { sha256 } from "../../domain/hash.js";
+import { TS } from "../../domain/ts.js";
+
+const MAX_POSITION_BYTES = 100_000;
+
+const tagOf = (subject: unknown): string => sha256(JSON.stringify(subject)).slice(0, 6);
+
+/** A position is made of lists, numbers, timestamps, and cursors that Slack gave or accepted during this call. */
+function holdsNoText(position: unknown, slackCursors: ReadonlySet<string>): boolean {
+  if (Array.isArray(position)) return position.every((part) => holdsNoText(part, slackCursors));
+  if (typeof position === "string") return TS.test(position) || slackCursors.has(position);
+  return typeof position === "number" || position === null || position === undefined;
+}
+
+/** Deflated, since a position in many channels repeats itself, and a model pays for a cursor twice. */
+export function writeCursor(subject: unknown, position: unknown, slackCursors: ReadonlySet<string>): string {
+  if (!holdsNoText(position, slackCursors)) throw new TypeError("A tool put text in a cursor.");
+  return deflateRawSync(tagOf(subject) + JSON.stringify(position)).toString("base64url");
+}
+
+/** Returns undefined for a cursor that is damaged, or was written for another subject. */
+export function readCursor(subject: unknown, cursor: string): unknown {
+  const tag = tagOf(subject);
+  try {
+    const text = inflateRawSync(Buffer.from(cursor, "base64url"), { maxOutputLength: MAX_POSITION_BYTES }).toString();
+    return text.startsWith(tag) ? JSON.parse(text.slice(tag.length)) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,254 @@
+import type { Conversation, Person } from "../../domain/facts.js";
+import type { Failure } from "../../domain/failure.js";
+import type { Bookmark, Message } from "../../domain/message.js";
+import type { Described, Thread, Window } from "../../domain/platform.js";
+import { type Bounds, windowHeader } from "../../domain/window.js";
+import type { Zone } from "../../domain/zone.js";
+import { type Excerpt, fileHeading, numberedLine } from "../../quote/file.js";
+import {
+  authorName,
+  briefContentOf,
+  channelLine,
+  contentOf,
+  fileName,
+  personName,
+  reactionsWithPeople,
+  searchableText,
+  spansText,
+  titleOf,
+} from "../../quote/message.js";
+import { type CleanText, cleanLine, cleanName, INDENT, joined, line, shorten, sliceOf } from "../../quote/text.js";
+import { type Entry, lineOf } from "../../quote/transcript.js";
+import { ours, type Quoted, quoted, type Words } from "../../quote/words.js";
+import type { Call } from "../runs/call.js";
+import type { ReadFile } from "./files.js";
+import type { NamedView } from "./names.js";
+
+/** One of the call's own `channels`, as an id or `#name`. */
+export interface NamedChannel {
+  given: string;
+}
+
+interface Linkable {
+  permalink(message?: Message): string;
+}
+
+/** How a tool wants one message shown. */
+export interface MessageStyle extends Omit<Entry, "message" | "permalink" | "excerpt"> {
+  /** The message's source, to show its link beside it. */
+  link?: Linkable;
+  /** Shows only this stretch of `Quoter.content`, with an ellipsis where something is missing. */
+  part?: { from: number; to: number };
+  /** Shortens the content to this size. The line gets no note of that, but `cut` is true. */
+  contentBytes?: number;
+  /** Shortens the content so that the whole line has this size, and marks it as cut. */
+  maxBytes?: number;
+}
+
+export interface MessageLine {
+  message: Message;
+  /** `15:26 · Dana: text [notes]`. */
+  line: Quoted;
+  /** `2026-09-15`, to compare, and to show. */
+  day: string;
+  dayLine: Words;
+  cut: boolean;
+}
+
+const PROFILE_FIELDS = { realName: line`Name`, title: line`Title`, status: line`Status`, timeZone: line`Zone` };
+
+const textOf = ({ content }: ReadFile): CleanText => (content.kind === "text" ? content.text : line``);
+
+function partOf(text: CleanText, { from, to }: { from: number; to: number }): CleanText {
+  return line`${from > 0 ? line`…` : line``}${sliceOf(text, from, to)}${to < text.length ? line`…` : line``}`;
+}
+
+/**
+ * Turns the values that a tool was handed into pieces of a result, cleaned and masked. Each piece remembers the value
+ * that it was made from, and is released only if this call handed that value out.
+ */
+export class Quoter {
+  readonly #call: Call;
+  readonly #view: NamedView;
+  /** What to say of names that are missing. */
+  readonly notes: Words[];
+  /** The requester's. */
+  readonly zone: Zone;
+
+  constructor(call: Call, view: NamedView) {
+    this.#call = call;
+    this.#view = view;
+    this.zone = view.zone;
+    this.notes = view.notes.map((note) => ours(note));
+  }
+
+  message(message: Message, { link, part, contentBytes, maxBytes, ...style }: MessageStyle = {}): MessageLine {
+    const view = this.#view;
+    const brief = contentBytes === undefined ? undefined : briefContentOf(message, view);
+    const excerpt = part ? partOf(contentOf(message, view), part) : brief && shorten(brief.text, contentBytes ?? 0);
+    const permalink = link?.permalink(message);
+    const { text, day, cut } = lineOf({ ...style, message, excerpt, permalink }, view, maxBytes);
+    return {
+      message,
+      line: quoted(text, [this, message], [[message, permalink]]),
+      day,
+      dayLine: ours(day),
+      cut: cut || (brief !== undefined && (brief.cut || excerpt !== brief.text)),
+    };
+  }
+
+  /** All of a message as it would be shown, to choose a `part` of. */
+  content(message: Message): string {
+    return contentOf(message, this.#view);
+  }
+
+  /** The name that a message would be shown under, to match against. */
+  speaker(message: Message): string {
+    return authorName(message.author, this.#view.names);
+  }
+
+  hasName(id: string): boolean {
+    return this.#view.names.has(id);
+  }
+
+  /** The name that a message is shown under. */
+  author(message: Message): Quoted {
+    return quoted(this.speaker(message), [this, message]);
+  }
+
+  /** `:+1: 3 (Dana, Lee, …)`. */
+  reactions(message: Message, maxBytes: number): Quoted {
+    const text = shorten(reactionsWithPeople(message, this.#view), maxBytes);
+    return quoted(text, [this, message], [[message, undefined]]);
+  }
+
+  /** A channel as the caller named it, for one that could not be read. */
+  given(channel: NamedChannel): Quoted {
+    return quoted(
+      channel.given.startsWith("#") ? line`#${cleanName(channel.given.slice(1))}` : cleanName(channel.given),
+      [channel],
+    );
+  }
+
+  /** `#ops`, `DM` or `group DM`. */
+  title(conversation: Conversation): Quoted {
+    return quoted(titleOf(conversation), [conversation]);
+  }
+
+  /** `#ops · C0123ABCD · private`. */
+  channel(conversation: Conversation): Quoted {
+    return quoted(channelLine(conversation), [conversation]);
+  }
+
+  /** A channel's topic, purpose and canvases, a line each. */
+  description(described: Described, maxBytes: number): Quoted[] {
+    const { topic, purpose, canvases } = described;
+    const fields = Object.entries({ Topic: topic, Purpose: purpose }).flatMap(([field, spans]) =>
+      spans.length > 0 ? line`${cleanName(field)}: ${shorten(spansText(spans, this.#view), maxBytes)}` : [],
+    );
+    const lines = [...fields, ...canvases.map((id) => line`Canvas: ${cleanName(id)}`)];
+    return lines.map((text) => quoted(text, [this, described]));
+  }
+
+  bookmark(bookmark: Bookmark, maxBytes: number): Quoted {
+    return quoted(cleanLine(`${bookmark.title} ${bookmark.url ?? ""}`.trim(), maxBytes, this.#view), [bookmark]);
+  }
+
+  /** `Dana · U0123ABCD`, or the id alone when the name may not be shown. */
+  member(member: { id: string }): Quoted {
+    const { names } = this.#view;
+    const name = names.has(member.id) ? [personName(member.id, names)] : [];
+    return quoted(joined([...name, cleanName(member.id)], " · "), [this, member]);
+  }
+
+  /** `Dana · U0123ABCD`. With `detailBytes`, the real name and title follow, each cut to that size. */
+  person(person: Person, detailBytes?: number): Quoted {
+    const details = [person.realName, person.title].flatMap((field) =>
+      field && detailBytes ? cleanLine(field, detailBytes, this.#view) : [],
+    );
+    const name = personName(person.id, new Map([[person.id, person]]));
+    const state = person.deactivated ? [line`deactivated`] : [];
+    return quoted(joined([name, cleanName(person.id), ...details, ...state], " · "), [person]);
+  }
+
+  /** A line for each field of a profile that is filled in. */
+  profile(person: Person, maxBytes: number): Quoted[] {
+    return (["realName", "title", "status", "timeZone"] as const).flatMap((field) => {
+      const value = person[field] && cleanLine(person[field], maxBytes, this.#view);
+      return value ? quoted(line`${INDENT}${PROFILE_FIELDS[field]}: ${value}`, [person]) : [];
+    });
+  }
+
+  emoji(emoji: { name: string; alias?: string }): Quoted {
+    const alias = emoji.alias ? line` = :${cleanName(emoji.alias)}:` : line``;
+    return quoted(line`:${cleanName(emoji.name)}:${alias}`, [emoji]);
+  }
+
+  fileHeading(file: ReadFile): Quoted {
+    return quoted(fileHeading(file.info, this.#view), [file]);
+  }
+
+  /** A stretch of a file's text. With a `number`, it is shown as that line of the file. */
+  fileText(file: ReadFile, { number, from, to }: Omit<Excerpt, "number"> & { number?: number }): Quoted {
+    const text = textOf(file);
+    if (number === undefined) return quoted(line`${INDENT}${sliceOf(text, from, to)}`, [file]);
+    return quoted(numberedLine(text, { number: Number(number), from, to }), [file]);
+  }
+
+  /** Our own sentence on why a file, or a part of it, was not read. */
+  fileRemark(file: ReadFile): Words {
+    const { content } = file;
+    return ours(("reason" in content ? content.reason : content.omitted) ?? "", [file]);
+  }
+
+  /** The link to a source, or to one of its messages. */
+  link(source: Linkable, message?: Message): Words {
+    return ours(source.permalink(message), message ? [source, message] : [source]);
+  }
+
+  /** The id of a source, a person or a message. */
+  id(of: { id: string }): Words {
+    return ours(cleanName(of.id), [of]);
+  }
+
+  permalink(of: Thread | ReadFile): Words {
+    return ours(of.permalink, [of]);
+  }
+
+  /** The sentence that a caller would be told. Without `stop`, it lacks its full stop. */
+  why(failure: Failure, stop = true): Words {
+    return ours(stop ? failure.message : failure.message.replace(/\.$/, ""), [failure]);
+  }
+
+  /** `2026-09-15 15:26`, on the requester's clock. */
+  time(atMs: number): Words {
+    return ours(this.#view.zone.stamp(atMs));
+  }
+
+  /** What a header says of a window. */
+  window(bounds: Bounds, window: Window): Words[] {
+    return windowHeader(bounds, window, this.#view.zone, this.#call.context.now()).map((text) => ours(text));
+  }
+}
+
+/** Messages as plain text to match against. It is masked as it would be shown, so a secret never matches. */
+export class SearchableText {
+  readonly #view: NamedView;
+
+  constructor(view: NamedView) {
+    this.#view = view;
+  }
+
+  /** The text and the previews. */
+  text(message: Message): string {
+    return searchableText(message, this.#view);
+  }
+
+  fileNames(message: Message): string[] {
+    return message.files.map((file) => fileName(file, this.#view));
+  }
+
+  hasName(id: string): boolean {
+    return this.#view.names.has(id);
+  }
+}
