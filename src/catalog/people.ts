@@ -1,10 +1,10 @@
 import { type Person, USER_ID } from "../domain/facts.js";
+import { fold, UNSPACED } from "../domain/matching.js";
 import type { Message } from "../domain/message.js";
 import { count } from "../domain/words.js";
 import { fence, type QuotedText } from "../quote/fence.js";
 import { personName } from "../quote/message.js";
 import { type CleanText, cleanLine, cleanName, joined, line, type Masking } from "../quote/text.js";
-import { fold } from "./words.js";
 
 const MAX_CANDIDATES = 20;
 const MAX_FIELD_BYTES = 100;
@@ -21,16 +21,36 @@ export function idIn(user: string, requester: string): string | undefined {
 
 export const nameWords = (name: string): string[] => fold(cleanName(name)).split(/[\s._]+/);
 
-/** Those with every word of `name` in their display or real name. Whoever has left counts only if nobody else does. */
-export function peopleNamed(roster: Person[], name: string): Person[] {
-  const wanted = nameWords(name);
-  const namesOf = (person: Person): string[][] => [nameWords(person.name), nameWords(person.realName ?? "")];
-  const found = roster.filter(
-    (person) => person.id === name || wanted.every((word) => word !== "" && namesOf(person).flat().includes(word)),
+const namesOf = ({ name, realName = "", handle = "" }: Person): string[][] => [name, realName, handle].map(nameWords);
+
+/** Whether `name` is whole words of the person's names, or one of those names without its spaces. */
+export function isCalled(person: Person, name: string): boolean {
+  const [wanted, names] = [nameWords(name), namesOf(person)];
+  if (wanted.includes("")) return false;
+  return (
+    wanted.every((word) => names.flat().includes(word)) || names.some((words) => words.join("") === wanted.join(""))
   );
+}
+
+/** Whether each word of `name` begins one of the person's. In a script without spaces, it may stand anywhere. */
+function isPartlyCalled(person: Person, name: string): boolean {
+  const own = namesOf(person).flatMap((words) => [words.join(""), ...words.flatMap((word) => word.split("-"))]);
+  const isPart = (part: string): boolean =>
+    own.some((word) => (UNSPACED.test(part) ? word.includes(part) : word.startsWith(part)));
+  return nameWords(name).every((part) => part !== "" && isPart(part));
+}
+
+/**
+ * The people whom `name` may mean, by id, handle, display name or real name. Part of a name counts only if nobody has
+ * it whole, and someone who has left counts only if nobody else does.
+ */
+export function peopleNamed(roster: readonly Person[], name: string): Person[] {
+  const whole = roster.filter((person) => person.id === name || isCalled(person, name));
+  const found = whole.length > 0 ? whole : roster.filter((person) => isPartlyCalled(person, name));
   const active = found.filter(({ deactivated }) => !deactivated);
   const candidates = active.length > 0 ? active : found;
   // One word is no more exact for being all of somebody's display name: "Sam" may well mean Sam Oak.
+  const wanted = nameWords(name);
   const exact = candidates.filter((person) => namesOf(person).some((words) => words.join() === wanted.join()));
   return wanted.length > 1 && exact.length > 0 ? exact : candidates;
 }

@@ -1,23 +1,11 @@
+import { fold, straightQuotes } from "../domain/matching.js";
 import { byteLength, type CleanText, line, shorten, sliceOf } from "../quote/text.js";
 
 const EXCERPT_BYTES = 1_000;
 /** Characters of an excerpt that come before the end of its match. */
 const LEAD = 200;
 
-/** Keyboards and autocorrection turn these into each other. */
-export const straightQuotes = (text: string): string => text.replace(/[‘’ʼ]/g, "'").replace(/[“”„«»]/g, '"');
-
-/** Letters with a stroke, which Unicode does not take apart. */
-const STROKED: Readonly<Record<string, string>> = { Ł: "L", Ø: "O", Đ: "D" };
-
-/** The same for text that differs only in case, accents, width, spacing or quotes. Through both cases, for ß and ς. */
-export const fold = (text: string): string =>
-  straightQuotes(text.normalize("NFKD"))
-    .toLowerCase()
-    .toUpperCase()
-    .replace(/[\u0300-\u036f]|[ŁØĐ]/g, (letter) => STROKED[letter] ?? "")
-    .normalize("NFC")
-    .replace(/\s+/gu, " ");
+export { fold, straightQuotes };
 
 function holdsAll(text: string, terms: string[]): boolean {
   const folded = fold(text);

@@ -10,6 +10,7 @@ const input = z.strictObject({
   name: z.string(),
   ts: z.string().optional(),
   limit: z.int().default(50),
+  sort: z.enum(["best", "newest"]).optional(),
   ids: z.boolean().optional(),
   channels: z.array(z.string()).optional(),
 });
@@ -43,6 +44,18 @@ test.each([
     { other: "", toString: null },
     { other: "", toString: null },
   ],
+  [{ thread_ts: "p1789439332061189" }, { ts: "1789439332.061189" }],
+  [{ ts: "1789439332061189", thread_ts: "1.000000", message_ts: "" }, { ts: "1789439332.061189" }],
+  [
+    { channel_id: "C1", count: "5" },
+    { channels: ["C1"], limit: 5 },
+  ],
+  [
+    { ts: "1", message_ts: "2" },
+    { ts: "1", message_ts: "2" },
+  ],
+  [{ sort: "Timestamp" }, { sort: "newest" }],
+  [{ sort: " BEST" }, { sort: "best" }],
 ])("%j is read as %j", (given, expected) => expect(normaliseArguments(input, given)).toEqual(expected));
 
 test("a thread is read from arguments as models send them", async () => {
@@ -95,4 +108,37 @@ test("every tool refuses a key that names a requester or a token, even a blank o
     }
   }
   expect(methods()).toEqual(before);
+});
+
+test("a thread is read by Slack's own names for its channel and ts", async () => {
+  const { read } = await reading();
+  const { channel, ts } = SAMPLE.thread;
+  const whole = fenced((await read("slack_thread", { channel, ts })).text);
+  for (const args of [
+    { channel, thread_ts: ts },
+    { channel_id: channel, ts },
+    { channel, ts: `p${ts.replace(".", "")}` },
+  ]) {
+    expect(fenced((await read("slack_thread", args)).text)).toEqual(whole);
+  }
+});
+
+test.each([
+  ["@rvale", "U0ROSA"],
+  ["Ros", "U0ROSA"],
+  ["r vale", "U0ROSA"],
+  ["山本葵", "U0AOI"],
+  ["山本 葵", "U0AOI"],
+  ["葵", "U0AOI"],
+  ["민준", "U0KIM"],
+  ["ольга", "U0OLGA"],
+])("a person is found as %s, by slack_user and as an author", async (name, id) => {
+  const { read, data } = await reading();
+  data.addUser({ id: "U0ROSA", name: "Rosa", realName: "Rosa Vale", handle: "rvale" });
+  data.addUser({ id: "U0AOI", name: "山本\u3000葵" });
+  data.addUser({ id: "U0KIM", name: "김민준" });
+  data.addUser({ id: "U0OLGA", name: "Ольга Ким" });
+  data.addMessage("C0FRONT", { user: id, text: "my own words" });
+  expect((await read("slack_user", { user: name })).text).toContain(id);
+  expect((await read("slack_search", { author: name })).text).toContain("my own words");
 });

@@ -63,7 +63,7 @@ test("a name finds any colleague, and never an outsider", async () => {
   for (const user of ["Zoe", "@zoe", "de wit"]) expect(await first(user)).toBe("zoe · U0ZOE");
   expect([await first("U0SAM"), await first("Robin")]).toEqual(["Sam · U0SAM", "Robin · U0GONE · deactivated"]);
   await read("slack_history", { channel: SAMPLE.partner.channel });
-  for (const user of ["Pat", "R2 D2", "Zo", "()"]) expect(await read("slack_user", { user })).toMatchObject(NOT_FOUND);
+  for (const user of ["Pat", "R2 D2", "oe", "()"]) expect(await read("slack_user", { user })).toMatchObject(NOT_FOUND);
 
   expect(notesOf((await read("slack_user", { user: "wei li" })).text)).toEqual([
     "Several people have this name: an id is exact.",

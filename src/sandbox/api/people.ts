@@ -15,7 +15,7 @@ function userView(request: ApiRequest, user: UserSeed): Raw {
   const { id, kind = "member", name = id, realName = name, title = "" } = user;
   const team = teamOf(request, user);
   const enterprise = kind === "external" ? undefined : request.workspace.team.enterprise;
-  const handle = name.toLowerCase();
+  const handle = user.handle ?? name.toLowerCase();
   const profile = {
     real_name: realName,
     display_name: name,

@@ -10,6 +10,8 @@ export interface UserSeed {
   /** Leaves out `deleted` and the guest flags, as Slack can for someone from another organisation. */
   withoutFlags?: boolean;
   realName?: string;
+  /** Slack's `name`. By default, the display name in lower case. */
+  handle?: string;
   title?: string;
   tz?: string;
   deactivated?: boolean;
