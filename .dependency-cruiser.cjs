@@ -2,7 +2,8 @@ const CORE = {
   domain: [],
   policy: [],
   quote: [],
-  gate: ["policy", "quote"],
+  markdown: [],
+  gate: ["policy", "quote", "markdown"],
   catalog: ["gate", "quote"],
   slack: ["extract", "net"],
   net: [],
@@ -17,7 +18,7 @@ const layers = {
   ...CORE,
   app: Object.keys(CORE),
   transport: FACE,
-  library: FACE,
+  library: [...FACE, "markdown"],
   // The pages and the commands cannot disagree, since both ask `admin`.
   console: ["admin"],
   // The command starts the other faces and the sandbox. test/cli/bundle.test.ts holds it to loading them lazily.
