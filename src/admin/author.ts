@@ -14,7 +14,7 @@ export interface ChangeNote {
 }
 
 /** Narrow enough to pass names such as `edinburgh_office_announcements` and `xapp-dev-alerts`. */
-const CREDENTIAL = /(?<![A-Za-z])rg[khm]_[\w-]{20}|xox[abcdeprs]-\w+-|xapp-\d+-/;
+const CREDENTIAL = /(?<![A-Za-z])rg[khmar]_[\w-]{20}|xox[abcdeprs]-\w+-|xapp-\d+-/;
 
 /** A manager who deals with a leak may paste the leaked key by mistake, and what they write is stored for good. */
 export const holdsCredential = (text: string): boolean => CREDENTIAL.test(text);

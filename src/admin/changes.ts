@@ -20,6 +20,7 @@ const PHRASES: Record<Change["action"], string> = {
   "apply-rules": "Applied rules version",
   "add-key": "Added key",
   "remove-key": "Removed key",
+  "remove-sign-ins": "Ended the sign-ins of",
 };
 
 export const describeChange = ({ action, target }: Change): string => `${PHRASES[action]} ${target ?? ""}`.trimEnd();

@@ -16,6 +16,7 @@ const LIFTABLE: ReadonlySet<string> = new Set<RuleId>([
   "files-off",
   "denied-source",
   "confined-source",
+  "private-not-granted",
   "private-sources-off",
   "private-source",
   "guest-in-destination",

@@ -12,6 +12,7 @@ import { acrossWorkspaces } from "../gate/workspaces.js";
 import { openStore } from "../store/index.js";
 import { type Log, openLog } from "./log.js";
 import type { Settings } from "./settings.js";
+import type { SignIns } from "./sign-ins.js";
 import { serveWorkspaces, systemClock } from "./workspaces.js";
 
 // For the commands that act as their own host.
@@ -41,6 +42,8 @@ export interface Service {
   /** The links into a workspace, by default the first, by their form alone. */
   findLinks(text: string, workspace?: string): Link[];
   authenticate(bearer: string): Promise<Outcome<Bearer>>;
+  /** `secret` is `READGATE_SECRET`. */
+  signIns(secret: string): Promise<SignIns>;
   health(): Promise<Health>;
   close(): Promise<void>;
 }
@@ -88,6 +91,7 @@ export async function openService(
       if (!named) return retryLater(OUTAGE_WAIT_SECONDS);
       return ok(named.value ? { kind: named.value.role, name: named.value.name } : { kind: "unknown" });
     },
+    signIns: async (secret) => new (await import("./sign-ins.js")).SignIns(store.signIns, secret, connected, now),
     async health() {
       const storeWritable = (await tried("writing to the store", store.probeWrite())) !== undefined;
       const ids = connected.flatMap((each) => each?.id ?? []);

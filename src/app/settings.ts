@@ -11,6 +11,7 @@ export type Env = Record<string, string | undefined>;
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
+const MIN_SECRET_LENGTH = 32;
 const MAX_PER_MINUTE = 1_000_000;
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 const HOST_NAME = /^[a-z0-9-]+(\.[a-z0-9-]+)+$/;
@@ -31,11 +32,15 @@ export const KNOWN_VARIABLES: readonly string[] = [
   "READGATE_MAX_WAIT_SECONDS",
   "READGATE_MORE_WORKSPACES",
   "READGATE_NAME_LOOKUPS_PER_MINUTE",
+  "READGATE_PROXIES",
+  "READGATE_PUBLIC_URL",
   "READGATE_READS_PER_MINUTE",
   "READGATE_READ_ACCOUNT",
   "READGATE_REFERENCES_PER_MINUTE",
   "READGATE_RETENTION_DAYS",
   "READGATE_RUN_KEY",
+  "READGATE_SECRET",
+  "READGATE_SIGN_IN_CLIENTS",
   "READGATE_SLACK_API_URL",
   "READGATE_STORE",
   "READGATE_TEAM_ID",
@@ -57,6 +62,8 @@ export interface Settings {
   maxWaitSeconds: number;
   quotas: Quotas;
   logLevel: LogLevel;
+  /** Opens the Slack tokens that people have granted for search. */
+  secret?: string;
 }
 
 /** An empty variable counts as unset. No message repeats a value: it could be a secret in the wrong place. */
@@ -75,7 +82,7 @@ function oneOf<T extends string>(env: Env, name: string, values: readonly T[], u
   return value;
 }
 
-function apiUrl(env: Env): string {
+export function apiUrl(env: Env): string {
   const url = URL.parse(setting(env, "READGATE_SLACK_API_URL") ?? "https://slack.com/api/");
   const safe = url?.protocol === "https:" || (url?.protocol === "http:" && LOOPBACK.includes(url.hostname));
   if (!url || !safe || url.href !== url.origin + url.pathname) {
@@ -177,6 +184,14 @@ function stateFolder(env: Env): string {
 export const storeSetting = (env: Env): string =>
   setting(env, "READGATE_STORE") ?? join(stateFolder(env), "readgate", "readgate.db");
 
+export function secretSetting(env: Env): string | undefined {
+  const secret = setting(env, "READGATE_SECRET");
+  if (secret === undefined || secret.length >= MIN_SECRET_LENGTH) return secret;
+  throw new UsageError(
+    `READGATE_SECRET has fewer than ${MIN_SECRET_LENGTH} characters. Make one with: openssl rand -hex 32`,
+  );
+}
+
 /** Throws a `UsageError` that names the first bad setting. */
 export function readSettings(env: Env, tokens: TokenFunctions = {}): Settings {
   const perMinute = (name: string, usual: number): number => wholeNumber(env, name, [1, MAX_PER_MINUTE], usual);
@@ -192,5 +207,6 @@ export function readSettings(env: Env, tokens: TokenFunctions = {}): Settings {
       nameLookupsPerMinute: perMinute("READGATE_NAME_LOOKUPS_PER_MINUTE", 50),
     },
     logLevel: oneOf(env, "READGATE_LOG_LEVEL", LOG_LEVELS, "warn"),
+    secret: secretSetting(env),
   };
 }

@@ -5,6 +5,7 @@ import { createGate, type Gate } from "../gate/gate.js";
 import { connectSlack, type SlackConnection } from "../slack/connect.js";
 import { BOT_REQUIRED_SCOPES } from "../slack/scopes.js";
 import type { Log } from "./log.js";
+import { searchTokenOf } from "./search-grants.js";
 import type { Settings, SlackSettings } from "./settings.js";
 
 const RECONNECT_EVERY_MS = 60_000;
@@ -36,8 +37,18 @@ export async function connectGate(
   now = systemClock,
 ): Promise<ConnectedWorkspace> {
   const slack = await connectSlack({ ...workspace, pauses: store, observer: log, now });
-  const { quotas, maxWaitSeconds } = settings;
-  const gate = createGate({ workspace: slack.workspace, store, observer: log, quotas, maxWaitSeconds, now });
+  const { quotas, maxWaitSeconds, secret } = settings;
+  const personalToken = async (person: string) =>
+    secret ? searchTokenOf(store.signIns, secret, { workspace: slack.team.id, person }) : undefined;
+  const gate = createGate({
+    workspace: slack.workspace,
+    store,
+    observer: log,
+    quotas,
+    maxWaitSeconds,
+    now,
+    personalToken,
+  });
   return { id: slack.team.id, gate, slack };
 }
 

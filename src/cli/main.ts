@@ -15,6 +15,7 @@ import { addManifest } from "./commands/manifest.js";
 import { addRules } from "./commands/rules.js";
 import { addSandbox } from "./commands/sandbox.js";
 import { addServe } from "./commands/serve.js";
+import { addSignIns } from "./commands/signins.js";
 import { addStdio } from "./commands/stdio.js";
 import { loadEnvFile } from "./options.js";
 import { warn } from "./terminal.js";
@@ -31,6 +32,7 @@ const COMMANDS = [
   addRules,
   addControls,
   addKeys,
+  addSignIns,
 
   addStdio,
   addServe,

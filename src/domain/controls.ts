@@ -34,6 +34,7 @@ export interface Change extends Author {
     | `${"revoke" | "restore"}-${"requester" | "task" | "run"}`
     | "apply-rules"
     | "add-key"
+    | "remove-sign-ins"
     | "remove-key";
   /** An id, a key's name, or the new version of the rules. */
   target?: string;

@@ -34,8 +34,10 @@ export interface Run extends TaskRef {
   ids?: boolean;
   /** Slack's action token, encrypted by the gate. The store wipes it when the run has ended. */
   sealedActionToken?: string;
-  /** The name of the key that the host opened the run with. */
+  /** The name of the key that the host opened the run with, or the signed-in client. */
   host?: string;
+  /** The run serves a client that the requester signed in from. `private` is what they ticked for that client. */
+  signIn?: { private: boolean };
 }
 
 /** What the manager has set for one requester in one workspace. */

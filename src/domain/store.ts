@@ -1,6 +1,7 @@
 import type { NamedKey } from "./controls.js";
 import type { Label } from "./facts.js";
 import type { AuditEntry, Grant, ManagerState, Marker, Receipt, Run, RunState, TaskRef, View } from "./run.js";
+import type { SignInStore } from "./sign-in.js";
 
 /** All that one call leaves behind. */
 export interface CallRecord {
@@ -72,6 +73,7 @@ export interface Store extends Pauses {
 
   /** The named key with this SHA-256 (hex). It is never cached, so a removed key stops at once. */
   keyByHash(keyHash: string): Promise<NamedKey | undefined>;
+  signIns: SignInStore;
   /** Rejects, with the cause, unless a write succeeds within two seconds. */
   probeWrite(): Promise<void>;
 

@@ -32,6 +32,7 @@ const MAY_READ: Table<Given> = [
   ["not-invited", ({ source, action }) => source.reader === undefined && !(fetchesNothing(action) && isPublic(source))],
   ["foreign-dm-source", (given) => given.source.kind === "dm" && !isOwnDm(given.source, given)],
   ["not-in-source", (given) => given.source.kind !== "dm" && !given.source.hasRequester && !isOpenToRequester(given)],
+  ["private-not-granted", ({ source, publicOnly }) => publicOnly && !isPublic(source)],
   [
     "private-sources-off",
     ({ source, origin, rules }) => !rules.private_sources && !isPublic(source) && source.id !== origin,

@@ -32,6 +32,8 @@ export interface AccessFacts {
   /** The run's origin. */
   origin?: string;
   audience?: Audience;
+  /** The requester signed in from this client, and did not let it read their private conversations. */
+  publicOnly?: boolean;
 }
 
 /** The manager's switches, as they bear on one run or one requester. */

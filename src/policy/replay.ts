@@ -7,7 +7,7 @@ const withoutName = ({ id, kind, private: isPrivate, shared, peer, reader, hasRe
 /** What a decision rested on, for the audit trail. It holds ids and flags, and no name. */
 export function factsToRecord(
   action: Action,
-  { requester, source, destination, origin, audience }: AccessFacts,
+  { requester, source, destination, origin, audience, publicOnly }: AccessFacts,
   holdsFile?: boolean,
 ): Json {
   return {
@@ -16,6 +16,7 @@ export function factsToRecord(
     source: source && withoutName(source),
     destination: typeof destination === "object" ? withoutName(destination) : destination,
     origin,
+    publicOnly,
     audience: audience && { ...audience },
     holdsFile,
   };

@@ -97,6 +97,10 @@ export const RULES = {
     "The requester is not in the source. That is needed when it is private or shared, or they are not a full member.",
     "Have the requester join it, or be invited. The directory is for full members only.",
   ),
+  "private-not-granted": stops(
+    "The source is private or confined, and the person did not let this client read such conversations when they signed in.",
+    "Have them sign in again from that client, and tick the box for private conversations.",
+  ),
   "private-sources-off": stops(
     "The source is private or confined and is not the origin, and the manager's `private_sources` is false.",
     "Have the requester ask in the source itself, or turn `private_sources` on.",

@@ -19,6 +19,8 @@ export interface SlackOptions extends ClientOptions, WorkspaceOptions, BotSettin
 export interface SlackConnection {
   workspace: Workspace;
   team: { id: string; name: string; url: string };
+  /** On Enterprise Grid. */
+  enterpriseId?: string;
   bot: Identity;
   account?: Identity;
   /** One line each, for the log and `doctor`. */
@@ -87,6 +89,7 @@ async function connectOver(client: Client, options: SlackOptions): Promise<Slack
   return {
     workspace: openWorkspace(client, session, options),
     team,
+    enterpriseId,
     bot,
     ...(account && { account }),
     warnings,

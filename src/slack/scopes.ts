@@ -45,6 +45,8 @@ export const ACCOUNT_ALLOWED_SCOPES: readonly string[] = [
   ...BOT_REQUIRED_SCOPES,
   ...BOT_OPTIONAL_SCOPES,
   "identify",
+  // An app with sign-in has this user scope, so whoever installs the app gets it too.
+  "search:read.private",
   "reactions:read",
   "team:read",
 ];

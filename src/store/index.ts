@@ -12,6 +12,7 @@ import { retention } from "./retention.js";
 import { rules } from "./rules.js";
 import { runs } from "./runs.js";
 import { writeChecked } from "./schema.js";
+import { signIns } from "./sign-ins.js";
 import { switches } from "./switches.js";
 import { tasks } from "./tasks.js";
 
@@ -48,6 +49,7 @@ function storeOver(driver: Driver): Store & Controls {
     ...switches(driver),
     ...rules(driver),
     ...keys(driver),
+    signIns: signIns(driver),
     ...changes(driver),
     ...audit(driver),
     ...retention(driver),

@@ -27,6 +27,8 @@ export function retention(driver: Driver): Pick<Store, "prune" | "close"> {
       await drop("quota", "bucket, at_ms, total", "at_ms", "<= $1", nowMs - QUOTA_WINDOW_MS);
       await drop("pauses", "workspace, method", "until_ms", "<= $1", nowMs);
       await drop("action_tokens", "run", "expires_at_ms", "<= $1", nowMs);
+      await drop("sign_in_records", "key_hash", "expires_at_ms", "<= $1", nowMs);
+      await drop("sign_ins", "id", "expires_at_ms", "<= $1", nowMs);
       await drop("runs", "id", "expires_at_ms", "< $1", beforeMs);
       await drop("slack_use", "at_ms, workspace, method", "at_ms", "< $1", nowMs - SLACK_USE_KEPT_MS);
       await drop("audit", "seq", "at_ms", "< $1", beforeMs);

@@ -48,8 +48,8 @@ function toRun(row: RunRow): Run {
 
 function insertRun(run: Run, keyHash: string): Statement[] {
   const { id, workspace, task, requester, origin, scope, destinations, originIsSource, ...rest } = run;
-  const { openedAtMs, expiresAtMs, priority, waitSeconds, channels, ids, host, sealedActionToken } = rest;
-  const options = JSON.stringify({ priority, waitSeconds, channels, ids, host });
+  const { openedAtMs, expiresAtMs, priority, waitSeconds, channels, ids, host, signIn, sealedActionToken } = rest;
+  const options = JSON.stringify({ priority, waitSeconds, channels, ids, host, signIn });
   const row = {
     sql: `INSERT INTO runs (id, key_hash, workspace, task, requester, origin, scope, destinations, origin_is_source,
       opened_at_ms, expires_at_ms, options) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,

@@ -23,7 +23,7 @@ function systemUser(env: Env): string {
 
 export const noteOf = ({ by, reason }: ChangeFlags, env: Env): ChangeNote => ({ by: by ?? systemUser(env), reason });
 
-const ARGUMENTS = ["name", "version"];
+const ARGUMENTS = ["name", "version", "user"];
 
 /** The value, or an error that names the flag or argument at fault. */
 export function orUsageError<T>(checked: Checked<T>): T {

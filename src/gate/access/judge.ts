@@ -192,7 +192,8 @@ export class Judge {
   }
 
   async #decideRoute(question: SourceQuery, route: Route): Promise<Judgement> {
-    const { origin, rules, explaining } = this.options;
+    const { origin, rules, explaining, run } = this.options;
+    const publicOnly = run?.signIn && !run.signIn.private;
     const { action = "read", recorded, holdsFile } = question;
     const live = this.#factsOf(route.requester);
     const gathered = await live.gather([question.source, ...route.destinations.filter((id) => !isOffSlack(id))]);
@@ -205,7 +206,7 @@ export class Judge {
     let { askedAtMs } = gathered.value;
     for (const to of route.destinations) {
       const destination = isOffSlack(to) ? to : places.get(to);
-      const facts: AccessFacts = { requester, source, destination, origin };
+      const facts: AccessFacts = { requester, source, destination, origin, publicOnly };
       const query = { action, facts: { access: facts, holdsFile }, rules };
       const fact = audienceNeeded(query);
       if (fact && source && typeof destination === "object") {

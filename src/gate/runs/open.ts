@@ -10,7 +10,7 @@ import { sealActionToken } from "./action-token.js";
 export const NO_SUCH_WORKSPACE = "workspace: this server serves no workspace with that id.";
 
 type Chosen = "requester" | "origin" | "task" | "scope" | "destinations" | "originIsSource";
-type Optional = "priority" | "waitSeconds" | "channels" | "ids" | "host";
+type Optional = "priority" | "waitSeconds" | "channels" | "ids" | "host" | "signIn";
 
 export interface RunRequest extends Pick<Run, Chosen | Optional> {
   ttlSeconds: number;
