@@ -23,9 +23,9 @@ const SECTIONS: Record<Section, string> = {
   setup: "Set-up",
 };
 
-const BRAND = html`<div class="brand">${icon("brand", 24)}readgate</div>`;
+export const BRAND = html`<div class="brand">${icon("brand", 24)}readgate</div>`;
 
-const document = (title: string, body: Content): Html => html`<!doctype html>
+export const document = (title: string, body: Content): Html => html`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
