@@ -36,7 +36,7 @@ export async function connectGate(
   workspace: SlackSettings = settings.slack,
   now = systemClock,
 ): Promise<ConnectedWorkspace> {
-  const slack = await connectSlack({ ...workspace, pauses: store, observer: log, now });
+  const slack = await connectSlack({ ...workspace, pauses: store, accounts: store, observer: log, now });
   const { quotas, maxWaitSeconds, secret } = settings;
   const personalToken = async (person: string) =>
     secret ? searchTokenOf(store.signIns, secret, { workspace: slack.team.id, person }) : undefined;

@@ -185,6 +185,12 @@ export interface Dated<T> {
   askedAtMs: number;
 }
 
+/**
+ * A lookup whose first call is already on its way, beside the lookups that say what the conversation is. Calling it
+ * finishes the lookup, and leaving it uncalled costs nothing more.
+ */
+export type Started<T> = (conversation: Conversation) => Promise<Fetched<Dated<T>>>;
+
 export interface AccessQuery {
   requester: string;
   conversations: string[];
@@ -221,8 +227,11 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   /** `not_found` for a user that the workspace does not know. Live, except that an optional call may use the roster. */
   person(id: string): Promise<Fetched<Person>>;
   members(source: Conversation, cursor?: string): Promise<Fetched<Page<string>>>;
-  /** Live, and never a part of the list. A conversation too large to list is a `final` fault. */
   allMembers(source: Conversation): Promise<Fetched<Set<string>>>;
+  /** Everyone in a conversation, live. One that is too large to list is a `final` fault. */
+  startMembers(conversation: string): Started<Set<string>>;
+  /** The sorted ids of a destination's guests, and of its members whom the workspace does not know. */
+  startGuests(conversation: string): Started<string[]>;
   /** The people of a user group, up to five minutes old. `not_found` for an unknown group. */
   groupMembers(group: string): Promise<Fetched<ReadonlySet<string>>>;
   /** Everyone that the workspace lists, by id, up to five minutes old. People of other workspaces are not in it. */

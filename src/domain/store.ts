@@ -1,3 +1,4 @@
+import type { AccountStore } from "./accounts.js";
 import type { NamedKey } from "./controls.js";
 import type { Label } from "./facts.js";
 import type { AuditEntry, Grant, ManagerState, Marker, Receipt, Run, RunState, TaskRef, View } from "./run.js";
@@ -60,7 +61,7 @@ export interface Pauses {
 }
 
 /** What the gate keeps. Every method rejects when the database is out of reach. */
-export interface Store extends Pauses {
+export interface Store extends AccountStore, Pauses {
   /** Durable, in one transaction with the task's `markers` and `views`. */
   openRun(run: Run, keyHash: string, markers: Marker[], views?: View[]): Promise<void>;
   /** One query. Bindings that ended before `nowMs`, or before the run was opened, are left out. */

@@ -19,7 +19,7 @@ const CONTENT = { timeoutMs: 5_000 };
 const TABLE = {
   "auth.test": { ...CONTENT, perMinute: 200 },
   "users.info": { ...LOOKUP, perMinute: 100 },
-  "users.list": { ...CONTENT, perMinute: 20, takesTeam: true },
+  "users.list": { timeoutMs: 15_000, perMinute: 20, takesTeam: true },
   "bots.info": { timeoutMs: 1_500, perMinute: 50, takesTeam: true },
   "usergroups.list": { ...CONTENT, perMinute: 20, takesTeam: true },
   "usergroups.users.list": { ...CONTENT, perMinute: 20, takesTeam: true },

@@ -1,10 +1,12 @@
 import * as z from "zod";
+import type { AccountStore } from "../domain/accounts.js";
 import type { Credential } from "../domain/facts.js";
 import type { Workspace } from "../domain/platform.js";
 import type { Observations } from "../domain/probe.js";
 import { type Fetched, SetupError } from "../domain/result.js";
-import { type Client, type ClientOptions, openClient } from "./client.js";
+import { type Client, type ClientOptions, NO_WAITING, openClient } from "./client.js";
 import { type BotSettings, botTokenOf, checkAccount, checkBot, type Identity } from "./credentials.js";
+import { Guests } from "./guests/guests.js";
 import { type Login, loginsOf, type Session } from "./session.js";
 import { Token } from "./token.js";
 import { currentToken, type NamedToken } from "./token-source.js";
@@ -12,6 +14,8 @@ import { openWorkspace, type WorkspaceOptions } from "./workspace.js";
 
 export interface SlackOptions extends ClientOptions, WorkspaceOptions, BotSettings {
   account?: NamedToken;
+  /** Without it, every member of a destination is looked up afresh. */
+  accounts?: AccountStore;
   /** Further hosts of this workspace, on Enterprise Grid. */
   linkHosts: string[];
 }
@@ -34,6 +38,15 @@ export interface SlackConnection {
   /** Resolves once the last counts of calls are in the store. */
   close(): Promise<void>;
 }
+
+/** For a connection that has no store, such as that of `doctor`. */
+const NO_ACCOUNTS: AccountStore = {
+  guestFlags: async () => new Map(),
+  saveAccounts: async () => {},
+  dropAccounts: async () => {},
+  accountListing: async () => undefined,
+  swapAccountListing: async () => true,
+};
 
 /** Checks a token as at start-up. A `SetupError` says why it is unfit. */
 type Check = (token: string) => Promise<Identity>;
@@ -86,8 +99,14 @@ async function connectOver(client: Client, options: SlackOptions): Promise<Slack
     warnings.push(...checked.warnings);
     session.account = loginFor("account", named, { ...account, token }, check);
   }
+  const background = client.as(session.bot.token, { ...NO_WAITING, priority: "background", optional: true });
+  const guests = new Guests(background, session.site, {
+    store: options.accounts ?? NO_ACCOUNTS,
+    observer,
+    now: options.now,
+  });
   return {
-    workspace: openWorkspace(client, session, options),
+    workspace: openWorkspace(client, session, guests, options),
     team,
     enterpriseId,
     bot,
@@ -98,7 +117,7 @@ async function connectOver(client: Client, options: SlackOptions): Promise<Slack
       Promise.all(loginsOf(session).map(({ token, api }) => token.dead && api.call("auth.test", {}, z.object({})))),
     probe: async (channel) =>
       (await import("./probe/probe.js")).probe(session, { apiUrl: options.apiUrl, http: client.http }, channel),
-    close: client.close,
+    close: async () => void (await Promise.all([guests.lister.close(), client.close()])),
   };
 }
 

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import type { Label, Person } from "../domain/facts.js";
-import type { Dated } from "../domain/platform.js";
+import type { Dated, Page } from "../domain/platform.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
 import type { Api } from "./api.js";
 import { MALFORMED } from "./faults.js";
 import type { Site } from "./links.js";
+import { FULL_PAGE, NextCursor } from "./paging.js";
 
 /** Slack's own users, which it does not flag as bots. */
 const SYSTEM_USERS = ["USLACKBOT", "USLACK"];
@@ -36,6 +37,7 @@ type SlackUser = z.infer<typeof SlackUser>;
 type Home = Pick<Site, "teamId" | "enterpriseId">;
 
 const UserAnswer = z.object({ user: SlackUser });
+const UsersAnswer = z.object({ members: z.array(z.unknown()), response_metadata: NextCursor });
 
 /** On Enterprise Grid, `team_id` is just one of a user's workspaces, or the organisation. */
 function teamsOf(user: SlackUser): string[] {
@@ -97,10 +99,15 @@ function personOf(user: SlackUser, id: string, home: Home): Person | undefined {
   };
 }
 
-/** An entry of `users.list`. Undefined when it lacks what would prove the person's standing. */
-export function toPerson(entry: unknown, home: Home): Person | undefined {
-  const user = SlackUser.safeParse(entry).data;
-  return user && personOf(user, user.id, home);
+/** A page of `users.list`, without the entries that lack what would prove a person's standing. */
+export async function askPeople(api: Api, home: Home, cursor?: string): Promise<Dated<Fetched<Page<Person>>>> {
+  const { value: answer, askedAtMs } = await api.callDated("users.list", { limit: FULL_PAGE, cursor }, UsersAnswer);
+  if (!answer.ok) return { value: answer, askedAtMs };
+  const items = answer.value.members.flatMap((entry) => {
+    const user = SlackUser.safeParse(entry).data;
+    return (user && personOf(user, user.id, home)) ?? [];
+  });
+  return { value: ok({ items, next: answer.value.response_metadata }), askedAtMs };
 }
 
 async function askUser(api: Api, id: string): Promise<Dated<Fetched<SlackUser>>> {

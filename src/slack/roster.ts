@@ -5,8 +5,7 @@ import type { Dated } from "../domain/platform.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
 import type { Api } from "./api.js";
 import type { Site } from "./links.js";
-import { FULL_PAGE, NextCursor } from "./paging.js";
-import { toPerson } from "./people.js";
+import { askPeople } from "./people.js";
 
 const MAX_AGE_MS = 300_000;
 /** A group is asked about when a call begins, and the call may then wait two minutes. */
@@ -15,7 +14,6 @@ const MAX_GROUP_AGE_MS = 180_000;
 const MAX_ROSTER_PAGES = 60;
 const MAX_GROUPED_IDS = 200_000;
 
-const UsersAnswer = z.object({ members: z.array(z.unknown()), response_metadata: NextCursor });
 const GroupAnswer = z.object({ users: z.array(z.string()) });
 
 interface Progress {
@@ -97,7 +95,7 @@ export class Roster {
     while (progress.pages === 0 || progress.cursor) {
       const { pages, cursor } = progress;
       if (pages >= maxPages) return fail({ kind: "final", reason: "The workspace has too many people to list." });
-      const page = await api.call("users.list", { limit: FULL_PAGE, cursor }, UsersAnswer);
+      const { value: page } = await askPeople(api, this.site, cursor);
       if (progress.pages !== pages) continue;
       if (!page.ok && cursor && page.error.kind === "not_found") {
         // The cursor has expired, so the next caller starts again.
@@ -105,12 +103,9 @@ export class Roster {
         return fail({ kind: "unavailable", cause: "timeout" });
       }
       if (!page.ok) return page;
-      for (const raw of page.value.members) {
-        const person = toPerson(raw, this.site);
-        if (person) progress.people.set(person.id, person);
-      }
+      for (const person of page.value.items) progress.people.set(person.id, person);
       progress.pages++;
-      progress.cursor = page.value.response_metadata;
+      progress.cursor = page.value.next;
       this.#isLarge = pages > 0 || progress.cursor !== undefined;
     }
     return ok(progress.people);

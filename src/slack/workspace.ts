@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Conversation } from "../domain/facts.js";
 import type { Bookmark } from "../domain/message.js";
-import type { AccessQuery, LookedUpAccess, Pins, Urgency, Workspace } from "../domain/platform.js";
-import { type Fetched, fail, ok } from "../domain/result.js";
+import type { AccessQuery, LookedUpAccess, Pins, Started, Urgency, Workspace } from "../domain/platform.js";
+import { type Fetched, ok } from "../domain/result.js";
 import { ChannelFacts, type FactsOptions } from "./access/channel-facts.js";
 import { AccessLookup } from "./access/look-up.js";
 import { Memory } from "./access/memory.js";
@@ -13,9 +13,10 @@ import { describeForName, fetchDescription } from "./description.js";
 import { openDirectory } from "./directory.js";
 import { fetchShares } from "./files/shares.js";
 import { fetchLater } from "./forward.js";
+import type { Guests } from "./guests/guests.js";
 import { fetchHistory } from "./history.js";
 import { findLinks, permalink } from "./links.js";
-import { askAllMembers, askMembers } from "./members.js";
+import { askMembers, DestinationMembers, finalIfArchived, startMembers } from "./members.js";
 import { fetchAgain, fetchMessage, RawMessage, type Reader, toMessages } from "./messages.js";
 import { lookUpPerson } from "./people.js";
 import { Roster } from "./roster.js";
@@ -61,6 +62,8 @@ interface Shared extends Kept {
   client: Client;
   session: Session;
   roster: Roster;
+  guests: Guests;
+  destinationMembers: DestinationMembers;
   options: WorkspaceOptions;
 }
 
@@ -90,9 +93,14 @@ async function lookUpAccess(shared: Shared, urgency: Urgency, query: AccessQuery
   }
 }
 
-export function openWorkspace(client: Client, session: Session, options: WorkspaceOptions): Workspace {
-  const kept = { memory: new Memory(), channelFacts: new ChannelFacts(options) };
-  return workspaceAt({ ...kept, client, session, options, roster: new Roster(session.site, options.now) }, NO_WAITING);
+export function openWorkspace(client: Client, session: Session, guests: Guests, options: WorkspaceOptions): Workspace {
+  const kept = {
+    memory: new Memory(),
+    channelFacts: new ChannelFacts(options),
+    roster: new Roster(session.site, options.now),
+    destinationMembers: new DestinationMembers(options.now),
+  };
+  return workspaceAt({ ...kept, client, session, guests, options }, NO_WAITING);
 }
 
 function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
@@ -105,17 +113,15 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
   const read = <T>(source: Conversation, fetch: (reader: Reader) => Promise<Fetched<T>>): Promise<Fetched<T>> =>
     asReader(session, source, ({ api }) => fetch({ api, channel: source.id, teamId }));
 
-  /** The bot can list the members of a public channel that it cannot read. */
-  async function readMembers<T>(
-    source: Conversation,
-    fetch: (reader: Reader) => Promise<Fetched<T>>,
-  ): Promise<Fetched<T>> {
-    const members = await read({ ...source, reader: source.reader ?? "bot" }, fetch);
-    // For an archived channel, Slack gives for good an error that elsewhere is worth a retry.
-    const isServerError = !members.ok && members.error.kind === "unavailable" && members.error.cause === "server";
-    return source.archived && isServerError
-      ? fail({ kind: "final", reason: "Slack does not list this archived channel's members." })
-      : members;
+  function startGuests(id: string): Started<string[]> {
+    void shared.guests.lister.refresh();
+    const listMembers = shared.destinationMembers.start(session, id, urgency.waitUntilMs);
+    return async (conversation) => {
+      const members = await listMembers(conversation);
+      if (!members.ok) return members;
+      const guests = await shared.guests.among([...members.value.value], bot.api, urgency.waitUntilMs);
+      return guests.ok ? ok({ ...members.value, value: guests.value }) : guests;
+    };
   }
 
   return {
@@ -127,9 +133,17 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
 
     lookUpAccess: (query) => lookUpAccess(shared, urgency, query),
     describe: (id) => describeForName(session, channelFacts, id),
-    members: (source, cursor) =>
-      readMembers(source, async ({ api }) => (await askMembers(api, source.id, cursor)).value),
-    allMembers: (source) => readMembers(source, ({ api }) => askAllMembers(api, source.id)),
+    async members(source, cursor) {
+      // The bot can list the members of a public channel that it cannot read.
+      const { api } = (source.private && source.reader && session[source.reader]) || bot;
+      return finalIfArchived(source, (await askMembers(api, source.id, cursor)).value);
+    },
+    startMembers: (id) => startMembers(session, id),
+    startGuests,
+    async allMembers(source) {
+      const members = await startMembers(session, source.id)(source);
+      return members.ok ? ok(members.value.value) : members;
+    },
     groupMembers: (group) => roster.groupMembers(asker, group),
     roster: () => roster.people(asker),
     async person(id) {

@@ -2,6 +2,7 @@ import type { Controls } from "../domain/controls.js";
 import type { Observer } from "../domain/observer.js";
 import { SetupError } from "../domain/result.js";
 import type { Store } from "../domain/store.js";
+import { accounts } from "./accounts.js";
 import { audit } from "./audit.js";
 import { changes } from "./changes.js";
 import type { Driver, IfAbsent } from "./driver.js";
@@ -46,6 +47,7 @@ function storeOver(driver: Driver): Store & Controls {
     ...tasks(driver),
     ...limits(driver),
     ...names(driver),
+    ...accounts(driver),
     ...switches(driver),
     ...rules(driver),
     ...keys(driver),

@@ -173,7 +173,7 @@ test("a refused channel, or one known only by a linked thread, fetches nothing",
   const linked = await open();
   await linked.resolve(SAMPLE.thread.link);
   expect(await linked.read(TOOL, { channel: "C0FRONT", include: ALL })).toMatchObject(OUT_OF_SCOPE);
-  expect(methods().filter((method) => method.endsWith(".list"))).toEqual([]);
+  expect(methods().filter((method) => /^(pins|bookmarks)\./.test(method))).toEqual([]);
 });
 
 test("bookmarks that Slack will never give are named as such, and the pins still come", async () => {

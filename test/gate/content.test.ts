@@ -79,6 +79,7 @@ test("a pin that is no message is counted", async () => {
 
 test("search finds a mention by id, and by name once that is known", async () => {
   const { run, post, data } = await reading();
+  data.leave("C0FRONT", "U0LEE");
   post({ text: `<@${data.addUser({ id: "U04X7", name: "Maria" })}> please review` });
   const search = async (query) => (await run.read("slack_search", { channels: ["C0FRONT"], query })).text;
   expect(await search("maria")).toMatch(/no matches.*\nTo find a person's @mentions, use mentions\./s);

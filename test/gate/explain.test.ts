@@ -3,6 +3,7 @@ import { SAMPLE } from "../../src/sandbox/index.js";
 import { directGate } from "../manager/support.js";
 import { sqlite } from "../support/stores.js";
 import { disable, revokeRequester } from "../support/switches.js";
+import { LOOKUPS } from "./reads.support.js";
 
 async function explaining(options = {}) {
   const world = await directGate(options);
@@ -63,7 +64,7 @@ test("it gives the live facts, fetches no content and records nothing", async ()
     ],
   });
   expect((await explain("#frontend")).allowed).toBe(true);
-  expect(new Set(methods())).toEqual(new Set(["users.info", "conversations.info", "users.conversations"]));
+  expect(new Set(methods())).toEqual(new Set(LOOKUPS));
   for (const table of ["runs", "markers", "receipts", "grants", "audit", "quota", "names"]) {
     expect(await sqlite.rows(env.READGATE_STORE, `SELECT * FROM ${table}`), table).toEqual([]);
   }

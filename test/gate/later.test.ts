@@ -20,7 +20,7 @@ test("a channel's name is for later while the directory cannot be judged", async
   await applying(store, { count_guests: true });
   data.addChannel({ id: "C0OPS", name: "ops", members: ["U0BOT"] });
   const run = await open({ scope: "workspace", origin: "C0GENERAL" });
-  sandbox.inject({ method: "users.list", status: 500, times: 1 });
+  sandbox.inject({ method: "conversations.members", status: 500, times: 1 });
   expect(await run.read("slack_history", { channel: "#ops" })).toMatchObject(LATER);
   expect((await run.read("slack_history", { channel: "#ops" })).error).toBeUndefined();
 });
@@ -29,6 +29,7 @@ test("members' names are for later while the directory cannot be judged", async 
   const { open, store, sandbox } = await directGate();
   await applying(store, { count_guests: true });
   sandbox.inject({ method: "users.list", status: 500 });
+  sandbox.inject({ method: "users.info", params: { user: "U0SAM" }, status: 500 });
   const run = await open({ origin: "C0GENERAL" });
   const { text } = await run.read("slack_channel_info", { channel: "C0GENERAL", include: ["members"] });
   expect(text).toContain("ask again later");

@@ -174,8 +174,7 @@ test("count_guests lets a destination with a guest have only what the guest is i
   expect((await (await open(withGuest)).read("slack_emoji")).error).toBe("refused");
   data.join("C0GENERAL", "U0LEE");
   expect(await ruleFor(general, withGuest)).toBe("public-source");
-  // The list of people is not read again yet, so the newcomer is unknown.
-  data.join("C0FRONT", data.addUser({ id: "U0NEW" }));
+  data.join("C0FRONT", data.addUser({ id: "U0NEW", kind: "guest" }));
   expect(await ruleFor(general, withGuest)).toBe("guest-in-destination");
 });
 

@@ -83,7 +83,8 @@ test.each([SAMPLE.thread, SAMPLE.reply])(
 );
 
 test("slack_thread finds the whole thread from a reply's ts, and shows ids on request", async () => {
-  const { run } = await reading();
+  const { run, data } = await reading();
+  data.leave("C0FRONT", "U0LEE");
   const { text } = await run.read("slack_thread", { channel: "C0FRONT", ts: SAMPLE.appReply.ts, ids: true });
   expect(text.split("\n")[0]).toBe(`Thread · #frontend · 3 messages · ${SAMPLE.appReply.link}`);
   expect(text).toContain(`Checks failed on main [linked · ts ${SAMPLE.appReply.ts} · by B0GITHUB]`);

@@ -7,6 +7,8 @@ const UNNAMED = "Some people are shown by id, and may be guests or external: ask
 
 async function quoting(options = {}, request = {}) {
   const server = await inProcess(options);
+  // A guest in the origin would keep the directory's names out of it.
+  server.data.leave("C0FRONT", "U0LEE");
   const run = await server.open({ origin: "C0FRONT", ttl_seconds: 86_400, ...request });
   /** Posts a message, and gives its quoted line, with the Slack calls that naming took. */
   async function quote(seed, channel = "C0FRONT") {
@@ -15,7 +17,7 @@ async function quoting(options = {}, request = {}) {
     const { text } = await run.resolve(server.data.permalink(channel, ts));
     const after = server.sandbox.calls.slice(server.methods().indexOf("conversations.replies") + 1);
     const lookups = after
-      .filter(({ method }) => method !== "conversations.members")
+      .filter(({ method }) => method !== "conversations.members" && method !== "users.list")
       .map(({ method, params }) => params.user ?? params.bot ?? params.channel ?? method)
       .sort();
     return { line: fenced(text)[1].slice(8), note: text.split(/\[\/quote \w+\]\n?/)[1], lookups };

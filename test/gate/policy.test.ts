@@ -78,12 +78,14 @@ test("Slack's answers lead to each rule, and a refusal fetches nothing and is th
 test("the first round is the same whatever the source turns out to be, and is all sent before any answer", async () => {
   const { open, sandbox, methods } = await inProcess();
   const run = await open({ requester: "U0SAM", origin: "C0GENERAL" });
+  await run.resolve(SAMPLE.thread.link);
   for (const link of [SAMPLE.secret.link, SAMPLE.hr.link, SAMPLE.design.link, NOWHERE]) {
     sandbox.calls.length = 0;
-    const withdraw = sandbox.inject({ before: () => vi.waitUntil(() => sandbox.calls.length >= 4, { interval: 1 }) });
+    const withdraw = sandbox.inject({ before: () => vi.waitUntil(() => sandbox.calls.length >= 5, { interval: 1 }) });
     await run.resolve(link);
     withdraw();
-    expect(methods().sort()).toEqual([...Array(2).fill("conversations.info"), "users.conversations", "users.info"]);
+    const infos = Array(2).fill("conversations.info");
+    expect(methods().sort()).toEqual([...infos, "conversations.members", "users.conversations", "users.info"]);
   }
 });
 

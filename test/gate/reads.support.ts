@@ -62,4 +62,10 @@ export const NO_DIRECTORY = { error: "refused", text: "I can't look up people, c
 export const LATER = { error: "retry_later", text: "Nothing was read. Try again in 5 s.", retryAfter: 5 };
 
 /** The methods that give facts, and no content. */
-export const LOOKUPS = ["users.info", "users.conversations", "conversations.info", "conversations.members"];
+export const LOOKUPS = [
+  "users.info",
+  "users.conversations",
+  "conversations.info",
+  "conversations.members",
+  "users.list",
+];

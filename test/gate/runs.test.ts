@@ -142,6 +142,7 @@ test("a decision is audited with who, what, where and how long", async () => {
       durationMs: 250,
       facts: {
         action: "read",
+        audience: { guestsInSource: true },
         requester: { id: "U0DANA", standing: "member" },
         origin: "C0GENERAL",
         source: { id: "C0FRONT", kind: "channel", private: false, shared: false, reader: "bot", hasRequester: true },

@@ -52,9 +52,9 @@ test.each([
   [{}, { deny: ["#front*", "C0SECRET"] }],
   [{}, { confine: ["#lounge-*", "#frontend"] }],
   [{}, { private_sources: false }],
-  [{}, { count_guests: true }],
+  [{ count_guests: false }, {}],
   [{}, { same_audience: true }],
-  [{ deny: ["#frontend", "#secret"], count_guests: true }, {}],
+  [{ deny: ["#frontend", "#secret"], count_guests: true }, { count_guests: false }],
   [{ same_audience: true, confine: ["#frontend"] }, {}],
 ])("from %j to %j, a trial foretells just what then happens", async (before, after) => {
   const { apply, trial, readAll } = await workspace();

@@ -19,7 +19,7 @@ export async function judgeByPeople(
   const { api, userId } = session.bot;
   const members = await askAllMembers(api, place.value.id);
   if (!members.ok) return isTransient(members.error) ? members : ok(place);
-  const items = [...members.value];
+  const items = [...members.value.value];
   if (items.length === 0 || items.length > MAX_PEOPLE) return ok(place);
 
   const answers = await Promise.all(

@@ -41,7 +41,7 @@ export const NO_RULES = {
   confine: [] as string[],
   private_sources: true,
   files: true,
-  count_guests: false,
+  count_guests: true,
   same_audience: false,
 };
 
