@@ -21,7 +21,15 @@ export interface OpenedStore {
 }
 
 type Lookup =
-  "person" | "describe" | "publicChannels" | "channelsOf" | "allMembers" | "groupMembers" | "groupNames" | "roster";
+  | "person"
+  | "describe"
+  | "publicChannels"
+  | "channelsOf"
+  | "startMembers"
+  | "startGuests"
+  | "groupMembers"
+  | "groupNames"
+  | "roster";
 
 export interface Lookups extends Pick<Workspace, Lookup> {
   withUrgency(urgency: Urgency): Lookups;

@@ -2,7 +2,8 @@ import { CONVERSATION_ID } from "../domain/facts.js";
 import { fail, ok, type Result } from "../domain/result.js";
 import { groupsToAsk, listsConversation, type ManagerRules } from "../domain/rules.js";
 import type { AuditEntry } from "../domain/run.js";
-import { gatherAudience, isInAnyGroup } from "../gate/facts/people.js";
+import { Audiences } from "../gate/facts/audiences.js";
+import { isInAnyGroup } from "../gate/facts/people.js";
 import { isPublic } from "../policy/conversations.js";
 import { audienceNeeded, decide, objection } from "../policy/decide.js";
 import type { AccessFacts, Query } from "../policy/query.js";
@@ -60,11 +61,7 @@ async function decideAgain(recorded: Query, access: AccessFacts, lookups: TrialL
   }
   const fact = audienceNeeded(query);
   if (fact && typeof destination === "object" && access.audience?.[fact] === undefined) {
-    const members = async (conversation: Parameters<TrialLookups["allMembers"]>[0]) => {
-      const listed = await lookups.allMembers(conversation);
-      return listed.ok ? ok({ value: listed.value, askedAtMs: 0 }) : listed;
-    };
-    const audience = await gatherAudience(lookups, { members }, { fact, source, destination });
+    const audience = await new Audiences(() => lookups).gather({ fact, source, destination });
     if (!audience.ok) return fail(UNKNOWN.audience);
     access.audience = audience.value.value;
   }

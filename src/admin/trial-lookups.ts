@@ -3,7 +3,7 @@ import { attempt, type Fetched, fail, ok } from "../domain/result.js";
 import type { Connection, Installation, Lookups } from "./installation.js";
 
 /** The most lookups of each kind in one trial. Each is well inside its method's allowance for a minute. */
-const BUDGETS = { page: 10, channel: 25, person: 40, "channels of": 20, members: 30, group: 50, roster: 1 };
+const BUDGETS = { page: 10, channel: 25, person: 40, "channels of": 20, members: 30, guests: 30, group: 50 };
 const WAIT_MS = 30_000;
 
 const NOT_ASKED: Fetched<never> = fail({ kind: "final", reason: "It was not looked up." });
@@ -48,11 +48,13 @@ export class TrialLookups {
 
   channelsOf: Lookups["channelsOf"] = (user) => this.ask("channels of", user, (slack) => slack.channelsOf(user));
 
-  allMembers: Lookups["allMembers"] = (place) => this.ask("members", place.id, (slack) => slack.allMembers(place));
+  startMembers: Lookups["startMembers"] = (id) => (conversation) =>
+    this.ask("members", id, (slack) => slack.startMembers(id)(conversation));
+
+  startGuests: Lookups["startGuests"] = (id) => (conversation) =>
+    this.ask("guests", id, (slack) => slack.startGuests(id)(conversation));
 
   groupMembers: Lookups["groupMembers"] = (id) => this.ask("group", id, (slack) => slack.groupMembers(id));
-
-  roster: Lookups["roster"] = () => this.ask("roster", "", (slack) => slack.roster());
 
   private ask<T>(
     kind: keyof typeof BUDGETS,

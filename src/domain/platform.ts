@@ -227,11 +227,12 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   /** `not_found` for a user that the workspace does not know. Live, except that an optional call may use the roster. */
   person(id: string): Promise<Fetched<Person>>;
   members(source: Conversation, cursor?: string): Promise<Fetched<Page<string>>>;
-  allMembers(source: Conversation): Promise<Fetched<Set<string>>>;
   /** Everyone in a conversation, live. One that is too large to list is a `final` fault. */
   startMembers(conversation: string): Started<Set<string>>;
   /** The sorted ids of a destination's guests, and of its members whom the workspace does not know. */
   startGuests(conversation: string): Started<string[]>;
+  /** Whether `startGuests` last found any there. It chooses what is asked for early, and decides nothing. */
+  hadGuests(conversation: string): boolean;
   /** The people of a user group, up to five minutes old. `not_found` for an unknown group. */
   groupMembers(group: string): Promise<Fetched<ReadonlySet<string>>>;
   /** Everyone that the workspace lists, by id, up to five minutes old. People of other workspaces are not in it. */

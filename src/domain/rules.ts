@@ -22,7 +22,7 @@ export const DEFAULT_RULES: ManagerRules = {
   confine: [],
   private_sources: true,
   files: true,
-  count_guests: false,
+  count_guests: true,
   same_audience: false,
   mask_secrets: true,
   trusted_links: [],

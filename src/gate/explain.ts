@@ -3,7 +3,7 @@ import type { Outcome } from "../domain/failure.js";
 import { type Fault, type Fetched, fail, ok, type Result } from "../domain/result.js";
 import { DEFAULT_RULES } from "../domain/rules.js";
 import { afterFailedLookup, objectionTo, refusalFor } from "../policy/decide.js";
-import type { ConversationFacts } from "../policy/query.js";
+import type { Audience, ConversationFacts } from "../policy/query.js";
 import type { Refusal, RuleId } from "../policy/rules.js";
 import { judgeFile } from "./access/file-source.js";
 import { Judge } from "./access/judge.js";
@@ -42,6 +42,8 @@ export interface Explanation {
   /** The destination that was being judged when the rule refused. */
   destination?: string;
   retryAfterSeconds?: number;
+  /** With `guest-in-destination`: how many of its guests are not in the source, and the ids of the first few. */
+  guests?: Audience["guestsOutside"];
   requester: Fetched<Person>;
   /** Absent when the question names no conversation that could be found. */
   source?: Seen;
@@ -82,10 +84,13 @@ export async function explain(gate: GateContext, question: ExplainRequest): Prom
     source.ok ? see(facts, source.value, scopes) : undefined,
     ...destinations.map((id) => (isOffSlack(id) ? { id } : see(facts, id))),
   ]);
+  const { audience } = (("facts" in decision && decision.facts) || {}) as { audience?: Audience };
+  const guests = audience?.guestsOutside;
   return ok({
     allowed: decision.allow,
     rule: decision.rule,
     ...(!decision.allow && { destination: decision.destination, retryAfterSeconds: decision.retryAfterSeconds }),
+    ...(guests && { guests }),
     // A fault in any lookup fails them all, and it may have been the source's.
     requester: person.ok ? ok(person.value.requester) : await context.workspace.person(requester),
     source: seen,

@@ -3,7 +3,7 @@ import type { Fault } from "../domain/result.js";
 import { DEFAULT_RULES } from "../domain/rules.js";
 import { accessRule, isCauseVisible } from "./access.js";
 import { staysInOrigin } from "./publication.js";
-import { type Audience, type Facts, firstMatch, type Query, type Table } from "./query.js";
+import { type Facts, firstMatch, type Query, type Table } from "./query.js";
 import { type Decision, isAllowRule, type Refusal, RULES, type Rule, type RuleId } from "./rules.js";
 import { isInScope, MAX_LINKS } from "./scope.js";
 
@@ -100,7 +100,7 @@ export const OUT_OF_SCOPE: Refusal =
   objection({ action: "read", scope: { covered: [] }, facts: {}, rules: DEFAULT_RULES }) ?? UNDECIDED;
 
 /** The fact about the destination's people that could turn this refusal around. No other is worth a Slack call. */
-export function audienceNeeded(query: Query): keyof Audience | undefined {
+export function audienceNeeded(query: Query): "guestsInSource" | "everyoneInSource" | undefined {
   const { access } = query.facts;
   if (!access || decide(query).allow) return undefined;
   return (["guestsInSource", "everyoneInSource"] as const).find(

@@ -21,6 +21,8 @@ export interface ConversationFacts extends Conversation {
 export interface Audience {
   /** Each guest or unknown member of the destination is in the source. */
   guestsInSource?: boolean;
+  /** For the manager: guests who are known not to be in the source, and the ids of the first few. No rule reads it. */
+  guestsOutside?: { count: number; ids: string[] };
   everyoneInSource?: boolean;
 }
 

@@ -144,10 +144,7 @@ export const RULES = {
   ),
   "guest-in-destination": {
     saysIfVisible: "I can't quote that here, because this conversation has a guest who may not see it. Ask me in a DM.",
-    ...stops(
-      "The manager's `count_guests` is on, and the destination holds a guest or an unknown member who is not in the source.",
-      ASK_IN_A_DM,
-    ),
+    ...stops("The destination holds a guest who is not in the source.", ASK_IN_A_DM),
   },
   "public-source": allows("The source is public, the requester is a member, and the answer stays in the workspace."),
 

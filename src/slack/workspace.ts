@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import type { Conversation } from "../domain/facts.js";
 import type { Bookmark } from "../domain/message.js";
@@ -63,6 +64,7 @@ interface Shared extends Kept {
   session: Session;
   roster: Roster;
   guests: Guests;
+  withGuests: LRUCache<string, true>;
   destinationMembers: DestinationMembers;
   options: WorkspaceOptions;
 }
@@ -98,6 +100,7 @@ export function openWorkspace(client: Client, session: Session, guests: Guests, 
     memory: new Memory(),
     channelFacts: new ChannelFacts(options),
     roster: new Roster(session.site, options.now),
+    withGuests: new LRUCache<string, true>({ max: 10_000 }),
     destinationMembers: new DestinationMembers(options.now),
   };
   return workspaceAt({ ...kept, client, session, guests, options }, NO_WAITING);
@@ -120,7 +123,9 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
       const members = await listMembers(conversation);
       if (!members.ok) return members;
       const guests = await shared.guests.among([...members.value.value], bot.api, urgency.waitUntilMs);
-      return guests.ok ? ok({ ...members.value, value: guests.value }) : guests;
+      if (!guests.ok) return guests;
+      shared.withGuests.set(id, guests.value.length > 0 || undefined);
+      return ok({ ...members.value, value: guests.value });
     };
   }
 
@@ -140,10 +145,7 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
     },
     startMembers: (id) => startMembers(session, id),
     startGuests,
-    async allMembers(source) {
-      const members = await startMembers(session, source.id)(source);
-      return members.ok ? ok(members.value.value) : members;
-    },
+    hadGuests: (id) => shared.withGuests.has(id),
     groupMembers: (group) => roster.groupMembers(asker, group),
     roster: () => roster.people(asker),
     async person(id) {

@@ -21,5 +21,40 @@ const addSignIn = ({ text, keyed }: Dialect): string[] => [
   )${keyed}`,
 ];
 
+const addAccounts = ({ text, keyed }: Dialect): string[] => [
+  `CREATE TABLE accounts (
+    workspace ${text} NOT NULL, id ${text} NOT NULL, guest INTEGER NOT NULL, seen_at_ms BIGINT NOT NULL,
+    PRIMARY KEY (workspace, id)
+  )${keyed}`,
+  `CREATE TABLE account_listings (
+    workspace ${text} PRIMARY KEY, started_at_ms BIGINT NOT NULL, next_cursor ${text},
+    listed INTEGER NOT NULL, total INTEGER NOT NULL, held_until_ms BIGINT NOT NULL
+  )`,
+];
+
+/**
+ * Rules were stored with every field, so a manager who turned `count_guests` off cannot be told from one who left the
+ * old default. Both get a new version with it on. The text can be replaced, since `JSON.stringify` wrote it.
+ */
+function countGuests(): string[] {
+  const why =
+    "Version 0.3 counts guests by default, so that a guest sees no channel that they are not in. " +
+    "To turn that off, apply count_guests: false again.";
+  const author = `'readgate upgrade', '${why}', ${Date.now()}`;
+  const inForce = `FROM rules old WHERE document LIKE '%"count_guests":false%'
+    AND version = (SELECT MAX(version) FROM rules WHERE workspace = old.workspace)`;
+  return [
+    `INSERT INTO changes (action, target, workspace, author, reason, at_ms)
+      SELECT 'apply-rules', CAST(version + 1 AS TEXT), workspace, ${author} ${inForce}`,
+    `INSERT INTO rules (workspace, version, author, reason, at_ms, document)
+      SELECT workspace, version + 1, ${author}, REPLACE(document, '"count_guests":false', '"count_guests":true')
+      ${inForce}`,
+  ];
+}
+
 /** A version 2 server stops by itself on a newer store, since it reads the version in every call. */
-export const version3 = (dialect: Dialect): string[] => [...addSignIn(dialect)];
+export const version3 = (dialect: Dialect): string[] => [
+  ...addSignIn(dialect),
+  ...addAccounts(dialect),
+  ...countGuests(),
+];

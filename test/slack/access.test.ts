@@ -283,16 +283,17 @@ describe("members", () => {
     const page = value(await slack.members(source("C0FRONT")));
     expect(page.items).toEqual(["U0DANA", "U0SAM", "U0LEE"]);
     expect(value(await slack.members(source("C0FRONT"), page.next))).toEqual({ items: ["U0BOT"] });
-    expect(value(await slack.allMembers(source("C0FRONT"))).size).toBe(4);
-    expect(value(await slack.allMembers({ ...source("C0DESIGN"), reader: undefined }))).toEqual(new Set(["U0DANA"]));
+    expect(value(await slack.startMembers("C0FRONT")(source("C0FRONT"))).value.size).toBe(4);
+    const unread = { ...source("C0DESIGN"), reader: undefined };
+    expect(value(await slack.startMembers("C0DESIGN")(unread)).value).toEqual(new Set(["U0DANA"]));
   });
 
   test("are never given in part", async () => {
     const { slack, data, made } = await withAccess({ maxPageSize: 1 });
-    data.addChannel({ id: "C0MANY", members: Array.from({ length: 17 }, (_, n) => `U${n}`) });
-    expect(await slack.allMembers(source("C0MANY"))).toEqual(
+    data.addChannel({ id: "C0MANY", members: Array.from({ length: 51 }, (_, n) => `U${n}`) });
+    expect(await slack.startMembers("C0MANY")(source("C0MANY"))).toEqual(
       fault("final", { reason: expect.stringContaining("too many") }),
     );
-    expect(made()).toEqual(Array(16).fill(MEMBERS));
+    expect(made()).toEqual(Array(50).fill(MEMBERS));
   });
 });

@@ -17,7 +17,7 @@ import type { AllowRule, Refusal } from "../../policy/rules.js";
 import { coverageOf, coversUnlinked } from "../../policy/scope.js";
 import type { CallContext } from "../context.js";
 import { LiveFacts } from "../facts/live-facts.js";
-import { gatherAudience, isInAnyGroup } from "../facts/people.js";
+import { isInAnyGroup } from "../facts/people.js";
 
 export const MAX_FACTS_AGE_MS = 3_000;
 const MAX_RECHECKS = 3;
@@ -196,6 +196,7 @@ export class Judge {
     const publicOnly = run?.signIn && !run.signIn.private;
     const { action = "read", recorded, holdsFile } = question;
     const live = this.#factsOf(route.requester);
+    if (rules.count_guests) for (const to of route.destinations) live.audiences.expect(question.source, to);
     const gathered = await live.gather([question.source, ...route.destinations.filter((id) => !isOffSlack(id))]);
     if (!gathered.ok) return afterFailedLookup(gathered.error);
 
@@ -210,7 +211,7 @@ export class Judge {
       const query = { action, facts: { access: facts, holdsFile }, rules };
       const fact = audienceNeeded(query);
       if (fact && source && typeof destination === "object") {
-        const audience = await gatherAudience(this.context.workspace, live, { fact, source, destination });
+        const audience = await live.audiences.gather({ fact, source, destination, wasSeen: fetchesNothing(action) });
         if (!audience.ok) return { ...afterFailedLookup(audience.error), destination: to };
         facts.audience = audience.value.value;
         askedAtMs = Math.min(askedAtMs, audience.value.askedAtMs);

@@ -4,6 +4,8 @@ import type { AccessQuery, Dated, LinkPlatform, Workspace } from "../../domain/p
 import { type Fetched, fail, ok } from "../../domain/result.js";
 import type { ConversationFacts } from "../../policy/query.js";
 import { type CallContext, foreignSource } from "../context.js";
+import { Asked } from "./asked.js";
+import { Audiences } from "./audiences.js";
 
 const CLASSIFY_TIMEOUT_MS = 1_500;
 
@@ -26,37 +28,13 @@ export interface Gathered {
   askedAtMs: number;
 }
 
-/** Facts by key. Each is asked for once, until it is forgotten for its age. */
-class Asked<T> {
-  readonly #facts = new Map<string, { pending: Promise<Fetched<Dated<T>>>; known?: Dated<T> }>();
-
-  get(key: string, ask: () => Promise<Fetched<Dated<T>>>): Promise<Fetched<Dated<T>>> {
-    const asked = this.#facts.get(key) ?? {
-      pending: ask().then((fact) => {
-        if (fact.ok) asked.known = fact.value;
-        return fact;
-      }),
-    };
-    this.#facts.set(key, asked);
-    return asked.pending;
-  }
-
-  known(key: string): Dated<T> | undefined {
-    return this.#facts.get(key)?.known;
-  }
-
-  forgetBefore(atMs: number): void {
-    for (const [key, { known }] of this.#facts) if (known && known.askedAtMs < atMs) this.#facts.delete(key);
-  }
-}
-
 /** All gathering of facts, for one requester in one call. What is asked for in the same turn shares its lookups. */
 export class LiveFacts {
   /** The workspace's conversations that have been looked up so far. */
   readonly seen = new Map<string, Conversation>();
+  readonly audiences = new Audiences(() => this.#workspace);
   readonly #person = new Asked<Person>();
   readonly #places = new Asked<ConversationFacts | undefined>();
-  readonly #members = new Asked<Set<string>>();
   #ownChannels: Promise<Fetched<Conversation[]>> | undefined;
   #batch: { ids: string[]; answer: ReturnType<Workspace["lookUpAccess"]> } | undefined;
   #isRecheck = false;
@@ -94,15 +72,6 @@ export class LiveFacts {
     return new Map([...this.seen].filter(([id]) => isRecent(id)));
   }
 
-  /** Everyone in a conversation. */
-  members(conversation: Conversation): Promise<Fetched<Dated<Set<string>>>> {
-    return this.#members.get(conversation.id, async () => {
-      const askedAtMs = this.context.now();
-      const members = await this.#workspace.allMembers(conversation);
-      return members.ok ? ok({ value: members.value, askedAtMs }) : members;
-    });
-  }
-
   /** The channels that the requester is in. Deciding on any of them then takes no further lookup. */
   requestersChannels(): Promise<Fetched<Conversation[]>> {
     this.#ownChannels ??= this.#workspace.channelsOf(this.query.requester).then((listed) => {
@@ -129,7 +98,7 @@ export class LiveFacts {
   /** What was asked for before `atMs` is asked for again when it is next needed, ahead of other calls. */
   forgetBefore(atMs: number): void {
     this.#isRecheck = true;
-    for (const facts of [this.#person, this.#places, this.#members]) facts.forgetBefore(atMs);
+    for (const facts of [this.#person, this.#places, this.audiences]) facts.forgetBefore(atMs);
   }
 
   get #workspace(): Workspace {

@@ -1,0 +1,136 @@
+import { CONVERSATION_ID, type Conversation } from "../../domain/facts.js";
+import type { Dated, Started, Workspace } from "../../domain/platform.js";
+import { type Fetched, ok } from "../../domain/result.js";
+import type { Audience } from "../../policy/query.js";
+import { Asked } from "./asked.js";
+
+/** More people than this outside a source are not all apps. */
+const MAX_APPS = 5;
+/** How many guests a refusal names, and how many have their own channels listed. */
+const FEW_GUESTS = 5;
+/** A call that asks about more sources than this, such as a wide search, first rules some out by the guests' channels. */
+const FEW_SOURCES = 4;
+
+export type AudienceLookups = Pick<Workspace, "startMembers" | "startGuests" | "channelsOf" | "person"> &
+  Partial<Pick<Workspace, "hadGuests">>;
+
+export interface AudienceQuery {
+  fact: "guestsInSource" | "everyoneInSource";
+  source: Conversation;
+  destination: Conversation;
+  /** A task has seen the source already, so the guests are likely to be in it. */
+  wasSeen?: boolean;
+}
+
+/** Lookups by conversation, each of which may be started before the conversation is known. */
+class Startable<T> extends Asked<T> {
+  readonly #started = new Map<string, Started<T>>();
+
+  constructor(private readonly begin: (id: string) => Started<T>) {
+    super();
+  }
+
+  start(id: string): void {
+    if (!this.has(id) && !this.#started.has(id)) this.#started.set(id, this.begin(id));
+  }
+
+  of(conversation: Conversation): Promise<Fetched<Dated<T>>> {
+    const { id } = conversation;
+    const started = this.#started.get(id);
+    this.#started.delete(id);
+    return this.get(id, () => (started ?? this.begin(id))(conversation));
+  }
+}
+
+/** Who is in one call's destinations, and whether they are in its sources. */
+export class Audiences {
+  readonly #members = new Startable((id) => this.lookups().startMembers(id));
+  readonly #guests = new Startable((id) => this.lookups().startGuests(id));
+  readonly #channelsOfGuest = new Asked<Conversation[]>();
+  readonly #firstSources = new Set<string>();
+
+  constructor(private readonly lookups: () => AudienceLookups) {}
+
+  /**
+   * Starts the lookups that `guestsInSource` will need, so that they add no round trip. They are chosen before
+   * anything is known of the source, and so are the same for one that is hidden or missing.
+   */
+  expect(source: string, destination: string): void {
+    const isChannel = (id: string): boolean => CONVERSATION_ID.test(id) && !id.startsWith("D");
+    if (source === destination || !isChannel(destination)) return;
+    this.#guests.start(destination);
+    const needsSource = this.lookups().hadGuests?.(destination) && isChannel(source) && this.#isAmongFirst(source);
+    if (needsSource) this.#members.start(source);
+  }
+
+  /** The sorted ids of a conversation's guests, and of its members whom the workspace does not know. */
+  guestsIn(conversation: Conversation): Promise<Fetched<Dated<string[]>>> {
+    return this.#guests.of(conversation);
+  }
+
+  /** One fact about how the destination's people stand to the source. */
+  async gather({ fact, source, destination, wasSeen }: AudienceQuery): Promise<Fetched<Dated<Audience>>> {
+    const onlyGuests = fact === "guestsInSource";
+    const people = await (onlyGuests ? this.guestsIn(destination) : this.#members.of(destination));
+    if (!people.ok) return people;
+    const ids = [...people.value.value];
+    const isOneOfMany = onlyGuests && !wasSeen && CONVERSATION_ID.test(source.id) && !this.#isAmongFirst(source.id);
+    const outside = await (isOneOfMany ? this.#outsideByOwnChannels(source, ids) : this.#outside(source, ids));
+    if (!outside.ok) return outside;
+
+    const absent = outside.value.value;
+    const askedAtMs = Math.min(people.value.askedAtMs, outside.value.askedAtMs);
+    if (!onlyGuests) {
+      const apps = await this.#areAllApps(absent);
+      return apps.ok ? ok({ value: { everyoneInSource: apps.value }, askedAtMs }) : apps;
+    }
+    const guestsOutside = { count: absent.length, ids: absent.slice(0, FEW_GUESTS) };
+    return ok({
+      value: absent.length > 0 ? { guestsInSource: false, guestsOutside } : { guestsInSource: true },
+      askedAtMs,
+    });
+  }
+
+  forgetBefore(atMs: number): void {
+    for (const facts of [this.#members, this.#guests, this.#channelsOfGuest]) facts.forgetBefore(atMs);
+  }
+
+  #isAmongFirst(source: string): boolean {
+    if (this.#firstSources.size < FEW_SOURCES) this.#firstSources.add(source);
+    return this.#firstSources.has(source);
+  }
+
+  /** Those of `ids` who are not in the source. Nobody is in the directory, or in another platform's conversation. */
+  async #outside(source: Conversation, ids: string[]): Promise<Fetched<Dated<string[]>>> {
+    if (ids.length === 0 || !CONVERSATION_ID.test(source.id)) return ok({ value: ids, askedAtMs: Infinity });
+    const members = await this.#members.of(source);
+    return members.ok ? ok({ ...members.value, value: ids.filter((id) => !members.value.value.has(id)) }) : members;
+  }
+
+  /** A guest is in few channels, so one list of those rules out most sources without a call for each. */
+  async #outsideByOwnChannels(source: Conversation, guests: string[]): Promise<Fetched<Dated<string[]>>> {
+    const asked = guests.slice(0, FEW_GUESTS);
+    const lists = await Promise.all(
+      asked.map((id) => this.#channelsOfGuest.get(id, () => this.lookups().channelsOf(id))),
+    );
+    const absent: string[] = [];
+    let askedAtMs = Infinity;
+    for (const [index, list] of lists.entries()) {
+      if (!list.ok && list.error.kind !== "not_found") return list;
+      if (!list.ok || !list.value.value.some(({ id }) => id === source.id)) absent.push(String(asked[index]));
+      else askedAtMs = Math.min(askedAtMs, list.value.askedAtMs);
+    }
+    const isSettled = absent.length > 0 || asked.length === guests.length;
+    return isSettled ? ok({ value: absent, askedAtMs }) : this.#outside(source, guests);
+  }
+
+  async #areAllApps(ids: string[]): Promise<Fetched<boolean>> {
+    if (ids.length > MAX_APPS) return ok(false);
+    for (const id of ids) {
+      const person = await this.lookups().person(id);
+      if (!person.ok) return person.error.kind === "not_found" ? ok(false) : person;
+      if (person.value.label !== "app") return ok(false);
+    }
+    return ok(true);
+  }
+}
