@@ -8,7 +8,7 @@ const UNNAMED = "Some people are shown by id, and may be guests or external: ask
 async function quoting(options = {}, request = {}) {
   const server = await inProcess(options);
   // A guest in the origin would keep the directory's names out of it.
-  server.data.leave("C0FRONT", "U0LEE");
+  if (request.requester !== "U0LEE") server.data.leave("C0FRONT", "U0LEE");
   const run = await server.open({ origin: "C0FRONT", ttl_seconds: 86_400, ...request });
   /** Posts a message, and gives its quoted line, with the Slack calls that naming took. */
   async function quote(seed, channel = "C0FRONT") {

@@ -25,9 +25,9 @@ export async function directGate({ platforms, ...options } = {}) {
   let skippedMs = 0;
   const now = () => Date.now() + skippedMs;
   const store = await openStore(settings.store);
-  const slack = await connectSlack({ ...settings.slack, observer, now });
+  const slack = await connectSlack({ ...settings.slack, accounts: store, observer, now });
   onTestFinished(async () => {
-    slack.close();
+    await slack.close();
     await store.close();
     if (errors.length > 0) throw errors[0];
   });

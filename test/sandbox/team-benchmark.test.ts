@@ -1,7 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { openReadgate } from "../../src/index.js";
-import { openStore } from "../../src/store/index.js";
 import { buildCompany } from "../../tools/bench/team/company.js";
 import { Dice } from "../../tools/bench/team/dice.js";
 import { pickRequest } from "../../tools/bench/team/requests.js";
@@ -10,16 +8,12 @@ import { open } from "./support.js";
 
 // The benchmark counts every refusal as a false one, so none of its requests may deserve one.
 test.each([
-  ["the bot alone, under count_guests", false],
+  ["the bot alone", false],
   ["a read account", true],
 ])("every request of the team benchmark is legitimate, with %s", async (_name, readAccount) => {
   const company = buildCompany(1, { readAccount });
   const { sandbox } = await open({ workspace: company.workspace });
   const location = await sqlite.fresh();
-  const store = await openStore(location);
-  const author = { by: "test", reason: "test", atMs: Date.now() };
-  await store.applyRules("T0ACME", { ...DEFAULT_RULES, count_guests: !readAccount }, 0, author);
-  await store.close();
   const gate = await openReadgate({
     SLACK_BOT_TOKEN: sandbox.botToken,
     READGATE_SLACK_API_URL: sandbox.apiUrl,

@@ -6,7 +6,7 @@ import { monitorEventLoopDelay } from "node:perf_hooks";
 import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { print } from "../../src/cli/terminal.js";
-import { buildCompany } from "./team/company.js";
+import { buildCompany, type Company } from "./team/company.js";
 import { drive } from "./team/drive.js";
 import { type CleanUp, install } from "./team/install.js";
 import { meetsTarget, type Outcome, report } from "./team/report.js";
@@ -21,6 +21,7 @@ interface Flags {
   limits?: "sliding" | "bucket";
   unjoinedChannels: "listed" | "omitted";
   factsSeconds?: number;
+  cold?: boolean;
   minutes: number;
   warmUp: number;
   seed: number;
@@ -52,6 +53,7 @@ const flags = new Command("bench:team")
       .default("listed"),
   )
   .option("--facts-seconds <number>", "sets READGATE_CHANNEL_FACTS_SECONDS", numberIn(0, 30))
+  .option("--cold", "the large workspace starts unlisted: give it a --warm-up of 16")
   .option("--minutes <number>", "how long to measure", numberIn(1, 600), 10)
   .option("--warm-up <minutes>", "traffic before that, which is not counted", numberIn(0, 60), 1)
   .option("--seed <number>", "picks the workspace, the requests and the delays", numberIn(0, 2 ** 31), 1)
@@ -59,7 +61,7 @@ const flags = new Command("bench:team")
   .parse()
   .opts<Flags>();
 
-const { seed, minutes, unjoinedChannels, factsSeconds } = flags;
+const { seed, minutes, unjoinedChannels, factsSeconds, cold = false } = flags;
 const plans = (flags.rows ?? (flags.rate ? [rowNamed("team")] : ROWS))
   .flatMap((row) => (flags.rate ?? [row.perMinute]).map((perMinute) => ({ ...row, perMinute })))
   .flatMap((row) => {
@@ -80,17 +82,16 @@ async function exit(code: number): Promise<never> {
 
 /** The rows mostly wait, so they run side by side. They start one by one, before any clock does. */
 async function measure(): Promise<Outcome[]> {
-  const [botOnly, withAccount] = [
-    buildCompany(seed, { readAccount: false }),
-    buildCompany(seed, { readAccount: true }),
-  ];
+  const companies = new Map<string, Company>();
   const env: Record<string, string> = factsSeconds ? { READGATE_CHANNEL_FACTS_SECONDS: String(factsSeconds) } : {};
   const runs: (() => Promise<Outcome>)[] = [];
   for (const { row, limits, label } of plans) {
-    const company = row.readAccount ? withAccount : botOnly;
+    const kind = `${row.readAccount} ${row.large}`;
+    const company = companies.get(kind) ?? buildCompany(seed, row);
+    companies.set(kind, company);
     const sandbox = { workspace: company.workspace, limits, seed, unjoinedChannels };
     try {
-      const installed = await install({ row, build: resolve(flags.build), sandbox, env }, cleanUp);
+      const installed = await install({ row, build: resolve(flags.build), sandbox, env, cold }, cleanUp);
       const schedule = { seed, minutes, warmUpMinutes: flags.warmUp };
       runs.push(async () => ({ label, row, minutes, ...(await drive(row, company, installed, schedule)) }));
     } catch (error) {

@@ -2,12 +2,15 @@ import { tsFromMs } from "../../../src/domain/ts.js";
 import { emptyWorkspace, type Workspace } from "../../../src/sandbox/index.js";
 import { ACCOUNT, BOT } from "../../../src/sandbox/workspace/empty.js";
 import { Dice } from "./dice.js";
+import type { Row } from "./rows.js";
 
 const PEOPLE = 60;
 const GUESTS = 5;
 const CHANNELS = 120;
 /** Everyone is in these first few. */
 const COMPANY_WIDE = 3;
+/** The large company: its accounts, and the members of its first channel. */
+const LARGE = { accounts: 200_000, channel: 5_000 };
 const DAY_MS = 86_400_000;
 const DAYS = 28;
 const FIRST_NAMES = ["Ana", "Ben", "Chloe", "Dev", "Eli", "Farah", "Goran", "Hana", "Ivo", "Jun", "Kofi"];
@@ -57,6 +60,8 @@ export interface Company {
   /** One more person, whose agent works beside them in some rows. */
   neighbour: string;
   channels: Channel[];
+  /** Where every request is made, if they are all made in one channel. */
+  onlyOrigin?: Channel;
 }
 
 const serial = (prefix: string, index: number): string => `${prefix}${String(index).padStart(8, "0")}`;
@@ -100,8 +105,18 @@ function addTalk(workspace: Workspace, channel: Channel, dice: Dice): void {
   }
 }
 
-/** Without a read account the bot is in every channel. With one it is in a third, and the account reads the rest. */
-export function buildCompany(seed: number, { readAccount }: { readAccount: boolean }): Company {
+/** Fills the workspace with accounts that send no request. One in ten is deactivated, and one in fifty is a guest. */
+function enlarge(workspace: Workspace, channel: Channel): void {
+  const { members } = workspace.conversation(channel.id);
+  for (let index = 0; workspace.users.size < LARGE.accounts; index++) {
+    const kind = index % 50 === 1 ? "guest" : "member";
+    const id = workspace.addUser({ id: serial("U2", index), kind, deactivated: index % 10 === 2 });
+    if (index % 30 === 0 && members.size < LARGE.channel) workspace.join(channel.id, id);
+  }
+}
+
+/** A fifth of the channels hold guests. Without a read account the bot is in every channel, and with one in a third. */
+export function buildCompany(seed: number, { readAccount, large }: Pick<Row, "readAccount" | "large">): Company {
   const dice = new Dice(seed);
   const workspace = emptyWorkspace();
   const members = Array.from({ length: PEOPLE + 1 }, (_, index) => addPerson(workspace, index, "member"));
@@ -115,7 +130,7 @@ export function buildCompany(seed: number, { readAccount }: { readAccount: boole
       id: serial("C1", index),
       private: isPrivate,
       people: isWide ? members : dice.some(members, size),
-      guests: !isWide && dice.chance(0.12) ? dice.some(guests, dice.between(1, 2)) : [],
+      guests: index % 5 === 4 ? dice.some(guests, dice.between(1, 2)) : [],
       hasBot: !readAccount || isWide || index % 3 === 0,
       threads: [],
     };
@@ -130,5 +145,7 @@ export function buildCompany(seed: number, { readAccount }: { readAccount: boole
     addTalk(workspace, channel, dice);
     return channel;
   });
-  return { workspace, people: members.slice(0, PEOPLE), neighbour: serial("U1", PEOPLE), channels };
+  const onlyOrigin = large ? channels[0] : undefined;
+  if (onlyOrigin) enlarge(workspace, onlyOrigin);
+  return { workspace, people: members.slice(0, PEOPLE), neighbour: serial("U1", PEOPLE), channels, onlyOrigin };
 }

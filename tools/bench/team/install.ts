@@ -1,12 +1,12 @@
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import pg from "pg";
-import { type Sandbox, type SandboxOptions, startSandbox } from "../../../src/sandbox/index.js";
+import { type Sandbox, type SandboxOptions, startSandbox, type Workspace } from "../../../src/sandbox/index.js";
+import { openStore } from "../../../src/store/index.js";
 import type { Row } from "./rows.js";
 
 type Env = Record<string, string>;
@@ -27,6 +27,8 @@ export interface Setup {
   build: string;
   sandbox: SandboxOptions;
   env: Env;
+  /** A large workspace starts unlisted. */
+  cold: boolean;
 }
 
 async function newDatabase(cleanUp: CleanUp): Promise<string> {
@@ -53,6 +55,22 @@ async function serve(build: string, env: Env, cleanUp: CleanUp): Promise<string>
   return url;
 }
 
+/**
+ * Leaves the store as a finished listing would, which saves a quarter of an hour. The listing is 25 minutes old, so
+ * the next pass is due, and runs all through the measurement.
+ */
+async function listBeforehand(location: string, { team, users }: Workspace): Promise<void> {
+  const store = await openStore(location);
+  const seenAtMs = Date.now() - 25 * 60_000;
+  const entries = [...users.values()].map(({ id, kind }) => ({ id, isGuest: kind === "guest", seenAtMs }));
+  for (let from = 0; from < entries.length; from += 10_000) {
+    await store.saveAccounts(team.id, entries.slice(from, from + 10_000));
+  }
+  const listing = { startedAtMs: seenAtMs, listed: users.size, total: users.size, heldUntilMs: 0 };
+  await store.swapAccountListing(team.id, listing, listing);
+  await store.close();
+}
+
 export async function install({ row, build, ...setup }: Setup, cleanUp: CleanUp): Promise<Install> {
   const sandbox = await startSandbox({ ...setup.sandbox, latencyTail: true, maxCalls: Number.POSITIVE_INFINITY });
   cleanUp.push(() => sandbox.close());
@@ -68,12 +86,8 @@ export async function install({ row, build, ...setup }: Setup, cleanUp: CleanUp)
     ...(row.readAccount && { READGATE_READ_ACCOUNT: "SLACK_READ_TOKEN", SLACK_READ_TOKEN: sandbox.accountToken }),
     ...setup.env,
   };
+  if (row.large && !setup.cold) await listBeforehand(env.READGATE_STORE, sandbox.workspace);
   const urls = [await serve(build, env, cleanUp)];
   if (row.replicas) urls.push(await serve(build, env, cleanUp));
-  if (row.rules) {
-    const file = join(folder, "rules.json");
-    await writeFile(file, JSON.stringify(row.rules));
-    await promisify(execFile)(process.execPath, [build, "rules", "apply", file, "--reason", "benchmark"], { env });
-  }
   return { sandbox, urls, hostKey };
 }

@@ -17,7 +17,7 @@ export interface Request {
   reads: Read[];
 }
 
-/** What the policy lets this person bring to this place, also under `count_guests`. No origin means their DM. */
+/** What the policy lets this person bring to this place. No origin means their DM. */
 function allowedSources({ channels }: Company, requester: string, origin?: Channel): Channel[] {
   if (!origin) return channels.filter((source) => !source.private || source.people.includes(requester));
   const guestsAreIn = (source: Channel): boolean => origin.guests.every((guest) => source.guests.includes(guest));
@@ -46,7 +46,7 @@ function pickRead({ workspace }: Company, dice: Dice, { id: channel, threads }: 
 export function pickRequest(company: Company, dice: Dice): Request {
   const requester = dice.pick(company.people);
   const places = company.channels.filter(({ people, hasBot }) => hasBot && people.includes(requester));
-  const origin = dice.chance(0.5) ? dice.pick(places) : undefined;
+  const origin = company.onlyOrigin ?? (dice.chance(0.5) ? dice.pick(places) : undefined);
   const allowed = allowedSources(company, requester, origin);
   const linked = pickSource(dice, allowed, requester);
   const { ts, words, replies } = dice.pick(linked.threads);

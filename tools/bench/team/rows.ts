@@ -8,11 +8,12 @@ export interface Row {
   beside?: "reads" | "search";
   /** Two servers on PostgreSQL, which take the calls in turn. */
   replicas?: boolean;
-  rules?: object;
+  /** 200,000 accounts, and every request comes from one channel of 5,000. */
+  large?: boolean;
   target: { measure: "answered" | "everyStep"; percent: number } | { measure: "answeredPerMinute"; least: number };
 }
 
-const target = { measure: "answered", percent: 95 } as const;
+const target = { measure: "answered", percent: 99 } as const;
 
 export const ROWS: Row[] = [
   { name: "team", perMinute: 12, target },
@@ -21,6 +22,6 @@ export const ROWS: Row[] = [
   { name: "overload", perMinute: 30, target: { measure: "answeredPerMinute", least: 10 } },
   { name: "tail", perMinute: 12, unlimited: true, target: { measure: "everyStep", percent: 98 } },
   { name: "replicas", perMinute: 12, replicas: true, target },
-  { name: "guests", perMinute: 8, rules: { count_guests: true }, target },
+  { name: "large", perMinute: 12, large: true, replicas: true, target },
   { name: "search", perMinute: 6, beside: "search", target },
 ];
