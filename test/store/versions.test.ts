@@ -85,6 +85,27 @@ describe.each(stores)("$name", ({ name, fresh, exec, rows }) => {
     });
   });
 
+  test("rules in force that do not count guests get a new version that does, and the history says why", async () => {
+    const location = await storeOfVersion(2);
+    const off = JSON.stringify({ ...DEFAULT_RULES, deny: ["#hr"], count_guests: false });
+    const on = JSON.stringify(DEFAULT_RULES);
+    await exec(
+      location,
+      `INSERT INTO rules VALUES ('T2', 1, 'ana', NULL, 1, '${on}'), ('T2', 2, 'ana', NULL, 2, '${off}'),
+        ('T3', 1, 'ana', NULL, 1, '${off}'), ('T3', 2, 'ana', NULL, 2, '${on}')`,
+    );
+    const store = await open(location);
+    const upgrade = { by: "readgate upgrade", reason: expect.stringContaining("counts guests by default") };
+    expect(await store.rulesHistory("T2", 2)).toMatchObject([
+      { version: 3, rules: { ...DEFAULT_RULES, deny: ["#hr"] }, ...upgrade },
+      { version: 2, rules: { count_guests: false }, by: "ana" },
+    ]);
+    expect(await store.changes({ workspace: "T2" })).toMatchObject([
+      { action: "apply-rules", target: "3", ...upgrade },
+    ]);
+    expect([(await store.rulesHistory("T1", 9)).length, (await store.rulesHistory("T3", 9)).length]).toEqual([1, 2]);
+  });
+
   test("the newest fixture has the columns of a new store", async () => {
     const [fixture, created] = [await storeOfVersion(2), await fresh()];
     await open(created);
