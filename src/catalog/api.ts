@@ -2,6 +2,7 @@
 import type * as z from "zod";
 import type * as facts from "../domain/facts.js";
 import type * as failure from "../domain/failure.js";
+import { sha256 } from "../domain/hash.js";
 import type * as message from "../domain/message.js";
 import type * as platform from "../domain/platform.js";
 import { ok, type Result } from "../domain/result.js";
@@ -12,17 +13,20 @@ import type * as files from "../gate/access/files.js";
 import type * as quoter from "../gate/access/quoter.js";
 import { ReadRequest } from "../gate/access/request.js";
 import type { AuthorizedSource } from "../gate/access/source.js";
+import type * as toolkit from "../gate/access/toolkit.js";
 import { agentTool as oldAgentTool, type Scopes, type Tool } from "./tool.js";
 
 export { ok } from "../domain/result.js";
+export type { LinkQuoting } from "../gate/access/links.js";
 export { MAX_BODY_BYTES } from "../quote/fence.js";
 export { say } from "../quote/say.js";
 export { saySearch } from "../quote/say-search.js";
-export { byteLength, cutToBytes } from "../quote/text.js";
+export { byteLength, cutToBytes, INDENT } from "../quote/text.js";
 export { join, type Optional, type Quoted, type Words } from "../quote/words.js";
 export type { Handed };
 
 export type Slack = Handed<ReadRequest>;
+export type Toolkit = Handed<toolkit.Toolkit>;
 export type Source = Handed<AuthorizedSource>;
 export type Quoter = Handed<quoter.Quoter>;
 export type SearchableText = Handed<quoter.SearchableText>;
@@ -39,6 +43,9 @@ export type Failure = Handed<failure.Failure>;
 export type Failed = { ok: false; error: Failure };
 export type Outcome<Value> = Readonly<Result<Value, Failure>>;
 export type Answer = Handed<answers.Answer>;
+
+/** A small number that stands for a text in a cursor, to tell later whether the text has changed. */
+export const tagOf = (text: string): number => Number.parseInt(sha256(text).slice(0, 6), 16);
 
 export const answer = (described: Answer): Outcome<Answer> => ok(described);
 

@@ -19,6 +19,8 @@ export const Ts = matching(TS, "a ts such as 1789439332.061189");
 export const Cursor = upTo(MAX_CURSOR).optional();
 export const CursorTs = z.string().regex(TS);
 export const CursorOffset = z.int().nonnegative();
+/** An offset into a long text, and the tag of the text as it was then. */
+export const TextPosition = z.tuple([CursorOffset, CursorOffset]);
 export const Query = upTo(500);
 export const Flag = z.boolean().optional();
 export const Time = upTo(64).optional();

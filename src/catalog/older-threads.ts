@@ -1,10 +1,9 @@
 import { DAY_MS } from "../domain/dates.js";
-import type { Message } from "../domain/message.js";
 import type { Window } from "../domain/platform.js";
 import { tsFromMs, tsToMs } from "../domain/ts.js";
 
 /** Slack gives a reply only through its parent, which may be older than the window. */
-const LOOKBACK_DAYS = 90;
+export const LOOKBACK_DAYS = 90;
 
 export const LOOKBACK_NOTE = `threads begun over ${LOOKBACK_DAYS} days earlier`;
 
@@ -15,6 +14,9 @@ export const lookBack = (oldest: string | undefined): string | undefined =>
   oldest && tsFromMs(tsToMs(oldest) - LOOKBACK_DAYS * DAY_MS);
 
 /** A parent tells only the time of its last reply, so a thread that went on after the window may have none in it. */
-export function mayHaveRepliesIn({ replies }: Message, { oldest }: Window): boolean {
+export function mayHaveRepliesIn(
+  { replies }: { replies?: { count: number; latestAtMs?: number } },
+  { oldest }: Window,
+): boolean {
   return Boolean(replies?.count) && (!oldest || (replies?.latestAtMs ?? Number.POSITIVE_INFINITY) >= tsToMs(oldest));
 }

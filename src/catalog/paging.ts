@@ -1,7 +1,9 @@
 // How a tool fits lines into a result, and says where to go on.
 import type * as z from "zod";
 import {
+  cutToBytes,
   type Failure,
+  INDENT,
   join,
   type Message,
   type MessageLine,
@@ -10,8 +12,8 @@ import {
   ok,
   type Quoted,
   type Quoter,
-  type Slack,
   say,
+  type Toolkit,
   type Words,
 } from "./api.js";
 
@@ -23,7 +25,7 @@ export class Cursors<Position> {
   private readonly subject: unknown[];
 
   constructor(
-    private readonly slack: Pick<Slack, "readCursor" | "writeCursor" | "fail">,
+    private readonly slack: Toolkit,
     private readonly shape: z.ZodType<Position>,
     ...subject: unknown[]
   ) {
@@ -65,6 +67,17 @@ export function firstThatFit<Item>(
     return leftBytes < 0;
   });
   return items.slice(0, overflow < 0 ? undefined : overflow);
+}
+
+/** Where a page of a cleaned text that starts at `from` ends, and where the next starts. It ends with a line if it can. */
+export function pageEnd(text: string, from: number, maxBytes: number): { to: number; next?: number } {
+  // A character is at least one byte. The margin lets the cut see the character that it would split.
+  const rest = text.slice(from, from + maxBytes + 16);
+  const { length } = cutToBytes(rest, maxBytes);
+  if (from + length >= text.length) return { to: text.length };
+  const lineEnd = rest.lastIndexOf("\n", length);
+  if (lineEnd < length / 2) return { to: from + length, next: from + length };
+  return { to: from + lineEnd, next: from + lineEnd + 1 + INDENT.length };
 }
 
 export type Entry = MessageStyle & { message: Message };

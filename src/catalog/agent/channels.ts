@@ -1,16 +1,11 @@
 import * as z from "zod";
-import { ok } from "../../domain/result.js";
-import { count } from "../../domain/words.js";
-import { fence } from "../../quote/fence.js";
-import { channelLine } from "../../quote/message.js";
-import { CursorOffset, Cursors } from "../cursor.js";
-import { Cursor, Flag, Query } from "../fields.js";
-import { pausedBy } from "../notes.js";
+import { fold } from "../../domain/matching.js";
+import { agentTool, answer, join, say } from "../api.js";
+import { Cursor, CursorOffset, Flag, Query } from "../fields.js";
+import { Cursors, pausedBy } from "../paging.js";
 import { FACT_SCOPES } from "../scopes.js";
-import { agentTool } from "../tool.js";
-import { fold } from "../words.js";
 
-const Position = z.tuple([z.enum(["linked", "private", "public"]), CursorOffset, z.string().optional()]);
+const Position = z.tuple([z.literal([0, 1]), CursorOffset, z.string().nullish()]);
 
 export const slackChannels = agentTool({
   name: "slack_channels",
@@ -18,28 +13,25 @@ export const slackChannels = agentTool({
     "List the channels that you can read. query: part of a name. include_private limits where you may answer, so set it only when needed.",
   scopes: FACT_SCOPES,
   input: z.strictObject({ query: Query.optional(), include_private: Flag, cursor: Cursor }),
-  async run(args, request) {
-    const query = fold(args.query ?? "").replace(/^#/, "");
+  async run(args, slack) {
+    const part = fold(args.query ?? "").replace(/^#/, "");
     const includePrivate = args.include_private === true;
-    const cursors = new Cursors(Position, "channels", query, includePrivate);
+    const cursors = new Cursors(slack, Position, "channels", part, includePrivate);
     const position = cursors.read(args.cursor);
     if (!position.ok) return position;
-    const page = await request.listChannels({
-      wanted: ({ name = "" }) => fold(name).includes(query),
-      includePrivate,
-      position: position.value,
-    });
+    const page = await slack.listChannels({ part, includePrivate, position: position.value });
     if (!page.ok) return page;
 
     const { channels, next, fault } = page.value;
-    const linked = request.run.scope === "linked";
-    const notes = [
-      ...(linked ? ["Only this request's own and linked channels can be read. Ask for a link to any other."] : []),
-      ...(includePrivate ? ["Private channels are listed only where their names may go, such as a DM."] : []),
-      ...(next ? [cursors.note(`The list goes on.${pausedBy(fault)}`, next)] : []),
-    ];
-    return ok(
-      fence({ header: ["Channels", count(channels.length, "channel")], body: channels.map(channelLine), notes }),
-    );
+    const quote = await slack.quoter();
+    return answer({
+      header: [say.channelList, say.channels(channels.length)],
+      body: channels.map((channel) => quote.channel(channel)),
+      notes: [
+        slack.run.scope === "linked" && say.onlyLinkedChannels,
+        includePrivate && say.wherePrivateAreListed,
+        next && cursors.note(join([say.listGoesOn, pausedBy(fault)], " "), [...next]),
+      ],
+    });
   },
 });

@@ -1,13 +1,8 @@
 import * as z from "zod";
-import { ok } from "../../domain/result.js";
-import { fence, MAX_BODY_BYTES } from "../../quote/fence.js";
-import { contentOf, reactionsWithPeople, titleOf } from "../../quote/message.js";
-import { INDENT, line, shorten } from "../../quote/text.js";
-import { lineOf, underDates } from "../../quote/transcript.js";
-import { Cursor, MESSAGE, Ts } from "../fields.js";
-import { pageLongText } from "../long-text.js";
+import { agentTool, answer, byteLength, join, MAX_BODY_BYTES, say, tagOf } from "../api.js";
+import { Cursor, MESSAGE, TextPosition, Ts } from "../fields.js";
+import { Cursors, pageEnd, underDates } from "../paging.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
-import { agentTool } from "../tool.js";
 
 /** Room for the speaker, the notes on the message and its reactions. */
 const FRAME_BYTES = 3_500;
@@ -19,8 +14,8 @@ export const slackMessage = agentTool({
     "Read one message in full, with whole link previews, who reacted and its permalink, by link, or by channel and ts. thread_ts: a reply's parent.",
   scopes: MESSAGE_SCOPES,
   input: z.strictObject({ ...MESSAGE, thread_ts: Ts.optional(), cursor: Cursor }),
-  async run(args, request) {
-    const target = await request.authorizeMessage(args);
+  async run(args, slack) {
+    const target = await slack.authorizeMessage(args);
     if (!target.ok) return target;
     const fetched = await target.value.message();
     if (!fetched.ok) return fetched;
@@ -28,26 +23,33 @@ export const slackMessage = agentTool({
     const message = fetched.value;
     // Those who reacted are named as people who are mentioned are.
     const reactors = message.reactions.flatMap(({ people = [] }) => people.map((person) => ({ person })));
-    const view = await request.view({ messages: [message], spans: reactors });
-    const maxBytes = MAX_BODY_BYTES - FRAME_BYTES;
-    const page = pageLongText(contentOf(message, view), { cursor: args.cursor, maxBytes, subject: message.id });
-    if (!page.ok) return page;
+    const quote = await slack.quoter({ messages: [message], spans: reactors });
+    const cursors = new Cursors(slack, TextPosition, "message", message.id);
+    const position = cursors.read(args.cursor);
+    if (!position.ok) return position;
+    const content = quote.content(message);
+    const version = tagOf(content);
+    const [from, seenVersion] = position.value ?? [0, version];
+    if (seenVersion !== version) return slack.fail("textChanged");
 
-    const { text, continued, notes } = page.value;
-    const excerpt = continued ? line`…\n${INDENT}${text}` : text;
-    const shown = lineOf({ message, ids: true, excerpt, withoutReactions: true }, view);
-    const reactions = reactionsWithPeople(message, view);
-    const title = message.thread ? `Reply in thread ${message.thread}` : "Message";
-    return ok(
-      fence({
-        header: [title, titleOf(target.value.conversation), target.value.permalink(message)],
-        body: [
-          ...underDates([shown]),
-          ...(reactions && !continued ? [line`Reactions ${shorten(reactions, MAX_REACTIONS_BYTES)}`] : []),
-        ],
-        notes: [...view.notes, ...notes],
-        zone: view.zone,
-      }),
-    );
+    const { to, next } = pageEnd(content, from, MAX_BODY_BYTES - FRAME_BYTES);
+    const shown = quote.message(message, { ids: true, part: { from, to }, withoutReactions: true });
+    const hasReactions = from === 0 && message.reactions.length > 0;
+    return answer({
+      header: [
+        message.thread ? say.replyInThread(say.ts(message.thread)) : say.message,
+        quote.link(target.value, message),
+      ],
+      body: [
+        quote.title(target.value.conversation),
+        ...underDates([shown]),
+        hasReactions && join([say.reactions, quote.reactions(message, MAX_REACTIONS_BYTES)], " "),
+      ],
+      notes: [
+        ...quote.notes,
+        next !== undefined && cursors.note(say.leftOut(say.bytes(byteLength(content.slice(next)))), [next, version]),
+      ],
+      zone: quote.zone,
+    });
   },
 });

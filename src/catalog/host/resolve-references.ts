@@ -1,30 +1,13 @@
 import * as z from "zod";
 import { type Failure, longestWait, type Outcome } from "../../domain/failure.js";
 import { ok } from "../../domain/result.js";
-import { messagesOf } from "../../domain/thread.js";
-import type { LinkQuoting, ResolvedLink } from "../../gate/access/links.js";
+import type { ResolvedLink } from "../../gate/access/links.js";
 import type { HostCalls } from "../../gate/gate.js";
 import type { QuotedText } from "../../quote/fence.js";
-import { quoteLinkedFile } from "../agent/file/block.js";
+import { QUOTING } from "../agent/linked.js";
 import { LongText, RetryAfter, RunId } from "../fields.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
-import { quoteThread, trimThread } from "../thread-block.js";
 import { hostTool } from "../tool.js";
-
-const MAX_BLOCK_MESSAGES = 50;
-
-const QUOTING: LinkQuoting = {
-  quoteFile: quoteLinkedFile,
-  replies: MAX_BLOCK_MESSAGES - 1,
-  async quote({ source, thread, platform, view, ids }) {
-    const trimmed = trimThread(thread, MAX_BLOCK_MESSAGES);
-    return quoteThread(source.conversation, trimmed, await view({ messages: messagesOf(trimmed) }), {
-      titles: ["Referenced thread", "Referenced message"],
-      platform,
-      ids,
-    });
-  },
-};
 
 function referenceOf({ url, outcome }: ResolvedLink) {
   if (!outcome.ok) {

@@ -81,11 +81,12 @@ export class Boundary {
         ? (...args: unknown[]) => this.#call(member.bind(original, ...args.map((each) => this.#take(each))))
         : this.#hand(member);
     for (const key of Object.keys(original)) copy[key] = handMember(original[key]);
-    const type: object = Object.getPrototypeOf(original);
-    if (type === Object.prototype) return Object.freeze(copy);
-    for (const [key, { value, get }] of Object.entries(Object.getOwnPropertyDescriptors(type))) {
-      if (get) Object.defineProperty(copy, key, { get: () => this.#call(() => original[key]) });
-      else if (key !== "constructor") copy[key] = handMember(value);
+    for (let type = Object.getPrototypeOf(original); type !== Object.prototype; type = Object.getPrototypeOf(type)) {
+      for (const [key, { value, get }] of Object.entries(Object.getOwnPropertyDescriptors(type))) {
+        if (key in copy) continue;
+        if (get) Object.defineProperty(copy, key, { get: () => this.#call(() => original[key]) });
+        else copy[key] = handMember(value);
+      }
     }
     return Object.freeze(copy);
   }

@@ -1,5 +1,6 @@
 import type { Conversation } from "../../domain/facts.js";
 import { longestWait } from "../../domain/failure.js";
+import { fold } from "../../domain/matching.js";
 import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
 import { confined, isPublic } from "../../policy/conversations.js";
 import { isInDirectory } from "../../policy/names.js";
@@ -15,12 +16,15 @@ const LINKED_PAGE = 10;
 const MAX_LIST_PAGES = 10;
 const MAX_LIST_MS = 10_000;
 
+/** The two lists: the linked or private channels, and the public ones. */
+const [OWN, PUBLIC] = [0, 1] as const;
+
 /** Which list, how far into it, and for the public list, Slack's cursor of the page. */
-export type ListPosition = [list: "linked" | "private" | "public", from: number, cursor?: string | undefined];
+export type ListPosition = [list: typeof OWN | typeof PUBLIC, from: number, cursor?: string | null | undefined];
 
 export interface ChannelQuery {
-  /** Which of the channels to keep. */
-  wanted(channel: Conversation): boolean;
+  /** Keeps the channels whose name holds this. */
+  part: string;
   includePrivate: boolean;
   position?: ListPosition;
 }
@@ -55,7 +59,7 @@ async function linkedChannels(call: Call, wanted: Wanted, from: number): Promise
   const allowed = allowedOf(await call.judge.confirm(await decideAll(call, page)), wanted);
   if (!allowed.ok) return allowed;
   const next = from + LINKED_PAGE;
-  return ok({ channels: allowed.value, next: next < ids.length ? ["linked", next] : undefined });
+  return ok({ channels: allowed.value, next: next < ids.length ? [OWN, next] : undefined });
 }
 
 async function ownChannels(call: Call, wanted: Wanted, from: number): Promise<Fetched<Found>> {
@@ -67,7 +71,7 @@ async function ownChannels(call: Call, wanted: Wanted, from: number): Promise<Fe
   const next = from + OWN_PAGE;
   return ok({
     channels: allowed.value.slice(from, next),
-    next: next < allowed.value.length ? ["private", next] : undefined,
+    next: next < allowed.value.length ? [OWN, next] : undefined,
   });
 }
 
@@ -107,17 +111,17 @@ async function publicChannels(call: Call, wanted: Wanted, from: number, start?: 
   for (let pages = 0; pages < MAX_LIST_PAGES && now() < deadlineMs && channels.length < PUBLIC_PAGE; pages++) {
     if (ageMs() > MAX_FACTS_AGE_MS / 2) break;
     const page = await workspace.publicChannels(cursor);
-    if (!page.ok) return pages > 0 ? found({ next: ["public", 0, cursor], fault: page.error }) : page;
+    if (!page.ok) return pages > 0 ? found({ next: [PUBLIC, 0, cursor], fault: page.error }) : page;
     if (channels.length === 0) listedAtMs = page.value.askedAtMs;
     const allowed = await allowedOfListed(call, page.value.items, wanted);
     if (!allowed.ok) return allowed;
     const end = skip + PUBLIC_PAGE - channels.length;
     channels.push(...allowed.value.slice(skip, end));
-    if (end < allowed.value.length) return found({ next: cursor ? ["public", end, cursor] : ["public", end] });
+    if (end < allowed.value.length) return found({ next: [PUBLIC, end, cursor] });
     [skip, cursor] = [0, page.value.next];
     if (cursor === undefined) return found({});
   }
-  return found({ next: ["public", 0, cursor] });
+  return found({ next: [PUBLIC, 0, cursor] });
 }
 
 /** `directory` is absent for a requester who may list only the channels that they are in. */
@@ -127,14 +131,22 @@ export async function listChannels(
   directory: SourceRead | undefined,
 ): Promise<Fetched<ChannelPage>> {
   const { call } = reads;
-  const wanted: Wanted = (channel) => (query.includePrivate || isPublic(channel)) && query.wanted(channel);
-  const [list, from, cursor] = query.position ?? [query.includePrivate ? "private" : "public", 0];
-  const inWorkspace = !directory ? ownChannels : list === "private" ? privateThenPublic : publicChannels;
-  const found = await (call.run.scope === "linked" ? linkedChannels : inWorkspace)(call, wanted, from, cursor);
+  const part = fold(query.part);
+  const wanted: Wanted = (channel) =>
+    (query.includePrivate || isPublic(channel)) && fold(channel.name ?? "").includes(part);
+  const [list, from, cursor] = query.position ?? [query.includePrivate ? OWN : PUBLIC, 0];
+  const inWorkspace = !directory ? ownChannels : list === OWN ? privateThenPublic : publicChannels;
+  const found = await (call.run.scope === "linked" ? linkedChannels : inWorkspace)(
+    call,
+    wanted,
+    from,
+    cursor ?? undefined,
+  );
   if (!found.ok) return found;
 
   // A public channel's name is the directory's. Any other name marks the task with its own channel.
   directory?.fetches.push(LISTING);
+  directory?.slackCursors.push(found.value.next?.[2] ?? undefined);
   for (const each of found.value.channels)
     if (!directory || !isPublic(each.source)) reads.add(each).fetches.push(LISTING);
   const channels = found.value.channels.map(({ source }) => source);

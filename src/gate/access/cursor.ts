@@ -9,14 +9,14 @@ const MAX_POSITION_BYTES = 100_000;
 const tagOf = (subject: unknown): string => sha256(JSON.stringify(subject)).slice(0, 6);
 
 /** A position is made of lists, numbers, timestamps, and cursors that Slack gave or accepted during this call. */
-function holdsNoText(position: unknown, slackCursors: ReadonlySet<string>): boolean {
+function holdsNoText(position: unknown, slackCursors: unknown[]): boolean {
   if (Array.isArray(position)) return position.every((part) => holdsNoText(part, slackCursors));
-  if (typeof position === "string") return TS.test(position) || slackCursors.has(position);
+  if (typeof position === "string") return TS.test(position) || slackCursors.includes(position);
   return typeof position === "number" || position === null || position === undefined;
 }
 
 /** Deflated, since a position in many channels repeats itself, and a model pays for a cursor twice. */
-export function writeCursor(subject: unknown, position: unknown, slackCursors: ReadonlySet<string>): string {
+export function writeCursor(subject: unknown, position: unknown, slackCursors: unknown[]): string {
   if (!holdsNoText(position, slackCursors)) throw new TypeError("A tool put text in a cursor.");
   return deflateRawSync(tagOf(subject) + JSON.stringify(position)).toString("base64url");
 }

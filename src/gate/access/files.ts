@@ -17,8 +17,6 @@ export interface ReadFile {
   /** Its message's link, or else its own. */
   permalink: string;
   content: CleanContent | { kind: "unreadable"; reason: string };
-  /** The rule under which the content was cleaned. */
-  maskSecrets: boolean;
 }
 
 async function parse(file: OpenedFile, maskSecrets: boolean): Promise<ParsedFile> {
@@ -48,7 +46,14 @@ export class AuthorizedFile {
     return this.#read.permission.source.id;
   }
 
+  /** Fails for a file that is too large or broken. */
   async read(): Promise<FetchOutcome<ReadFile>> {
+    const file = await this.open();
+    return file.ok && file.value.content.kind === "unreadable" ? failed("unreadable", file.value.content.reason) : file;
+  }
+
+  /** Gives the name, type and size even of a file that is too large or broken. */
+  async open(): Promise<FetchOutcome<ReadFile>> {
     if (!this.#carrier) return this.#fetch(this.#id, "file in that conversation", {});
     const message = await this.#carrier.message();
     if (!message.ok) return message;
@@ -78,7 +83,7 @@ export class AuthorizedFile {
     const permalink = cited.permalink ?? opened.value.permalink;
     const withReceipt = (digest: string, content: ReadFile["content"]): FetchOutcome<ReadFile> => {
       this.#read.fetches.push({ ...cited, kind: "file", permalink, items: { [id]: digest } });
-      return ok({ conversation, info, permalink, content, maskSecrets });
+      return ok({ conversation, info, permalink, content });
     };
     if (parsed.ok) return withReceipt(parsed.value.digest, parsed.value.content);
     if (!("reason" in parsed.error)) return this.#read.outcomeOf(parsed, what);

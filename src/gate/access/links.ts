@@ -1,3 +1,4 @@
+import type { Conversation } from "../../domain/facts.js";
 import { type Failed, type Failure, type Outcome, refused, retryLater } from "../../domain/failure.js";
 import type { Link, LinkPlatform, Thread } from "../../domain/platform.js";
 import { type Fault, ok } from "../../domain/result.js";
@@ -8,10 +9,11 @@ import type { QuotedText } from "../../quote/fence.js";
 import { foreignId } from "../context.js";
 import { refuseUnaidedRun } from "../publication/saved-sources.js";
 import { type Call, takeQuota } from "../runs/call.js";
+import { blockChosenBy, type Choose } from "./answer.js";
 import { authorizeShared, type ReadFile } from "./files.js";
-import { type NamedView, plainView, type Shown, viewOf } from "./names.js";
 import { Reads } from "./reads.js";
 import { AuthorizedSource } from "./source.js";
+import { Toolkit } from "./toolkit.js";
 
 type FoundLink = Link & { platform?: LinkPlatform };
 type MessageLink = FoundLink & { kind: "message" };
@@ -22,20 +24,18 @@ type Pending = Outcome<{ reads: Reads; source: string; quoted: QuotedText }>;
 
 /** A thread that the requester linked, fetched once the policy had allowed it. */
 export interface LinkedThread {
-  source: AuthorizedSource;
+  slack: Toolkit;
+  conversation: Conversation;
   thread: Thread;
-  /** The name of the platform, unless it is Slack. */
-  platform?: string;
-  /** The host asked for each message's ts. */
-  ids?: boolean;
-  view(shown: Shown): Promise<NamedView>;
+  /** True for another platform's thread, which no tool can page. */
+  isForeign: boolean;
 }
 
-/** How a linked thread or file becomes a block. */
+/** Chooses what to show of a linked thread or file. It runs behind the same boundary as an agent's tool. */
 export interface LinkQuoting {
   replies: number;
-  quote(linked: LinkedThread): Promise<QuotedText>;
-  quoteFile(file: ReadFile): QuotedText;
+  thread: Choose<LinkedThread>;
+  file: Choose<{ slack: Toolkit; file: ReadFile }>;
 }
 
 export interface ResolvedLink {
@@ -139,13 +139,14 @@ export async function resolveLinks(
   return Promise.all(links.map(async (link) => ({ url: link.url, outcome: await settle(link) })));
 }
 
-async function fetchFile(call: Call, id: string, { quoteFile }: LinkQuoting): Promise<Pending> {
+async function fetchFile(call: Call, id: string, quoting: LinkQuoting): Promise<Pending> {
   const reads = new Reads(call);
   const authorized = await authorizeShared(reads, id, true);
   if (!authorized.ok) return authorized;
-  const file = await authorized.value.read();
+  const file = await authorized.value.open();
   if (!file.ok) return unfetched(call, authorized.value.source, file.error);
-  return ok({ reads, source: authorized.value.source, quoted: quoteFile(file.value) });
+  const quoted = await blockChosenBy(reads, { slack: new Toolkit(reads), file: file.value }, quoting.file);
+  return quoted.ok ? ok({ reads, source: authorized.value.source, quoted: quoted.value }) : refused();
 }
 
 /** A link that is refused for good marks nothing, so it must say nothing of the source either. */
@@ -158,7 +159,7 @@ function unfetched(
   return retryAfterSeconds ? retryLater(retryAfterSeconds) : refused();
 }
 
-async function fetchThread(call: Call, link: MessageLink, { replies, quote }: LinkQuoting): Promise<Pending> {
+async function fetchThread(call: Call, link: MessageLink, quoting: LinkQuoting): Promise<Pending> {
   const { platform, conversation, message } = link;
   const judgement = await call.judge.decide({ source: sourceOf(link), linked: true });
   if (!judgement.allow) return call.ledger.refuse(sourceOf(link), judgement);
@@ -166,14 +167,10 @@ async function fetchThread(call: Call, link: MessageLink, { replies, quote }: Li
   const reads = new Reads(call);
   const read = reads.add(judgement);
   const source = new AuthorizedSource(read);
-  const thread = await source.thread({ message, thread: link.thread, replies });
+  const thread = await source.thread({ message, thread: link.thread, replies: quoting.replies });
   if (!thread.ok) return unfetched(call, source.id, thread.error);
   if (!platform) read.grant = { conversation, thread: thread.value.parent.id };
-  const view = async (shown: Shown): Promise<NamedView> =>
-    platform ? plainView(call, judgement.requester) : viewOf(reads, shown);
-  return ok({
-    reads,
-    source: source.id,
-    quoted: await quote({ source, thread: thread.value, platform: platform?.name, view, ids: call.run.ids }),
-  });
+  const linked = { conversation: source.conversation, thread: thread.value, isForeign: platform !== undefined };
+  const quoted = await blockChosenBy(reads, { slack: new Toolkit(reads), ...linked }, quoting.thread);
+  return quoted.ok ? ok({ reads, source: source.id, quoted: quoted.value }) : refused();
 }

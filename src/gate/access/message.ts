@@ -36,7 +36,7 @@ export class AuthorizedMessage {
     return this.#source.zone;
   }
 
-  permalink(message: Message): string {
+  permalink(message?: Message): string {
     return this.#source.permalink(message);
   }
 

@@ -5,7 +5,7 @@ import { Zone } from "../../domain/zone.js";
 import { basisOfName, isInDirectory } from "../../policy/names.js";
 import { isLater } from "../../policy/rules.js";
 import type { Names, View } from "../../quote/message.js";
-import type { GateContext } from "../context.js";
+import { foreignSource, type GateContext } from "../context.js";
 import { forNames, type Kind, type NameMap, namePeople } from "../facts/names.js";
 import { type Call, takeQuota } from "../runs/call.js";
 import { MAX_FACTS_AGE_MS } from "./judge.js";
@@ -40,7 +40,7 @@ export function zoneOf({ zones }: GateContext, { timeZone }: Person): Zone {
 }
 
 /** A view that names nobody. */
-export const plainView = ({ context, rules }: Call, requester: Person, notes: string[] = []): NamedView => ({
+const plainView = ({ context, rules }: Call, requester: Person, notes: string[] = []): NamedView => ({
   zone: zoneOf(context, requester),
   names: new Map(),
   maskSecrets: rules.mask_secrets,
@@ -95,6 +95,9 @@ export async function searchableIn(reads: Reads, messages: Message[]): Promise<N
 export async function viewOf(reads: Reads, shown: Shown): Promise<NamedView> {
   const { call } = reads;
   const requester = await requesterOf(reads);
+  // Another platform's ids mean nothing to Slack.
+  if (reads.all.some(({ permission }) => foreignSource(call.context, permission.source.id)))
+    return plainView(call, requester);
   const { actors, mentioned, channels } = idsIn(shown);
   if (shown.members) {
     const directory = await call.judge.decide(DIRECTORY);

@@ -42,6 +42,8 @@ export function explainFault(ledger: Ledger, source: string, fault: Fault, what:
 export class SourceRead {
   /** With `messages`, the receipt is for those of them that the result shows. */
   readonly fetches: (ReceiptDraft & { messages?: Message[] })[] = [];
+  /** The cursors that Slack gave or accepted. They are the only text that a cursor of ours may hold. */
+  readonly slackCursors: (string | undefined)[] = [];
   grant: Grant | undefined;
   /** The result shows nothing of it, so it is neither confirmed nor marked. */
   withdrawn = false;
@@ -116,8 +118,6 @@ const SAYS_NOTHING: Failure["code"][] = ["refused", "out_of_scope", "missing_sco
 /** The sources behind one result. They are recorded together, or the result is withheld. */
 export class Reads {
   readonly #bySource = new Map<string, SourceRead>();
-  /** The cursors that Slack gave or accepted during the call. They are the only text that a cursor of ours may hold. */
-  readonly slackCursors = new Set<string>();
 
   constructor(readonly call: Call) {}
 

@@ -1,34 +1,27 @@
 import { CONVERSATION_ID, DIRECTORY, type Person } from "../../domain/facts.js";
-import { type Failed, failed, type Outcome, refused, retryLater } from "../../domain/failure.js";
-import type { Message } from "../../domain/message.js";
-import type { Window, Workspace } from "../../domain/platform.js";
+import { type Failed, failed, type Outcome, refused } from "../../domain/failure.js";
+import type { Workspace } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
-import type { Run } from "../../domain/run.js";
-import { type Bounds, checkBounds, windowOf } from "../../domain/window.js";
-import type { Zone } from "../../domain/zone.js";
 import { decide } from "../../policy/decide.js";
 import { mayReadOwnEntries } from "../../policy/names.js";
 import type { Action } from "../../policy/query.js";
 import type { QuotedText } from "../../quote/fence.js";
 import type { Names } from "../../quote/message.js";
-import { PROBLEMS } from "../../quote/say.js";
-import { SEARCH_PROBLEMS } from "../../quote/say-search.js";
-import { ours, type Words } from "../../quote/words.js";
 import type { Call } from "../runs/call.js";
 import { blockChosenBy, type Choose } from "./answer.js";
 import { channelsByName } from "./channel-by-name.js";
 import { type ChannelPage, type ChannelQuery, listChannels } from "./channel-lists.js";
-import { readCursor, writeCursor } from "./cursor.js";
 import { AuthorizedDirectory } from "./directory.js";
 import { AuthorizedFile, authorizeOwnFile } from "./files.js";
 import type { SourceQuery } from "./judge.js";
 import { AuthorizedMessage } from "./message.js";
-import { type NamedView, type Shown, searchableIn, storedNames, viewOf } from "./names.js";
-import { type NamedChannel, Quoter, SearchableText } from "./quoter.js";
+import { type NamedView, type Shown, storedNames, viewOf } from "./names.js";
+import type { NamedChannel } from "./quoter.js";
 import { explainFault, LISTING, type Reads, type SourceRead } from "./reads.js";
 import { threadInScope } from "./scope.js";
 import { type AuthorizedIndex, authorizeIndex } from "./search-index.js";
 import { AuthorizedSource } from "./source.js";
+import { Toolkit } from "./toolkit.js";
 import { coveredSources, type Scannable } from "./wide.js";
 
 /** No dot, colon or slash: a name that is echoed in a result can then never be a URL. */
@@ -45,8 +38,6 @@ export interface MessageArguments {
 export interface FileArguments extends MessageArguments {
   file?: string;
 }
-
-const ALL_PROBLEMS = { ...PROBLEMS, ...SEARCH_PROBLEMS };
 
 const invalid = (message: string): Failed => failed("invalid_arguments", message);
 
@@ -106,63 +97,21 @@ function parseFile(
 }
 
 /** All that an agent's tool is given. It can fetch nothing: it hands out the objects that can, or a refusal. */
-export class ReadRequest {
+export class ReadRequest extends Toolkit {
   readonly #reads: Reads;
   readonly #call: Call;
   #args: { channels?: string[] } = {};
-  readonly run: Pick<Run, "requester" | "origin" | "scope" | "ids" | "originIsSource">;
 
   constructor(reads: Reads) {
+    super(reads);
     this.#reads = reads;
     this.#call = reads.call;
-    const { requester, origin, scope, ids, originIsSource } = reads.call.run;
-    this.run = { requester, origin, scope, ids, originIsSource };
   }
 
   /** Runs a tool behind the boundary. */
   static run(request: ReadRequest, args: object, choose: Choose<ReadRequest>): Promise<Outcome<QuotedText>> {
     request.#args = structuredClone(args);
     return blockChosenBy(request.#reads, request, choose);
-  }
-
-  /** Looks up the names that this run may see for what is about to be shown. */
-  async quoter(shown: Shown = {}): Promise<Quoter> {
-    return new Quoter(this.#call, await viewOf(this.#reads, shown));
-  }
-
-  /** Asks Slack for no name, so it suits any number of messages. */
-  async searchable(messages: Message[]): Promise<SearchableText> {
-    return new SearchableText(await searchableIn(this.#reads, messages));
-  }
-
-  fail(problem: keyof typeof ALL_PROBLEMS): Failed {
-    const [code, message] = ALL_PROBLEMS[problem];
-    return failed(code, message);
-  }
-
-  refused(): Failed {
-    return refused();
-  }
-
-  retryLater(seconds: number): Failed {
-    return retryLater(Number(seconds));
-  }
-
-  /** Checks the bounds' form, with no Slack call. */
-  checkBounds(bounds: Bounds): Outcome<undefined> {
-    return checkBounds(bounds, this.now());
-  }
-
-  windowOf(bounds: Bounds, zone: Zone): Outcome<Window> {
-    return windowOf(bounds, zone, this.now());
-  }
-
-  writeCursor(subject: unknown, position: unknown): Words {
-    return ours(writeCursor(subject, position, this.#reads.slackCursors), [this]);
-  }
-
-  readCursor(subject: unknown, cursor: string): unknown {
-    return readCursor(subject, cursor);
   }
 
   /** The distinct channels of the call's own `channels` argument, with no Slack call. */
@@ -179,10 +128,6 @@ export class ReadRequest {
   /** The manager's rule, for the cleaners of src/quote. */
   get maskSecrets(): boolean {
     return this.#call.rules.mask_secrets;
-  }
-
-  now(): number {
-    return this.#call.context.now();
   }
 
   /** Checks a `channel` argument's form, with no Slack call. `field` names the argument in the error. */

@@ -12,6 +12,7 @@ import type {
   Window,
   Workspace,
 } from "../../domain/platform.js";
+import { ok } from "../../domain/result.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { Zone } from "../../domain/zone.js";
 import { foreignSource } from "../context.js";
@@ -116,10 +117,13 @@ export class AuthorizedSource {
     return this.#read.outcomeOf(bookmarks, "page of bookmarks. Start again without a cursor");
   }
 
-  async members(cursor?: string): Promise<FetchOutcome<Page<string>>> {
+  async members(cursor?: string): Promise<FetchOutcome<Page<{ id: string }>>> {
     const page = await this.#workspace.members(this.conversation, cursor);
-    if (page.ok) this.#noteListing();
-    return this.#read.outcomeOf(page, "page of members. Start again without a cursor");
+    if (!page.ok) return this.#read.outcomeOf(page, "page of members. Start again without a cursor");
+    const { items, next } = page.value;
+    this.#noteListing();
+    this.#read.slackCursors.push(cursor, next);
+    return ok({ items: items.map((id) => ({ id })), next });
   }
 
   /**

@@ -1,13 +1,14 @@
-import { count } from "../../../domain/words.js";
-import { type Excerpt, numberedLine } from "../../../quote/file.js";
-import { byteLength, type CleanText } from "../../../quote/text.js";
-import { countBreaks, excerptEnd, excerptsAround, lineEnd } from "./lines.js";
+import { byteLength, say } from "../../api.js";
+import { countBreaks, type Excerpt, excerptEnd, excerptsAround, lineEnd } from "./lines.js";
 import type { TextPage } from "./pages.js";
 
 export const MAX_PHRASES = 8;
 const MATCHES_PER_PAGE = 50;
 /** The matches share about this many lines of context on each side, so one alone comes with its stack trace. */
 const CONTEXT_LINES = 12;
+
+/** Room for a line's indent, its number, two ellipses and its line break. */
+const LINE_FRAME_BYTES = 20;
 
 const ALIKE: Record<string, string> = { ς: "σ", "‘": "'", "’": "'", "“": '"', "”": '"', "\u00a0": " " };
 
@@ -51,15 +52,14 @@ function matchOffsets(text: string, find: string): number[] {
 
 /** The matching lines after the first `skip`. With `tail` they are counted from the end, that many at a time. */
 export function findPage(
-  text: CleanText,
+  text: string,
   find: string,
   tail: number | undefined,
   skip: number,
   maxBytes: number,
 ): TextPage {
   const all = matchOffsets(text, find);
-  if (all.length === 0)
-    return { body: [], summary: "No line matches. find takes plain text, and | between alternatives." };
+  if (all.length === 0) return { parts: [], summary: say.noLineMatches };
   const wanted = (tail ? all.reverse() : all).slice(skip, skip + Math.min(tail ?? Infinity, MATCHES_PER_PAGE));
   const context = Math.floor(CONTEXT_LINES / wanted.length);
 
@@ -71,7 +71,7 @@ export function findPage(
     const [match, ...around] = excerptsAround(text, at, number, context);
     const add = (excerpt: Excerpt): boolean => {
       if ((shown.get(excerpt.from)?.to ?? -1) >= excerpt.to) return true;
-      leftBytes -= byteLength(numberedLine(text, excerpt)) + 1;
+      leftBytes -= byteLength(text.slice(excerpt.from, excerpt.to)) + LINE_FRAME_BYTES;
       if (leftBytes >= 0) shown.set(excerpt.from, excerpt);
       return leftBytes >= 0;
     };
@@ -81,10 +81,9 @@ export function findPage(
   }
 
   const left = all.length - skip - taken;
-  const found = count(all.length, "match", "matches");
   return {
-    body: [...shown.values()].sort((a, b) => a.from - b.from).map((excerpt) => numberedLine(text, excerpt)),
-    summary: left > 0 ? `${found}, ${left} ${tail ? "earlier" : "later"} left out.` : `${found}.`,
+    parts: [...shown.values()].sort((a, b) => a.from - b.from),
+    summary: say.lineMatches(all.length, left, Boolean(tail)),
     next: left > 0 ? skip + taken : undefined,
   };
 }

@@ -1,6 +1,13 @@
 // Walks the lines of a cleaned text by their offsets. Splitting 20 MB for each page would cost too much.
-import type { Excerpt } from "../../../quote/file.js";
-import { INDENT } from "../../../quote/text.js";
+import { INDENT } from "../../api.js";
+
+/** A line of a cleaned text, or a stretch of a long one. */
+export interface Excerpt {
+  /** From 1. */
+  number: number;
+  from: number;
+  to: number;
+}
 
 /** In cleaned text, every line but the first starts after this. */
 export const BREAK = `\n${INDENT}`;

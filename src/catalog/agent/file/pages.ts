@@ -1,29 +1,27 @@
-import { byteLength, type CleanText, INDENT, line, pageOf, sliceOf } from "../../../quote/text.js";
+import { byteLength, say, type Words } from "../../api.js";
+import { pageEnd } from "../../paging.js";
 import { BREAK, countBreaks, endOf, lineStart, wholeCharacter } from "./lines.js";
 
-/** A character is at least one byte. The margin lets a cut see the character that it would split. */
-const MARGIN = 16;
 /** UTF-8 takes no more for one UTF-16 unit. */
 const MAX_BYTES_PER_UNIT = 3;
 
 export interface TextPage {
-  body: CleanText[];
-  /** Our own words on what the page holds and lacks. */
-  summary?: string;
+  /** The stretches of the text to show. One with a `number` is shown as that line. */
+  parts: { from: number; to: number; number?: number }[];
+  /** What the page holds and lacks. */
+  summary?: Words;
   /** The position of the page that continues it. */
   next?: number;
 }
 
-export function forwardPage(text: CleanText, from: number, maxBytes: number): TextPage {
-  const page = pageOf(sliceOf(text, from, from + maxBytes + MARGIN), 0, maxBytes);
-  const body = [line`${INDENT}${page.text}`];
-  if (page.next === undefined) return { body };
-  const next = from + page.next;
-  return { body, summary: `${byteLength(text.slice(next))} bytes left out.`, next };
+export function forwardPage(text: string, from: number, maxBytes: number): TextPage {
+  const { to, next } = pageEnd(text, from, maxBytes);
+  const summary = next === undefined ? undefined : say.leftOut(say.bytes(byteLength(text.slice(next))));
+  return { parts: [{ from, to }], summary, next };
 }
 
 /** As many as fit of the `lines` that end `skip` characters before the text does. */
-export function tailPage(text: CleanText, lines: number, skip: number, maxBytes: number): TextPage {
+export function tailPage(text: string, lines: number, skip: number, maxBytes: number): TextPage {
   const to = Math.max(0, endOf(text) - skip);
   let [from, end, leftBytes, taken] = [to, to, maxBytes, 0];
   while (taken < lines && end >= 0) {
@@ -34,15 +32,14 @@ export function tailPage(text: CleanText, lines: number, skip: number, maxBytes:
     taken++;
   }
   // The last line alone is longer than a page, so the page is its end.
-  if (taken === 0)
-    end = from = wholeCharacter(text, Math.max(0, to - Math.floor(maxBytes / MAX_BYTES_PER_UNIT) + MARGIN));
+  if (taken === 0) end = from = wholeCharacter(text, Math.max(0, to - Math.floor(maxBytes / MAX_BYTES_PER_UNIT) + 1));
 
   const first = countBreaks(text, 0, from) + 1;
   const last = first + Math.max(0, taken - 1);
   const total = last + countBreaks(text, to, endOf(text));
   return {
-    body: [line`${INDENT}${sliceOf(text, from, to)}`],
-    summary: taken === 0 ? `Part of line ${last} of ${total}.` : `Lines ${first}-${last} of ${total}.`,
+    parts: [{ from, to }],
+    summary: taken === 0 ? say.partOfLine(last, total) : say.lines(first, last, total),
     next: from > 0 ? endOf(text) - end : undefined,
   };
 }

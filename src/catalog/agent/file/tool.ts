@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { FILE_ID } from "../../../domain/facts.js";
+import { agentTool } from "../../api.js";
 import { Cursor, MESSAGE, matching, Ts } from "../../fields.js";
 import { extend, MESSAGE_SCOPES } from "../../scopes.js";
-import { agentTool } from "../../tool.js";
-import { quoteFile } from "./block.js";
+import { fileAnswer } from "./answer.js";
 import { MAX_PHRASES, phrasesOf } from "./find.js";
 
 const MAX_FIND = 200;
@@ -37,10 +37,10 @@ export const slackFile = agentTool({
     tail: Tail.optional(),
     cursor: Cursor,
   }),
-  async run(args, request) {
-    const authorized = await request.authorizeFile(args);
+  async run(args, slack) {
+    const authorized = await slack.authorizeFile(args);
     if (!authorized.ok) return authorized;
     const file = await authorized.value.read();
-    return file.ok ? quoteFile(file.value, args) : file;
+    return file.ok ? fileAnswer(slack, file.value, args) : file;
   },
 });

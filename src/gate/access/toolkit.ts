@@ -1,0 +1,72 @@
+import { type Failed, failed, type Outcome, refused, retryLater } from "../../domain/failure.js";
+import type { Message } from "../../domain/message.js";
+import type { Window } from "../../domain/platform.js";
+import type { Run } from "../../domain/run.js";
+import { type Bounds, checkBounds, windowOf } from "../../domain/window.js";
+import type { Zone } from "../../domain/zone.js";
+import { PROBLEMS } from "../../quote/say.js";
+import { SEARCH_PROBLEMS } from "../../quote/say-search.js";
+import { ours, type Words } from "../../quote/words.js";
+import { readCursor, writeCursor } from "./cursor.js";
+import { type Shown, searchableIn, viewOf } from "./names.js";
+import { Quoter, SearchableText } from "./quoter.js";
+import type { Reads } from "./reads.js";
+
+const ALL_PROBLEMS = { ...PROBLEMS, ...SEARCH_PROBLEMS };
+
+/** What a tool needs to describe an answer. It opens no source. */
+export class Toolkit {
+  readonly #reads: Reads;
+  readonly run: Pick<Run, "requester" | "origin" | "scope" | "ids" | "originIsSource">;
+
+  constructor(reads: Reads) {
+    this.#reads = reads;
+    const { requester, origin, scope, ids, originIsSource } = reads.call.run;
+    this.run = { requester, origin, scope, ids, originIsSource };
+  }
+
+  now(): number {
+    return this.#reads.call.context.now();
+  }
+
+  /** Looks up the names that this run may see for what is about to be shown. */
+  async quoter(shown: Shown = {}): Promise<Quoter> {
+    return new Quoter(this.#reads.call, await viewOf(this.#reads, shown));
+  }
+
+  /** Asks Slack for no name, so it suits any number of messages. */
+  async searchable(messages: Message[]): Promise<SearchableText> {
+    return new SearchableText(await searchableIn(this.#reads, messages));
+  }
+
+  fail(problem: keyof typeof ALL_PROBLEMS): Failed {
+    const [code, message] = ALL_PROBLEMS[problem];
+    return failed(code, message);
+  }
+
+  refused(): Failed {
+    return refused();
+  }
+
+  retryLater(seconds: number): Failed {
+    return retryLater(Number(seconds));
+  }
+
+  /** Checks the bounds' form, with no Slack call. */
+  checkBounds(bounds: Bounds): Outcome<undefined> {
+    return checkBounds(bounds, this.now());
+  }
+
+  windowOf(bounds: Bounds, zone: Zone): Outcome<Window> {
+    return windowOf(bounds, zone, this.now());
+  }
+
+  writeCursor(subject: unknown, position: unknown): Words {
+    const slackCursors = this.#reads.all.flatMap((read) => read.slackCursors);
+    return ours(writeCursor(subject, position, slackCursors), [this]);
+  }
+
+  readCursor(subject: unknown, cursor: string): unknown {
+    return readCursor(subject, cursor);
+  }
+}
