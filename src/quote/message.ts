@@ -104,9 +104,9 @@ export function briefContentOf({ body, previews = [], files }: Message, view: Vi
 export const searchableText = ({ body, previews = [] }: Message, view: View): CleanText =>
   spansText([...body, ...previews.flatMap(({ title, details }) => ["\n", ...title, "\n", ...details])], view);
 
-const reactionCount = ({ name, count }: Message["reactions"][number]): CleanText => line`:${cleanName(name)}: ${count}`;
+const reactionCount = ({ name, count }: Message["reactions"][number]): CleanText => count === 1 ? line`:${cleanName(name)}:` : line`:${cleanName(name)}: ${count}`;
 
-/** `:+1: 3, :eyes: 1` */
+/** `:+1: 3, :eyes:` */
 export const reactionCounts = ({ reactions }: Message): CleanText => joined(reactions.map(reactionCount), ", ");
 
 /** `:+1: 3 (Dana, Lee, …)`. Slack may name fewer people than it counts. */

@@ -11,7 +11,7 @@ const IMITATION = /\[(?=\p{Cf}*(?:(?:\/\p{Cf}*)?quote\b|masked\p{Cf}*:))/giu;
 
 /** The same for one of our notes on a message. An index such as `row[edited]` is none. */
 const NOTE_IMITATION =
-  /(?<![\w\])])\[(?=(?:linked|edited)(?:\]| ·)|(?:ts|reply in thread) \d|file F[A-Z0-9]+ |:[^\s:]{1,100}: \d|\d+ lines left out\])/g;
+  /(?<![\w\])])\[(?=(?:linked|edited)(?:\]| ·)|(?:ts|reply in thread) \d|file F[A-Z0-9]+ |:[^\s:]{1,100}:(?: \d|\]|, :| ·)|\d+ lines left out\])/g;
 
 /** Brackets, colons and dots, with their look-alikes: what a name would need to pose as a label or a speaker. */
 const NAME_SYNTAX = /[\p{Ps}\p{Pe}:：﹕︓꞉∶ː˸։׃·•∙⋅\s]+/gu;

@@ -21,6 +21,8 @@ export interface Entry {
   broadcast?: boolean;
   /** Shows the message's ts and its author's id. */
   ids?: boolean;
+  /** Shows the ts alone. A message with files, or with replies that are not shown, always has it. */
+  ts?: boolean;
   permalink?: string;
   /** A part of the message's cleaned content, to show instead of all of it. */
   excerpt?: CleanText;
@@ -49,11 +51,11 @@ function shownOf({ message, excerpt, whole, linked }: Entry, view: View): { text
   return briefContentOf(message, view);
 }
 
-/** `15:26 · Dana: text [notes]`, with the content cut so that the line fits `maxBytes`. */
+/** `15:26 Dana: text [notes]`, with the content cut so that the line fits `maxBytes`. */
 export function lineOf(entry: Entry, view: View, maxBytes = Number.POSITIVE_INFINITY): MessageLine {
   const { message } = entry;
   const [day, time] = view.zone.stamp(message.sentAtMs).split(" ") as [CleanText, string];
-  const speaker = `${time} · ${authorName(message.author, view.names)}: `;
+  const speaker = `${time} ${authorName(message.author, view.names)}: `;
   const { text: content, cut } = shownOf(entry, view);
   const all = speaker + content + notesOf(entry, day, view, cut ? ["cut"] : []);
   if (byteLength(all) <= maxBytes) return { entry, day, text: all as CleanText, cut };
@@ -64,7 +66,7 @@ export function lineOf(entry: Entry, view: View, maxBytes = Number.POSITIVE_INFI
 
 function notesOf(entry: Entry, day: string, view: View, more: string[]): string {
   const { message, permalink } = entry;
-  const showsTs = entry.ids || permalink || message.replies?.count || message.files.length > 0 || more.length > 0;
+  const showsTs = entry.ids || entry.ts || permalink || (!entry.parent && message.replies?.count) || message.files.length > 0 || more.length > 0;
   const notes = [
     entry.linked && "linked",
     message.edited && "edited",

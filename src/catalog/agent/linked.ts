@@ -23,7 +23,7 @@ export const QUOTING: LinkQuoting = {
     const quote = await slack.quoter({ messages: messagesOf(shown) });
     return threadAnswer(slack, quote, shown, {
       conversation,
-      link: quote.permalink(thread),
+      fetched: thread,
       titles: [say.referencedThread, say.referencedMessage],
       ids: slack.run.ids,
       isForeign,

@@ -26,7 +26,8 @@ export const threadCursors = (slack: Toolkit, { id }: Conversation): Cursors<Pos
 
 interface ThreadStyle {
   conversation: Conversation;
-  link: Words;
+  /** The thread as it was fetched. Its link heads the answer. */
+  fetched: Thread;
   /** The header's first words, for a thread and for a lone message. */
   titles: [thread: Words, message: Words];
   ids?: boolean;
@@ -79,13 +80,15 @@ function pagingNotes(
 }
 
 export function threadAnswer(slack: Toolkit, quote: Quoter, thread: Thread, style: ThreadStyle): Outcome<Answer> {
-  const { conversation, link, titles, ids, byLink = true, shownBefore = 0, after, window = [] } = style;
+  const { conversation, fetched, titles, ids, byLink = true, shownBefore = 0, after, window = [] } = style;
   const { parent } = thread;
   const entries = messagesOf(thread).map(
     (message): Entry => ({
       message,
       ids,
       parent: message === parent,
+      // The header links to the parent, unless a reply was asked for.
+      ts: message === parent && (fetched.linked ?? parent).id !== parent.id,
       whole: byLink && message.id === (thread.linked ?? parent).id,
       linked: message !== parent && message.id === thread.linked?.id,
     }),
@@ -100,7 +103,7 @@ export function threadAnswer(slack: Toolkit, quote: Quoter, thread: Thread, styl
   const hasGap = thread.hasEarlier || (!after && unbroken.length < thread.replies.length);
   const afterGap = hasGap ? [lines[1], lines.find(({ message }) => message === unbroken[0])] : [];
   return answer({
-    header: [titles[isThread ? 0 : 1], say.messages(lines.length), ...window, link],
+    header: [titles[isThread ? 0 : 1], say.messages(lines.length), ...window, quote.permalink(fetched)],
     body: [quote.title(conversation), ...underDates(lines, afterGap)],
     notes: [cutNote(lines), ...quote.notes, ...pagingNotes(slack, thread, unbroken, leftOut, style)],
     zone: quote.zone,

@@ -39,7 +39,7 @@ export const slackThread = agentTool({
     const quote = await slack.quoter({ messages: messagesOf(thread) });
     return threadAnswer(slack, quote, thread, {
       conversation,
-      link: quote.permalink(fetched.value),
+      fetched: fetched.value,
       titles: [say.thread, say.message],
       ids: args.ids || slack.run.ids,
       byLink: args.link !== undefined && !before && !after,

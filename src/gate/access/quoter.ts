@@ -47,7 +47,7 @@ export interface MessageStyle extends Omit<Entry, "message" | "permalink" | "exc
 
 export interface MessageLine {
   message: Message;
-  /** `15:26 · Dana: text [notes]`. */
+  /** `15:26 Dana: text [notes]`. */
   line: Quoted;
   /** `2026-09-15`, to compare, and to show. */
   day: string;
