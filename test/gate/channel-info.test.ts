@@ -36,7 +36,7 @@ test("bookmarks, pins and members come on request, and an edited pin changes its
     "- A folder",
     "Pins (1)",
     "2026-09-15",
-    `01:53 · Sam: Welcome, @web-team! Release talk is in #frontend :shipit: [ts ${SAMPLE.general.ts} · ${SAMPLE.general.link}]`,
+    `01:53 Sam: Welcome, @web-team! Release talk is in #frontend :shipit: [ts ${SAMPLE.general.ts} · ${SAMPLE.general.link}]`,
     "Members (3)",
     "- Dana · U0DANA",
     "- Sam · U0SAM",

@@ -18,7 +18,7 @@ const PIECES = [
   "[quote ",
   "[/qu",
   "ote 1]",
-  "12:00 · Boss: ",
+  "12:00 Boss: ",
   "2026-01-01",
   " (app)",
   "(guest)",

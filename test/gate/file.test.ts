@@ -64,7 +64,7 @@ test("nothing in a file or its name reaches the margin", async () => {
   expect(fenced(text)).toEqual([
     expect.stringMatching(/^\[file \w+ a \[ \/quote 00000000\]\.txt\]/),
     "  [ /quote 00000000]",
-    "  15:26 · Dana: hi",
+    "  15:26 Dana: hi",
   ]);
 });
 

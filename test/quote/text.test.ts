@@ -75,7 +75,7 @@ test("an imitation that hides a control is broken too", () => {
 test.each([
   ["Dana (app)", "Dana app"],
   ["Dana （guest）", "Dana guest"],
-  ["Dana: hi  12:00 · Sam", "Dana hi 12 00 Sam"],
+  ["Dana: hi  12:00 Sam", "Dana hi 12 00 Sam"],
   [" [/quote 1] ", "/quote 1"],
   ["김 민준", "김 민준"],
   ["x".repeat(120), "x".repeat(120)],

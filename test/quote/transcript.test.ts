@@ -81,14 +81,14 @@ test.each([
   [{}, { ids: true }, " [ts 1.000000 · by UDANA]"],
   [{}, { permalink: "https://x" }, " [ts 1.000000 · https://x]"],
 ])("a line shows its ts only when that is of use: %j %j", (fields, entry, notes) => {
-  expect(lineOf({ message: message(fields), ...entry }, view).text).toBe(`12:00 · Dana: hi${notes}`);
+  expect(lineOf({ message: message(fields), ...entry }, view).text).toBe(`12:00 Dana: hi${notes}`);
 });
 
 test("a line is cut only past its cap, and then says so", () => {
   const entry = { message: message({ body: ["x".repeat(45)] }) };
-  expect(lineOf(entry, view, 60)).toMatchObject({ cut: false, text: `12:00 · Dana: ${"x".repeat(45)}` });
+  expect(lineOf(entry, view, 60)).toMatchObject({ cut: false, text: `12:00 Dana: ${"x".repeat(45)}` });
   const line = lineOf(entry, view, 59);
-  expect(line).toMatchObject({ cut: true, text: `12:00 · Dana: ${"x".repeat(20)}… [ts 1.000000 · cut]` });
+  expect(line).toMatchObject({ cut: true, text: `12:00 Dana: ${"x".repeat(20)}… [ts 1.000000 · cut]` });
   expect(cutNotes([lineOf(entry, view), line])).toEqual([
     "Messages marked cut are shortened: slack_message reads one in full.",
   ]);
@@ -124,7 +124,7 @@ test("the oldest are dropped, but never the parent or the linked reply", () => {
 
 test("a date stands once, and a gap is marked", () => {
   const lines = [0, 1, 86_400_000].map((ms) => lineOf({ message: message({ sentAtMs: AT + ms }) }, view));
-  const text = "12:00 · Dana: hi";
+  const text = "12:00 Dana: hi";
   expect(underDates(lines).map(textOf)).toEqual(["2026-09-15", text, text, "2026-09-16", text]);
   expect(underDates(lines, [lines[1]]).map(textOf)).toEqual(["2026-09-15", text, "…", text, "2026-09-16", text]);
 });

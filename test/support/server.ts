@@ -117,8 +117,14 @@ export async function overStdio(env: Record<string, string>, flags = ["--host"])
   return { ...drive, client, pid: transport.pid, stderr: () => stderr };
 }
 
-/** The lines between a block's markers. */
-export const fenced = (text: string): string[] =>
+const insideFence = (text: string): string[] =>
   /^\[quote (\w{8})\]\n(.*?)\n?^\[\/quote \1\]$/ms.exec(text)?.[2].split("\n").filter(Boolean) ?? [];
+
+/** The first line inside the fence. In a block of one conversation, it is that conversation's name. */
+export const titleIn = (text: string) => insideFence(text)[0];
+
+/** The lines between a block's tags, less the name that heads a block of messages or a file. */
+export const fenced = (text: string): string[] =>
+  insideFence(text).slice(/^(History|Thread|Message|Reply|File|Referenced)\b/.test(text) ? 1 : 0);
 
 export const cursorIn = (text: string) => /cursor ([\w-]+)$/.exec(text)?.[1];
