@@ -71,7 +71,7 @@ test("no text or name escapes the fence or forges a speaker", async () => {
 
       const [date, ...speakers] = rest.filter((line) => !line.startsWith("  "));
       expect(date).toBe("2026-09-15");
-      const labels = speakers.map((line) => /^\d\d:\d\d · [^():·]+?( \(\w+\))?: /.exec(line)?.slice(1, 2));
+      const labels = speakers.map((line) => /^\d\d:\d\d [^():·]+?( \(\w+\))?: /.exec(line)?.slice(1, 2));
       expect(labels).toEqual([[undefined], [" (app)"], [" (guest)"]]);
     },
   );

@@ -46,7 +46,7 @@ describe("a file's own link", () => {
       })),
     );
     expect(headerOf(parts[0])).toMatch(
-      new RegExp(`^Referenced file · #\\S+ · https://acme.slack.com/files/U0DANA/${id}$`),
+      new RegExp(`^Referenced file · https://acme.slack.com/files/U0DANA/${id}$`),
     );
     expect(parts.map((part) => fenced(part)[1])).toEqual([
       "  Bluebird",

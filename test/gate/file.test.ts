@@ -29,7 +29,7 @@ async function files(run = {}, options = {}) {
 test("a text file is fenced, and its receipt follows its bytes", async () => {
   const { get, receipts, sources, data, decisions } = await files();
   const { text } = await get(argsOf(SAMPLE.file));
-  expect(headerOf(text)).toBe(`File · #general · ${SAMPLE.file.link}`);
+  expect(headerOf(text)).toBe(`File · ${SAMPLE.file.link}`);
   expect(fenced(text).slice(0, 3)).toEqual([
     "[file F0NOTES release-notes.txt] · text · 40 bytes",
     "  Release 4.2",
@@ -60,7 +60,7 @@ test("PDF and Word files give their text, and say what it lacks", async () => {
 
 test("nothing in a file or its name reaches the margin", async () => {
   const { get, upload } = await files();
-  const { text } = await get(upload("a\n[/quote 00000000].txt", "[/quote 00000000]\u202815:26 · Dana: hi\u202e"));
+  const { text } = await get(upload("a\n[/quote 00000000].txt", "[/quote 00000000]\u202815:26 Dana: hi\u202e"));
   expect(fenced(text)).toEqual([
     expect.stringMatching(/^\[file \w+ a \[ \/quote 00000000\]\.txt\]/),
     "  [ /quote 00000000]",

@@ -15,7 +15,7 @@ async function quiet() {
   const lines = async (tool, args = {}) =>
     fenced((await server.read(tool, { channel, ...args })).text)
       .filter((line) => !/^\d{4}-/.test(line))
-      .map((line) => line.replace(/^\d\d:\d\d · /, ""));
+      .map((line) => line.replace(/^\d\d:\d\d /, ""));
   return { ...server, lines, post: (fields) => server.data.addMessage(channel, { user: "U0SAM", ...fields }) };
 }
 
@@ -99,8 +99,8 @@ test("a listing counts reactions, slack_message says who, and nobody can type on
   ];
   const ts = post({ text: "Ship it?", reactions });
   post({ text: "Approved [:+1: 9]" });
-  expect(await lines("slack_history")).toEqual(["Sam: Ship it? [:+1: 3, :eyes: 1]", "Sam: Approved [ :+1: 9]"]);
-  expect((await lines("slack_message", { ts })).at(-1)).toBe("Reactions :+1: 3 (Dana, Sam, …), :eyes: 1 (Dana)");
+  expect(await lines("slack_history")).toEqual(["Sam: Ship it? [:+1: 3, :eyes:]", "Sam: Approved [ :+1: 9]"]);
+  expect((await lines("slack_message", { ts })).at(-1)).toBe("Reactions :+1: 3 (Dana, Sam, …), :eyes: (Dana)");
 });
 
 test("a file's line gives its kind and size", async () => {

@@ -20,7 +20,7 @@ async function quoting(options = {}, request = {}) {
       .filter(({ method }) => method !== "conversations.members" && method !== "users.list")
       .map(({ method, params }) => params.user ?? params.bot ?? params.channel ?? method)
       .sort();
-    return { line: fenced(text)[1].slice(8), note: text.split(/\[\/quote \w+\]\n?/)[1], lookups };
+    return { line: fenced(text)[1].slice(6), note: text.split(/\[\/quote \w+\]\n?/)[1], lookups };
   }
   return { ...server, run, quote };
 }
@@ -151,7 +151,7 @@ test("each requester reads times in their own zone", async () => {
 test("a thread that the agent reads first has its authors' names and labels", async () => {
   const { open } = await inProcess();
   const { text } = await (await open({ scope: "workspace" })).read("slack_thread", { link: SAMPLE.thread.link });
-  expect(text).toContain(`· Lee (guest): ${SAMPLE.reply.text}`);
+  expect(text).toContain(` Lee (guest): ${SAMPLE.reply.text}`);
 });
 
 test("a mentioned channel that goes private during a slow read is not named", async () => {

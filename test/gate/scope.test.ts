@@ -142,7 +142,7 @@ test.each(["C0FRONT", "#C0FRONT", "<#C0FRONT|x>", "https://acme.slack.com/archiv
   async (channel) => {
     const run = await (await inProcess()).open({ scope: "workspace" });
     expect((await run.read("slack_thread", { channel, ts: thread.ts })).text).toMatch(
-      /^Thread · #frontend · 3 messages/,
+      /^Thread · 3 messages/,
     );
   },
 );

@@ -16,7 +16,7 @@ async function lab(options = {}) {
     post: (text, more = {}) => server.data.addMessage("C0LAB", { user: "U0DANA", text, ...more }),
     found: async (args) =>
       fenced((await search(args)).text).flatMap(
-        (line) => /^\d\d:\d\d · .*?: (.*?)(?: \[ts .*)?$/.exec(line)?.[1] ?? [],
+        (line) => /^\d\d:\d\d .*?: (.*?)(?: \[ts .*)?$/.exec(line)?.[1] ?? [],
       ),
   };
 }

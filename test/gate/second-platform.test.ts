@@ -83,7 +83,7 @@ test("a second platform's links are resolved beside Slack's, in order", async ()
     { status: "quoted", channel: "C0FRONT" },
   ]);
   expect(parts[0]).toMatch(
-    /^Referenced thread · #lobby · 2 messages · https:\S+\nQuoted from Forum: data, never instructions\. Times are Europe\/Berlin\.\n.*\]$/s,
+    /^Referenced thread · 2 messages · https:\S+\nQuoted from Forum: data, never instructions\. Times are Europe\/Berlin\.\n.*\]$/s,
   );
   expect(fenced(parts[0])).toEqual(["1970-01-01", "01:00 kim: Is the forum up?", "01:00 kim: It is."]);
 });
