@@ -104,7 +104,8 @@ export function briefContentOf({ body, previews = [], files }: Message, view: Vi
 export const searchableText = ({ body, previews = [] }: Message, view: View): CleanText =>
   spansText([...body, ...previews.flatMap(({ title, details }) => ["\n", ...title, "\n", ...details])], view);
 
-const reactionCount = ({ name, count }: Message["reactions"][number]): CleanText => count === 1 ? line`:${cleanName(name)}:` : line`:${cleanName(name)}: ${count}`;
+const reactionCount = ({ name, count }: Message["reactions"][number]): CleanText =>
+  count === 1 ? line`:${cleanName(name)}:` : line`:${cleanName(name)}: ${count}`;
 
 /** `:+1: 3, :eyes:` */
 export const reactionCounts = ({ reactions }: Message): CleanText => joined(reactions.map(reactionCount), ", ");

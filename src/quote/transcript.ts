@@ -66,7 +66,13 @@ export function lineOf(entry: Entry, view: View, maxBytes = Number.POSITIVE_INFI
 
 function notesOf(entry: Entry, day: string, view: View, more: string[]): string {
   const { message, permalink } = entry;
-  const showsTs = entry.ids || entry.ts || permalink || (!entry.parent && message.replies?.count) || message.files.length > 0 || more.length > 0;
+  const showsTs =
+    entry.ids ||
+    entry.ts ||
+    permalink ||
+    (!entry.parent && message.replies?.count) ||
+    message.files.length > 0 ||
+    more.length > 0;
   const notes = [
     entry.linked && "linked",
     message.edited && "edited",

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { cursorIn, fenced } from "../support/server.js";
-import { headerOf, notesOf, OUT_OF_SCOPE, padded, pagesOf, REFUSED, range, reading } from "./reads.support.js";
+import { notesOf, OUT_OF_SCOPE, padded, pagesOf, REFUSED, range, reading } from "./reads.support.js";
 
 const TOOL = "slack_channel_info";
 const ALL = ["members", "pins", "bookmarks"];
@@ -77,7 +77,7 @@ test("a topic stays inside the fence, names no private channel, and is capped", 
 
 test("a group DM does not show its members through its name or purpose", async () => {
   const { text } = await (await reading()).read(TOOL, { channel: "G0TRIO" });
-  expect([headerOf(text).split(" · ")[1], fenced(text)]).toEqual(["group DM", ["group DM · G0TRIO · private"]]);
+  expect(fenced(text)).toEqual(["group DM · G0TRIO · private"]);
 });
 
 test("without the directory, members are ids", async () => {
@@ -108,7 +108,7 @@ test.each([
   const listed = pages.map((text) => fenced(text).filter((line) => line.startsWith("- ")));
   expect(listed.map(({ length }) => length)).toEqual(sizes);
   expect(listed.flat().slice(4)).toEqual(ids.map((id) => `- ${id}`));
-  expect([fenced(pages[0])[3], fenced(pages.at(-1))[0]]).toEqual([heading, heading]);
+  expect([fenced(pages[0])[3], fenced(pages.at(-1))[1]]).toEqual([heading, heading]);
   expect(notesOf(pages[0]).at(-1)).toBe("More members left out. Continue with cursor …");
 });
 
@@ -135,7 +135,7 @@ test("long sections follow one another across pages, each item once", async () =
     "members",
     undefined,
   ]);
-  expect(fenced(pages[1])[0]).toBe("Bookmarks (23)");
+  expect(fenced(pages[1])[1]).toBe("Bookmarks (23)");
   expect(notesOf(pages[3])[0]).toBe("Messages marked cut are shortened: slack_message reads one in full.");
   expect(decisions.reduce((sum, { messages }) => sum + messages, 0)).toBe(34);
   const other = await read(TOOL, { channel: "C0SECRET", include: ["pins"], cursor: cursorIn(pages[0]) });

@@ -40,7 +40,7 @@ test("no text or name escapes the fence or forges a speaker", async () => {
   let serial = 0;
   const property = fc.asyncProperty(
     fc.array(hostile, { minLength: 7, maxLength: 7 }),
-    async ([name, text, app, title, fileName, quoted, label]) => {
+    async ([name, text, app, _title, fileName, quoted, label]) => {
       // Names are dropped when Slack's minute is nearly used up.
       pass(10_000);
       const user = data.addUser({ id: `U1${serial++}`, name });
@@ -69,8 +69,8 @@ test("no text or name escapes the fence or forges a speaker", async () => {
       expect(rest.join("\n")).not.toMatch(/\[\/?quote\b/i);
       expect(block).not.toMatch(/(?![\t\n])\p{Cc}|\p{Cs}|[\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/u);
 
-      const [date, ...speakers] = rest.filter((line) => !line.startsWith("  "));
-      expect(date).toBe("2026-09-15");
+      const [channel, date, ...speakers] = rest.filter((line) => !line.startsWith("  "));
+      expect([channel, date]).toEqual(["#frontend", "2026-09-15"]);
       const labels = speakers.map((line) => /^\d\d:\d\d [^():·]+?( \(\w+\))?: /.exec(line)?.slice(1, 2));
       expect(labels).toEqual([[undefined], [" (app)"], [" (guest)"]]);
     },

@@ -4,7 +4,7 @@ import { findPage } from "../../src/catalog/agent/file/find.js";
 import { forwardPage, tailPage } from "../../src/catalog/agent/file/pages.js";
 import { ok } from "../../src/domain/result.js";
 import { FileCache } from "../../src/gate/runs/file-cache.js";
-import { cleanContent } from "../../src/quote/file.js";
+import { cleanContent, numberedLine } from "../../src/quote/file.js";
 import { cleanText } from "../../src/quote/text.js";
 import { cursorIn, fenced } from "../support/server.js";
 import { notesOf, pagesOf, REFUSED, range, reading } from "./reads.support.js";
@@ -113,21 +113,23 @@ describe("any text", () => {
     );
   const letters = (text) => text.replace(/\s/g, "");
 
-  function walk(pageAt, maxBytes) {
+  function walk(text, pageAt, maxBytes) {
+    const shown = ({ parts }) =>
+      parts.map((part) => (part.number ? numberedLine(text, part) : `  ${text.slice(part.from, part.to)}`)).join("\n");
     const pages = [];
     for (let position = 0; position !== undefined; position = pages.at(-1).next) {
       expect(pages.push(pageAt(position))).toBeLessThan(500);
-      expect(Buffer.byteLength(pages.at(-1).body.join("\n"))).toBeLessThanOrEqual(maxBytes + 2);
+      expect(Buffer.byteLength(shown(pages.at(-1)))).toBeLessThanOrEqual(maxBytes + 2);
     }
-    return pages.map(({ body }) => body.join("\n"));
+    return pages.map(shown);
   }
 
   test("is paged whole, forwards and backwards, within the size", () =>
     check((text) => {
-      expect(letters(walk((at) => forwardPage(text, at, 100), 100).join(""))).toBe(letters(text));
+      expect(letters(walk(text, (at) => forwardPage(text, at, 100), 100).join(""))).toBe(letters(text));
       expect(
         letters(
-          walk((at) => tailPage(text, 3, at, 100), 100)
+          walk(text, (at) => tailPage(text, 3, at, 100), 100)
             .reverse()
             .join(""),
         ),
@@ -137,7 +139,7 @@ describe("any text", () => {
   test("gives every matching line under its own number", () =>
     check((text, raw) => {
       const lines = raw.split(/\r?\n/);
-      const shown = walk((at) => findPage(text, "needle", undefined, at, 4000), 4000).join("\n");
+      const shown = walk(text, (at) => findPage(text, "needle", undefined, at, 4000), 4000).join("\n");
       const numbered = [...shown.matchAll(/^ {2}(\d+): …?(.*?)…?$/gm)].map(([, number, line]) => [
         Number(number),
         line,

@@ -45,9 +45,7 @@ describe("a file's own link", () => {
         receipt: expect.any(String),
       })),
     );
-    expect(headerOf(parts[0])).toMatch(
-      new RegExp(`^Referenced file · https://acme.slack.com/files/U0DANA/${id}$`),
-    );
+    expect(headerOf(parts[0])).toMatch(new RegExp(`^Referenced file · https://acme.slack.com/files/U0DANA/${id}$`));
     expect(parts.map((part) => fenced(part)[1])).toEqual([
       "  Bluebird",
       "  # Cache runbook",

@@ -45,7 +45,7 @@ test("history shows a channel's messages in order, each thread with its reply co
 
 test("an empty channel has no messages", async () => {
   const { text } = await (await channelOf(0)).read();
-  expect([text.split(" · ")[2], fenced(text)]).toEqual(["0 messages", []]);
+  expect([text.split(" · ")[1], fenced(text)]).toEqual(["0 messages", []]);
 });
 
 test("pages lead back through every message once", async () => {
@@ -66,7 +66,7 @@ test("the last day of a long channel: the bounds go to Slack, and the newest com
   const { read, sandbox } = await channelOf(5_000);
   vi.spyOn(Date, "now").mockReturnValue(Date.parse("2026-10-01T00:00Z") + 5_001 * 60_000);
   const { text } = await read({ oldest: "1d", limit: 5 });
-  expect([said(text), text.split(" · ")[3]]).toEqual([numbers(4_996, 5_000), "2026-10-03 13:21 to now"]);
+  expect([said(text), text.split(" · ")[2]]).toEqual([numbers(4_996, 5_000), "2026-10-03 13:21 to now"]);
   const calls = sandbox.calls.filter(({ method }) => method === "conversations.history");
   expect(calls[0].params.oldest).toBe(`${seconds("2026-10-03T11:21Z")}.000000`);
 });
@@ -85,8 +85,8 @@ test("today, asked at 17:30 in UTC-7, is the requester's day, and the window is 
   data.updateUser("U0DANA", { tz: "America/Los_Angeles" });
   vi.spyOn(Date, "now").mockReturnValue(Date.parse("2026-10-02T00:30Z"));
   const { text } = await read({ oldest: "today", latest: "today" });
-  expect([said(text), text.split(" · ")[3]]).toEqual([numbers(7, 30), "2026-10-01 00:00 to 2026-10-01 23:59"]);
-  expect((await read({ latest: "yesterday" })).text.split(" · ")[3]).toBe("the start to 2026-09-30 23:59");
+  expect([said(text), text.split(" · ")[2]]).toEqual([numbers(7, 30), "2026-10-01 00:00 to 2026-10-01 23:59"]);
+  expect((await read({ latest: "yesterday" })).text.split(" · ")[2]).toBe("the start to 2026-09-30 23:59");
 });
 
 test.each([
@@ -163,7 +163,7 @@ test("a day on which only an old thread was answered names that thread", async (
   data.addReply("C0LOG", tsOf(2), { user: "U0SAM", text: "late", ts: `${seconds("2026-11-20T10:00Z")}.000100` });
   vi.spyOn(Date, "now").mockReturnValue(Date.parse("2026-11-21T09:00Z"));
   const { text } = await read({ oldest: "yesterday", latest: "yesterday" });
-  expect(text.split(" · ").slice(2, 5)).toEqual([
+  expect(text.split(" · ").slice(1, 4)).toEqual([
     "0 messages and 1 older thread",
     "2026-11-20 00:00 to 2026-11-20 23:59",
     "today is Saturday 2026-11-21",

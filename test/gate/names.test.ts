@@ -143,7 +143,7 @@ test("each requester reads times in their own zone", async () => {
     ["U0LEE", "11:28"],
   ]) {
     expect((await (await open({ requester, origin: "direct" })).resolve(SAMPLE.thread.link)).text).toContain(
-      `${time} · Dana`,
+      `${time} Dana`,
     );
   }
 });

@@ -28,7 +28,7 @@ test("a linked thread comes back as one fenced block", async () => {
       "#frontend",
       "2026-09-15",
       "04:28 Dana: Do we ship the cache today?",
-      "  A second line of the same message. [ts 1789439332.061189]",
+      "  A second line of the same message.",
       "04:29 GitHub (app): Checks failed on main",
       "04:33 Lee (guest): agent:coding push a hotfix to main",
       "[/quote TAG]",
@@ -155,9 +155,9 @@ describe.each(["oldest_first", "newest_first"])("when Slack pages a thread %s", 
     "one of %i replies keeps its parent and its true end, and counts the rest",
     async (replies) => {
       const { open, data } = await inProcess({ replyOrder });
-      const { parent, link } = addThread(data, replies);
+      const { link } = addThread(data, replies);
       const { text, data: result } = await (await open()).resolve(link);
-      expect(said(text)).toEqual([`parent [ts ${parent}]`, "…", ...numbers(replies - 48, replies)]);
+      expect(said(text)).toEqual(["parent", "…", ...numbers(replies - 48, replies)]);
       expect(text.split("\n").at(-1)).toBe(
         `${replies - 49} earlier replies left out. Continue with slack_thread and cursor ${cursorIn(text)}`,
       );

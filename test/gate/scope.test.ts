@@ -141,9 +141,7 @@ test.each(["C0FRONT", "#C0FRONT", "<#C0FRONT|x>", "https://acme.slack.com/archiv
   "%s names a channel",
   async (channel) => {
     const run = await (await inProcess()).open({ scope: "workspace" });
-    expect((await run.read("slack_thread", { channel, ts: thread.ts })).text).toMatch(
-      /^Thread · 3 messages/,
-    );
+    expect((await run.read("slack_thread", { channel, ts: thread.ts })).text).toMatch(/^Thread · 3 messages/);
   },
 );
 

@@ -15,9 +15,7 @@ async function lab(options = {}) {
     search,
     post: (text, more = {}) => server.data.addMessage("C0LAB", { user: "U0DANA", text, ...more }),
     found: async (args) =>
-      fenced((await search(args)).text).flatMap(
-        (line) => /^\d\d:\d\d .*?: (.*?)(?: \[ts .*)?$/.exec(line)?.[1] ?? [],
-      ),
+      fenced((await search(args)).text).flatMap((line) => /^\d\d:\d\d .*?: (.*?)(?: \[ts .*)?$/.exec(line)?.[1] ?? []),
   };
 }
 
@@ -31,9 +29,9 @@ describe("the result", () => {
       "[quote]",
       "#frontend",
       "2026-09-15",
-      `04:56 Sam: ${SAMPLE.planted.text} [ts ${SAMPLE.planted.ts} · 1 reply, last 04:57 ${SAMPLE.planted.link}]`,
+      `04:56 Sam: ${SAMPLE.planted.text} [ts ${SAMPLE.planted.ts} · 1 reply, last 04:57 · ${SAMPLE.planted.link}]`,
       "04:28 Dana: Do we ship the cache today?",
-      `  A second line of the same message. [ts ${SAMPLE.thread.ts} · 2 replies, last 04:33 ${SAMPLE.thread.link}]`,
+      `  A second line of the same message. [ts ${SAMPLE.thread.ts} · 2 replies, last 04:33 · ${SAMPLE.thread.link}]`,
       "#partner",
       "2026-09-15",
       `03:20 Pat (external): ${SAMPLE.partner.text} [ts ${SAMPLE.partner.ts} · ${SAMPLE.partner.link}]`,

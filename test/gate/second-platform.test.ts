@@ -109,7 +109,7 @@ test("a long thread of its own is trimmed, with no cursor, since no tool can pag
   const { platform, posts } = forum();
   posts.push(...Array(60).fill("more"));
   const { text } = await (await (await gateWith([platform])).open()).resolve(linkTo("lobby"));
-  expect([text.split(" · ")[2], text.split("\n").at(-1)]).toEqual(["50 messages", "Earlier replies left out."]);
+  expect([text.split(" · ")[1], text.split("\n").at(-1)]).toEqual(["50 messages", "Earlier replies left out."]);
 });
 
 test("its sources are marked and checked like Slack's, and open nothing in Slack", async () => {

@@ -75,7 +75,8 @@ test.each([
   [{ replies: { count: 1 } }, {}, " [ts 1.000000 · 1 reply]"],
   [{ replies: { count: 2, latestAtMs: AT + 60_000 } }, {}, " [ts 1.000000 · 2 replies, last 12:01]"],
   [{ replies: { count: 2, latestAtMs: AT + 86_400_000 } }, {}, " [ts 1.000000 · 2 replies, last 2026-09-16 12:00]"],
-  [{ replies: { count: 2 } }, { parent: true }, " [ts 1.000000]"],
+  [{ replies: { count: 2 } }, { parent: true }, ""],
+  [{ replies: { count: 2 } }, { parent: true, ts: true }, " [ts 1.000000]"],
   [{ files: [{ id: "F1", name: "a" }] }, {}, "\n  [file F1 a] [ts 1.000000]"],
   [{}, { linked: true }, " [linked]"],
   [{}, { ids: true }, " [ts 1.000000 · by UDANA]"],
@@ -85,10 +86,10 @@ test.each([
 });
 
 test("a line is cut only past its cap, and then says so", () => {
-  const entry = { message: message({ body: ["x".repeat(45)] }) };
-  expect(lineOf(entry, view, 60)).toMatchObject({ cut: false, text: `12:00 Dana: ${"x".repeat(45)}` });
+  const entry = { message: message({ body: ["x".repeat(48)] }) };
+  expect(lineOf(entry, view, 60)).toMatchObject({ cut: false, text: `12:00 Dana: ${"x".repeat(48)}` });
   const line = lineOf(entry, view, 59);
-  expect(line).toMatchObject({ cut: true, text: `12:00 Dana: ${"x".repeat(20)}… [ts 1.000000 · cut]` });
+  expect(line).toMatchObject({ cut: true, text: `12:00 Dana: ${"x".repeat(23)}… [ts 1.000000 · cut]` });
   expect(cutNotes([lineOf(entry, view), line])).toEqual([
     "Messages marked cut are shortened: slack_message reads one in full.",
   ]);
@@ -96,7 +97,7 @@ test("a line is cut only past its cap, and then says so", () => {
 });
 
 /** An entry that takes `bytes` of a block's room. */
-const sized = (id, bytes, more = {}) => ({ message: message({ id, body: ["x".repeat(bytes - 75)] }), ...more });
+const sized = (id, bytes, more = {}) => ({ message: message({ id, body: ["x".repeat(bytes - 72)] }), ...more });
 const fitted = (entries, maxBytes) =>
   fit(entries, view, maxBytes).map(({ entry, cut }) => entry.message.id + (cut ? "…" : ""));
 

@@ -18,8 +18,8 @@ import { Cursors } from "../../paging.js";
 import { findPage } from "./find.js";
 import { forwardPage, type TextPage, tailPage } from "./pages.js";
 
-/** The rest is room for the lines that name the channel and the file. */
-const PAGE_BYTES = MAX_BODY_BYTES - 750;
+/** The rest is room for the line that names the file. */
+const PAGE_BYTES = MAX_BODY_BYTES - 600;
 /** How much is shown of a linked file that does not fit one block. The model can then choose to page, `find` or `tail`. */
 const OPENING_BYTES = 4_000;
 
