@@ -1,6 +1,6 @@
-import { CONVERSATION_ID } from "../domain/facts.js";
+import { CONVERSATION_ID, type Conversation } from "../domain/facts.js";
 import { fail, ok, type Result } from "../domain/result.js";
-import { groupsToAsk, listsConversation, type ManagerRules } from "../domain/rules.js";
+import { groupsToAsk, hasNameEntries, listsConversation, type ManagerRules } from "../domain/rules.js";
 import type { AuditEntry } from "../domain/run.js";
 import { Audiences } from "../gate/facts/audiences.js";
 import { isInAnyGroup } from "../gate/facts/people.js";
@@ -34,18 +34,15 @@ const UNKNOWN = {
   facts: "its facts were not recorded",
 };
 
-const hasNames = ({ deny, confine }: ManagerRules): boolean =>
-  [...deny, ...confine].some((entry) => entry.startsWith("#"));
-
 /** The audit trail holds no names, so today's are used. */
 async function namesOf(
   source: string,
   rules: ManagerRules,
   lookups: TrialLookups,
-): Promise<Result<{ name?: string }, string>> {
-  if (!hasNames(rules) || !CONVERSATION_ID.test(source) || source.startsWith("D")) return ok({});
+): Promise<Result<Pick<Conversation, "name" | "formerNames">, string>> {
+  if (!hasNameEntries(rules) || !CONVERSATION_ID.test(source) || source.startsWith("D")) return ok({});
   const channel = await lookups.channel(source);
-  return channel.ok ? ok({ name: channel.value.name }) : fail(UNKNOWN.name);
+  return channel.ok ? ok({ name: channel.value.name, formerNames: channel.value.formerNames }) : fail(UNKNOWN.name);
 }
 
 /** Decides again, and looks up today whatever the old rules gave no cause to ask then. */

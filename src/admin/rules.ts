@@ -1,10 +1,11 @@
 import type { Author, RulesVersion } from "../domain/controls.js";
 import { ok } from "../domain/result.js";
-import { DEFAULT_RULES, type ManagerRules } from "../domain/rules.js";
+import { coveredByName, DEFAULT_RULES, hasNameEntries, type ManagerRules } from "../domain/rules.js";
 import { authorOf, type ChangeNote } from "./author.js";
 import type { Installation } from "./installation.js";
 import { type Checked, problem } from "./problem.js";
 import { checkRules } from "./rules-file.js";
+import { TrialLookups } from "./trial-lookups.js";
 import { unknownWorkspaceWarning } from "./workspaces.js";
 
 /** Version 0 is the defaults, which have no author. */
@@ -93,7 +94,23 @@ export async function applyRules(
   if (!(await store.applyRules(workspace, rules.value, replaced.version, author.value))) {
     return movedOn(await showRules(installation, workspace));
   }
-  return ok({ version: replaced.version + 1, differences: changed, replaced, warning });
+  const unlisted = await coverByName(installation, workspace, rules.value);
+  return ok({ version: replaced.version + 1, differences: changed, replaced, warning: warning ?? unlisted });
+}
+
+/** Records the channels that the rules name today, so that renaming one does not free it. Returns a warning, if any. */
+async function coverByName(
+  installation: Installation,
+  workspace: string,
+  rules: ManagerRules,
+): Promise<string | undefined> {
+  if (!hasNameEntries(rules)) return undefined;
+  const lookups = await TrialLookups.open(installation, workspace);
+  const { channels, whole } = await lookups.channels();
+  await (await installation.store()).store.addCovered(workspace, coveredByName(rules, [...channels.values()]));
+  return whole
+    ? undefined
+    : "The rules are in force, but Slack did not list every channel. Wait until a server has run for a minute before you rename one that they name.";
 }
 
 /** Applies an earlier version again, as a new one. */

@@ -1,7 +1,7 @@
 import type { AuditFilter } from "../domain/controls.js";
 import { WEEK_MS } from "../domain/dates.js";
 import { CONVERSATION_ID } from "../domain/facts.js";
-import { isGroupId, listsConversation, type ManagerRules } from "../domain/rules.js";
+import { isGroupId, listsConversation, type ManagerRules, withCovered } from "../domain/rules.js";
 import type { AuditEntry } from "../domain/run.js";
 import { describeFault } from "./faults.js";
 import type { Installation } from "./installation.js";
@@ -97,18 +97,22 @@ export async function tryRules(
   const decisions = await distinctDecisions(installation, { workspace, sinceMs: nowMs - WEEK_MS });
   const lookups = await TrialLookups.open(installation, workspace, { optional });
 
+  const covered = await (await installation.store()).store.covered(workspace);
+  const oldRules = inForce.rules === "unreadable" ? undefined : withCovered(inForce.rules, covered);
+  const newRules = withCovered(rules, covered);
+
   let replayed = 0;
   const changed = new Map<string, Reversal>();
   const notReplayed = new Map<string, number>();
   for (const { entry, count } of decisions) {
-    const again = await replay(entry, rules, lookups);
+    const again = await replay(entry, newRules, lookups);
     if (!again.ok) {
       notReplayed.set(again.error, (notReplayed.get(again.error) ?? 0) + count);
       continue;
     }
     replayed += count;
     // The rules may have changed since the decision. Only what differs from the rules in force is credited to the new.
-    const today = inForce.rules === "unreadable" ? undefined : await replay(entry, inForce.rules, lookups);
+    const today = oldRules && (await replay(entry, oldRules, lookups));
     const before = today?.ok ? today.value : { allow: entry.outcome === "allowed", rule: entry.rule };
     if (again.value.allow === before.allow) continue;
     const { source, destination, requester } = entry;

@@ -1,6 +1,7 @@
 import type { Credential } from "../domain/facts.js";
 import { attempt, SetupError } from "../domain/result.js";
 import type { Store } from "../domain/store.js";
+import { CoveredChannels } from "../gate/facts/covered-channels.js";
 import { createGate, type Gate } from "../gate/gate.js";
 import { connectSlack, type SlackConnection } from "../slack/connect.js";
 import { BOT_REQUIRED_SCOPES } from "../slack/scopes.js";
@@ -17,6 +18,8 @@ export interface ConnectedWorkspace {
   id: string;
   gate: Gate;
   slack: SlackConnection;
+  /** Records the channels that the manager's rules cover by name. */
+  sweep(): Promise<void>;
 }
 
 export interface Workspaces {
@@ -49,7 +52,9 @@ export async function connectGate(
     now,
     personalToken,
   });
-  return { id: slack.team.id, gate, slack };
+  const covered = new CoveredChannels(store, slack.workspace, now);
+  const users = [slack.bot, slack.account].flatMap((identity) => identity?.userId ?? []);
+  return { id: slack.team.id, gate, slack, sweep: () => covered.sweep(users) };
 }
 
 function unfitness({ id, slack }: ConnectedWorkspace, others: Workspaces["connected"]): string | undefined {
@@ -97,9 +102,14 @@ export async function serveWorkspaces(
   const errors = await connectMissing();
   if (errors.length === all.length) throw errors[0];
   for (const { message } of errors) log.warn(`One workspace is not being served. ${message}`);
-  let reconnecting: Promise<unknown> = Promise.resolve();
+  const sweep = (): Promise<unknown> =>
+    Promise.all(connected.map((each) => each?.sweep())).catch((cause: unknown) => log.error("listing channels", cause));
+  let reconnecting: Promise<unknown> = sweep();
   const timer = setInterval(() => {
-    reconnecting = reconnecting.then(connectMissing).catch((cause: unknown) => log.error("reconnecting", cause));
+    reconnecting = reconnecting
+      .then(connectMissing)
+      .catch((cause: unknown) => log.error("reconnecting", cause))
+      .then(sweep);
   }, RECONNECT_EVERY_MS).unref();
 
   return {

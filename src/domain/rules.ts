@@ -38,10 +38,41 @@ export const groupsToAsk = ({ requesters }: ManagerRules, requester: string): st
 /** Channel names are compared in any case and in any Unicode form. */
 export const foldName = (name: string): string => name.normalize("NFKC").toLowerCase();
 
-/** Whether an entry of `deny` or `confine` names this conversation. Parsing has already folded the entries. */
-export function listsConversation(entries: string[], { id, name }: { id: string; name?: string }): boolean {
-  const live = name === undefined ? undefined : `#${foldName(name)}`;
-  return entries.some(
-    (entry) => entry === id || entry === live || (entry.endsWith("*") && live?.startsWith(entry.slice(0, -1))),
-  );
+type Named = { id: string; name?: string; formerNames?: string[] };
+
+/** Whether an entry of `deny` or `confine` names this conversation, now or before a rename. Entries are already folded. */
+export function listsConversation(entries: string[], { id, name, formerNames = [] }: Named): boolean {
+  if (entries.length === 0) return false;
+  const names = [...(name === undefined ? [] : [name]), ...formerNames].map((each) => `#${foldName(each)}`);
+  const matches = (entry: string, each: string): boolean =>
+    entry.endsWith("*") ? each.startsWith(entry.slice(0, -1)) : entry === each;
+  return entries.some((entry) => entry === id || names.some((each) => matches(entry, each)));
+}
+
+/** An entry of `deny` or `confine` such as `#hr`, and the id of a channel that it has covered. */
+export type Covered = [entry: string, conversation: string];
+
+export const nameEntries = ({ deny, confine }: ManagerRules): string[] =>
+  [...deny, ...confine].filter((entry) => entry.startsWith("#"));
+
+export const hasNameEntries = (rules: ManagerRules): boolean => nameEntries(rules).length > 0;
+
+export function coveredByName(rules: ManagerRules, conversations: Named[]): Covered[] {
+  const entries = nameEntries(rules);
+  return conversations
+    .filter((conversation) => listsConversation(entries, conversation))
+    .flatMap((conversation) =>
+      entries.flatMap((entry): Covered[] =>
+        listsConversation([entry], conversation) ? [[entry, conversation.id]] : [],
+      ),
+    );
+}
+
+/** The rules as they bind: beside each name stand the ids of the channels that have had it. */
+export function withCovered(rules: ManagerRules, covered: Covered[]): ManagerRules {
+  const widened = (entries: string[]): string[] => [
+    ...entries,
+    ...covered.flatMap(([entry, id]) => (entries.includes(entry) ? id : [])),
+  ];
+  return covered.length === 0 ? rules : { ...rules, deny: widened(rules.deny), confine: widened(rules.confine) };
 }

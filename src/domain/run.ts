@@ -62,6 +62,8 @@ export interface RunState extends ManagerState {
   run: Run;
   runRevoked: boolean;
   taskRevoked: boolean;
+  /** The manager has removed the named key that opened the run. */
+  keyRemoved?: boolean;
   bindings: Binding[];
 }
 

@@ -1,6 +1,7 @@
 import type { AccountStore } from "./accounts.js";
 import type { NamedKey } from "./controls.js";
 import type { Label } from "./facts.js";
+import type { Covered } from "./rules.js";
 import type { AuditEntry, Grant, ManagerState, Marker, Receipt, Run, RunState, TaskRef, View } from "./run.js";
 import type { SignInStore } from "./sign-in.js";
 
@@ -71,6 +72,10 @@ export interface Store extends AccountStore, Pauses {
   setExpiry(id: string, expiresAtMs: number): Promise<void>;
   /** The switches and rules that a run of this requester would meet. */
   managerState(workspace: string, requester: string): Promise<ManagerState>;
+
+  /** Durable. From then on, the rules of a run or a `managerState` hold these ids beside their entries. */
+  addCovered(workspace: string, covered: Covered[]): Promise<void>;
+  covered(workspace: string): Promise<Covered[]>;
 
   /** The named key with this SHA-256 (hex). It is never cached, so a removed key stops at once. */
   keyByHash(keyHash: string): Promise<NamedKey | undefined>;

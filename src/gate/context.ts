@@ -5,6 +5,7 @@ import type { Receipt } from "../domain/run.js";
 import type { Store } from "../domain/store.js";
 import type { Zone } from "../domain/zone.js";
 import { ChannelIndex, NAME_FRESH_MS } from "./facts/channel-index.js";
+import { CoveredChannels } from "./facts/covered-channels.js";
 import { FileCache } from "./runs/file-cache.js";
 
 /** Long enough for a check of several hundred threads to finish at Slack's pace. */
@@ -36,6 +37,7 @@ export interface GateContext extends Required<GateOptions> {
   /** A zone is costly to build. */
   zones: Map<string | undefined, Zone>;
   channelIndex: ChannelIndex;
+  coveredChannels: CoveredChannels;
   files: FileCache;
   /** Who was lately in each source. It only spares a task the directory's marker. */
   lastMembers: LRUCache<string, string[]>;
@@ -57,6 +59,7 @@ export function createContext(options: GateOptions): GateContext {
     personalToken: options.personalToken ?? (async () => undefined),
     zones: new Map(),
     channelIndex: new ChannelIndex(store, workspace.id, now),
+    coveredChannels: new CoveredChannels(store, workspace, now),
     files: new FileCache(now),
     lastMembers: new LRUCache({ maxSize: 100_000, sizeCalculation: (ids) => ids.length + 1, ttl: NAME_FRESH_MS }),
     checkProgress: new LRUCache({

@@ -16,9 +16,9 @@ type Given = AccessFacts & { source: ConversationFacts; action: Action; rules: M
 const isOwnDm = (dm: ConversationFacts, { requester }: AccessFacts): boolean =>
   dm.kind === "dm" && dm.reader === "bot" && dm.peer === requester.id;
 
-/** Slack lets the requester read the source without joining it. */
+/** Slack lets every full member read a channel that is public in their workspace, even one that is shared. */
 const isOpenToRequester = ({ source, requester }: Pick<Given, "source" | "requester">): boolean =>
-  isPublic(source) && !source.shared && requester.standing === "member";
+  isPublic(source) && requester.standing === "member";
 
 /** Makes a row's condition out of a test on the destination. It is false for a destination outside Slack. */
 const goesTo =
@@ -27,6 +27,7 @@ const goesTo =
     typeof given.destination === "object" && test(given.destination, given);
 
 const MAY_READ: Table<Given> = [
+  ["excluded-from-ai", ({ source }) => source.excludedFromAi],
   ["denied-source", ({ source, rules }) => isDenied(source, rules)],
   // What a task has seen of a channel that is still public needs no credential that can read it.
   ["not-invited", ({ source, action }) => source.reader === undefined && !(fetchesNothing(action) && isPublic(source))],

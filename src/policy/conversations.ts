@@ -3,14 +3,15 @@ import { listsConversation, type ManagerRules } from "../domain/rules.js";
 
 export const isPublic = (traits: Traits): boolean => traits.kind === "channel" && !traits.private;
 
+/** Nobody may read it through readgate, by the word of the manager or of a Slack admin. */
 export const isDenied = (conversation: Conversation, rules: ManagerRules): boolean =>
-  listsConversation(rules.deny, conversation);
+  conversation.excludedFromAi === true || listsConversation(rules.deny, conversation);
 
 /** The conversation as the manager's `confine` has it treated. As a destination it stays public: anyone can join it. */
 export const confined = <T extends Conversation>(source: T, rules: ManagerRules): T =>
   isPublic(source) && listsConversation(rules.confine, source) ? { ...source, private: true } : source;
 
-/** Whether the manager's rules close a public channel to members who are not in it. */
+/** Whether a public channel is closed to members who are not in it. */
 export const isRestricted = (channel: Conversation, rules: ManagerRules): boolean =>
   isDenied(channel, rules) || listsConversation(rules.confine, channel);
 

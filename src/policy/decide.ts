@@ -11,6 +11,7 @@ import { isInScope, MAX_LINKS } from "./scope.js";
 const REQUEST: Table<Query> = [
   ["run-revoked", ({ facts }) => facts.switches?.runRevoked],
   ["task-revoked", ({ facts }) => facts.switches?.taskRevoked],
+  ["key-removed", ({ facts }) => facts.switches?.keyRemoved],
   ["run-expired", ({ facts }) => facts.runExpired],
   ["disabled", ({ facts }) => facts.switches?.disabled],
   ["requester-revoked", ({ facts }) => facts.switches?.requesterRevoked],

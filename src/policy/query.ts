@@ -39,7 +39,7 @@ export interface AccessFacts {
 }
 
 /** The manager's switches, as they bear on one run or one requester. */
-export type Switches = ManagerState & Partial<Pick<RunState, "runRevoked" | "taskRevoked">>;
+export type Switches = ManagerState & Partial<Pick<RunState, "runRevoked" | "taskRevoked" | "keyRemoved">>;
 
 /** Everything that a rule can rest on. The gate learns these one after another, and gives those that it has. */
 export interface Facts {

@@ -28,6 +28,11 @@ const stops = (reason: string, remedy: string, effect: Exclude<Effect, "allowed"
 export const RULES = {
   "run-revoked": stops("The manager revoked the run.", "Have the host open a new run.", "run_ended"),
   "task-revoked": stops("The manager revoked the task.", "Have the host start a new task.", "run_ended"),
+  "key-removed": stops(
+    "The manager removed the key that the host opened the run with.",
+    "Give the host a new key, and have it open a new run.",
+    "run_ended",
+  ),
   "run-expired": stops("The run has expired, or was closed.", "Have the host open a new run.", "run_ended"),
   disabled: stops("The manager disabled all reading.", "Run `readgate enable`."),
   "requester-revoked": stops("The manager revoked the requester.", "Run `readgate restore --requester` with their id."),
@@ -79,6 +84,10 @@ export const RULES = {
     "Check the link. For a private channel, have one of its members invite the bot or the read account; only the bot reads a run's origin. `readgate doctor` shows whether a scope is missing.",
   ),
   "denied-source": stops("The manager's `deny` names the source.", "Take it out of `deny`, if it should be read."),
+  "excluded-from-ai": stops(
+    "An admin has excluded the channel from AI in Slack.",
+    "Ask a Slack admin to change the channel's AI setting, if it should be read.",
+  ),
   "not-invited": {
     saysIfVisible:
       "I can't read that, because this app is not in that public channel. Anyone in the channel can add it with /invite, unless the channel is archived.",
@@ -94,7 +103,7 @@ export const RULES = {
     "Have one of its two people paste the text into the request.",
   ),
   "not-in-source": stops(
-    "The requester is not in the source. That is needed when it is private or shared, or they are not a full member.",
+    "The requester is not in the source. That is needed when it is private, or they are not a full member.",
     "Have the requester join it, or be invited. The directory is for full members only.",
   ),
   "private-not-granted": stops(

@@ -31,6 +31,8 @@ export interface Dialect {
   among(param: string): string;
   /** An aggregate: the text of a JSON array that holds an array of `columns` for each row. NULL or `[]` for none. */
   jsonRows(columns: string): string;
+  /** The text of one field of a column that holds a JSON object. */
+  jsonField(column: string, field: string): string;
   /** Deletes at most `most` rows whose indexed `age` column passes `test`, and returns a row for each. */
   deleteSome(rows: { table: string; key: string; age: string; test: string; most: number }): string;
   /** Selects the `name` of every table. */

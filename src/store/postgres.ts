@@ -23,6 +23,7 @@ const dialect: Dialect = {
   among: (param) => `= ANY (ARRAY(SELECT json_array_elements_text(${param})))`,
   jsonRows: (columns) => `CAST(json_agg(json_build_array(${columns})) AS TEXT)`,
   // SKIP LOCKED: a prune never waits for a writer, so the two cannot deadlock.
+  jsonField: (column, field) => `(CAST(${column} AS json) ->> '${field}')`,
   deleteSome: ({ table, age, test, most }) => `DELETE FROM ${table} WHERE ctid = ANY (ARRAY(
     SELECT ctid FROM ${table} WHERE ${age} ${test} ORDER BY ${age} LIMIT ${most} FOR UPDATE SKIP LOCKED)) RETURNING 1`,
   tables: "SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema()",

@@ -1,8 +1,8 @@
 import type { Controls } from "../domain/controls.js";
-import { DEFAULT_RULES } from "../domain/rules.js";
+import { DEFAULT_RULES, withCovered } from "../domain/rules.js";
 import type { Binding, ManagerState, Run, RunState } from "../domain/run.js";
 import type { Store } from "../domain/store.js";
-import { type Driver, json, type Statement } from "./driver.js";
+import { type Dialect, type Driver, json, type Statement } from "./driver.js";
 import { parseRules } from "./rules.js";
 import { assertNotNewer, SELECT_VERSION, schemaVersion, writeChecked } from "./schema.js";
 import { isSet } from "./switches.js";
@@ -16,18 +16,30 @@ type RunRow = Omit<Run, "destinations" | "originIsSource"> & {
 type ManagerRow = Record<"schemaVersion" | "requesterRevoked" | "disabled", number> & {
   rulesVersion: number | null;
   rules: string | null;
+  covered: string | null;
 };
 type StateRow = RunRow &
-  ManagerRow & { runRevoked: number; taskRevoked: number; sealed: string | null; bindings: string | null };
+  ManagerRow &
+  Record<"runRevoked" | "taskRevoked" | "keyRemoved", number> & { sealed: string | null; bindings: string | null };
 
 const RUN_COLUMNS = `id, workspace, task, requester, origin, scope, destinations, options,
   origin_is_source AS "originIsSource", opened_at_ms AS "openedAtMs", expires_at_ms AS "expiresAtMs"`;
 
 /** The arguments are SQL. */
-const managerColumns = (workspace: string, requester: string): string => `(${SELECT_VERSION}) AS "schemaVersion",
+const managerColumns = (
+  { jsonRows }: Dialect,
+  workspace: string,
+  requester: string,
+): string => `(${SELECT_VERSION}) AS "schemaVersion",
   ${isSet("requester", requester, workspace)} AS "requesterRevoked", ${isSet("disabled", "''", workspace)} AS disabled,
   (SELECT MAX(version) FROM rules WHERE rules.workspace = ${workspace}) AS "rulesVersion",
-  (SELECT document FROM rules WHERE rules.workspace = ${workspace} ORDER BY version DESC LIMIT 1) AS rules`;
+  (SELECT document FROM rules WHERE rules.workspace = ${workspace} ORDER BY version DESC LIMIT 1) AS rules,
+  (SELECT ${jsonRows("c.entry, c.conversation")} FROM covered_channels c WHERE c.workspace = ${workspace}) AS covered`;
+
+/** Selects 1 if the key that opened the run has been removed, even if a new key has taken its name since. */
+const keyRemoved = ({ jsonField }: Dialect): string => `CASE WHEN EXISTS (SELECT 1 FROM changes c
+  WHERE c.action = 'remove-key' AND c.target = ${jsonField("runs.options", "host")}
+    AND (c.at_ms >= runs.opened_at_ms OR NOT EXISTS (SELECT 1 FROM keys WHERE name = c.target))) THEN 1 ELSE 0 END`;
 
 function toRun(row: RunRow): Run {
   const { id, workspace, task, requester, origin, scope, openedAtMs, expiresAtMs } = row;
@@ -79,9 +91,10 @@ export function runs(driver: Driver): Runs {
   /** Each workspace's newest rules, so that a document is parsed once. */
   const parsed = new Map<string, { document: string; rules: Promise<ManagerState["rules"]> }>();
 
-  const stateColumns = `${RUN_COLUMNS}, ${managerColumns("runs.workspace", "runs.requester")},
+  const stateColumns = `${RUN_COLUMNS}, ${managerColumns(dialect, "runs.workspace", "runs.requester")},
     ${isSet("run", "runs.id", "runs.workspace")} AS "runRevoked",
     ${isSet("task", "runs.task", "runs.workspace")} AS "taskRevoked",
+    ${keyRemoved(dialect)} AS "keyRemoved",
     (SELECT sealed FROM action_tokens WHERE run = runs.id) AS sealed,
     (SELECT ${dialect.jsonRows("b.requester, b.destinations, b.until_ms")} FROM (
       SELECT o.requester, o.destinations, MAX(o.expires_at_ms) AS until_ms FROM runs o
@@ -108,7 +121,9 @@ export function runs(driver: Driver): Runs {
       known = { document: row.rules, rules: parseRules(row.rules) };
       parsed.set(workspace, known);
     }
-    return { ...switches, rules: await known.rules, rulesVersion: row.rulesVersion ?? 0 };
+    const stored = await known.rules;
+    const rules = stored === "unreadable" ? stored : withCovered(stored, JSON.parse(row.covered ?? "[]"));
+    return { ...switches, rules, rulesVersion: row.rulesVersion ?? 0 };
   }
 
   function findBy(column: "id" | "key_hash"): Store["runById"] {
@@ -120,6 +135,7 @@ export function runs(driver: Driver): Runs {
         run: { ...toRun(row), ...(row.sealed !== null && { sealedActionToken: row.sealed }) },
         runRevoked: row.runRevoked !== 0,
         taskRevoked: row.taskRevoked !== 0,
+        ...(row.keyRemoved !== 0 && { keyRemoved: true }),
         bindings: JSON.parse(row.bindings ?? "[]").map(toBinding),
         ...(await toManagerState(row.workspace, row)),
       };
@@ -143,7 +159,10 @@ export function runs(driver: Driver): Runs {
       await driver.write([close, { sql: "DELETE FROM action_tokens WHERE run = $1", params: [id] }], { durable: true });
     },
     async managerState(workspace, requester) {
-      const row = await readState({ sql: `SELECT ${managerColumns("$1", "$2")}`, params: [workspace, requester] });
+      const row = await readState({
+        sql: `SELECT ${managerColumns(dialect, "$1", "$2")}`,
+        params: [workspace, requester],
+      });
       if (!row) throw new Error("The store gave no row for the manager's switches.");
       return toManagerState(workspace, row);
     },

@@ -21,6 +21,7 @@ const dialect: Dialect = {
   elements: (param) => `json_each(${param})`,
   among: (param) => `IN (SELECT value FROM json_each(${param}))`,
   jsonRows: (columns) => `json_group_array(json_array(${columns}))`,
+  jsonField: (column, field) => `(${column} ->> '${field}')`,
   deleteSome: ({ table, key, age, test, most }) =>
     `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${table} WHERE ${age} ${test} LIMIT ${most}) RETURNING 1`,
   tables: "SELECT name FROM sqlite_schema WHERE type = 'table'",

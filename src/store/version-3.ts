@@ -52,9 +52,21 @@ function countGuests(): string[] {
   ];
 }
 
+const addCoveredChannels = ({ text, keyed }: Dialect): string[] => [
+  `CREATE TABLE covered_channels (
+    workspace ${text} NOT NULL, entry ${text} NOT NULL, conversation ${text} NOT NULL,
+    PRIMARY KEY (workspace, entry, conversation)
+  )${keyed}`,
+];
+
+/** Every call asks whether the key that opened its run has been removed. */
+const INDEX_REMOVED_KEYS = "CREATE INDEX removed_keys ON changes (target) WHERE action = 'remove-key'";
+
 /** A version 2 server stops by itself on a newer store, since it reads the version in every call. */
 export const version3 = (dialect: Dialect): string[] => [
   ...addSignIn(dialect),
   ...addAccounts(dialect),
   ...countGuests(),
+  ...addCoveredChannels(dialect),
+  INDEX_REMOVED_KEYS,
 ];

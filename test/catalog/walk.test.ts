@@ -216,7 +216,7 @@ describe.each(WIDE_CALLS)("%s %j, with the index: %s", (tool, args, withIndex) =
         channel("C0CONFINED", { members: ["U0BOT"] }),
         channel("C0OWN", { name: "own-confined" }),
       ];
-      const others = ["C0SECRET", "C0HR", "C0DESIGN", "C0VENDOR", "G0TRIO", "D0SAM"];
+      const others = ["C0SECRET", "C0HR", "C0DESIGN", "G0TRIO", "D0SAM"];
       for (const id of [...closed, ...others]) for (const minutes of [-1, 2, 3, 4]) say(id, minutes);
       data.index.leaks = true;
       data.index.planted.push(

@@ -4,7 +4,12 @@ import { cursorIn, fenced } from "../support/server.js";
 import { headerOf, LATER, notesOf, padded, pagesOf, range, reading, stopClock } from "./reads.support.js";
 
 const TOOL = "slack_channels";
-const [GENERAL, FRONT, PARTNER] = ["#general · C0GENERAL", "#frontend · C0FRONT", "#partner · C0PARTNER · shared"];
+const [GENERAL, FRONT, PARTNER, VENDOR] = [
+  "#general · C0GENERAL",
+  "#frontend · C0FRONT",
+  "#partner · C0PARTNER · shared",
+  "#vendor · C0VENDOR · shared",
+];
 const SECRET = "#secret · C0SECRET · private";
 const PRIVATE_NOTE = "Private channels are listed only where their names may go, such as a DM.";
 const GOES_ON = "The list goes on. Continue with cursor …";
@@ -20,8 +25,8 @@ describe("under the workspace scope", () => {
     const { read, marked, publish, calls } = await reading();
     const { text } = await read(TOOL);
     expect([headerOf(text), fenced(text), notesOf(text)]).toEqual([
-      "Channels · 3 channels",
-      [GENERAL, FRONT, PARTNER],
+      "Channels · 4 channels",
+      [GENERAL, FRONT, PARTNER, VENDOR],
       [],
     ]);
     expect(await marked()).toEqual(["directory"]);
@@ -38,6 +43,7 @@ describe("under the workspace scope", () => {
       "C0FRONT",
       "C0DESIGN",
       "C0PARTNER",
+      "C0VENDOR",
     ]);
   });
 
@@ -56,7 +62,7 @@ describe("under the workspace scope", () => {
     expect(fenced((await read(TOOL, { include_private: true, query: "front" })).text)).toEqual([FRONT]);
     expect(await marked()).toEqual(["directory"]);
     const { text } = await read(TOOL, { include_private: true });
-    expect([fenced(text), notesOf(text)]).toEqual([[SECRET, GENERAL, FRONT, PARTNER], [PRIVATE_NOTE]]);
+    expect([fenced(text), notesOf(text)]).toEqual([[SECRET, GENERAL, FRONT, PARTNER, VENDOR], [PRIVATE_NOTE]]);
     expect(await marked()).toEqual(["C0SECRET", "directory"]);
     expect(await publish("C0GENERAL")).toMatchObject({ allowed: false });
   });
@@ -65,7 +71,7 @@ describe("under the workspace scope", () => {
     const { read, data, marked } = await reading({ origin: "C0GENERAL" });
     addChannels(data, 25, { private: true });
     const { text } = await read(TOOL, { include_private: true });
-    expect([fenced(text), notesOf(text)]).toEqual([[GENERAL, FRONT, PARTNER], [PRIVATE_NOTE]]);
+    expect([fenced(text), notesOf(text)]).toEqual([[GENERAL, FRONT, PARTNER, VENDOR], [PRIVATE_NOTE]]);
     expect(await marked()).toEqual(["directory"]);
   });
 

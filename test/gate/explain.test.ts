@@ -122,7 +122,7 @@ test("a name is found though the policy refuses its channel", async () => {
   const { explain, methods } = await explaining({ maxPageSize: 2 });
   expect(await explain("#Secret", { origin: "C0GENERAL" })).toMatchObject({ rule: "private-source" });
   expect(methods()).not.toContain("conversations.list");
-  expect(await explain("vendor")).toMatchObject({ rule: "not-in-source", source: { id: "C0VENDOR" } });
+  expect(await explain("design")).toMatchObject({ rule: "not-invited", source: { id: "C0DESIGN" } });
   expect(await explain("vendor", { requester: "U0NOBODY" })).toMatchObject({ rule: "requester-inactive" });
 });
 

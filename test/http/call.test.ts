@@ -113,7 +113,7 @@ describe("the bridge's client", () => {
     const { url, run, sandbox } = await agent();
     const resolve = (text) => openBridge(url).call(HOST_KEY, "resolve_references", { run: run.run, text });
     expect(await resolve("No link.")).toEqual({ ok: true, value: { parts: [], data: { references: [] } } });
-    expect((await resolve(`${SAMPLE.hr.link} ${SAMPLE.vendor.link}`)).value.parts).toEqual([REFUSAL, REFUSAL]);
+    expect((await resolve(`${SAMPLE.hr.link} ${SAMPLE.samDm.link}`)).value.parts).toEqual([REFUSAL, REFUSAL]);
     expect((await resolve("x".repeat(2 ** 20))).error.code).toBe("invalid_arguments");
     sandbox.inject({ method: "emoji.list", retryAfterSeconds: 9 });
     expect((await openBridge(url).call(run.key, "slack_emoji", undefined)).error).toMatchObject({

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { connectReadgate } from "../../src/index.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { readgate } from "../support/command.js";
+import { stores } from "../support/stores.js";
 import { HOST_KEY, overHttp, send } from "./support.js";
 
 const DANA = { requester: "U0DANA", origin: "D0DANA", task: "one" };
@@ -43,3 +44,20 @@ test("a scraper that has been accepted can still scrape while its key cannot be 
   other.exec("ALTER TABLE keys RENAME TO away");
   expect([await scrape(key), await scrape("rgm_other")]).toEqual([200, 503]);
 });
+
+test.each(stores)(
+  "removing a key ends its runs and no others, even if its name is used again, on $name",
+  async ({ fresh }) => {
+    const { env, url, post } = await overHttp({ env: { READGATE_STORE: await fresh() } });
+    const openWith = async (hostKey) =>
+      (await connectReadgate({ url, hostKey }).openRun({ ...DANA, task: crypto.randomUUID(), scope: "workspace" })).key;
+    const reads = async (key) => (await post(key, "slack_thread", { link: SAMPLE.thread.link })).status === 200;
+    const keys = [await addKey(env, "bot", "host"), await addKey(env, "other", "host"), HOST_KEY];
+    const runs = await Promise.all(keys.map(openWith));
+    expect(await Promise.all(runs.map(reads))).toEqual([true, true, true]);
+    await readgate(["keys", "remove", "bot"], env);
+    expect(await Promise.all(runs.map(reads))).toEqual([false, true, true]);
+    runs.push(await openWith(await addKey(env, "bot", "host")));
+    expect(await Promise.all(runs.map(reads))).toEqual([false, true, true, true]);
+  },
+);

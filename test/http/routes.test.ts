@@ -59,7 +59,7 @@ describe("POST /v1/tools", () => {
     const { open, post } = await overHttp();
     const { key } = await open({ origin: "C0GENERAL", scope: "workspace" });
     const seen = new Set();
-    for (const channel of ["C0SECRET", "C0HR", "C0NOWHERE", "#nowhere", "D0SAM", "C0VENDOR"]) {
+    for (const channel of ["C0SECRET", "C0HR", "C0NOWHERE", "#nowhere", "D0SAM"]) {
       const { status, headers, text } = await post(key, "slack_history", { channel });
       expect([status, JSON.parse(text)]).toEqual([403, { error: { code: "refused", message: REFUSAL } }]);
       seen.add(JSON.stringify({ ...headers, date: "", text }));

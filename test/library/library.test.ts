@@ -26,7 +26,7 @@ describe.each([
   test("a host resolves, lets the model read, checks and closes", async () => {
     const { gate, data } = await start();
     const run = await gate.openRun(DANA);
-    const text = `${SAMPLE.secret.link} ${SAMPLE.vendor.link} <#C0GENERAL>`;
+    const text = `${SAMPLE.secret.link} ${SAMPLE.samDm.link} <#C0GENERAL>`;
     const { blocks, references } = await run.resolveReferences(text);
     expect(references.map(({ status }) => status)).toEqual(["quoted", "refused", "linked"]);
     expect(userTurn(text, blocks)).toEqual({

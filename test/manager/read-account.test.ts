@@ -11,7 +11,7 @@ const readers = ({ calls }) => [
 
 test("with the bot absent, only a read account reads a public channel", async () => {
   const alone = await inProcess();
-  expect((await (await alone.open()).resolve(SAMPLE.design.link)).text).toBe("I can't read that thread.");
+  expect((await (await alone.open()).resolve(SAMPLE.design.link)).text).toContain("/invite");
   expect(alone.rule()).toBe("not-invited");
 
   const { open, sandbox } = await inProcess({ withAccount: true });

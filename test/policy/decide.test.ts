@@ -78,7 +78,7 @@ const TABLES = {
     group, out     | n n n n n n n n n n n n n n n
     odd group, out | n n n n n n n n n n n n n n n
     shared, in     | S O D P P P P o o s s d d x z
-    shared, out    | n n n n n n n n n n n n n n n
+    shared, out    | S O D P P P P o o s s d d x z
     both, in       | S O D p p p p o o s s d d x z
     public, in     | S O D P P P P o o s s d d x z
     public, out    | S O D P P P P o o s s d d x z

@@ -133,7 +133,7 @@ export class Judge {
       linked || fetchesNothing(action) ? undefined : { covered: await this.coverage(question.source), threads };
     const early = this.objection(action, { holdsFile }, scope);
     if (early) return early;
-    if (question.recorded?.private || question.recorded?.shared) this.#onceClosed.add(question.source);
+    if (question.recorded?.private) this.#onceClosed.add(question.source);
     const routes = question.routes ?? this.options.routes;
     const judged = await Promise.all(routes.map((route) => this.#decideRoute(question, route)));
     const permissions = judged.filter((each) => each.allow);

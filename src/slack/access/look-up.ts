@@ -107,7 +107,7 @@ export class AccessLookup {
     // The bot may be able to read what the account can only see.
     if (found.joinedAtMs !== undefined) return conversation.reader !== undefined || found.isSeenByBot;
     const { thorough, needsMembership } = this.query;
-    const isOpen = !conversation.private && !conversation.shared && !needsMembership?.(conversation);
+    const isOpen = !conversation.private && !needsMembership?.(conversation);
     return isOpen && this.#isMember() && !thorough;
   }
 

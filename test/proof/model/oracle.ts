@@ -123,7 +123,7 @@ function mayRead(world: World, { requester, origin, source, recorded }: Transfer
   const traits = traitsOf(world, source, recorded);
   if (traits.private && source !== origin && !world.rules.private_sources) return false;
   if (source.kind === "dm") return isOwnDm(requester, source);
-  return source.members.has(requester.id) || !(traits.private || traits.shared);
+  return source.members.has(requester.id) || !traits.private;
 }
 
 /** Whether each person of the destination whom `counts` picks is in the source. Apps are not people. */
@@ -174,5 +174,5 @@ export function isProvable(world: World, { requester, source, to, recorded }: Tr
   if (source === "directory" || !source.archived || source.private || world.unjoinedChannels === "listed") return true;
   // Neither the person's list nor the channel's shows who is in it.
   const traits = traitsOf(world, source, recorded);
-  return isMember(requester) && !traits.private && !traits.shared;
+  return isMember(requester) && !traits.private;
 }
