@@ -12,8 +12,8 @@ export const HOST = { "readgate/host": true };
 type Env = Record<string, string>;
 
 /** Default settings on a new SQLite store, except that a requester's quotas are out of the way. */
-function start(stage: Stage, flags: string[], env: Env): Promise<Server> {
-  return stage.start(process.execPath, [MAIN, "stdio", ...flags], {
+function start(stage: Stage, flags: string[], env: Env, main = MAIN): Promise<Server> {
+  return stage.start(process.execPath, [main, "stdio", ...flags], {
     SLACK_BOT_TOKEN: stage.sandbox.botToken,
     READGATE_SLACK_API_URL: stage.sandbox.apiUrl,
     READGATE_STORE: join(stage.folder(), "readgate.db"),
@@ -24,8 +24,8 @@ function start(stage: Stage, flags: string[], env: Env): Promise<Server> {
 }
 
 /** As a stock MCP host starts it: the agent's tools, on one run. */
-export async function readgate(stage: Stage, env: Env = {}, origin = DM): Promise<ThreadReader> {
-  const server = await start(stage, ["--requester", REQUESTER, "--origin", origin, "--scope", "workspace"], env);
+export async function readgate(stage: Stage, env: Env = {}, origin = DM, main = MAIN): Promise<ThreadReader> {
+  const server = await start(stage, ["--requester", REQUESTER, "--origin", origin, "--scope", "workspace"], env, main);
   return {
     ...server,
     thread: async ({ channel, ts }) => (await server.call("slack_thread", { channel, ts })).text,

@@ -9,6 +9,7 @@ import type { Thread } from "./workspace.js";
 
 /** Not the temporary folder: that may be in memory, where a durable write costs nothing. */
 const SCRATCH = fileURLToPath(new URL("../../reports/", import.meta.url));
+const MS_PER_TICK = 10;
 const CALL_TIMEOUT_MS = 120_000;
 
 /** An MCP server's process, behind the SDK's client. */
@@ -17,6 +18,8 @@ export interface Server {
   /** Rejects when the tool fails. */
   call(tool: string, args: object, meta?: Record<string, unknown>): Promise<{ text: string; data: Data }>;
   peakMegabytes(): number;
+  /** The processor time that all its threads have used so far. */
+  cpuMs(): number;
 }
 
 type Data = Record<string, unknown>;
@@ -44,6 +47,10 @@ function serverOf(client: Client, pid: number | null): Server {
       const text = content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
       if (isError) throw new Error(`${name} failed: ${text}`);
       return { text, data: structuredContent };
+    },
+    cpuMs() {
+      const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13, 15);
+      return (Number(user) + Number(system)) * MS_PER_TICK;
     },
     peakMegabytes: () =>
       (Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024) / 1e6,
