@@ -17,9 +17,13 @@ import { checkSources } from "./host/check-sources.js";
 import { closeRun } from "./host/close-run.js";
 import { openRun } from "./host/open-run.js";
 import { resolveReferences } from "./host/resolve-references.js";
+import { beginTurn, finishTurn, shareAnswer } from "./host/turn.js";
 import { type Caller, noSuchTool, type Tool, type ToolResult } from "./tool.js";
 
 export const TOOLS: readonly Tool[] = [
+  beginTurn,
+  finishTurn,
+  shareAnswer,
   openRun,
   resolveReferences,
   checkPublication,

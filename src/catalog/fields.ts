@@ -29,7 +29,9 @@ export const limit = (usual: number): z.ZodDefault<z.ZodInt> => z.int().min(1).m
 /** One message: `link`, or `channel` and `ts`. */
 export const MESSAGE = { link: upTo(MAX_LINK).optional(), channel: Channel.optional(), ts: Ts.optional() };
 
-export const RunId = matching(/^[\w-]{1,64}$/, "the run that open_run returned").describe("From open_run.");
+export const RunId = matching(/^[\w-]{1,64}$/, "the run that open_run or begin_turn returned").describe(
+  "From open_run or begin_turn.",
+);
 export const UserId = matching(USER_ID, "a Slack user id such as U0123ABCD");
 
 export const Destination = z

@@ -37,6 +37,10 @@ const WORDS: Record<Field, { label: string; help: string }> = {
     label: "Count guests in the audience",
     help: "A channel with a guest accepts only sources that the guest is in.",
   },
+  sharing: {
+    label: "Let people share private answers",
+    help: "Someone who was given a private answer may post it where they asked.",
+  },
   same_audience: {
     label: "Allow the same audience",
     help: "A private source may go to another private place whose people are all in it.",

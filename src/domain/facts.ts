@@ -28,7 +28,17 @@ export interface Traits {
   kind: "channel" | "group_dm" | "dm";
   private: boolean;
   shared: boolean;
+  /** The sorted ids of the other organisations and workspaces in it. One that has yet to accept is `T123 invited`. */
+  sharedWith?: string[];
 }
+
+/** The traits alone, without the other fields of a conversation. */
+export const traitsOf = ({ kind, private: isPrivate, shared, sharedWith }: Traits): Traits => ({
+  kind,
+  private: isPrivate,
+  shared,
+  ...(sharedWith && { sharedWith }),
+});
 
 export interface Conversation extends Traits {
   id: string;
@@ -38,8 +48,6 @@ export interface Conversation extends Traits {
   formerNames?: string[];
   /** An admin has told Slack to keep its own AI features out of this channel (`exclude_from_slack_ai`). */
   excludedFromAi?: boolean;
-  /** The sorted ids of the other organisations and workspaces that are in it, or are invited to it. */
-  sharedWith?: string[];
   /** In a one-to-one DM, the other party. */
   peer?: string;
   archived?: boolean;
@@ -59,6 +67,9 @@ export type OffSlack = (typeof OFF_SLACK)[number];
 
 export const isOffSlack = (destination: string): destination is OffSlack =>
   OFF_SLACK.some((name) => name === destination);
+
+/** Slack starts the id of every one-to-one DM with a D. */
+export const isDmId = (conversation: string): boolean => conversation.startsWith("D");
 
 export const USER_ID = /^[UW][A-Z0-9]{1,31}$/;
 export const CONVERSATION_ID = /^[CGD][A-Z0-9]{1,31}$/;

@@ -246,8 +246,13 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   fetchHistory(source: Conversation, window: Window, limit: number): Promise<Fetched<History>>;
   fetchLater(source: Conversation, after: string, limit: number): Promise<Fetched<LaterHistory>>;
   fetchMessage(source: Conversation, message: string, thread?: string): Promise<Fetched<Message>>;
-  /** Those of `ids` that still exist, at the top of the channel or in `thread`, by one ranged read. */
-  fetchAgain(source: Conversation, ids: string[], thread?: string): Promise<Fetched<Message[]>>;
+  /** Those of `ids` that still exist, at the top of the channel or in `thread`. It fails when `mayCall` refuses a page. */
+  fetchAgain(
+    source: Conversation,
+    ids: string[],
+    thread?: string,
+    mayCall?: () => boolean,
+  ): Promise<Fetched<Message[]>>;
   fetchPins(source: Conversation): Promise<Fetched<Pins>>;
   fetchBookmarks(source: Conversation): Promise<Fetched<Bookmark[]>>;
   /** The same calls for every file, and an empty list for one that is missing or unseen. */

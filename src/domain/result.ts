@@ -17,6 +17,9 @@ export type Fault =
   | { kind: "final"; reason: string }
   | { kind: "unavailable"; cause: "timeout" | "network" | "server" | "malformed" | "credential" };
 
+/** The fault of a content check that needs more Slack calls than it may make. */
+export const TOO_MUCH_TO_CHECK: Fault = { kind: "final", reason: "There is too much to check." };
+
 /** A transient fault says nothing about what was asked for, and asking again may help. */
 export const isTransient = ({ kind }: Fault): boolean => kind === "rate_limited" || kind === "unavailable";
 

@@ -55,6 +55,10 @@ export const RulesDocument = z
       .boolean()
       .default(DEFAULT_RULES.same_audience)
       .describe("A private source may go to an unshared, non-public destination whose every person is in the source."),
+    sharing: z
+      .boolean()
+      .default(DEFAULT_RULES.sharing)
+      .describe("A person who was given a private answer may post it where they asked."),
     mask_secrets: z
       .boolean()
       .default(DEFAULT_RULES.mask_secrets)

@@ -10,6 +10,8 @@ export interface ManagerRules {
   files: boolean;
   count_guests: boolean;
   same_audience: boolean;
+  /** A requester may post a private answer to the conversation that they asked in. */
+  sharing: boolean;
   mask_secrets: boolean;
   /** Hosts, or URL prefixes, that are never unknown links. */
   trusted_links: string[];
@@ -24,6 +26,7 @@ export const DEFAULT_RULES: ManagerRules = {
   files: true,
   count_guests: true,
   same_audience: false,
+  sharing: true,
   mask_secrets: true,
   trusted_links: [],
 };

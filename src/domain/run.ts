@@ -38,6 +38,16 @@ export interface Run extends TaskRef {
   host?: string;
   /** The run serves a client that the requester signed in from. `private` is what they ticked for that client. */
   signIn?: { private: boolean };
+  /** Present when `begin_turn` opened the run. */
+  turn?: Turn;
+}
+
+/** Each turn of a conversation is a task of its own. */
+export interface Turn {
+  /** The task of the turn whose history the model was given. All that that task has seen counts for this one too. */
+  continues?: string;
+  /** The answer goes to the requester alone, and not to the origin. */
+  private?: boolean;
 }
 
 /** What the manager has set for one requester in one workspace. */
@@ -64,24 +74,35 @@ export interface RunState extends ManagerState {
   taskRevoked: boolean;
   /** The manager has removed the named key that opened the run. */
   keyRemoved?: boolean;
+  /** The task's first run was in another workspace. */
+  taskElsewhere?: boolean;
   bindings: Binding[];
 }
 
-/** A task has seen a source. `traits` is absent for an origin that nobody has looked up yet. */
+/** One way in which a task has seen a source: for whom, how, and what the source was at the time. */
+export interface Sighting {
+  source: string;
+  /** Absent when an earlier release did not record it. */
+  requester?: string;
+  /** Absent for an origin that has not been looked up. */
+  traits?: Traits;
+  /**
+   * - `quoted`: receipts hold hashes of all that was shown, so it can be compared with what Slack has now.
+   * - `unquoted`: a listing, or a read that showed nothing. There is nothing to compare.
+   * - `origin`: the host showed the model the conversation itself.
+   * - `hidden-origin`: the same, for a conversation that the bot could not see. It counts as private.
+   * - `rechecked`: nothing was shown. What was quoted earlier was fetched again for this audience, and still stood.
+   */
+  seenAs: "quoted" | "unquoted" | "origin" | "hidden-origin" | "rechecked";
+  /** For `rechecked`: the id of the source's newest receipt at the time. */
+  upTo?: string;
+}
+
+/** A task has seen a source. `traits` is the strictest of its sightings. */
 export interface Marker {
   source: string;
   traits?: Traits;
-}
-
-/** What a source was when a task saw it for a requester. Unlike markers, views are never merged. */
-export interface View {
-  source: string;
-  /** Empty when it is not known. */
-  requester: string;
-  private: boolean;
-  shared: boolean;
-  /** A receipt holds digests of what was seen, so it can be compared with what stands there now. */
-  checkable: boolean;
+  sightings: Sighting[];
 }
 
 /**
@@ -93,6 +114,8 @@ export type Grant = { conversation: string; thread: string } | { conversation: s
 export interface Receipt {
   id: string;
   run: string;
+  /** Whom it was read for. Earlier releases did not record it. */
+  requester?: string;
   atMs: number;
   source: string;
   traits: Traits;
@@ -106,7 +129,7 @@ export interface Receipt {
   permalink?: string;
   /** A SHA-256 (hex) for each message or file id. */
   items: Record<string, string>;
-  /** Likewise for what was shown with them and can change without an edit. Version 1 kept none. */
+  /** Hashes of what can change without an edit: previews, transcripts, reactions and names. Version 1 kept none. */
   extras?: Record<string, string>;
 }
 

@@ -2,14 +2,23 @@ import type { AccountStore } from "./accounts.js";
 import type { NamedKey } from "./controls.js";
 import type { Label } from "./facts.js";
 import type { Covered } from "./rules.js";
-import type { AuditEntry, Grant, ManagerState, Marker, Receipt, Run, RunState, TaskRef, View } from "./run.js";
+import type {
+  AuditEntry,
+  Grant,
+  Json,
+  ManagerState,
+  Marker,
+  Receipt,
+  Run,
+  RunState,
+  Sighting,
+  TaskRef,
+} from "./run.js";
 import type { SignInStore } from "./sign-in.js";
 
 /** All that one call leaves behind. */
 export interface CallRecord {
-  /** Merged with the task's earlier ones: `private` and `shared` only ever turn true, and known traits stay. */
-  markers: Marker[];
-  views?: View[];
+  markers: Sighting[];
   receipts: Receipt[];
   grants: Grant[];
   /** SHA-256 (hex) of each URL that a source or the requester wrote. */
@@ -63,8 +72,8 @@ export interface Pauses {
 
 /** What the gate keeps. Every method rejects when the database is out of reach. */
 export interface Store extends AccountStore, Pauses {
-  /** Durable, in one transaction with the task's `markers` and `views`. */
-  openRun(run: Run, keyHash: string, markers: Marker[], views?: View[]): Promise<void>;
+  /** Durable, in one transaction with the task's first markers. `isNewTask` says that this server named the task. */
+  openRun(run: Run, keyHash: string, markers: Sighting[], isNewTask?: boolean): Promise<void>;
   /** One query. Bindings that ended before `nowMs`, or before the run was opened, are left out. */
   runById(workspaces: string | string[], id: string, nowMs?: number): Promise<RunState | undefined>;
   runByKey(workspaces: string | string[], keyHash: string, nowMs?: number): Promise<RunState | undefined>;
@@ -88,16 +97,25 @@ export interface Store extends AccountStore, Pauses {
 
   /** One transaction, on disk before the promise resolves. */
   record(task: TaskRef, record: CallRecord): Promise<void>;
+  /** Markers, receipts, grants and URLs include those of every task that this one continues. */
   markers(task: TaskRef): Promise<Marker[]>;
-  /** Each distinct view once. */
-  views(task: TaskRef): Promise<View[]>;
   /** Oldest first; with `source`, only that source's. */
   receipts(task: TaskRef, source?: string): Promise<Receipt[]>;
   receiptCount(task: TaskRef): Promise<number>;
+  /** The sources through which the task has read a file. */
+  sourcesOfFiles(task: TaskRef): Promise<Set<string>>;
   /** Newest first; with `conversation`, only that conversation's. */
   grants(task: TaskRef, conversation?: string): Promise<Grant[]>;
   /** Those of `urlHashes` that the task has recorded. */
   knownUrls(task: TaskRef, urlHashes: string[]): Promise<Set<string>>;
+  /** `known`: this server named the task, or has allowed it to publish. `revoked` covers the tasks that it continues. */
+  taskStatus(task: TaskRef): Promise<{ known: boolean; revoked: boolean }>;
+  knowTask(task: TaskRef): Promise<void>;
+  /** Durable. Replaces the `turn` of a run whose key has not been given out yet. */
+  settleTurn(run: Run): Promise<void>;
+  /** Durable. Returns false, and changes nothing, if the hash is there already. Without an expiry it is kept for good. */
+  keepToken(hash: string, value: Json, expiresAtMs?: number): Promise<boolean>;
+  findToken<Value>(hash: string): Promise<Value | undefined>;
 
   namesById(workspace: string, ids: string[]): Promise<KnownName[]>;
   /** At most 10 exact matches in any case, the most recently seen first. */
@@ -109,7 +127,7 @@ export interface Store extends AccountStore, Pauses {
 
   /**
    * Drops spent quota rows, pauses, Slack use and action tokens, and the runs, audit rows and names that ended before
-   * `beforeMs`. Markers, views, receipts, grants and URL hashes stay: a host may still hold the memory that they
+   * `beforeMs`. Markers, receipts, grants and URL hashes stay: a host may still hold the memory that they
    * describe.
    */
   prune(times: { nowMs: number; beforeMs: number }): Promise<void>;

@@ -16,9 +16,14 @@ import { checkPublication, type Publication, type PublicationRequest } from "./p
 import { checkSources, type SourcesCheck } from "./publication/check-sources.js";
 import { refuseUnaidedRun } from "./publication/saved-sources.js";
 import { openActionToken } from "./runs/action-token.js";
-import { beginCall, type Call, type CallOptions, endedBy, takeQuota } from "./runs/call.js";
+import { beginCall, type Call, type CallOptions, endedBy, refuseRun, takeQuota } from "./runs/call.js";
+import { decideSteadily } from "./runs/decide-steadily.js";
 import { finishCall } from "./runs/finish.js";
-import { type OpenedRun, openRun, type RunRequest } from "./runs/open.js";
+import { closeRun, type OpenedRun, openRun, type RunRequest } from "./runs/open.js";
+import { type BegunTurn, beginTurn, type TurnRequest } from "./turn/begin.js";
+import { type FinishedTurn, finishTurn } from "./turn/finish.js";
+import { type Delivery, shareAnswer } from "./turn/share.js";
+import type { ShareRequest } from "./turn/tokens.js";
 
 export interface HostCalls {
   openRun(request: RunRequest): Promise<Outcome<OpenedRun>>;
@@ -27,6 +32,9 @@ export interface HostCalls {
   checkLinks(run: string, text: string): Promise<Outcome<CheckedPiece>>;
   checkSources(run: string, request: { content: boolean }): Promise<Outcome<SourcesCheck>>;
   closeRun(run: string): Promise<Outcome<undefined>>;
+  beginTurn(request: TurnRequest, quoting: LinkQuoting): Promise<Outcome<BegunTurn>>;
+  finishTurn(run: string, text: string): Promise<Outcome<FinishedTurn>>;
+  shareAnswer(request: ShareRequest): Promise<Outcome<Delivery>>;
 }
 
 /** An agent tool's own logic. */
@@ -59,7 +67,7 @@ export function createGate(options: GateOptions): Gate {
     }
   }
 
-  /** `work` is told of the manager's switch or rule against the run, if there is one. */
+  /** For a call that reads Slack. `work` is told of the manager's switch or rule against the run, if there is one. */
   function onRun<T>(
     found: Promise<RunState | undefined>,
     how: CallOptions,
@@ -69,33 +77,38 @@ export function createGate(options: GateOptions): Gate {
       const state = await found;
       if (!state) return runEnded();
       const call = beginCall(context, state, how);
-      const ended = how.isRead ? endedBy(state, now()) : undefined;
+      const ended = endedBy(state, now());
       if (ended) context.files.forget(state.run.id);
-      if (ended) return finishCall(call, call.ledger.refuse(undefined, ended));
-      return finishCall(
-        call,
-        await work(call, objectionTo({ switches: state }) ?? (await call.judge.refuseRequester())),
-      );
+      return finishCall(call, ended ? call.ledger.refuse(undefined, ended) : await work(call, await refuseRun(call)));
     });
   }
+
+  /** For a call that checks what a task has seen. It works on a run that has ended. */
+  const onCheck = <T>(
+    run: string,
+    how: CallOptions,
+    work: (call: Call, stopped: Refusal | undefined) => Promise<T>,
+  ): Promise<Outcome<T>> =>
+    failClosed(how.tool, async () => {
+      const decided = await decideSteadily(context, run, how, work);
+      return decided ? finishCall(decided.call, ok(decided.result)) : runEnded();
+    });
 
   const byId = (run: string): Promise<RunState | undefined> => store.runById(workspace.id, run, now());
   const byKey = (key: string): Promise<RunState | undefined> => store.runByKey(workspace.id, sha256(key), now());
 
   return {
     host: (tool, signal) => ({
-      openRun: (request) => failClosed(tool, () => openRun(context, request)),
+      openRun: (request) => failClosed(tool, () => openRun(context, request, signal)),
       resolveLinks: (run, text, quoting) =>
         onRun(byId(run), { tool, signal, priority: "link", isRead: true }, async (call, stopped) =>
           ok(await resolveLinks(call, stopped, text, quoting)),
         ),
       checkPublication: (run, request) =>
-        onRun(
-          byId(run),
-          { tool, signal, priority: "publication", destination: request.destination },
-          async (call, stopped) => ok(await checkPublication(call, stopped, request)),
+        onCheck(run, { tool, signal, priority: "publication", destination: request.destination }, (call, stopped) =>
+          checkPublication(call, stopped, request),
         ),
-      // Not through `onRun`, which may ask Slack for the requester's groups.
+      // Not through `onCheck`, which may ask Slack for the requester's groups.
       checkLinks: (run, text) =>
         failClosed(tool, async () => {
           const state = await byId(run);
@@ -104,17 +117,11 @@ export function createGate(options: GateOptions): Gate {
           return finishCall(call, ok(await checkPiece(call, text)));
         }),
       checkSources: (run, { content }) =>
-        onRun(byId(run), { tool, signal, priority: "link" }, async (call, stopped) =>
-          ok(await checkSources(call, stopped, content)),
-        ),
-      closeRun: (run) =>
-        failClosed(tool, async () => {
-          const state = await byId(run);
-          if (!state) return runEnded();
-          await store.setExpiry(run, Math.min(now(), state.run.expiresAtMs));
-          context.files.forget(run);
-          return ok(undefined);
-        }),
+        onCheck(run, { tool, signal, priority: "link" }, (call, stopped) => checkSources(call, stopped, content)),
+      closeRun: (run) => failClosed(tool, async () => ((await closeRun(context, run)) ? ok(undefined) : runEnded())),
+      beginTurn: (request, quoting) => failClosed(tool, () => beginTurn(context, { tool, signal }, request, quoting)),
+      finishTurn: (run, text) => failClosed(tool, () => finishTurn(context, { tool, signal }, run, text)),
+      shareAnswer: (request) => failClosed(tool, () => shareAnswer(context, { tool, signal }, request)),
     }),
 
     read: (tool, key, read, signal) =>

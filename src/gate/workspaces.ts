@@ -6,6 +6,8 @@ import type { RunState } from "../domain/run.js";
 import type { Store } from "../domain/store.js";
 import type { Gate } from "./gate.js";
 import { NO_SUCH_WORKSPACE } from "./runs/open.js";
+import { notShared } from "./turn/share.js";
+import { runOfShare } from "./turn/tokens.js";
 
 /** A workspace of the settings. It has no gate while its token is not accepted, and its id is then unknown. */
 export type Served = { id: string; gate: Gate } | undefined;
@@ -33,14 +35,25 @@ export function acrossWorkspaces(served: Served[], store: Store, observer: Pick<
       return retryLater(OUTAGE_WAIT_SECONDS);
     }
   }
+  async function inWorkspace<T>(
+    id: string | undefined,
+    work: (gate: Gate) => Promise<Outcome<T>>,
+  ): Promise<Outcome<T>> {
+    const gate = id === undefined ? served[0]?.gate : gateOf(id);
+    return gate ? work(gate) : unless(failed("invalid_arguments", NO_SUCH_WORKSPACE));
+  }
   const byId = (run: string) => (workspaces: string[]) => store.runById(workspaces, run);
   const byKey = (key: string) => (workspaces: string[]) => store.runByKey(workspaces, sha256(key));
 
   return {
     host: (...how) => ({
-      async openRun(request) {
-        const gate = request.workspace === undefined ? served[0]?.gate : gateOf(request.workspace);
-        return gate ? gate.host(...how).openRun(request) : unless(failed("invalid_arguments", NO_SUCH_WORKSPACE));
+      openRun: (request) => inWorkspace(request.workspace, (gate) => gate.host(...how).openRun(request)),
+      beginTurn: (request, quoting) =>
+        inWorkspace(request.workspace, (gate) => gate.host(...how).beginTurn(request, quoting)),
+      finishTurn: (run, text) => route(byId(run), (gate) => gate.host(...how).finishTurn(run, text)),
+      async shareAnswer(request) {
+        const shared = await route(byId(runOfShare(request.share)), (gate) => gate.host(...how).shareAnswer(request));
+        return !shared.ok && shared.error.code === "run_ended" ? ok(await notShared()) : shared;
       },
       resolveLinks: (run, ...rest) => route(byId(run), (gate) => gate.host(...how).resolveLinks(run, ...rest)),
       checkPublication: (run, request) => route(byId(run), (gate) => gate.host(...how).checkPublication(run, request)),

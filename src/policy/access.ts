@@ -1,6 +1,6 @@
 // The rules that rest on live facts: may the requester read the source, and may it reach the destination?
 import type { ManagerRules } from "../domain/rules.js";
-import { confined, isDenied, isPublic } from "./conversations.js";
+import { confined, isDenied, isPublic, isRestricted } from "./conversations.js";
 import {
   type AccessFacts,
   type Action,
@@ -62,12 +62,23 @@ const MAY_REACH: Table<Given> = [
   ["guest-in-destination", goesTo((_, { rules, audience }) => rules.count_guests && audience?.guestsInSource !== true)],
 ];
 
+/** The requester has read the answer and chooses to post it, so the source's own audience does not limit it. */
+const MAY_SHARE: Table<Given> = [
+  ["destination-unseen", ({ destination }) => typeof destination !== "object"],
+  ["shared-destination", goesTo(({ shared }) => shared)],
+  ["foreign-dm-destination", goesTo((destination, given) => destination.kind === "dm" && !isOwnDm(destination, given))],
+  ["not-in-destination", goesTo((destination) => !isPublic(destination) && !destination.hasRequester)],
+  ["confined-source", goesTo(({ id }, { source, rules }) => id !== source.id && isRestricted(source, rules))],
+  ["shared-by-requester", () => true],
+];
+
 export function accessRule(action: Action, access: AccessFacts, rules: ManagerRules): RuleId {
   const { requester, source } = access;
   if (requester.standing === "none") return "requester-inactive";
   if (!source) return "source-unseen";
   const given = { ...access, source: confined(source, rules), action, rules };
-  const rule = firstMatch(MAY_READ, given) ?? firstMatch(MAY_REACH, given) ?? "public-source";
+  const rule =
+    firstMatch(MAY_READ, given) ?? firstMatch(action === "share" ? MAY_SHARE : MAY_REACH, given) ?? "public-source";
   // The manager should learn that their own rule refused it, and not that a public channel is private.
   if ((rule === "not-in-source" || rule === "private-source") && given.source !== source) return "confined-source";
   return RULES[rule].effect === "allowed" && source.lacksScope ? "missing-scope" : rule;

@@ -15,6 +15,7 @@ const REQUEST: Table<Query> = [
   ["run-expired", ({ facts }) => facts.runExpired],
   ["disabled", ({ facts }) => facts.switches?.disabled],
   ["requester-revoked", ({ facts }) => facts.switches?.requesterRevoked],
+  ["task-elsewhere", ({ facts }) => facts.switches?.taskElsewhere],
   ["rules-unreadable", ({ facts }) => facts.switches?.rules === "unreadable"],
   [
     "requester-not-listed",
@@ -29,7 +30,16 @@ const REQUEST: Table<Query> = [
   ["unknown-name", ({ facts }) => facts.unfound === "name" || facts.unfound === "name-so-far"],
   ["file-link", ({ facts }) => facts.unfound === "file"],
   ["unknown-link", ({ facts }) => facts.hasUnknownLink],
-  ["opened-up", ({ facts }) => facts.stillStands === false],
+  ["opened-up", ({ facts }) => facts.unproved === "opened-up"],
+  ["changed-since-read", ({ facts }) => facts.unproved === "other-requester"],
+  ["too-much-to-check", ({ facts }) => facts.unproved === "over-budget"],
+  ["unknown-memory", ({ facts }) => facts.unrecorded === "memory"],
+  ["private-turn", ({ facts }) => facts.privateToOrigin],
+  ["sharing-off", ({ action, rules }) => action === "share" && !rules.sharing],
+  ["already-shared", ({ facts }) => facts.offer?.used],
+  ["share-expired", ({ facts }) => facts.offer?.expired],
+  ["unknown-share", ({ facts }) => facts.unrecorded === "share"],
+  ["audience-grew", ({ facts }) => facts.offer?.audienceGrew],
 ];
 
 /** Without an answer from Slack nothing is allowed, but an outage means later and never no. */
@@ -49,6 +59,10 @@ const WITHOUT_LOOKUP: Table<Query> = [
   ["own-profile", ({ facts }) => facts.ownProfileTo !== undefined],
   ["no-sources", ({ facts }) => facts.task?.markers.length === 0],
   ["origin-only", ({ facts: { task }, rules }) => task && staysInOrigin(task, rules)],
+  ["history-kept", ({ facts }) => facts.turn === "history"],
+  ["history-empty", ({ facts }) => facts.turn === "no-history"],
+  ["answer-in-origin", ({ facts }) => facts.turn === "origin"],
+  ["private-answer", ({ facts }) => facts.turn === "requester"],
 ];
 
 function waitSecondsOf(rule: RuleId, { quota, fault, unfound }: Facts): number | undefined {

@@ -1,9 +1,8 @@
-import type { Standing, Traits } from "../domain/facts.js";
+import { isDmId } from "../domain/facts.js";
 import type { ManagerRules } from "../domain/rules.js";
-import type { Marker, View } from "../domain/run.js";
-import { isPublic } from "./conversations.js";
+import type { Marker } from "../domain/run.js";
 import type { Facts } from "./query.js";
-import type { AllowRule, Refusal } from "./rules.js";
+import type { Refusal } from "./rules.js";
 
 /** What a host can do about a refusal. */
 export type Advice = "retry" | "answer_privately" | "new_task";
@@ -16,41 +15,21 @@ export function adviceFor(refused: Refusal, privately: Refusal | undefined): Adv
 }
 
 /**
- * Whether the task has seen only the origin that its answer goes to, and no live fact could stand against that. An
- * origin whose traits are on record may have opened up since, unless it is a DM, and any origin may have a name that
- * the manager denies. A DM that has been looked up may have given a file.
+ * Whether the task has seen only the origin that its answer goes to, and Slack could say nothing more against that.
+ * This is so for a DM, which cannot open up, and for an origin that the bot has never been able to see. It is not so
+ * under a `deny`, which may name the origin, or if the DM may have given a file while files are turned off.
  */
 export function staysInOrigin(
-  { origin, markers, destination }: NonNullable<Facts["task"]>,
+  { origin, markers, destinations, originHidden }: NonNullable<Facts["task"]>,
   rules: ManagerRules,
 ): boolean {
-  const unchanging = ({ source, traits }: Marker): boolean =>
-    source === origin && (!traits || (traits.kind === "dm" && rules.files));
-  return destination === origin && rules.deny.length === 0 && markers.every(unchanging);
-}
-
-export const hasOpenedUp = (then: Pick<Traits, "private" | "shared">, now: Traits): boolean =>
-  (then.private && isPublic(now)) || (!then.shared && now.shared);
-
-export interface SavedSource {
-  /** What the task saw of it, and for whom. */
-  views: View[];
-  /** What it is now. */
-  live: Traits;
-  requester: { id: string; standing: Standing };
-  /** The rules that allowed it to each destination. */
-  allowedBy: AllowRule[];
-}
-
-/** The views that would reach someone who could not see the conversation then. Their text must still stand there. */
-export function viewsNeedingProof({ views, live, requester, allowedBy }: SavedSource): View[] {
-  const opened = views.filter((view) => hasOpenedUp(view, live));
-  const toRequester = (rule: AllowRule): boolean => rule === "direct" || rule === "own-dm";
-  // Having seen it at a later, more open stage gives no right to what it held before.
-  const couldSee = (view: View): boolean =>
-    opened.some((own) => own.requester === requester.id && !hasOpenedUp(view, { kind: live.kind, ...own }));
-  // Every member could read a public channel before it was shared.
-  const amongMembers =
-    requester.standing === "member" && allowedBy.every((rule) => toRequester(rule) || rule === "public-source");
-  return opened.filter((view) => !(allowedBy.every(toRequester) && couldSee(view)) && (view.private || !amongMembers));
+  const cannotChange = ({ traits, sightings }: Marker): boolean =>
+    originHidden
+      ? sightings.every((sighting) => !sighting.traits || sighting.seenAs === "hidden-origin")
+      : isDmId(origin) && (!traits || rules.files);
+  return (
+    rules.deny.length === 0 &&
+    destinations.every((destination) => destination === origin) &&
+    markers.every((marker) => marker.source === origin && cannotChange(marker))
+  );
 }

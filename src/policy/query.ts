@@ -39,7 +39,8 @@ export interface AccessFacts {
 }
 
 /** The manager's switches, as they bear on one run or one requester. */
-export type Switches = ManagerState & Partial<Pick<RunState, "runRevoked" | "taskRevoked" | "keyRemoved">>;
+export type Switches = ManagerState &
+  Partial<Pick<RunState, "runRevoked" | "taskRevoked" | "taskElsewhere" | "keyRemoved">>;
 
 /** Everything that a rule can rest on. The gate learns these one after another, and gives those that it has. */
 export interface Facts {
@@ -58,17 +59,25 @@ export interface Facts {
   fault?: { during: "lookup" | "fetch"; cause: Fault };
   /** A channel's name or a file led to no conversation. `name-so-far` means that there are more channels to try. */
   unfound?: "name" | "name-so-far" | "file";
+  /** The host presented a task, a memory string or a share token of which the store has no record. */
+  unrecorded?: "memory" | "share";
   /** A piece of a streamed answer holds a link that the task does not know. */
   hasUnknownLink?: boolean;
   /** A requester who may not read the directory looks themselves up, in a run that can write to these places. */
   ownProfileTo?: string[];
-  /** All that a task has seen, and the one place where its answer goes. */
-  task?: { origin: string; markers: Marker[]; destination: string };
+  /** All that a task has seen, and where its answer goes. `originHidden`: no credential can see the origin now. */
+  task?: { origin: string; markers: Marker[]; destinations: string[]; originHidden?: boolean };
   access?: AccessFacts;
   /** What the task saw of the source includes a file. */
   holdsFile?: boolean;
-  /** What the task saw would reach a new audience. True if it was fetched again and still stands unchanged. */
-  stillStands?: boolean;
+  /** What the task saw would reach a new audience, and this is why it could not be shown to stand unchanged. */
+  unproved?: "opened-up" | "other-requester" | "over-budget";
+  /** The answer of a private turn would go to its origin. */
+  privateToOrigin?: boolean;
+  /** Every source has passed, and this is what the turn goes on with. */
+  turn?: "history" | "no-history" | "origin" | "requester";
+  /** What has happened since a share was offered. */
+  offer?: { expired?: boolean; used?: boolean; audienceGrew?: boolean };
 }
 
 /** How much of a conversation a run's scope covers: all of it, or the threads with these parents. */

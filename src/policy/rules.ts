@@ -15,6 +15,8 @@ export interface Rule {
 
 const ASK_IN_A_DM = "Have the requester ask in their DM with the bot.";
 const ASK_THERE = "Have the requester ask in their DM with the bot, or in the source itself.";
+const NEW_TASK = "Have the host start a new task, with an empty memory.";
+const ASK_AGAIN = "Have the requester ask again, and share the new answer.";
 const TRY_AGAIN = "Try again. If it persists, run `readgate doctor`.";
 
 const allows = (reason: string): Rule & { effect: "allowed" } => ({ effect: "allowed", reason });
@@ -36,6 +38,10 @@ export const RULES = {
   "run-expired": stops("The run has expired, or was closed.", "Have the host open a new run.", "run_ended"),
   disabled: stops("The manager disabled all reading.", "Run `readgate enable`."),
   "requester-revoked": stops("The manager revoked the requester.", "Run `readgate restore --requester` with their id."),
+  "task-elsewhere": {
+    says: "This conversation began in another Slack workspace, so it can't read this one. Start a new one.",
+    ...stops("The task's first run was in another workspace.", NEW_TASK),
+  },
   "rules-unreadable": stops(
     "The manager's stored rules cannot be read, so nothing is allowed.",
     "Apply a rules file with `readgate rules apply`.",
@@ -162,11 +168,52 @@ export const RULES = {
     ...stops("The manager's `files` is false.", "Turn `files` on, or have the text pasted into a message."),
   },
   "opened-up": stops(
-    "The task saw the source before it was made public or shared, and what it saw cannot be shown to stand there still.",
+    "The source has since been made public, been shared or gained a company, and what the task saw cannot be shown to stand there still.",
     "Have the host start a new task, which reads the source as it is now.",
   ),
+  "changed-since-read": stops(
+    "The task read the source for someone else, and what it was shown has since been edited or deleted.",
+    "Have the host start a new task, which reads the source as it is now.",
+  ),
+  "too-much-to-check": stops(
+    "What the task read would reach a new audience, and checking that it still stands needs too many Slack calls.",
+    NEW_TASK,
+  ),
+  "unknown-memory": stops(
+    "The store does not know this memory. It may come from another conversation, or from a store that was lost or restored.",
+    NEW_TASK,
+  ),
+  "private-turn": stops(
+    "The turn is private, so its answer may not go to the origin.",
+    "Have the host call `finish_turn`, which lets the requester share the answer.",
+  ),
+  "history-kept": allows("A turn began, and the requester and the origin may have all that its history has seen."),
+  "history-empty": allows("A turn began with an empty history."),
+  "answer-in-origin": allows("A turn ended, and its answer may go to the origin."),
+  "private-answer": allows("A turn ended, and its answer may go to the requester alone."),
+  "shared-by-requester": allows("The requester read a private answer, and chose to post it in the origin."),
+  "sharing-off": {
+    says: "Sharing is turned off here.",
+    ...stops(
+      "The manager's `sharing` is false.",
+      "Turn `sharing` on, if people should be able to post private answers.",
+    ),
+  },
+  "unknown-share": stops("No share was offered for this requester, origin and text.", ASK_AGAIN),
+  "share-expired": {
+    says: "An answer can be shared for an hour. Ask again to get a new one.",
+    ...stops("The answer is more than an hour old.", ASK_AGAIN),
+  },
+  "already-shared": {
+    says: "That answer has been shared already.",
+    ...stops("The answer has been shared once already.", ASK_AGAIN),
+  },
+  "audience-grew": {
+    says: "More people can see this conversation than when you got the answer. Ask again to share it with them.",
+    ...stops("The origin has gone public or gained a guest since the share was offered.", ASK_AGAIN),
+  },
   "own-profile": allows("A requester who may not read the directory looks themselves up."),
-  "origin-only": allows("The task has seen only its origin, and the answer stays there. Slack was asked nothing."),
+  "origin-only": allows("The task has seen only its origin, and the answer stays there."),
   "no-sources": allows("The task has seen nothing from Slack, so it may publish anywhere."),
 
   "rate-limited": stops(

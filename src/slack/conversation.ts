@@ -105,8 +105,10 @@ const union = (...lists: (string[] | null | undefined)[]): string[] =>
 
 function otherTeamsOf(raw: SlackConversation, { teamId, enterpriseId }: Site): string[] {
   const invited = raw.pending_shared?.map((team) => (typeof team === "string" ? team : JSON.stringify(team)));
-  const connected = union(raw.connected_team_ids, raw.connected_limited_team_ids, raw.pending_connected_team_ids);
-  return union(raw.shared_team_ids, raw.internal_team_ids, connected, invited).filter(
+  const connected = union(raw.connected_team_ids, raw.connected_limited_team_ids);
+  // An invited organisation can read nothing yet, so it is a new audience again when it accepts.
+  const pending = union(invited, raw.pending_connected_team_ids).map((team) => `${team} invited`);
+  return union(raw.shared_team_ids, raw.internal_team_ids, connected, pending).filter(
     (team) => team !== teamId && team !== enterpriseId,
   );
 }

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { Message } from "../domain/message.js";
-import { type Fetched, fail, ok } from "../domain/result.js";
+import { type Fetched, fail, ok, TOO_MUCH_TO_CHECK } from "../domain/result.js";
 import { compareTs, TS } from "../domain/ts.js";
 import type { Api, Params } from "./api.js";
 import { MALFORMED } from "./faults.js";
-import { FULL_PAGE, MAX_PAGES, NextCursor, TOO_MANY_PAGES } from "./paging.js";
+import { FULL_PAGE, MAX_PAGES, NextCursor } from "./paging.js";
 import { parseMessage } from "./text/index.js";
 
 const Ts = z.string().regex(TS);
@@ -63,21 +63,29 @@ export async function fetchMessage(reader: Reader, ts: string, thread?: string):
   return message ? ok(message) : fail(MALFORMED);
 }
 
-export async function fetchAgain(reader: Reader, ids: string[], thread?: string): Promise<Fetched<Message[]>> {
+/** Reads from the oldest of `ids` to the newest. After each page the range shrinks to the ids that no page has spanned. */
+export async function fetchAgain(
+  reader: Reader,
+  ids: string[],
+  thread?: string,
+  mayCall = (): boolean => true,
+): Promise<Fetched<Message[]>> {
   const wanted = new Set(ids);
   if (wanted.size === 0) return ok([]);
   // The parent comes with every page, so the range need not reach back to it.
-  const range = ids.filter((id) => id !== thread).sort(compareTs);
-  const bounds = { oldest: range[0] ?? thread, latest: range.at(-1) ?? thread, limit: FULL_PAGE };
-
+  let left = ids.filter((id) => id !== thread).sort(compareTs);
   const found: RawMessage[] = [];
   let cursor: string | undefined;
-  for (let pages = 0; pages < MAX_PAGES; pages++) {
-    const page = await readPage(reader, thread, { ...bounds, cursor });
-    if (!page.ok) return thread && !cursor && page.error.kind === "not_found" ? ok([]) : page;
+  for (let pages = 0; pages < MAX_PAGES && mayCall(); pages++) {
+    const [oldest, latest] = [left[0] ?? thread, left.at(-1) ?? thread];
+    const page = await readPage(reader, thread, { oldest, latest, limit: FULL_PAGE, cursor });
+    if (!page.ok) return thread && pages === 0 && page.error.kind === "not_found" ? ok([]) : page;
     found.push(...page.value.items.filter((raw) => wanted.delete(raw.ts)));
-    cursor = page.value.next;
-    if (!cursor || wanted.size === 0) return ok(toMessages(reader, found.sort(byTs)));
+    const spanned = page.value.items.flatMap(({ ts }) => (ts === thread ? [] : ts)).sort(compareTs);
+    const [first, last] = [spanned[0], spanned.at(-1)];
+    if (first && last) left = left.filter((id) => compareTs(id, first) < 0 || compareTs(id, last) > 0);
+    if (!page.value.next || left.length === 0) return ok(toMessages(reader, found.sort(byTs)));
+    cursor = left[0] === oldest && left.at(-1) === latest ? page.value.next : undefined;
   }
-  return fail(TOO_MANY_PAGES);
+  return fail(TOO_MUCH_TO_CHECK);
 }

@@ -161,7 +161,7 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
     fetchHistory: (source, window, limit) => read(source, (reader) => fetchHistory(reader, window, limit)),
     fetchLater: (source, after, limit) => read(source, (reader) => fetchLater(reader, after, limit)),
     fetchMessage: (source, message, thread) => read(source, (reader) => fetchMessage(reader, message, thread)),
-    fetchAgain: (source, ids, thread) => read(source, (reader) => fetchAgain(reader, ids, thread)),
+    fetchAgain: (source, ...wanted) => read(source, (reader) => fetchAgain(reader, ...wanted)),
     fetchPins: (source) => read(source, fetchPins),
     fetchBookmarks: (source) => read(source, fetchBookmarks),
 

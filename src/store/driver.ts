@@ -29,6 +29,8 @@ export interface Dialect {
   elements(param: string): string;
   /** Follows a column, to test it against a JSON array of strings. */
   among(param: string): string;
+  /** Follows a column, to test it against the rows of a query, which runs first. */
+  amongRows(query: string): string;
   /** An aggregate: the text of a JSON array that holds an array of `columns` for each row. NULL or `[]` for none. */
   jsonRows(columns: string): string;
   /** The text of one field of a column that holds a JSON object. */

@@ -16,6 +16,7 @@ import { writeChecked } from "./schema.js";
 import { signIns } from "./sign-ins.js";
 import { switches } from "./switches.js";
 import { tasks } from "./tasks.js";
+import { turnTokens } from "./turn-tokens.js";
 
 /** Other URLs, `user:password@host`, and libpq's `host=… password=…`. */
 const CONNECTION_STRING = /:\/\/|^postgres(ql)?:|^[^/\\:]+:[^/\\]+@|(^|[\s;])(host|dbname|password)\s*=/i;
@@ -45,6 +46,7 @@ function storeOver(driver: Driver): Store & Controls {
       }),
     ...runs(driver),
     ...tasks(driver),
+    ...turnTokens(driver),
     ...limits(driver),
     ...names(driver),
     ...accounts(driver),

@@ -21,6 +21,7 @@ const dialect: Dialect = {
   greatest: "GREATEST",
   elements: (param) => `json_array_elements(${param})`,
   among: (param) => `= ANY (ARRAY(SELECT json_array_elements_text(${param})))`,
+  amongRows: (query) => `= ANY (ARRAY(${query}))`,
   jsonRows: (columns) => `CAST(json_agg(json_build_array(${columns})) AS TEXT)`,
   // SKIP LOCKED: a prune never waits for a writer, so the two cannot deadlock.
   jsonField: (column, field) => `(CAST(${column} AS json) ->> '${field}')`,

@@ -29,6 +29,7 @@ export function retention(driver: Driver): Pick<Store, "prune" | "close"> {
       await drop("action_tokens", "run", "expires_at_ms", "<= $1", nowMs);
       await drop("sign_in_records", "key_hash", "expires_at_ms", "<= $1", nowMs);
       await drop("sign_ins", "id", "expires_at_ms", "<= $1", nowMs);
+      await drop("turn_tokens", "hash", "expires_at_ms", "<= $1", nowMs);
       await drop("runs", "id", "expires_at_ms", "< $1", beforeMs);
       await drop("slack_use", "at_ms, workspace, method", "at_ms", "< $1", nowMs - SLACK_USE_KEPT_MS);
       await drop("audit", "seq", "at_ms", "< $1", beforeMs);

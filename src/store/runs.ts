@@ -6,7 +6,7 @@ import { type Dialect, type Driver, json, type Statement } from "./driver.js";
 import { parseRules } from "./rules.js";
 import { assertNotNewer, SELECT_VERSION, schemaVersion, writeChecked } from "./schema.js";
 import { isSet } from "./switches.js";
-import { addViews, mergeMarkers, taskLock } from "./tasks.js";
+import { addMarkers, addTask, taskLock } from "./tasks.js";
 
 type RunRow = Omit<Run, "destinations" | "originIsSource"> & {
   destinations: string;
@@ -20,7 +20,11 @@ type ManagerRow = Record<"schemaVersion" | "requesterRevoked" | "disabled", numb
 };
 type StateRow = RunRow &
   ManagerRow &
-  Record<"runRevoked" | "taskRevoked" | "keyRemoved", number> & { sealed: string | null; bindings: string | null };
+  Record<"runRevoked" | "taskRevoked" | "keyRemoved", number> & {
+    taskWorkspace: string | null;
+    sealed: string | null;
+    bindings: string | null;
+  };
 
 const RUN_COLUMNS = `id, workspace, task, requester, origin, scope, destinations, options,
   origin_is_source AS "originIsSource", opened_at_ms AS "openedAtMs", expires_at_ms AS "expiresAtMs"`;
@@ -58,16 +62,18 @@ function toRun(row: RunRow): Run {
   };
 }
 
+const optionsOf = ({ priority, waitSeconds, channels, ids, host, signIn, turn }: Run): string =>
+  JSON.stringify({ priority, waitSeconds, channels, ids, host, signIn, turn });
+
 function insertRun(run: Run, keyHash: string): Statement[] {
-  const { id, workspace, task, requester, origin, scope, destinations, originIsSource, ...rest } = run;
-  const { openedAtMs, expiresAtMs, priority, waitSeconds, channels, ids, host, signIn, sealedActionToken } = rest;
-  const options = JSON.stringify({ priority, waitSeconds, channels, ids, host, signIn });
+  const { id, workspace, task, requester, origin, scope, destinations, originIsSource } = run;
+  const { openedAtMs, expiresAtMs, sealedActionToken } = run;
   const row = {
     sql: `INSERT INTO runs (id, key_hash, workspace, task, requester, origin, scope, destinations, origin_is_source,
       opened_at_ms, expires_at_ms, options) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
     params: [
       ...[id, keyHash, workspace, task, requester, origin, scope],
-      ...[json(destinations), Number(originIsSource), openedAtMs, expiresAtMs, options],
+      ...[json(destinations), Number(originIsSource), openedAtMs, expiresAtMs, optionsOf(run)],
     ],
   };
   if (sealedActionToken === undefined) return [row];
@@ -83,7 +89,15 @@ const toBinding = ([requester, destinations, expiresAtMs]: [string, string, numb
 
 type Runs = Pick<
   Store & Controls,
-  "openRun" | "runById" | "runByKey" | "setExpiry" | "managerState" | "findRun" | "runsOfTask" | "workspaces"
+  | "openRun"
+  | "settleTurn"
+  | "runById"
+  | "runByKey"
+  | "setExpiry"
+  | "managerState"
+  | "findRun"
+  | "runsOfTask"
+  | "workspaces"
 >;
 
 export function runs(driver: Driver): Runs {
@@ -95,6 +109,7 @@ export function runs(driver: Driver): Runs {
     ${isSet("run", "runs.id", "runs.workspace")} AS "runRevoked",
     ${isSet("task", "runs.task", "runs.workspace")} AS "taskRevoked",
     ${keyRemoved(dialect)} AS "keyRemoved",
+    (SELECT tasks.workspace FROM tasks WHERE tasks.task = runs.task) AS "taskWorkspace",
     (SELECT sealed FROM action_tokens WHERE run = runs.id) AS sealed,
     (SELECT ${dialect.jsonRows("b.requester, b.destinations, b.until_ms")} FROM (
       SELECT o.requester, o.destinations, MAX(o.expires_at_ms) AS until_ms FROM runs o
@@ -136,6 +151,7 @@ export function runs(driver: Driver): Runs {
         runRevoked: row.runRevoked !== 0,
         taskRevoked: row.taskRevoked !== 0,
         ...(row.keyRemoved !== 0 && { keyRemoved: true }),
+        ...(row.taskWorkspace !== row.workspace && { taskElsewhere: true }),
         bindings: JSON.parse(row.bindings ?? "[]").map(toBinding),
         ...(await toManagerState(row.workspace, row)),
       };
@@ -143,11 +159,15 @@ export function runs(driver: Driver): Runs {
   }
 
   return {
-    async openRun(run, keyHash, markers, views = []) {
+    async openRun(run, keyHash, markers, isNewTask = false) {
+      const statements = [...insertRun(run, keyHash), addTask(run, isNewTask), ...addMarkers(dialect, run, markers)];
+      await writeChecked(driver, statements, { durable: true, lock: taskLock(run) });
+    },
+    async settleTurn(run) {
+      const continues = run.turn?.continues ?? null;
       const statements = [
-        ...insertRun(run, keyHash),
-        ...mergeMarkers(dialect, run, markers),
-        ...addViews(dialect, run, views),
+        { sql: "UPDATE runs SET options = $2 WHERE id = $1", params: [run.id, optionsOf(run)] },
+        { sql: "UPDATE tasks SET continues = $2 WHERE task = $1", params: [run.task, continues] },
       ];
       await writeChecked(driver, statements, { durable: true, lock: taskLock(run) });
     },

@@ -20,6 +20,7 @@ const dialect: Dialect = {
   greatest: "MAX",
   elements: (param) => `json_each(${param})`,
   among: (param) => `IN (SELECT value FROM json_each(${param}))`,
+  amongRows: (query) => `IN (${query})`,
   jsonRows: (columns) => `json_group_array(json_array(${columns}))`,
   jsonField: (column, field) => `(${column} ->> '${field}')`,
   deleteSome: ({ table, key, age, test, most }) =>

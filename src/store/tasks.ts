@@ -1,29 +1,48 @@
 import type { Controls } from "../domain/controls.js";
-import type { Traits } from "../domain/facts.js";
-import type { Grant, Marker, Receipt, TaskRef, View } from "../domain/run.js";
+import { type Traits, traitsOf } from "../domain/facts.js";
+import type { Grant, Marker, Receipt, Run, Sighting, TaskRef } from "../domain/run.js";
 import type { Store } from "../domain/store.js";
 import { appendAudit } from "./audit.js";
 import { type Dialect, type Driver, json, type Statement } from "./driver.js";
 import { writeChecked } from "./schema.js";
+import { isSet } from "./switches.js";
 
-type MarkerRow = { source: string; kind: Traits["kind"] | null; private: number; shared: number };
-type ViewRow = Pick<View, "source" | "requester"> & Record<"private" | "shared" | "checkable", number>;
+/** Every column is part of the key, so what is absent is stored as an empty string. */
+type MarkerRow = Record<"source" | "requester" | "sharedWith" | "upTo", string> &
+  Record<"private" | "shared", number> & { kind: Traits["kind"] | ""; seenAs: Sighting["seenAs"] };
 type ReceiptRow = Pick<Receipt, "id" | "run" | "atMs" | "source"> & { detail: string };
 /** Of `thread` and `requester`, one is empty: a unique key would not see two NULLs as equal. */
 type GrantRow = { conversation: string; thread: string; requester: string };
 
 const SELECT_RECEIPTS = 'SELECT id, run, at_ms AS "atMs", source, detail FROM receipts';
-const OF_TASK = "WHERE workspace = $1 AND task = $2";
 
-const toMarker = ({ source, kind, ...flags }: MarkerRow): Marker =>
-  kind === null ? { source } : { source, traits: { kind, private: flags.private !== 0, shared: flags.shared !== 0 } };
+/** Selects the task `$2`, the task that it continues, and so on back to the conversation's first turn. */
+const LINEAGE = `WITH RECURSIVE earlier (task) AS (
+    SELECT continues FROM tasks WHERE task = $2
+    UNION ALL SELECT tasks.continues FROM tasks JOIN earlier ON tasks.task = earlier.task)
+  SELECT task FROM earlier WHERE task IS NOT NULL UNION ALL SELECT $2`;
 
-const toView = (row: ViewRow): View => ({
-  ...row,
-  private: row.private !== 0,
-  shared: row.shared !== 0,
-  checkable: row.checkable !== 0,
-});
+function toSighting({ source, requester, seenAs, upTo, kind, sharedWith, ...flags }: MarkerRow): Sighting {
+  const traits = kind && {
+    kind,
+    private: flags.private !== 0,
+    shared: flags.shared !== 0,
+    ...(sharedWith && { sharedWith: sharedWith.split(",") }),
+  };
+  return { source, seenAs, ...(requester && { requester }), ...(traits && { traits }), ...(upTo && { upTo }) };
+}
+
+/** A recheck shows the model nothing, so it neither makes a marker nor tightens one. */
+function toMarker(source: string, sightings: Sighting[]): Marker[] {
+  const shown = sightings.filter(({ seenAs }) => seenAs !== "rechecked");
+  const known = shown.flatMap(({ traits }) => traits ?? []);
+  const traits = known[0] && {
+    kind: (known.find(({ kind }) => kind !== "channel") ?? known[0]).kind,
+    private: known.some((each) => each.private),
+    shared: known.some((each) => each.shared),
+  };
+  return shown.length === 0 ? [] : [{ source, ...(traits && { traits }), sightings }];
+}
 
 const toReceipt = ({ detail, ...columns }: ReceiptRow): Receipt => ({ ...columns, ...JSON.parse(detail) });
 
@@ -36,26 +55,22 @@ export const taskLock = ({ workspace, task }: TaskRef): string => `task ${worksp
 const forRows = ({ workspace, task }: TaskRef, rows: unknown[], sql: string): Statement[] =>
   rows.length === 0 ? [] : [{ sql, params: [workspace, task, json(rows)] }];
 
-export const mergeMarkers = ({ elements, greatest }: Dialect, task: TaskRef, markers: Marker[]): Statement[] =>
-  forRows(
-    task,
-    markers.map(({ source, traits }) => [source, traits?.kind, traits?.private ? 1 : 0, traits?.shared ? 1 : 0]),
-    `INSERT INTO markers (workspace, task, source, source_kind, private, shared)
-      SELECT $1, $2, value ->> 0, MAX(value ->> 1), MAX(CAST(value ->> 2 AS INTEGER)), MAX(CAST(value ->> 3 AS INTEGER))
-      FROM ${elements("$3")} GROUP BY value ->> 0
-    ON CONFLICT (workspace, task, source) DO UPDATE
-    SET source_kind = COALESCE(markers.source_kind, excluded.source_kind),
-      private = ${greatest}(markers.private, excluded.private), shared = ${greatest}(markers.shared, excluded.shared)
-    WHERE markers.source_kind IS NULL OR excluded.private > markers.private OR excluded.shared > markers.shared`,
-  );
+/** The first run of a task decides its workspace, for good. */
+export const addTask = ({ workspace, task, turn }: Run, known: boolean): Statement => ({
+  sql: "INSERT INTO tasks (task, workspace, continues, known) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+  params: [task, workspace, turn?.continues ?? null, Number(known)],
+});
 
-export const addViews = ({ elements }: Dialect, task: TaskRef, views: View[]): Statement[] =>
+export const addMarkers = ({ elements }: Dialect, task: TaskRef, sightings: Sighting[]): Statement[] =>
   forRows(
     task,
-    views.map((view) => [view.source, view.requester, ...[view.private, view.shared, view.checkable].map(Number)]),
-    `INSERT INTO views (workspace, task, source, requester, private, shared, checkable)
-      SELECT $1, $2, value ->> 0, value ->> 1, CAST(value ->> 2 AS INTEGER), CAST(value ->> 3 AS INTEGER),
-        CAST(value ->> 4 AS INTEGER)
+    sightings.map(({ source, requester = "", seenAs, upTo = "", traits }) => [
+      ...[source, requester, seenAs, upTo, traits?.kind ?? ""],
+      ...[traits?.private ? 1 : 0, traits?.shared ? 1 : 0, traits?.sharedWith?.join(",") ?? ""],
+    ]),
+    `INSERT INTO markers (workspace, task, source, requester, seen_as, up_to, source_kind, private, shared, shared_with)
+      SELECT $1, $2, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, CAST(value ->> 5 AS INTEGER),
+        CAST(value ->> 6 AS INTEGER), value ->> 7
       FROM ${elements("$3")} WHERE true
     ON CONFLICT DO NOTHING`,
   );
@@ -63,10 +78,10 @@ export const addViews = ({ elements }: Dialect, task: TaskRef, views: View[]): S
 const addReceipts = ({ elements }: Dialect, task: TaskRef, receipts: Receipt[]): Statement[] =>
   forRows(
     task,
-    receipts.map(({ id, source, run, atMs, traits, kind, thread, message, permalink, items, extras }) => {
-      // Field by field: a whole conversation also fits `traits`, and its other fields are not to be kept.
-      const kept = { kind: traits.kind, private: traits.private, shared: traits.shared };
-      return [id, source, run, atMs, JSON.stringify({ traits: kept, kind, thread, message, permalink, items, extras })];
+    receipts.map(({ id, source, run, atMs, traits, requester, kind, thread, message, permalink, items, extras }) => {
+      // Field by field, so that nothing else on the object, such as a message's text, can reach the store.
+      const detail = { traits: traitsOf(traits), requester, kind, thread, message, permalink, items, extras };
+      return [id, source, run, atMs, JSON.stringify(detail)];
     }),
     `INSERT INTO receipts (workspace, task, id, source, run, at_ms, detail)
       SELECT $1, $2, value ->> 0, value ->> 1, value ->> 2, CAST(value ->> 3 AS BIGINT), value ->> 4
@@ -98,19 +113,28 @@ const addUrls = ({ elements }: Dialect, task: TaskRef, hashes: string[]): Statem
 
 type Tasks = Pick<
   Store & Controls,
-  "record" | "markers" | "views" | "receipts" | "receiptCount" | "receiptsById" | "grants" | "knownUrls"
+  | "record"
+  | "markers"
+  | "receipts"
+  | "receiptCount"
+  | "sourcesOfFiles"
+  | "receiptsById"
+  | "grants"
+  | "knownUrls"
+  | "taskStatus"
+  | "knowTask"
 >;
 
 export function tasks(driver: Driver): Tasks {
   const { dialect } = driver;
+  const ofTask = `WHERE workspace = $1 AND task ${dialect.amongRows(LINEAGE)}`;
   const select = <Row>({ workspace, task }: TaskRef, sql: string, third?: string): Promise<Row[]> =>
     driver.read({ sql, params: third === undefined ? [workspace, task] : [workspace, task, third] });
 
   return {
     async record(task, record) {
       const statements = [
-        ...mergeMarkers(dialect, task, record.markers),
-        ...addViews(dialect, task, record.views ?? []),
+        ...addMarkers(dialect, task, record.markers),
         ...addReceipts(dialect, task, record.receipts),
         ...addGrants(dialect, task, record.grants),
         ...addUrls(dialect, task, record.urlHashes),
@@ -119,33 +143,52 @@ export function tasks(driver: Driver): Tasks {
       await writeChecked(driver, statements, { durable: true, lock: taskLock(task) });
     },
     async markers(task) {
-      const sql = `SELECT source, source_kind AS kind, private, shared FROM markers ${OF_TASK} ORDER BY source`;
-      return (await select<MarkerRow>(task, sql)).map(toMarker);
-    },
-    async views(task) {
-      const columns = "source, requester, private, shared, checkable";
-      return (await select<ViewRow>(task, `SELECT ${columns} FROM views ${OF_TASK} ORDER BY ${columns}`)).map(toView);
+      const sql = `SELECT DISTINCT source, requester, seen_as AS "seenAs", up_to AS "upTo", source_kind AS kind, private,
+        shared, shared_with AS "sharedWith" FROM markers ${ofTask} ORDER BY 1, 2, 3, 4, 5, 6, 7, 8`;
+      const bySource = new Map<string, Sighting[]>();
+      for (const row of await select<MarkerRow>(task, sql)) {
+        const sightings = bySource.get(row.source) ?? [];
+        sightings.push(toSighting(row));
+        bySource.set(row.source, sightings);
+      }
+      return [...bySource].flatMap(([source, sightings]) => toMarker(source, sightings));
     },
     async receipts(task, source) {
-      const sql = `${SELECT_RECEIPTS} ${OF_TASK} ${source === undefined ? "" : "AND source = $3"} ORDER BY at_ms, seq`;
+      const sql = `${SELECT_RECEIPTS} ${ofTask} ${source === undefined ? "" : "AND source = $3"} ORDER BY seq`;
       return (await select<ReceiptRow>(task, sql, source)).map(toReceipt);
     },
     async receiptCount(task) {
-      const [row] = await select<{ count: number }>(task, `SELECT COUNT(*) AS count FROM receipts ${OF_TASK}`);
+      const [row] = await select<{ count: number }>(task, `SELECT COUNT(*) AS count FROM receipts ${ofTask}`);
       return Number(row?.count);
+    },
+    async sourcesOfFiles(task) {
+      // A receipt's detail is written by `JSON.stringify`, so its text can be searched alike on both databases.
+      const sql = `SELECT DISTINCT source FROM receipts ${ofTask} AND detail LIKE '%"kind":"file"%'`;
+      return new Set((await select<{ source: string }>(task, sql)).map(({ source }) => source));
     },
     async receiptsById(ids) {
       const sql = `${SELECT_RECEIPTS} WHERE id ${dialect.among("$1")} ORDER BY at_ms, seq`;
       return (await driver.scan<ReceiptRow>({ sql, params: [json(ids)] })).map(toReceipt);
     },
     async grants(task, conversation) {
-      const sql = `SELECT conversation, thread, requester FROM grants ${OF_TASK}
-        ${conversation === undefined ? "" : "AND conversation = $3"} ORDER BY seq DESC`;
+      const sql = `SELECT conversation, thread, requester FROM grants ${ofTask}
+        ${conversation === undefined ? "" : "AND conversation = $3"} GROUP BY 1, 2, 3 ORDER BY MAX(seq) DESC`;
       return (await select<GrantRow>(task, sql, conversation)).map(toGrant);
     },
     async knownUrls(task, urlHashes) {
-      const sql = `SELECT hash FROM urls ${OF_TASK} AND hash ${dialect.among("$3")}`;
+      const sql = `SELECT hash FROM urls ${ofTask} AND hash ${dialect.among("$3")}`;
       return new Set((await select<{ hash: string }>(task, sql, json(urlHashes))).map(({ hash }) => hash));
+    },
+    async taskStatus(task) {
+      const sql = `SELECT MAX(CASE WHEN task = $2 THEN known END) AS known,
+        MAX(${isSet("task", "tasks.task", "$1")}) AS revoked FROM tasks ${ofTask}`;
+      const [row] = await select<Record<"known" | "revoked", number | null>>(task, sql);
+      return { known: row?.known === 1, revoked: row?.revoked === 1 };
+    },
+    async knowTask({ workspace, task }) {
+      const sql = "UPDATE tasks SET known = 1 WHERE workspace = $1 AND task = $2 AND known = 0";
+      // If a power cut loses this, the host is told to start a new task, which is safe.
+      await driver.write([{ sql, params: [workspace, task] }], { durable: false });
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { Dialect } from "./driver.js";
+import { markersFromViews, tasksAndTurns } from "./version-3-tasks.js";
 
 const addSignIn = ({ text, keyed }: Dialect): string[] => [
   `CREATE TABLE sign_ins (
@@ -64,6 +65,8 @@ const INDEX_REMOVED_KEYS = "CREATE INDEX removed_keys ON changes (target) WHERE 
 
 /** A version 2 server stops by itself on a newer store, since it reads the version in every call. */
 export const version3 = (dialect: Dialect): string[] => [
+  ...markersFromViews(dialect),
+  ...tasksAndTurns(dialect),
   ...addSignIn(dialect),
   ...addAccounts(dialect),
   ...countGuests(),

@@ -7,14 +7,14 @@ import { hostTool } from "../tool.js";
 export const checkSources = hostTool({
   name: "check_sources",
   description:
-    "Hold all that the task has seen against this run. Call it before you reuse a task's memory. It works on an expired run.",
+    "Hold all that the task has seen against this run. Call it before you reuse a task's memory. A task that you named, and of which the store has no record, gives `new_task`. It works on an expired run.",
   scopes: MESSAGE_SCOPES,
   input: z.strictObject({
     run: RunId,
     content: z
       .boolean()
       .default(true)
-      .describe("False judges access alone and fetches nothing, so no receipt is `changed`."),
+      .describe("False fetches only what would reach a new audience, so no receipt is `changed`."),
   }),
   output: z.object({
     allowed: z.boolean().describe("When false, do not show the model its memory, and follow `advice`."),
@@ -25,7 +25,9 @@ export const checkSources = hostTool({
           id: z.string().describe("One read."),
           status: z
             .enum(["valid", "changed", "revoked"])
-            .describe("`changed`: edited or deleted since. `revoked`: it fails the policy, or could not be checked."),
+            .describe(
+              "`changed`: edited or deleted since. `revoked`: it fails the policy, could not be checked, or is past the budget of 40 Slack calls.",
+            ),
         }),
       )
       .describe("Oldest first."),

@@ -28,14 +28,32 @@ export interface Resolution {
 /** The prompt hook calls this too, under its own name in the audit trail. */
 export async function resolveOn(host: HostCalls, run: string, text: string): Promise<Outcome<Resolution>> {
   const resolved = await host.resolveLinks(run, text, QUOTING);
-  if (!resolved.ok) return resolved;
-  const outcomes = resolved.value.map(({ outcome }) => outcome);
-  const waits = outcomes.map((outcome) => (outcome.ok ? undefined : outcome.error.retryAfterSeconds));
-  return ok({
-    data: { references: resolved.value.map(referenceOf), retry_after: longestWait(waits) },
-    blocks: outcomes.flatMap((outcome) => (outcome.ok ? outcome.value.block?.quoted : outcome.error) ?? []),
-  });
+  return resolved.ok ? ok(resolutionOf(resolved.value)) : resolved;
 }
+
+export function resolutionOf(links: ResolvedLink[]): Resolution {
+  const outcomes = links.map(({ outcome }) => outcome);
+  const waits = outcomes.map((outcome) => (outcome.ok ? undefined : outcome.error.retryAfterSeconds));
+  return {
+    data: { references: links.map(referenceOf), retry_after: longestWait(waits) },
+    blocks: outcomes.flatMap((outcome) => (outcome.ok ? outcome.value.block?.quoted : outcome.error) ?? []),
+  };
+}
+
+export const References = z
+  .array(
+    z.object({
+      url: z.string().describe("The link as the requester wrote it."),
+      status: z.enum(["quoted", "refused", "linked"]).describe("`linked` is a channel: it only widens the scope."),
+      channel: z.string().optional().describe("The conversation's id, unless refused."),
+      messages: z.number().optional().describe("How many the block holds."),
+      receipt: z.string().optional().describe("The id that `check_sources` reports on."),
+      retry_after: RetryAfter.describe(
+        "On a refused link that could not be checked: the seconds to wait. It is in scope.",
+      ),
+    }),
+  )
+  .describe("One for each distinct link, in order.");
 
 export const resolveReferences = hostTool({
   name: "resolve_references",
@@ -44,20 +62,7 @@ export const resolveReferences = hostTool({
   scopes: MESSAGE_SCOPES,
   input: z.strictObject({ run: RunId, text: LongText.describe("The requester's own message, up to 200 KB.") }),
   output: z.object({
-    references: z
-      .array(
-        z.object({
-          url: z.string().describe("The link as the requester wrote it."),
-          status: z.enum(["quoted", "refused", "linked"]).describe("`linked` is a channel: it only widens the scope."),
-          channel: z.string().optional().describe("The conversation's id, unless refused."),
-          messages: z.number().optional().describe("How many the block holds."),
-          receipt: z.string().optional().describe("The id that `check_sources` reports on."),
-          retry_after: RetryAfter.describe(
-            "On a refused link that could not be checked: the seconds to wait. It is in scope.",
-          ),
-        }),
-      )
-      .describe("One for each distinct link, in order."),
+    references: References,
     retry_after: RetryAfter,
   }),
   run: ({ run, text }, host) => resolveOn(host, run, text),

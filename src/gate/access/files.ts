@@ -1,8 +1,8 @@
 import type { Conversation } from "../../domain/facts.js";
 import { failed, type Outcome } from "../../domain/failure.js";
 import type { FileInfo } from "../../domain/message.js";
-import type { OpenedFile, Workspace } from "../../domain/platform.js";
-import { type Fetched, fail, ok } from "../../domain/result.js";
+import type { OpenedFile } from "../../domain/platform.js";
+import { fail, ok } from "../../domain/result.js";
 import { OUT_OF_SCOPE } from "../../policy/decide.js";
 import { type CleanContent, cleanContent } from "../../quote/file.js";
 import type { ParsedFile } from "../runs/file-cache.js";
@@ -82,7 +82,13 @@ export class AuthorizedFile {
     );
     const permalink = cited.permalink ?? opened.value.permalink;
     const withReceipt = (digest: string, content: ReadFile["content"]): FetchOutcome<ReadFile> => {
-      this.#read.fetches.push({ ...cited, kind: "file", permalink, items: { [id]: digest } });
+      this.#read.fetches.push({
+        ...cited,
+        kind: "file",
+        permalink,
+        items: { [id]: digest },
+        extras: { [`${id}+`]: infoDigests[0] },
+      });
       return ok({ conversation, info, permalink, content });
     };
     if (parsed.ok) return withReceipt(parsed.value.digest, parsed.value.content);
@@ -117,18 +123,4 @@ export async function authorizeShared(reads: Reads, file: string, linked: boolea
   return fault?.kind === "missing_scope"
     ? failed("missing_scope", `The Slack app lacks the ${fault.scope} scope.`)
     : failure;
-}
-
-/** The digest to compare with a receipt's. A receipt for a file's name, type and size alone needs no download. */
-export async function fileDigest(
-  workspace: Workspace,
-  source: Conversation,
-  id: string,
-  recorded: string,
-): Promise<Fetched<string>> {
-  const opened = await workspace.openFile(source, id);
-  if (!opened.ok) return opened;
-  if (opened.value.infoDigests.includes(recorded)) return ok(recorded);
-  const loaded = await opened.value.load();
-  return loaded.ok ? ok(loaded.value.digest) : loaded;
 }

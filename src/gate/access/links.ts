@@ -44,7 +44,7 @@ export interface ResolvedLink {
   outcome: Outcome<{ channel: string; block?: { quoted: QuotedText; receipt?: string } }>;
 }
 
-const sourceOf = ({ platform, conversation }: MessageLink): string =>
+export const sourceOf = ({ platform, conversation }: MessageLink): string =>
   platform ? foreignId(platform, conversation) : conversation;
 
 function keyOf(link: FoundLink): string {
@@ -52,7 +52,7 @@ function keyOf(link: FoundLink): string {
   return link.kind === "channel" ? link.conversation : `file ${link.file}`;
 }
 
-function distinctLinks({ context: { workspace, platforms } }: Call, text: string): FoundLink[] {
+export function distinctLinks({ context: { workspace, platforms } }: Call, text: string): FoundLink[] {
   const foreign = platforms.flatMap((platform) =>
     platform.findLinks(text).flatMap((link) => (link.kind === "message" ? [{ ...link, platform }] : [])),
   );

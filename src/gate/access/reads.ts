@@ -1,25 +1,13 @@
-import type { Conversation } from "../../domain/facts.js";
 import { type Failed, type Failure, failed, type Outcome } from "../../domain/failure.js";
-import { sha256 } from "../../domain/hash.js";
 import type { Message } from "../../domain/message.js";
 import { type Fault, type Fetched, fail, ok, type Result } from "../../domain/result.js";
-import type { Grant, Receipt } from "../../domain/run.js";
+import type { Grant } from "../../domain/run.js";
 import { afterFailedFetch } from "../../policy/decide.js";
 import type { QuotedText } from "../../quote/fence.js";
+import { digestsOf, extrasOf, nameDigestOf } from "../publication/shown.js";
 import type { Call } from "../runs/call.js";
 import type { Ledger, ReceiptDraft } from "../runs/ledger.js";
 import type { Judgement, Permission } from "./judge.js";
-
-export const digestsOf = (messages: Message[]): Receipt["items"] =>
-  Object.fromEntries(messages.map(({ id, digest }) => [id, digest]));
-
-/** A receipt's `extras` are these, and the digest of the conversation's name. */
-export const extrasOf = (messages: Message[]): Receipt["items"] =>
-  Object.fromEntries(messages.flatMap(({ id, extrasDigest }) => (extrasDigest ? [[`${id}+`, extrasDigest]] : [])));
-
-/** The name heads every quotation, so it counts among what was shown. */
-export const nameDigestOf = ({ name }: Conversation): Receipt["items"] =>
-  name === undefined ? {} : { name: sha256(name) };
 
 /** The receipt of a read that quoted no message or file. */
 export const LISTING: ReceiptDraft = { kind: "listing", items: {} };
@@ -79,7 +67,8 @@ export class SourceRead {
     if (this.grant) ledger.grant(this.grant);
     const drafts = quoted ? this.#receipts(quoted) : [];
     ledger.released.push(permission);
-    ledger.mark(permission.source, drafts.length > 0 && drafts.every(({ kind }) => kind !== "listing"));
+    const isQuoted = drafts.length > 0 && drafts.every(({ kind }) => kind !== "listing");
+    ledger.mark(permission.source, isQuoted ? "quoted" : "unquoted");
     if (drafts.length === 0) ledger.audit(permission.source.id, permission);
     return drafts.map((draft) => ledger.addReceipt(permission, draft));
   }
@@ -98,7 +87,9 @@ export class SourceRead {
     }
     const name = nameDigestOf(this.permission.source);
     const drafts: ReceiptDraft[] = [
-      ...this.fetches.filter(({ messages }) => !messages).map((draft) => ({ ...draft, extras: name })),
+      ...this.fetches
+        .filter(({ messages }) => !messages)
+        .map((draft) => ({ ...draft, extras: { ...draft.extras, ...name } })),
       ...Array.from(shownBy, ([{ kind, thread, permalink }, { citedAs, shown }]) => ({
         kind,
         thread,

@@ -28,7 +28,6 @@ export async function checkPiece(call: Call, text: string): Promise<CheckedPiece
   const [links, ...seen] = await Promise.all([
     checkAnswerLinks(call, text),
     store.markers(run),
-    store.views(run),
     store.receiptCount(run),
   ]);
   if (links.unknownLinks.length > 0) ledger.audit(undefined, refusalFor({ hasUnknownLink: true }));

@@ -1,4 +1,4 @@
-import { decide, UNDECIDED } from "../../policy/decide.js";
+import { objectionTo } from "../../policy/decide.js";
 import type { Refusal } from "../../policy/rules.js";
 import type { Call } from "../runs/call.js";
 import { checkAnswerLinks } from "./check-links.js";
@@ -18,21 +18,15 @@ export async function checkPublication(
   stopped: Refusal | undefined,
   { destination, text }: PublicationRequest,
 ): Promise<Publication> {
-  const { run, context, ledger, rules } = call;
-  const [markers, links] = await Promise.all([
-    context.store.markers(run),
+  const { run, context } = call;
+  const [saved, links] = await Promise.all([
+    SavedSources.of(call),
     text === undefined ? undefined : checkAnswerLinks(call, text),
   ]);
-
-  const task = { origin: run.origin, markers, destination };
-  const decision = stopped ?? decide({ action: "publish", facts: { task }, rules });
-  if (decision !== UNDECIDED) {
-    for (const source of markers.length > 0 ? markers.map((marker) => marker.source) : [undefined])
-      ledger.audit(source, decision);
-    return { ...(decision.allow ? { allowed: true } : refusedResult(decision)), ...links };
-  }
-  const saved = new SavedSources(call, "publish", markers);
-  const judged = await saved.judge();
-  saved.audit(judged);
-  return { ...(await saved.resultOf(judged.filter((each) => !each.allow))), ...links };
+  const early = stopped ?? objectionTo({ privateToOrigin: run.turn?.private && destination === run.origin });
+  const verdict = early ? saved.verdictForAll(early) : await saved.judge("publish");
+  saved.audit(verdict);
+  // From now on the host may hold a memory of this task, and `check_sources` must not take it for a lost one.
+  if (!verdict.refusal && !saved.hasRead) await context.store.knowTask(run);
+  return { ...(stopped ? refusedResult(stopped) : await saved.resultOf("publish", verdict.refusal)), ...links };
 }

@@ -1,12 +1,11 @@
+import { TOO_MUCH_TO_CHECK } from "../../domain/result.js";
 import type { Receipt } from "../../domain/run.js";
 import { isPublic } from "../../policy/conversations.js";
-import { afterFailedFetch, decisive, UNDECIDED } from "../../policy/decide.js";
+import { afterFailedFetch, decisive, objectionTo, UNDECIDED } from "../../policy/decide.js";
 import type { Refusal } from "../../policy/rules.js";
-import type { Judgement, Permission } from "../access/judge.js";
-import { atUrgency } from "../context.js";
 import type { Call } from "../runs/call.js";
-import { type Comparison, compareReceipts } from "./digests.js";
-import { type CheckResult, refusedResult, SavedSources } from "./saved-sources.js";
+import type { Comparison } from "./recheck.js";
+import { type CheckResult, refusedResult, SavedSources, type Verdict } from "./saved-sources.js";
 
 export type ReceiptStatus = "valid" | "changed" | "revoked";
 
@@ -15,56 +14,54 @@ export interface SourcesCheck extends CheckResult {
   receipts: { id: string; status: ReceiptStatus }[];
 }
 
-const permissionsIn = (judgements: Judgement[]): Map<string, Permission> =>
-  new Map(judgements.flatMap((each) => (each.allow ? [[each.source.id, each] as const] : [])));
-
-/** Without `content`, access alone is judged, and each receipt of an allowed source counts as valid. */
+/** Without `content`, only what would reach a new audience is fetched, and an allowed source's receipts count as valid. */
 export async function checkSources(call: Call, stopped: Refusal | undefined, content: boolean): Promise<SourcesCheck> {
-  const { run, context, ledger } = call;
+  const { run, context } = call;
   // Receipts first: a read that lands in between then adds a marker to check, never a receipt without one.
   const receipts = await context.store.receipts(run);
-  const saved = new SavedSources(call, "remember", await context.store.markers(run), content);
-  const first = stopped ? saved.markers.map(() => stopped) : await saved.judge();
-  const compared = content ? await compareAllowed(call, receipts, permissionsIn(first)) : undefined;
+  const saved = await SavedSources.of(call);
+  // The memory of a task that has left no trace here may come from a store that is gone.
+  const isKnown = saved.hasRead || receipts.length > 0 || (await context.store.taskStatus(run)).known;
+  const early = stopped ?? objectionTo({ unrecorded: isKnown ? undefined : "memory" });
+  let verdict = early ? saved.verdictForAll(early) : await saved.judge("remember");
+  const compared = content ? await compareAllowed(saved, receipts, verdict) : undefined;
   // Judged again after slow fetches: the requester may have left a channel meanwhile.
-  const judged = content ? await saved.settle(first) : first;
-  saved.audit(judged);
-  if (stopped && judged.length === 0) ledger.audit(undefined, stopped);
+  if (content && !early) verdict = await saved.judge("remember");
+  saved.audit(verdict);
 
-  const allowed = permissionsIn(judged);
   const marked = new Set(saved.markers.map(({ source }) => source));
   const unproved = new Map<string, Refusal>();
-  const checked = receipts.map((receipt): SourcesCheck["receipts"][number] => {
-    const { id, source } = receipt;
-    const permission = allowed.get(source);
-    const same = compared?.get(receipt);
+  function statusOf({ id, source }: Receipt): ReceiptStatus {
+    const permission = verdict.permissions.get(source);
     // No marker stands for it, so nothing has judged its source.
     if (!marked.has(source)) unproved.set(source, UNDECIDED);
-    if (!permission) return { id, status: "revoked" };
-    if (!same || same.ok) return { id, status: same?.value.items === false ? "changed" : "valid" };
+    if (!permission) return "revoked";
+    if (!compared) return "valid";
+    const same = compared.get(id);
+    if (same?.ok) return same.value.items ? "valid" : "changed";
+    if (!same || same.error === TOO_MUCH_TO_CHECK) return "revoked";
     // The bot's removal from a channel that is still public takes nothing from the requester or the audience.
     if (same.error.kind !== "no_access" || !isPublic(permission.live))
       unproved.set(source, afterFailedFetch(same.error));
-    return { id, status: "revoked" };
-  });
-  for (const [source, cause] of unproved) ledger.audit(source, cause);
+    return "revoked";
+  }
+  const checked = receipts.map((receipt) => ({ id: receipt.id, status: statusOf(receipt) }));
+  saved.audit({ decisions: unproved, permissions: new Map() });
 
-  const refusals = judged.filter((each) => !each.allow);
-  const unchecked = stopped ?? (refusals.length === 0 ? decisive([...unproved.values()]) : undefined);
-  const result = unchecked ? refusedResult(unchecked) : await saved.resultOf(refusals);
-  return { ...result, unchanged: checked.every(({ status }) => status === "valid"), receipts: checked };
+  const unchecked = early ?? (verdict.refusal ? undefined : decisive([...unproved.values()]));
+  const result = unchecked ? refusedResult(unchecked) : await saved.resultOf("remember", verdict.refusal);
+  const unchanged = !early && checked.every(({ status }) => status === "valid");
+  return { ...result, unchanged, receipts: checked };
 }
 
-/** A long task's many fetches must not go ahead of other people's links. */
-function compareAllowed(
-  { context, run }: Call,
+const compareAllowed = (
+  { recheck }: SavedSources,
   receipts: Receipt[],
-  allowed: Map<string, Permission>,
-): Promise<Map<Receipt, Comparison>> {
-  const priority = context.urgency.priority === "background" ? "background" : "read";
-  const wanted = receipts.flatMap((receipt) => {
-    const source = allowed.get(receipt.source)?.source;
-    return source ? { receipt, source } : [];
-  });
-  return compareReceipts(atUrgency(context, { ...context.urgency, priority }), wanted, run.task);
-}
+  { permissions }: Verdict,
+): Promise<Map<string, Comparison>> =>
+  recheck.compare(
+    receipts.flatMap((receipt) => {
+      const source = permissions.get(receipt.source)?.source;
+      return source ? { receipt, source } : [];
+    }),
+  );

@@ -1,10 +1,17 @@
-import type { Marker, Receipt, View } from "../../domain/run.js";
-import { afterFailedFetch, decisive, objectionTo, refusalFor } from "../../policy/decide.js";
-import { type Advice, adviceFor, hasOpenedUp, viewsNeedingProof } from "../../policy/publication.js";
-import type { Refusal } from "../../policy/rules.js";
+import { TOO_MUCH_TO_CHECK } from "../../domain/result.js";
+import type { Json, Marker, Receipt, Sighting } from "../../domain/run.js";
+import { afterFailedFetch, decide, decisive, refusalFor } from "../../policy/decide.js";
+import { type DueRecheck, dueRechecks, exposesUnquoted, isRead, mayNeedRecheck } from "../../policy/new-audience.js";
+import { type Advice, adviceFor } from "../../policy/publication.js";
+import { type Decision, isLater, type Refusal } from "../../policy/rules.js";
 import type { Judgement, Permission, Route } from "../access/judge.js";
 import type { Call } from "../runs/call.js";
-import { type Comparison, compareReceipts } from "./digests.js";
+import { type Comparison, Recheck } from "./recheck.js";
+
+/** The most audit rows that one check writes, so that a long task does not fill the store. */
+const MAX_AUDIT_ROWS = 20;
+
+type Action = "remember" | "publish" | "share";
 
 /** What both checks say. `advice` comes with every refusal, and a wait with `retry` alone. */
 export interface CheckResult {
@@ -13,90 +20,164 @@ export interface CheckResult {
   retryAfterSeconds?: number;
 }
 
+export interface Verdict {
+  /** The decision on each source. A decision that concerns no source stands under `undefined`. */
+  decisions: Map<string | undefined, Decision & { facts?: Json }>;
+  /** The sources that were looked up and allowed. */
+  permissions: Map<string, Permission>;
+  /** The refusal that speaks for all, if any source was refused. */
+  refusal?: Refusal;
+}
+
+/** What must be fetched again before a judgement on a source can stand, and what to record if it does. */
+interface Plan {
+  judgement: Judgement;
+  due: DueRecheck[];
+  records: Sighting[];
+}
+
 /** All that a task has seen, as one call judges it. */
 export class SavedSources {
-  #views: Promise<View[]> | undefined;
-  #receipts: Promise<Receipt[]> | undefined;
-  readonly #proofs = new Map<string, Promise<Comparison[]>>();
+  readonly recheck: Recheck;
+  readonly #receipts = new Map<string, Promise<Receipt[]>>();
+  #withFiles: Promise<Set<string>> | undefined;
 
-  /** Without `mayFetch`, a source that has opened up cannot be proved harmless, and is refused. */
-  constructor(
+  private constructor(
     private readonly call: Call,
-    private readonly action: "remember" | "publish",
     readonly markers: Marker[],
-    private readonly mayFetch = true,
-  ) {}
+  ) {
+    this.recheck = new Recheck(call.context);
+  }
 
-  /** One judgement for each marker, under the stricter of then and now. By default, for the call's own routes. */
-  async judge(routes?: Route[]): Promise<Judgement[]> {
-    const { judge } = this.call;
-    const judged = await Promise.all(
-      this.markers.map(({ source, traits }) => judge.decide({ source, action: this.action, recorded: traits, routes })),
+  static async of(call: Call): Promise<SavedSources> {
+    return new SavedSources(call, await call.context.store.markers(call.run));
+  }
+
+  /** Whether the task has read anything, beyond what its host showed it of an origin. */
+  get hasRead(): boolean {
+    return this.markers.some(({ sightings }) => sightings.some(isRead));
+  }
+
+  /**
+   * Decides on each source under the stricter of then and now, on fresh facts. Without `destinations`, the sources must
+   * reach everywhere that the call's task can write. Asking again in the same call repeats no Slack call that is fresh.
+   */
+  async judge(action: Action, destinations?: string[]): Promise<Verdict> {
+    const { judge, run, context } = this.call;
+    const routes: Route[] | undefined = destinations && [{ requester: run.requester, destinations }];
+    const to = destinations ?? judge.destinations;
+    const spared = action === "publish" || this.markers.length === 0 ? this.#staysInOrigin(action, to) : undefined;
+    if (spared) return this.verdictForAll(spared);
+
+    this.#withFiles ??= this.hasRead ? context.store.sourcesOfFiles(run) : Promise.resolve(new Set());
+    const withFiles = await this.#withFiles;
+    let judged = await Promise.all(
+      this.markers.map(({ source, traits }) =>
+        judge.decide({ source, action, recorded: traits, holdsFile: withFiles.has(source), routes }),
+      ),
     );
-    return this.settle(judged);
+    // Rechecks take time, so facts may age meanwhile. Fresh facts may then show that a source has just opened up.
+    for (let rechecked: Judgement[] | undefined; judged !== rechecked; judged = await judge.confirm(rechecked))
+      rechecked = await this.#forNewAudiences(judged);
+
+    const decisions: Verdict["decisions"] = new Map(judged.map((each, at) => [this.markers[at]?.source, each]));
+    if (decisions.get(run.origin)?.rule === "source-unseen") {
+      const stays = this.#staysInOrigin(action, to, "hidden");
+      if (stays) decisions.set(run.origin, stays);
+    }
+    return {
+      decisions,
+      permissions: new Map(judged.flatMap((each) => (each.allow ? [[each.source.id, each] as const] : []))),
+      refusal: decisive([...decisions.values()].filter((each) => !each.allow)),
+    };
   }
 
-  /** Adds the rules on what was read from each source, and decides again on facts that have aged. */
-  async settle(judgements: Judgement[]): Promise<Judgement[]> {
-    const withContent = (all: Judgement[]): Promise<Judgement[]> =>
-      Promise.all(all.map(async (each) => (each.allow && (await this.#refuseContent(each))) || each));
-    const before = await withContent(judgements);
-    const after = await this.call.judge.confirm(before);
-    // The new facts may show that a source has just opened up.
-    return after === before ? before : withContent(after);
+  /** The verdict when one decision holds for every source. */
+  verdictForAll(decision: Decision): Verdict {
+    const sources = this.markers.length > 0 ? this.markers.map(({ source }) => source) : [undefined];
+    const decisions = new Map(sources.map((source) => [source, decision]));
+    return { decisions, permissions: new Map(), refusal: decision.allow ? undefined : decision };
   }
 
-  audit(judgements: Judgement[]): void {
-    for (const [index, judgement] of judgements.entries())
-      this.call.ledger.audit(this.markers[index]?.source, judgement);
+  /** Refusals come first, and then the private sources, in case not all fit. */
+  audit({ decisions, permissions }: Verdict, rows: "all" | "refusals" = "all"): void {
+    const rank = ([source = "", { allow }]: [string | undefined, Decision]): number =>
+      allow ? (permissions.get(source)?.source.private ? 1 : 2) : 0;
+    const wanted = [...decisions].filter(([, { allow }]) => rows === "all" || !allow);
+    const kept = new Set(wanted.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_AUDIT_ROWS));
+    for (const row of wanted) if (kept.has(row)) this.call.ledger.audit(...row);
   }
 
-  async resultOf(refusals: Refusal[]): Promise<CheckResult> {
-    const refused = decisive(refusals);
-    if (!refused) return { allowed: true };
-    if (refused.retryAfterSeconds !== undefined) return refusedResult(refused);
-    // The same facts serve, so this costs no lookup.
-    const direct = await this.judge([{ requester: this.call.run.requester, destinations: ["direct"] }]);
-    const privately = decisive(direct.filter((each) => !each.allow));
-    return { allowed: false, advice: adviceFor(refused, privately) };
+  /** Adds to a refusal what the host can do about it. */
+  async resultOf(action: Action, refusal: Refusal | undefined): Promise<CheckResult> {
+    if (!refusal) return { allowed: true };
+    if (isLater(refusal)) return refusedResult(refusal);
+    return { allowed: false, advice: adviceFor(refusal, (await this.judge(action, ["direct"])).refusal) };
   }
 
-  async #refuseContent(permission: Permission): Promise<Refusal | undefined> {
-    const { source, live } = permission;
-    const filesOff = this.call.judge.objection(this.action, { holdsFile: true });
-    if (filesOff && (await this.#receiptsOf(source.id)).some(({ kind }) => kind === "file")) return filesOff;
-    // Only what is now public though recorded as private, or is now shared, can have opened up.
-    if (source.private === live.private && !live.shared) return undefined;
-
-    this.#views ??= this.call.context.store.views(this.call.run);
-    const views = (await this.#views).filter((view) => view.source === source.id);
-    const needingProof = permission.routes.flatMap((route) => viewsNeedingProof({ ...route, views, live }));
-    if (needingProof.length === 0) return undefined;
-    if (!this.mayFetch || needingProof.some(({ checkable }) => !checkable)) return refusalFor({ stillStands: false });
-
-    const proof = this.#proofs.get(source.id) ?? this.#compareEarlierReads(permission);
-    this.#proofs.set(source.id, proof);
-    const compared = await proof;
-    const later = compared
-      .flatMap((each) => (each.ok ? [] : afterFailedFetch(each.error)))
-      .find((each) => each.retryAfterSeconds);
-    const stands = compared.every((each) => (each.ok ? each.value.items && each.value.extras : later !== undefined));
-    return objectionTo({ stillStands: stands }) ?? later;
+  /** With `hidden`, the question is about the origin alone, which no credential can see. */
+  #staysInOrigin(action: Action, destinations: string[], hidden?: "hidden"): Decision | undefined {
+    const { origin, turn } = this.call.run;
+    if (action === "share") return undefined;
+    const task = {
+      origin,
+      markers: hidden ? this.markers.filter(({ source }) => source === origin) : this.markers,
+      // A turn's private answer is shown in the origin too, to the requester alone.
+      destinations: destinations.map((to) => (turn && to === "direct" ? origin : to)),
+      originHidden: hidden !== undefined,
+    };
+    const decision = decide({ action, facts: { task }, rules: this.call.rules });
+    return decision.allow ? decision : undefined;
   }
 
-  async #compareEarlierReads({ source, live }: Permission): Promise<Comparison[]> {
-    const receipts = (await this.#receiptsOf(source.id)).filter(({ traits }) => hasOpenedUp(traits, live));
-    const compared = await compareReceipts(
-      this.call.context,
-      receipts.map((receipt) => ({ receipt, source })),
+  /** Refuses each allowed source whose text would reach a new audience and cannot be shown to stand unchanged. */
+  async #forNewAudiences(judgements: Judgement[]): Promise<Judgement[]> {
+    const plans = await Promise.all(judgements.map((each, at) => this.#plan(each, this.markers[at]?.sightings ?? [])));
+    const compared = await this.recheck.compare(
+      plans.flatMap(({ judgement, due }) =>
+        judgement.allow ? due.map(({ receipt }) => ({ receipt, source: judgement.source })) : [],
+      ),
     );
-    return [...compared.values()];
+    return plans.map(({ judgement, due, records }) => {
+      const refusal = decisive(due.flatMap((each) => refuseRecheck(each, compared.get(each.receipt.id)) ?? []));
+      if (!refusal) for (const record of records) this.call.ledger.addSighting(record);
+      return refusal ?? judgement;
+    });
   }
 
-  async #receiptsOf(source: string): Promise<Receipt[]> {
-    this.#receipts ??= this.call.context.store.receipts(this.call.run);
-    return (await this.#receipts).filter((receipt) => receipt.source === source);
+  async #plan(judgement: Judgement, sightings: Sighting[]): Promise<Plan> {
+    const nothing = { judgement, due: [], records: [] };
+    if (!judgement.allow) return nothing;
+    const audiences = judgement.routes.map((route) => ({ ...route, live: judgement.live }));
+    if (audiences.some((to) => exposesUnquoted(sightings, to)))
+      return { ...nothing, judgement: refusalFor({ unproved: "opened-up" }) };
+    if (!audiences.some((to) => mayNeedRecheck(sightings, to))) return nothing;
+
+    const { context, run } = this.call;
+    const { id } = judgement.source;
+    const loading = this.#receipts.get(id) ?? context.store.receipts(run, id);
+    this.#receipts.set(id, loading);
+    const receipts = await loading;
+    const rechecks = audiences.map((to) => dueRechecks(receipts, sightings, to));
+    return {
+      judgement,
+      due: rechecks.flatMap(({ due }) => due),
+      records: rechecks.flatMap(({ record }) => record ?? []),
+    };
   }
+}
+
+/** A conversation's former name is hidden from the people that it lets in, but not from another requester. */
+function refuseRecheck({ cause }: DueRecheck, comparison: Comparison | undefined): Refusal | undefined {
+  if (comparison?.ok) {
+    const { items, extras, name } = comparison.value;
+    if (items && extras && (name || cause === "other-requester")) return undefined;
+  } else if (comparison) {
+    if (comparison.error === TOO_MUCH_TO_CHECK) return refusalFor({ unproved: "over-budget" });
+    const failure = afterFailedFetch(comparison.error);
+    if (isLater(failure)) return failure;
+  }
+  return refusalFor({ unproved: cause });
 }
 
 /** For a refusal that holds for every destination. */
@@ -111,10 +192,8 @@ export const refusedResult = (refusal: Refusal): CheckResult => ({
  * seen. So it reads only while all of that may go there. A refusal is audited under the source that caused it.
  */
 export async function refuseUnaidedRun(call: Call): Promise<{ source?: string; refusal: Refusal } | undefined> {
-  const { requester, destinations } = call.run;
+  const { destinations } = call.run;
   if (destinations.length === 0) return undefined;
-  const saved = new SavedSources(call, "publish", await call.context.store.markers(call.run));
-  const judged = await saved.judge([{ requester, destinations }]);
-  const refusal = decisive(judged.filter((each) => !each.allow));
-  return refusal && { source: saved.markers[judged.indexOf(refusal)]?.source, refusal };
+  const { decisions, refusal } = await (await SavedSources.of(call)).judge("publish", destinations);
+  return refusal && { source: [...decisions].find(([, decision]) => decision === refusal)?.[0], refusal };
 }

@@ -35,6 +35,10 @@ export interface CallOptions {
   destination?: string;
 }
 
+/** The manager's switch or rule against the run, if there is one. */
+export const refuseRun = async ({ state, judge }: Call): Promise<Refusal | undefined> =>
+  objectionTo({ switches: state }) ?? judge.refuseRequester();
+
 export function beginCall(gate: GateContext, state: RunState, options: CallOptions): Call {
   const { run } = state;
   const { requester, origin } = run;
@@ -43,9 +47,10 @@ export function beginCall(gate: GateContext, state: RunState, options: CallOptio
   const waitUntilMs = performance.now() + (run.waitSeconds ?? gate.maxWaitSeconds) * 1000;
   const context = atUrgency(gate, { priority, requester, waitUntilMs, signal });
   const rules = state.rules === "unreadable" ? DEFAULT_RULES : state.rules;
+  const audience = run.turn?.private ? "direct" : origin;
   const routes: [Route, ...Route[]] = destination
     ? [{ requester, destinations: [destination] }]
-    : [{ requester, destinations: [...new Set([origin, ...run.destinations])] }, ...liveBindings(state, gate.now())];
+    : [{ requester, destinations: [...new Set([audience, ...run.destinations])] }, ...liveBindings(state, gate.now())];
 
   async function stoppedMeanwhile(): Promise<Refusal | undefined> {
     const later = await gate.store.runById(run.workspace, run.id, gate.now());
@@ -57,7 +62,7 @@ export function beginCall(gate: GateContext, state: RunState, options: CallOptio
   }
 
   const judge = new Judge(context, { origin, run, routes, rules, stoppedBy: stoppedMeanwhile });
-  const ledger = new Ledger(context, run, tool, destination ?? origin);
+  const ledger = new Ledger(context, run, tool, destination ?? audience);
   return { context, state, run, rules, judge, ledger, stoppedMeanwhile };
 }
 

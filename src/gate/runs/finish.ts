@@ -11,7 +11,7 @@ export async function finishCall<T>(call: Call, outcome: Outcome<T>): Promise<Ou
   const { seen } = judge.facts;
   const origin = seen.get(run.origin);
   // The host shows the model the origin itself, so no receipt says what was seen there.
-  if (origin && originIsSource(run) && !endedBy(state, context.now())) ledger.mark(confined(origin, rules), false);
+  if (origin && originIsSource(run) && !endedBy(state, context.now())) ledger.mark(confined(origin, rules), "origin");
   await context.channelIndex.save([...seen.values()]);
   await context.coveredChannels.note(state, [...seen.values()]);
   await ledger.commit();

@@ -1,6 +1,6 @@
-import type { Traits } from "../../domain/facts.js";
+import { type Traits, traitsOf } from "../../domain/facts.js";
 import { type Failed, failed, outOfScope, refused, retryLater, runEnded } from "../../domain/failure.js";
-import type { AuditEntry, Grant, Json, Receipt, Run } from "../../domain/run.js";
+import type { AuditEntry, Grant, Json, Receipt, Run, Sighting } from "../../domain/run.js";
 import type { CallRecord } from "../../domain/store.js";
 import { type Decision, type Refusal, RULES } from "../../policy/rules.js";
 import type { Permission } from "../access/judge.js";
@@ -10,8 +10,6 @@ import { newId } from "./open.js";
 
 /** What a receipt says of one fetch. The ledger adds whose it is. */
 export type ReceiptDraft = Pick<Receipt, "kind" | "thread" | "message" | "permalink" | "items" | "extras">;
-
-const traitsOf = ({ kind, private: isPrivate, shared }: Traits): Traits => ({ kind, private: isPrivate, shared });
 
 /** What the caller is told. The rule itself goes only to the audit trail. */
 function failureOf({ rule, retryAfterSeconds, says }: Refusal): Failed {
@@ -24,7 +22,6 @@ function failureOf({ rule, retryAfterSeconds, says }: Refusal): Failed {
 
 const emptyRecord = (): Required<CallRecord> => ({
   markers: [],
-  views: [],
   receipts: [],
   grants: [],
   urlHashes: [],
@@ -60,7 +57,7 @@ export class Ledger {
   audit(
     source: string | undefined,
     decision: Decision & { facts?: Json },
-    read?: Pick<AuditEntry, "messages" | "receipt">,
+    read?: Pick<AuditEntry, "messages" | "receipt"> | Pick<AuditEntry, "destination">,
   ): void {
     const { id: run, task, requester, host } = this.run;
     this.#record.audit.push({
@@ -92,18 +89,13 @@ export class Ledger {
     this.#record.grants.push(grant);
   }
 
-  /** `checkable`: a receipt holds digests of what was seen. */
-  mark(source: Traits & { id: string }, checkable: boolean): void {
-    const traits = traitsOf(source);
-    const { requester } = this.run;
-    this.#record.markers.push({ source: source.id, traits });
-    this.#record.views.push({
-      source: source.id,
-      requester,
-      private: traits.private,
-      shared: traits.shared,
-      checkable,
-    });
+  /** Notes that the task has seen a source, and what the source is at this moment. */
+  mark(source: Traits & { id: string }, seenAs: Sighting["seenAs"]): void {
+    this.addSighting({ source: source.id, requester: this.run.requester, traits: traitsOf(source), seenAs });
+  }
+
+  addSighting(sighting: Sighting): void {
+    this.#record.markers.push(sighting);
   }
 
   /** Gives the receipt's id. */
@@ -111,7 +103,7 @@ export class Ledger {
     const { source } = permission;
     const id = newId("rcpt");
     const whose = { id, run: this.run.id, atMs: this.context.now(), source: source.id, traits: traitsOf(source) };
-    this.#record.receipts.push({ ...draft, ...whose });
+    this.#record.receipts.push({ ...draft, ...whose, requester: this.run.requester });
     const messages = draft.kind === "file" ? 0 : Object.keys(draft.items).length;
     this.audit(source.id, permission, { messages, receipt: id });
     return id;

@@ -1,18 +1,22 @@
 import { randomBytes } from "node:crypto";
-import { isOffSlack } from "../../domain/facts.js";
-import { failed, type Outcome } from "../../domain/failure.js";
+import { isDmId, isOffSlack, traitsOf } from "../../domain/facts.js";
+import { failed, type Outcome, retryLater } from "../../domain/failure.js";
 import { sha256 } from "../../domain/hash.js";
 import { ok } from "../../domain/result.js";
-import type { Run } from "../../domain/run.js";
+import type { Run, Sighting } from "../../domain/run.js";
+import { afterFailedLookup } from "../../policy/decide.js";
+import { isLater } from "../../policy/rules.js";
 import type { GateContext } from "../context.js";
 import { sealActionToken } from "./action-token.js";
 
 export const NO_SUCH_WORKSPACE = "workspace: this server serves no workspace with that id.";
 
-type Chosen = "requester" | "origin" | "task" | "scope" | "destinations" | "originIsSource";
-type Optional = "priority" | "waitSeconds" | "channels" | "ids" | "host" | "signIn";
+type Chosen = "requester" | "origin" | "scope" | "destinations" | "originIsSource";
+type Optional = "priority" | "waitSeconds" | "channels" | "ids" | "host" | "signIn" | "turn";
 
 export interface RunRequest extends Pick<Run, Chosen | Optional> {
+  /** Without it, the run begins a new task. */
+  task?: string;
   ttlSeconds: number;
   actionToken?: string;
   /** A team id. By default, the first workspace of the settings. */
@@ -22,24 +26,69 @@ export interface RunRequest extends Pick<Run, Chosen | Optional> {
 export interface OpenedRun {
   run: string;
   key: string;
+  task: string;
   expiresAtMs: number;
 }
 
 export const newId = (prefix: string): string => `${prefix}_${randomBytes(12).toString("hex")}`;
 
+export const newSecret = (prefix: string): string => `${prefix}_${randomBytes(32).toString("base64url")}`;
+
+export const originIsSource = (run: Run): boolean => run.originIsSource && !isOffSlack(run.origin);
+
+/** The bot can see every public channel, so an origin that it cannot see is private. Whether it is shared is unknown. */
+export const hiddenOrigin = ({ origin, requester }: Run): Sighting => ({
+  source: origin,
+  requester,
+  seenAs: "hidden-origin",
+  traits: { kind: "channel", private: true, shared: false },
+});
+
 export async function openRun(
-  { store, workspace, now }: GateContext,
+  context: GateContext,
   request: RunRequest,
+  signal?: AbortSignal,
 ): Promise<Outcome<OpenedRun>> {
-  const { ttlSeconds, actionToken, ...fields } = request;
+  const { store, workspace, now } = context;
+  const { ttlSeconds, actionToken, task = newId("task"), ...fields } = request;
   if ((request.workspace ?? workspace.id) !== workspace.id) return failed("invalid_arguments", NO_SUCH_WORKSPACE);
   const openedAtMs = now();
   const expiresAtMs = openedAtMs + ttlSeconds * 1000;
-  const run: Run = { ...fields, id: newId("run"), workspace: workspace.id, openedAtMs, expiresAtMs };
-  const key = `rgk_${randomBytes(32).toString("base64url")}`;
+  const run: Run = { ...fields, id: newId("run"), workspace: workspace.id, task, openedAtMs, expiresAtMs };
+  const key = newSecret("rgk");
   if (actionToken) run.sealedActionToken = sealActionToken(actionToken, key);
-  await store.openRun(run, sha256(key), originIsSource(run) ? [{ source: run.origin }] : []);
-  return ok({ run: run.id, key, expiresAtMs });
+  const origin = originIsSource(run) ? await sightOrigin(context, run, signal) : undefined;
+  if (origin && !origin.ok) return origin;
+  await store.openRun(run, sha256(key), origin ? [origin.value] : [], request.task === undefined);
+  return ok({ run: run.id, key, task, expiresAtMs });
 }
 
-export const originIsSource = (run: Run): boolean => run.originIsSource && !isOffSlack(run.origin);
+/**
+ * The host shows the model the origin's text as soon as the run is open, so the origin's state is recorded first.
+ * A DM cannot open up, a turn looks its origin up by itself, and a task that has the state on record needs no lookup.
+ */
+async function sightOrigin(context: GateContext, run: Run, signal?: AbortSignal): Promise<Outcome<Sighting>> {
+  const { origin, requester } = run;
+  const sighting: Sighting = { source: origin, requester, seenAs: "origin" };
+  if (isDmId(origin) || run.turn) return ok(sighting);
+  const markers = await context.store.markers(run);
+  const isOnRecord = ({ seenAs, traits }: Sighting): boolean => seenAs === "origin" && traits !== undefined;
+  if (markers.some(({ source, sightings }) => source === origin && sightings.some(isOnRecord))) return ok(sighting);
+
+  const priority = run.priority === "background" ? "background" : "link";
+  const waitUntilMs = performance.now() + (run.waitSeconds ?? context.maxWaitSeconds) * 1000;
+  const found = await context.workspace.withUrgency({ priority, requester, waitUntilMs, signal }).describe(origin);
+  if (found.ok) return ok({ ...sighting, traits: traitsOf(found.value) });
+  const failure = afterFailedLookup(found.error);
+  return isLater(failure) ? retryLater(failure.retryAfterSeconds, "No run was opened.") : ok(hiddenOrigin(run));
+}
+
+/** Ends a run, if it has not ended yet. Returns the run as it is now, or nothing if this workspace has no such run. */
+export async function closeRun({ store, workspace, files, now }: GateContext, id: string): Promise<Run | undefined> {
+  const state = await store.runById(workspace.id, id, now());
+  if (!state) return undefined;
+  const expiresAtMs = Math.min(now(), state.run.expiresAtMs);
+  await store.setExpiry(id, expiresAtMs);
+  files.forget(id);
+  return { ...state.run, expiresAtMs };
+}

@@ -1,0 +1,139 @@
+import { sha256 } from "../../domain/hash.js";
+import type { Message } from "../../domain/message.js";
+import type { Workspace } from "../../domain/platform.js";
+import { type Fetched, fail, isTransient, ok, TOO_MUCH_TO_CHECK } from "../../domain/result.js";
+import type { Receipt } from "../../domain/run.js";
+import { messagesOf } from "../../domain/thread.js";
+import type { ConversationFacts } from "../../policy/query.js";
+import { atUrgency, type CallContext, foreignSource } from "../context.js";
+import { type Digests, digestsOf, extrasOf, nameDigestOf, stillStands } from "./shown.js";
+
+/** The most Slack calls that one check spends on content. Slack allows 50 reads of threads a minute. */
+export const RECHECK_BUDGET = 40;
+const PARALLEL_FETCHES = 8;
+const MAX_FOREIGN_REPLIES = 1_000;
+
+export interface Quotation {
+  receipt: Receipt;
+  /** The receipt's source, which the policy has just allowed. */
+  source: ConversationFacts;
+}
+
+/** Which parts of a receipt still stand in Slack, or why that could not be found out. */
+export type Comparison = Fetched<{ items: boolean; extras: boolean; name: boolean }>;
+
+/** One fetch serves all receipts of the same thread, the same version of a file, or the same stretch of history. */
+const fetchKey = ({ source, kind, thread, items }: Receipt): string =>
+  JSON.stringify([source, kind, kind === "thread" ? thread : kind === "file" ? items : Object.keys(items)]);
+
+const allDigestsOf = (messages: Message[]): Digests => ({ ...digestsOf(messages), ...extrasOf(messages) });
+
+/** Fetches again what a task was quoted, within one budget for the whole check. */
+export class Recheck {
+  readonly #context: CallContext;
+  /** What Slack has now, by receipt id. */
+  readonly #found = new Map<string, Fetched<Digests>>();
+  #callsLeft = RECHECK_BUDGET;
+
+  /** The fetches wait behind other people's links and publication checks. */
+  constructor(context: CallContext) {
+    const priority = context.urgency.priority === "background" ? "background" : "read";
+    this.#context = atUrgency(context, { ...context.urgency, priority });
+  }
+
+  async compare(quotations: Quotation[]): Promise<Map<string, Comparison>> {
+    const groups = new Map<string, Quotation[]>();
+    for (const quotation of quotations) {
+      const { receipt } = quotation;
+      if (this.#found.has(receipt.id) || Object.keys(receipt.items).length === 0) continue;
+      groups.set(fetchKey(receipt), [...(groups.get(fetchKey(receipt)) ?? []), quotation]);
+    }
+    // A check that cannot finish fetches nothing, so that it costs other people nothing.
+    const fits = groups.size <= this.#callsLeft;
+    if (fits) await this.#fetchAll([...groups.values()]);
+
+    return new Map(
+      quotations.map(({ receipt, source }): [string, Comparison] => {
+        const isListing = Object.keys(receipt.items).length === 0;
+        const now = this.#found.get(receipt.id) ?? (isListing ? ok({}) : fail(TOO_MUCH_TO_CHECK));
+        if (!now.ok) return [receipt.id, now];
+        const { name, ...extras } = receipt.extras ?? {};
+        const sameName = name === undefined || name === nameDigestOf(source).name;
+        const stands = { items: stillStands(receipt.items, now.value), extras: stillStands(extras, now.value) };
+        return [receipt.id, ok({ ...stands, name: sameName })];
+      }),
+    );
+  }
+
+  /** If Slack cuts the work short, what was fetched is kept, and the requester's next try goes on from there. */
+  async #fetchAll(groups: Quotation[][]): Promise<void> {
+    const { checkProgress, urgency } = this.#context;
+    const progress = new Map<string, Fetched<Digests>>();
+    const queue = groups.values();
+    let cutShort: Fetched<Digests> | undefined;
+    const work = async (): Promise<void> => {
+      for (const group of queue) {
+        const receipts = group.map(({ receipt }) => receipt);
+        const { source, receipt } = group[0] as Quotation;
+        const audience = [urgency.requester, source.private, source.sharedWith];
+        const key = sha256(JSON.stringify([audience, receipts.map(({ id }) => id)]));
+        const kept = checkProgress.get(key);
+        const items = Object.assign({}, ...receipts.map((each) => each.items));
+        const now = kept ? ok(kept) : (cutShort ?? (await this.#fetch(source, { ...receipt, items })));
+        if (!now.ok && isTransient(now.error)) cutShort = now;
+        progress.set(key, now);
+        for (const { id } of receipts) this.#found.set(id, now);
+      }
+    };
+    await Promise.all(Array.from({ length: PARALLEL_FETCHES }, work));
+    for (const [key, now] of progress) {
+      if (cutShort && now.ok) checkProgress.set(key, now.value, { noUpdateTTL: true });
+      else checkProgress.delete(key);
+    }
+  }
+
+  async #fetch(source: ConversationFacts, receipt: Receipt): Promise<Fetched<Digests>> {
+    const fetched = await fetchDigests(this.#context, source, receipt, () => this.#callsLeft-- > 0);
+    const isGone = !fetched.ok && (fetched.error.kind === "not_found" || fetched.error.kind === "unreadable");
+    return isGone ? ok({}) : fetched;
+  }
+}
+
+async function fetchDigests(
+  context: CallContext,
+  source: ConversationFacts,
+  { kind, thread, items }: Receipt,
+  mayCall: () => boolean,
+): Promise<Fetched<Digests>> {
+  const { workspace } = context;
+  const ids = Object.keys(items);
+  const [first = ""] = ids;
+  const foreign = foreignSource(context, source.id);
+  if (!foreign && (kind === "thread" || kind === "history")) {
+    const messages = await workspace.fetchAgain(source, ids, thread, mayCall);
+    return messages.ok ? ok(allDigestsOf(messages.value)) : messages;
+  }
+  if (!mayCall()) return fail(TOO_MUCH_TO_CHECK);
+  if (foreign) {
+    const query = { message: thread ?? first, replies: MAX_FOREIGN_REPLIES };
+    const fetched = await foreign.platform.fetchThread({ ...source, id: foreign.conversation }, query);
+    return fetched.ok ? ok(allDigestsOf(messagesOf(fetched.value))) : fetched;
+  }
+  if (kind === "file") return fetchFileDigests(workspace, source, first, items[first] ?? "");
+  const pins = await workspace.fetchPins(source);
+  return pins.ok ? ok(allDigestsOf(pins.value.messages)) : pins;
+}
+
+/** A receipt that covered only a file's name, type and size needs no download. */
+async function fetchFileDigests(
+  workspace: Workspace,
+  source: ConversationFacts,
+  id: string,
+  recorded: string,
+): Promise<Fetched<Digests>> {
+  const opened = await workspace.openFile(source, id);
+  if (!opened.ok) return opened;
+  const { infoDigests } = opened.value;
+  const loaded = infoDigests.includes(recorded) ? ok({ digest: recorded }) : await opened.value.load();
+  return loaded.ok ? ok({ [id]: loaded.value.digest, [`${id}+`]: infoDigests[0] }) : loaded;
+}
