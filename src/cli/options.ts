@@ -1,8 +1,5 @@
-import { readFileSync } from "node:fs";
-import { parseEnv } from "node:util";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID, WORKSPACE_ID } from "../domain/facts.js";
-import { UsageError } from "../domain/result.js";
 
 export const example = (...commands: string[]): string =>
   `\nExample${commands.length > 1 ? "s" : ""}:\n${commands.map((command) => `  ${command}`).join("\n")}`;
@@ -39,15 +36,10 @@ export const withChangeFlags = (command: Command): Command =>
 export const parsePort = (value: string): number =>
   Number(expecting((text) => /^\d{1,5}$/.test(text) && Number(text) <= 65_535, "a port from 0 to 65535")(value));
 
-export function loadEnvFile(path: string | undefined): void {
+export async function loadEnvFile(path: string | undefined): Promise<void> {
   if (path === undefined) return;
-  let text: string;
-  try {
-    text = new TextDecoder().decode(readFileSync(path));
-  } catch (cause) {
-    throw new UsageError(`--env-file: ${path} cannot be read. Check its path and permissions.`, { cause });
-  }
-  for (const [name, value] of Object.entries(parseEnv(text))) process.env[name] ??= value;
+  const { readEnvFile } = await import("./env-file.js");
+  for (const [name, value] of Object.entries(readEnvFile(path))) process.env[name] ??= value;
 }
 
 export const untilStopped = (): Promise<void> =>
