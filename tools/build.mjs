@@ -4,7 +4,16 @@ import { dirname, join } from "node:path";
 import { build } from "esbuild";
 
 /** Native, or loaded only by the commands and processes that need them. */
-const EXTERNAL = ["@humanwhocodes/momoa", "libsql", "pg", "pino", "prom-client", "unpdf", "mammoth", "saxes"];
+const EXTERNAL = [
+  "@humanwhocodes/momoa",
+  "libsql",
+  "pg",
+  "pino",
+  "prom-client",
+  "unpdf",
+  "dingbat-to-unicode",
+  "saxes",
+];
 
 /** Data that is read at run time, through the `imports` of package.json. */
 const COPIED = { "dist/cmaps": "node_modules/pdfjs-dist/cmaps" };

@@ -59,9 +59,17 @@ export interface FileInfo extends FileRef {
   type: string;
 }
 
+/** Bytes are UTF-8, or UTF-16 with a byte order mark. A large text stays bytes until it is off the main thread. */
+export type RawText = string | Uint8Array;
+
+export interface ArchivedFile {
+  name: string;
+  text: RawText;
+}
+
 export type FileContent =
-  /** `omitted` is a sentence of ours on what the text lacks. */
-  | { kind: "text"; text: string; omitted?: string }
+  /** `omitted` is a sentence of ours on what the text lacks. An archive's `text` lists its `files`. */
+  | { kind: "text"; text: RawText; files?: ArchivedFile[]; omitted?: string }
   | { kind: "image"; mimeType: string; bytes: Uint8Array; omitted?: string }
   /** `reason` is a sentence of ours, safe to show outside the fence. */
   | { kind: "unread"; reason: string };

@@ -1,207 +1,235 @@
-import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
-import mammoth from "mammoth";
+import { hex } from "dingbat-to-unicode";
+import { byAttribute, isOn, Numbering, setting, styleChain } from "./docx-styles.js";
 import type { Extracted } from "./job.js";
-import { raised } from "./office.js";
-import { tableRow } from "./table.js";
+import { byAuthor, labelled, markedText, type Run } from "./marks.js";
+import { attribute, child, descendants, type Element, linkedFrom, OfficeFile, targetOfType } from "./office.js";
+import { type Merge, Table } from "./table.js";
 
-interface Level {
-  level: string;
-  isOrdered: boolean;
-}
-
-/** A node of mammoth's document tree. Its own writers drop tables (Markdown) or links and lists (raw text). */
-interface Node {
-  type: string;
-  children?: Node[];
-  value?: string;
-  styleName?: string | null;
-  numbering?: Level | null;
-  isStrikethrough?: boolean;
-  verticalAlignment?: string;
-  href?: string;
-  anchor?: string;
-  checked?: boolean;
-  altText?: string;
-  colSpan?: number;
-  rowSpan?: number;
-  commentId?: string;
-}
-
-interface Document extends Node {
-  notes: { resolve(reference: Node): { body: Node[] } | null };
-  comments: { commentId: string; authorName?: string | null; body: Node[] }[];
-}
-
-const MAX_LIST_LEVEL = 8;
-const MAX_COLUMNS = 63;
-const MARGIN_PART = /^word\/(header|footer)\d*\.xml$/;
 const UNREAD = "Equations, charts, diagrams and embedded documents were not read.";
-const HIDDEN = "Some text is hidden in Word, and is shown here unmarked.";
-const HIDDEN_RUN = /<\w+:vanish(?: \w+:val="(?:1|true|on)")? ?\/>/;
-const UNREAD_PART = /^word\/(charts|diagrams|embeddings)\/./;
-const UNREAD_ELEMENT = /element was ignored: .*(oMath|altChunk|OLEObject)/;
+const UNREAD_TYPES = new Set(["chart", "chartEx", "diagramData", "oleObject", "package", "aFChunk"]);
+const RECOUNTED = "Automatic numbers were recounted, and may differ from Word's.";
+const MAX_COLUMNS = 63;
+const CHARACTERS = new Map(Object.entries({ tab: "\t", ptab: "\t", br: "\n", cr: "\n", noBreakHyphen: "-" }));
+const CHANGES = new Map(
+  Object.entries({ ins: "inserted", del: "deleted", moveTo: "moved here", moveFrom: "moved away" }),
+);
 
-class Writer {
-  /** The last number given at each level of each list. mammoth has one object for all the items of such a level. */
-  readonly numbers = new Map<Level, number>();
-  private readonly notes: Node[][] = [];
+/** The look that text takes from what it stands in. `styles` holds run properties, the nearest first. */
+interface Look {
+  styles: (Element | undefined)[];
+  change?: string;
+}
 
-  constructor(private readonly document: Document) {}
+/** The address in a field such as `HYPERLINK "https://example.com"`. */
+const linkInField = (field = ""): string | undefined => /^\s*HYPERLINK\s+"([^"]+)"/.exec(field)?.[1];
 
-  write(): string {
-    const lines = [this.blocks(this.document.children)];
-    for (const [index, body] of [...this.notes].entries()) lines.push(`[^${index + 1}]: ${this.blocks(body).trim()}`);
-    return lines.join("\n").trim();
-  }
+const columnCount = (properties: Element | undefined, name: string): number =>
+  Math.max(0, Math.min(Math.trunc(Number(setting(properties, name))) || 0, MAX_COLUMNS));
 
-  private blocks(nodes: Node[] = []): string {
-    return nodes
-      .map((node) => this.node(node))
-      .filter((text) => text.trim() !== "")
-      .join("\n");
-  }
+/** Reads the parts of one document: its body, and then its notes, page headers and footers. */
+class WordReader {
+  readonly omitted = new Set<string>();
+  readonly #file: OfficeFile;
+  readonly #path: string;
+  readonly #styles: Map<string | undefined, Element>;
+  readonly #numbering: Numbering;
+  /** Footnotes, endnotes and comments, by kind and id. */
+  readonly #asides = new Map<string, { element: Element; part: string }>();
+  readonly #footnotes: string[] = [];
+  /** The instruction of each field that is open. Fields nest, and can span paragraphs. */
+  readonly #fields: string[] = [];
 
-  private inline(node: Node): string {
-    const isRaised = (run: Node | undefined): boolean => run?.verticalAlignment === "superscript";
-    return (node.children ?? [])
-      .map((child, at, all) =>
-        isRaised(child) && !isRaised(all[at - 1]) ? raised(this.node(child)) : this.node(child),
-      )
-      .join("");
-  }
-
-  private node(node: Node): string {
-    switch (node.type) {
-      case "text":
-        return node.value ?? "";
-      case "tab":
-        return "\t";
-      case "break":
-        return "\n";
-      case "checkbox":
-        return node.checked ? "[x]" : "[ ]";
-      case "image":
-        return node.altText ? `[image: ${node.altText}]` : "[image]";
-      case "run":
-        return node.isStrikethrough ? `~~${this.inline(node)}~~` : this.inline(node);
-      case "hyperlink":
-        return this.link(node);
-      case "noteReference":
-        return `[^${this.notes.push(this.document.notes.resolve(node)?.body ?? [])}]`;
-      case "commentReference":
-        return this.comment(node);
-      case "paragraph":
-        return this.paragraph(node);
-      case "table":
-        return this.table(node);
-      default:
-        return this.inline(node);
+  constructor(bytes: Uint8Array) {
+    this.#file = new OfficeFile(bytes);
+    this.#path = targetOfType(this.#file.relationships(""), "officeDocument") ?? "word/document.xml";
+    const partOf = (type: string): string | undefined => targetOfType(this.#file.relationships(this.#path), type);
+    this.#styles = byAttribute(this.#file.all(partOf("styles"), "style"), "styleId");
+    this.#styles.delete(undefined);
+    this.#numbering = new Numbering(this.#file.all(partOf("numbering"), "numbering")[0]);
+    for (const kind of ["footnote", "endnote", "comment"]) {
+      const part = partOf(`${kind}s`);
+      for (const element of this.#file.all(part, kind)) {
+        this.#asides.set(`${kind}Reference ${attribute(element, "id")}`, { element, part: part ?? "" });
+      }
     }
   }
 
-  private link(node: Node): string {
-    const label = this.inline(node);
-    if (!node.href || node.href === label) return label;
-    return `${label} (${node.href})`;
+  read(): string {
+    const body = this.#part(this.#path, "document");
+    const margins = new Set<string>();
+    for (const { type, target } of this.#file.relationships(this.#path)) {
+      if (UNREAD_TYPES.has(type)) this.omitted.add(UNREAD);
+      if (type !== "header" && type !== "footer") continue;
+      try {
+        margins.add(labelled(`page ${type}`, this.#part(target, type === "header" ? "hdr" : "ftr")));
+      } catch {
+        this.omitted.add(`A page ${type} could not be read.`);
+      }
+    }
+    return [body, ...this.#footnotes, ...margins].filter(Boolean).join("\n").trim();
   }
 
-  private comment({ commentId }: Node): string {
-    const comment = this.document.comments.find((candidate) => candidate.commentId === commentId);
-    if (!comment) return "";
-    return ` [comment${comment.authorName ? ` by ${comment.authorName}` : ""}: ${this.blocks(comment.body)}]`;
+  #part(path: string, expectedRoot: string): string {
+    const lines: string[] = [];
+    const root = this.#file.forEach(path, ["p", "tbl"], (block) => lines.push(this.#block(block, path)));
+    if (root !== expectedRoot) throw new Error(`The part holds no ${expectedRoot}.`);
+    return lines.filter(Boolean).join("\n");
   }
 
-  private paragraph(node: Node): string {
-    const text = this.inline(node);
+  #blocks(parent: Element, part: string): string {
+    const lines = descendants(parent, "p", "tbl").map((block) => this.#block(block, part));
+    return lines.filter(Boolean).join("\n");
+  }
+
+  #block(block: Element, part: string): string {
+    if (block.name === "tbl") return this.#table(block, part);
+    const own = child(block, "pPr");
+    const styles = styleChain(this.#styles, setting(own, "pStyle"));
+    const item = this.#numbering.next([own, ...styles.map((s) => child(s, "pPr"))].map((p) => child(p, "numPr")));
+    const text = markedText(this.#runs(block, part, { styles: styles.map((style) => child(style, "rPr")) }));
     if (text.trim() === "") return "";
-    const heading = /^heading ([1-6])$/i.exec(node.styleName ?? "")?.[1];
-    const { numbering } = node;
-    if (heading)
-      return `${"#".repeat(Number(heading))} ${numbering?.isOrdered ? `${this.count(numbering)} ` : ""}${text}`;
-    if (!numbering) return text;
-    const level = Math.min(Math.abs(Math.trunc(Number(numbering.level))) || 0, MAX_LIST_LEVEL);
-    return `${"  ".repeat(level)}${numbering.isOrdered ? this.count(numbering) : "-"} ${text}`;
+    if (item && item.label !== "-") this.omitted.add(RECOUNTED);
+    const heading = /^heading ([1-6])$/i.exec(setting(styles[0], "name") ?? "")?.[1];
+    const start = heading ? `${"#".repeat(Number(heading))} ` : "  ".repeat(item?.depth ?? 0);
+    return `${start}${item ? `${item.label} ` : ""}${text}`;
   }
 
-  private count(level: Level): string {
-    for (const other of this.numbers.keys()) {
-      if (Number(other.level) > Number(level.level)) this.numbers.delete(other);
-    }
-    const number = (this.numbers.get(level) ?? 0) + 1;
-    this.numbers.set(level, number);
-    return `${number}.`;
-  }
-
-  /** A merged cell is followed by empty ones, across and down, so that every value stays under its heading. */
-  private table(table: Node): string {
-    const mergedUntilRow: number[] = [];
-    const rows = (table.children ?? []).filter(({ type }) => type === "tableRow");
-    const lines = rows.map((row, rowIndex) => {
-      const cells: string[] = [];
-      for (const cell of (row.children ?? []).filter(({ type }) => type === "tableCell")) {
-        while ((mergedUntilRow[cells.length] ?? 0) > rowIndex) cells.push("");
-        const width = Math.max(1, Math.min(cell.colSpan || 1, MAX_COLUMNS));
-        for (let offset = 0; offset < width; offset++) {
-          mergedUntilRow[cells.length] = rowIndex + (cell.rowSpan ?? 1);
-          cells.push(offset === 0 ? this.blocks(cell.children) : "");
+  #runs(parent: Element, part: string, look: Look): Run[] {
+    return parent.children.flatMap((element): Run[] => {
+      const inner = (changes?: Partial<Look>): Run[] => this.#runs(element, part, { ...look, ...changes });
+      const change = CHANGES.get(element.name);
+      if (change) return inner({ change: byAuthor(change, attribute(element, "author")) });
+      switch (element.name) {
+        case "r": {
+          const own = child(element, "rPr");
+          const inherited = styleChain(this.#styles, setting(own, "rStyle")).map((style) => child(style, "rPr"));
+          return inner({ styles: [own, ...inherited, ...look.styles] });
+        }
+        case "hyperlink":
+        case "fldSimple": {
+          const runs = inner();
+          const url =
+            linkedFrom(this.#file.relationships(part), element)?.target ?? linkInField(attribute(element, "instr"));
+          return url && url !== markedText(runs) ? [...runs, { text: ` (${url})` }] : runs;
+        }
+        case "commentReference":
+          return [{ text: this.#aside(element) }];
+        // Settings, a phonetic guide, and the same content again for older programs.
+        case "pPr":
+        case "rPr":
+        case "sdtPr":
+        case "rt":
+        case "Fallback":
+          return [];
+        default: {
+          const text = this.#content(element, part);
+          return text === undefined ? inner() : [styled(text, look)];
         }
       }
-      return tableRow(cells);
     });
-    return lines.join("\n");
+  }
+
+  /** Returns undefined for an element that only holds others. */
+  #content(element: Element, part: string): string | undefined {
+    switch (element.name) {
+      case "t":
+      case "delText":
+        return element.text;
+      case "sym":
+        return hex(attribute(element, "font") ?? "", attribute(element, "char")?.slice(-2) ?? "")?.string ?? "\ufffd";
+      case "footnoteReference":
+      case "endnoteReference":
+        return this.#aside(element);
+      case "instrText":
+        this.#fields.push((this.#fields.pop() ?? "") + element.text);
+        return "";
+      case "fldChar":
+        return this.#fieldEdge(element);
+      case "oMath":
+        this.omitted.add(UNREAD);
+        return "[equation]";
+      case "txbxContent":
+        return `\n${this.#blocks(element, part)}\n`;
+      case "drawing":
+      case "pict": {
+        const has = (...names: string[]): boolean => descendants(element, ...names).length > 0;
+        if (has("txbxContent") || !has("pic", "imagedata")) return undefined;
+        const { descr, title } = descendants(element, "docPr")[0]?.attributes ?? {};
+        return labelled("image", descr || title || "") || "[image]";
+      }
+      default:
+        return CHARACTERS.get(element.name);
+    }
+  }
+
+  /** A field starts with its form control, if it has one, and a link's address follows its end. */
+  #fieldEdge(edge: Element): string {
+    const type = attribute(edge, "fldCharType");
+    if (type === "begin") this.#fields.push("");
+    const url = type === "end" && linkInField(this.#fields.pop());
+    if (url) return ` (${url})`;
+    const [box] = descendants(edge, "checkBox");
+    if (box) return isOn([box], child(box, "checked") ? "checked" : "default") ? "[x]" : "[ ]";
+    const [menu] = descendants(edge, "ddList");
+    return attribute(descendants(menu, "listEntry")[Number(setting(menu, "result") ?? 0)], "val") ?? "";
+  }
+
+  /** A comment is shown in place, and a note as a number. Each is read once, so one that cites itself ends. */
+  #aside(reference: Element): string {
+    const key = `${reference.name} ${attribute(reference, "id")}`;
+    const aside = this.#asides.get(key);
+    if (!aside) return "";
+    this.#asides.delete(key);
+    const text = this.#blocks(aside.element, aside.part).trim();
+    if (aside.element.name === "comment") {
+      return ` ${labelled(byAuthor("comment", attribute(aside.element, "author")), text)}`;
+    }
+    const mark = `[^${this.#footnotes.length + 1}]`;
+    this.#footnotes.push(`${mark}: ${text}`);
+    return mark;
+  }
+
+  #table(element: Element, part: string): string {
+    const table = new Table(this.omitted);
+    const merges = new Set<Merge>();
+    let above = new Map<number, Merge>();
+    for (const [row, cells] of descendants(element, "tr").entries()) {
+      const rowProperties = child(cells, "trPr");
+      const byColumn = new Map<number, Merge>();
+      let column = columnCount(rowProperties, "gridBefore");
+      let before: Merge | undefined;
+      for (const cell of descendants(cells, "tc")) {
+        const properties = child(cell, "tcPr");
+        const continues = (name: string): boolean =>
+          !!child(properties, name) && setting(properties, name) !== "restart";
+        const right = column + Math.max(1, columnCount(properties, "gridSpan")) - 1;
+        const continued = (continues("vMerge") && above.get(column)) || (continues("hMerge") && before);
+        const merge = continued || { top: row, left: column, bottom: row, right };
+        merge.bottom = row;
+        merge.right = Math.max(merge.right, right);
+        merges.add(merge);
+        byColumn.set(column, merge);
+        const label = isOn([rowProperties], "hidden") ? "hidden" : undefined;
+        table.set(row, column, labelled(label, this.#blocks(cell, part)));
+        [before, column] = [merge, right + 1];
+      }
+      above = byColumn;
+    }
+    for (const merge of merges) table.merge(merge);
+    return [...table.lines()].join("\n");
   }
 }
 
-async function readBody(bytes: Uint8Array): Promise<Extracted> {
-  let text = "";
-  const omitted: string[] = [];
-  const { messages } = await mammoth.convertToHtml(
-    { buffer: Buffer.from(bytes) },
-    {
-      externalFileAccess: false,
-      includeEmbeddedStyleMap: false,
-      transformDocument(document: Document): Document {
-        const writer = new Writer(document);
-        text = writer.write();
-        // mammoth keeps neither a list's number format nor where it starts and restarts.
-        if (writer.numbers.size > 0) omitted.push("Automatic numbers were recounted, and may differ from Word's.");
-        // The HTML is not wanted, and making it would unpack every image.
-        return { ...document, children: [] };
-      },
-    },
-  );
-  if (messages.some(({ message }) => UNREAD_ELEMENT.test(message))) omitted.push(UNREAD);
-  return { text, omitted };
+function styled(text: string, { styles, change }: Look): Run {
+  return {
+    text,
+    label: [isOn(styles, "vanish") && "hidden", change].filter(Boolean).join(", "),
+    isStruck: isOn(styles, "strike") || isOn(styles, "dstrike"),
+    isRaised: styles.map((style) => setting(style, "vertAlign")).find(Boolean) === "superscript",
+  };
 }
 
-/** mammoth skips page headers and footers. They hold what a body holds, so each is read as a document of its own. */
-function asDocument(margin: Uint8Array, relationships: Uint8Array | undefined): Uint8Array {
-  const xml = strFromU8(margin)
-    .replace(/<(\w+):(?:hdr|ftr)(\s[^>]*)?>/, "<$1:document$2><$1:body>")
-    .replace(/<\/(\w+):(?:hdr|ftr)>/, "</$1:body></$1:document>");
-  const parts = { "word/document.xml": strToU8(xml) };
-  return zipSync({ ...parts, ...(relationships && { "word/_rels/document.xml.rels": relationships }) }, { level: 0 });
-}
-
-export async function readDocx(bytes: Uint8Array): Promise<Extracted> {
-  const body = await readBody(bytes);
-  const omitted = new Set(body.omitted);
-  const parts = unzipSync(bytes, {
-    filter({ name }) {
-      if (UNREAD_PART.test(name)) omitted.add(UNREAD);
-      return MARGIN_PART.test(name) || name.startsWith("word/_rels/") || name === "word/document.xml";
-    },
-  });
-  // mammoth does not say which runs are hidden.
-  if (Object.values(parts).some((part) => HIDDEN_RUN.test(strFromU8(part)))) omitted.add(HIDDEN);
-  const margins = new Set<string>();
-  for (const [name, part] of Object.entries(parts)) {
-    const kind = MARGIN_PART.exec(name)?.[1];
-    if (!kind || !/:t[\s>]/.test(strFromU8(part))) continue;
-    const relationships = parts[`${name.replace("/", "/_rels/")}.rels`];
-    const margin = await readBody(asDocument(part, relationships)).catch(() => undefined);
-    if (!margin) omitted.add(`A page ${kind} could not be read.`);
-    else if (margin.text) margins.add(`[page ${kind}: ${margin.text}]`);
-  }
-  return { text: [body.text, ...margins].join("\n").trim(), omitted: [...omitted] };
+export function readDocx(bytes: Uint8Array): Extracted {
+  const reader = new WordReader(bytes);
+  return { text: reader.read(), omitted: [...reader.omitted] };
 }

@@ -1,9 +1,10 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
+import pLimit from "p-limit";
 import type { FileContent } from "../domain/message.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
-import type { DocumentFormat, Job, Reply } from "./job.js";
+import { ARCHIVE_LIMITS, type DocumentFormat, type Job, type Problem, type Reply } from "./job.js";
 
 export interface Limits {
   timeoutMs: number;
@@ -18,7 +19,7 @@ export const LIMITS: Limits = {
   timeoutMs: 20_000,
   maxMemoryBytes: 768_000_000,
   // PDF.js is slow: much more than 2 MB of text would meet the time limit, and then nothing would be read.
-  maxTextBytes: { pdf: 2_000_000, docx: 20_000_000, xlsx: 20_000_000, pptx: 20_000_000 },
+  maxTextBytes: { pdf: 2_000_000, docx: 20_000_000, xlsx: 20_000_000, pptx: 20_000_000, archive: 20 * 2 ** 20 },
   maxRunning: 2,
   maxWaiting: 8,
 };
@@ -26,11 +27,13 @@ export const LIMITS: Limits = {
 export type Extractor = (format: DocumentFormat, bytes: Uint8Array) => Promise<Fetched<FileContent>>;
 
 const BUSY_RETRY_SECONDS = 5;
+const ASK_FOR_LESS = "Ask for the part that matters as a smaller file.";
 const NAMES: Record<DocumentFormat, string> = {
   pdf: "PDF",
   docx: "Word file",
   xlsx: "Excel file",
   pptx: "PowerPoint file",
+  archive: "archive",
 };
 
 const unreadable = (reason: string): Fetched<never> => fail({ kind: "unreadable", reason });
@@ -51,24 +54,35 @@ function startWorker({ maxMemoryBytes, timeoutMs }: Limits): ChildProcess {
   });
 }
 
-function toContent(reply: Reply, name: string): Fetched<FileContent> {
+function toContent(reply: Reply, { format, maxTextBytes }: Job): Fetched<FileContent> {
+  const name = NAMES[format];
   if ("problem" in reply) {
-    return unreadable(
-      reply.problem === "password"
-        ? `This ${name} needs a password. Ask for a copy without one.`
-        : `This ${name} is damaged, encrypted or in another format. Ask for a newly saved copy.`,
-    );
+    const reasons: Record<Problem, string> = {
+      password: `This ${name} needs a password. Ask for a copy without one.`,
+      broken: `This ${name} is damaged, encrypted or in another format. Ask for a newly saved copy.`,
+      unpacked_size: `This ${name} unpacks to more than the limit of ${maxTextBytes / 2 ** 20} MB. ${ASK_FOR_LESS}`,
+      entries: `This ${name} has more than the limit of ${ARCHIVE_LIMITS.entries} files and folders. ${ASK_FOR_LESS}`,
+    };
+    return unreadable(reasons[reply.problem]);
   }
+  const { text, files } = reply;
   const omitted = reply.omitted.join(" ");
-  if (reply.text === "") return ok({ kind: "unread", reason: omitted || `This ${name} holds no text.` });
-  return ok({ kind: "text", text: reply.text, ...(omitted && { omitted }) });
+  if (text.length === 0) return ok({ kind: "unread", reason: omitted || `This ${name} holds no text.` });
+  return ok({ kind: "text", text, ...(files && { files }), ...(omitted && { omitted }) });
+}
+
+/** Office wraps a file that has a password in its older container format, under this name. */
+function isEncryptedOffice(bytes: Uint8Array): boolean {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  // The name is given as bytes: on Node 20, a search for a UTF-16 string can run for ever.
+  return buffer.toString("hex", 0, 4) === "d0cf11e0" && buffer.includes(Buffer.from("EncryptedPackage", "utf16le"));
 }
 
 /** Settles once the worker is gone, so that the count of running workers is true. */
 function runWorker(job: Job, limits: Limits): Promise<Fetched<FileContent>> {
   const name = NAMES[job.format];
   const overLimit = (limit: string): Fetched<never> =>
-    unreadable(`Reading this ${name} takes more than ${limit}. Ask for the part that matters as a smaller file.`);
+    unreadable(`Reading this ${name} takes more than ${limit}. ${ASK_FOR_LESS}`);
 
   return new Promise((resolve, reject) => {
     const worker = startWorker(limits);
@@ -78,7 +92,7 @@ function runWorker(job: Job, limits: Limits): Promise<Fetched<FileContent>> {
       worker.kill("SIGKILL");
     };
     const timer = setTimeout(() => finish(overLimit(`${limits.timeoutMs / 1000} s`)), limits.timeoutMs);
-    worker.once("message", (reply: Reply) => finish(toContent(reply, name)));
+    worker.once("message", (reply: Reply) => finish(toContent(reply, job)));
     worker.on("error", (cause) => {
       clearTimeout(timer);
       reject(new Error("The document worker could not be run.", { cause }));
@@ -87,7 +101,7 @@ function runWorker(job: Job, limits: Limits): Promise<Fetched<FileContent>> {
       clearTimeout(timer);
       // The watchdog, V8 and the kernel all end a process that is short of memory with a signal.
       if (signal) outcome ??= overLimit(`${limits.maxMemoryBytes / 1e6} MB of memory`);
-      resolve(outcome ?? toContent({ problem: "broken" }, name));
+      resolve(outcome ?? toContent({ problem: "broken" }, job));
     });
     // A failed send means that the worker has ended, which `close` reports.
     worker.once("spawn", () => worker.send(job, () => {}));
@@ -96,19 +110,13 @@ function runWorker(job: Job, limits: Limits): Promise<Fetched<FileContent>> {
 
 /** Reads each document in a process of its own, a few at a time. */
 export function createExtractor(limits: Limits = LIMITS): Extractor {
-  let running = 0;
-  const waiting: (() => void)[] = [];
-
+  const workers = pLimit(limits.maxRunning);
   return async (format, bytes) => {
-    if (running < limits.maxRunning) running++;
-    else if (waiting.length < limits.maxWaiting) await new Promise<void>((start) => waiting.push(start));
-    else return fail({ kind: "rate_limited", retryAfterSeconds: BUSY_RETRY_SECONDS });
-    try {
-      return await runWorker({ format, bytes, maxTextBytes: limits.maxTextBytes[format] }, limits);
-    } finally {
-      const next = waiting.shift();
-      if (next) next();
-      else running--;
+    const job = { format, bytes, maxTextBytes: limits.maxTextBytes[format] };
+    if (isEncryptedOffice(bytes)) return toContent({ problem: "password" }, job);
+    if (workers.activeCount + workers.pendingCount >= limits.maxRunning + limits.maxWaiting) {
+      return fail({ kind: "rate_limited", retryAfterSeconds: BUSY_RETRY_SECONDS });
     }
+    return workers(runWorker, job, limits);
   };
 }

@@ -1,4 +1,9 @@
-export type DocumentFormat = "pdf" | "docx" | "xlsx" | "pptx";
+import type { ArchivedFile } from "../domain/message.js";
+
+export type DocumentFormat = "pdf" | "docx" | "xlsx" | "pptx" | "archive";
+
+/** A zip of `.tar.gz` files has three layers. */
+export const ARCHIVE_LIMITS = { entries: 2000, layers: 3 };
 
 /** What the server sends to a worker. */
 export interface Job {
@@ -8,10 +13,23 @@ export interface Job {
 }
 
 /** `omitted` holds sentences of ours on what the text lacks. */
-export interface Extracted {
-  text: string;
+export interface Extracted<Text = string> {
+  text: Text;
+  files?: ArchivedFile[];
   omitted: string[];
 }
 
-/** A worker names a problem and never quotes a parser's error, which can hold the file's content. */
-export type Reply = Extracted | { problem: "broken" | "password" };
+export type Problem = "broken" | "password" | "unpacked_size" | "entries";
+
+/** Thrown by a reader that knows why it cannot go on. */
+export class Refusal extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem);
+  }
+}
+
+/**
+ * The text is sent as bytes, so that the server's main thread never has to decode it.
+ * A worker names a problem and never quotes a parser's error, which can hold the file's content.
+ */
+export type Reply = Extracted<Uint8Array> | { problem: Problem };

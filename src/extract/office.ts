@@ -1,4 +1,4 @@
-// Excel and PowerPoint files are ZIPs of XML entries, which name each other through relationships.
+// Word, Excel and PowerPoint files are ZIPs of XML entries, which name each other through relationships.
 import { posix } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { unzipSync } from "fflate";
@@ -29,6 +29,12 @@ const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
 
 export const isTrue = (flag: string | undefined): boolean => flag === "1" || flag === "true";
 
+/** An attribute whatever its prefix. Word gives one to all of its attributes. */
+export function attribute(element: Element | undefined, name: string): string | undefined {
+  for (const key in element?.attributes) if (localName(key) === name) return element.attributes[key];
+  return undefined;
+}
+
 export const child = (parent: Element | undefined, name: string): Element | undefined =>
   parent?.children.find((element) => element.name === name);
 
@@ -41,6 +47,7 @@ export const descendants = (parent: Element | undefined, ...names: string[]): El
 export class OfficeFile {
   /** By path in lower case. Each unpacking reads the whole index, so the many small entries share one. */
   readonly #entries = new Map<string, () => Uint8Array | undefined>();
+  readonly #relationships = new Map<string, Relationship[]>();
 
   constructor(bytes: Uint8Array) {
     const small = unzipSync(bytes, {
@@ -53,11 +60,15 @@ export class OfficeFile {
     });
   }
 
-  /** Builds only the elements that have one of `names`, one at a time: a sheet can hold a million cells. */
-  forEach(path: string, names: string[], visit: (element: Element) => void): void {
+  /**
+   * Builds only the elements that have one of `names`, one at a time: a sheet can hold a million cells.
+   * Returns the name of the entry's root element.
+   */
+  forEach(path: string, names: string[], visit: (element: Element) => void): string | undefined {
     const xml = this.entry(path);
     if (xml === undefined) throw new Error("The file lacks an entry that it names.");
     const open: Element[] = [];
+    let root: string | undefined;
     const parser = new SaxesParser({ position: false, xmlns: false });
     const addText = (text: string): void => {
       const element = open.at(-1);
@@ -67,10 +78,11 @@ export class OfficeFile {
     parser.on("cdata", addText);
     parser.on("opentag", (tag) => {
       const name = localName(tag.name);
+      root ??= name;
       if (open.length === 0 && !names.includes(name)) return;
       const { attributes } = tag;
       if (LINKING.has(name))
-        attributes["r:id"] = Object.entries(attributes).find(([key]) => key.endsWith(":id"))?.[1] ?? "";
+        attributes["r:id"] ??= Object.entries(attributes).find(([key]) => key.endsWith(":id"))?.[1] ?? "";
       const element = { name, attributes, children: [], text: "" };
       open.at(-1)?.children.push(element);
       open.push(element);
@@ -80,6 +92,7 @@ export class OfficeFile {
       if (element && open.length === 0) visit(element);
     });
     parser.write(xml).close();
+    return root;
   }
 
   all(path: string | undefined, ...names: string[]): Element[] {
@@ -90,6 +103,12 @@ export class OfficeFile {
 
   /** The package's own relationships are those of the path "". */
   relationships(path: string): Relationship[] {
+    const known = this.#relationships.get(path) ?? this.#readRelationships(path);
+    this.#relationships.set(path, known);
+    return known;
+  }
+
+  #readRelationships(path: string): Relationship[] {
     const folder = posix.dirname(path);
     const list = posix.join(folder, "_rels", `${posix.basename(path)}.rels`);
     if (this.entry(list) === undefined) return [];
@@ -120,6 +139,3 @@ export const targetOfType = (relationships: Relationship[], wanted: string): str
 /** Where an element's `r:id` leads. */
 export const linkedFrom = (relationships: Relationship[], element: Element | undefined): Relationship | undefined =>
   relationships.find(({ id }) => id === element?.attributes["r:id"]);
-
-/** The start of a superscript. Unmarked, ten to the sixth would read as 106. An ordinal's letters need no mark. */
-export const raised = (text: string): string => (/^[-−+]?\d|^[-−+]$/.test(text) ? `^${text}` : text);

@@ -1,83 +1,156 @@
 import type { Extracted } from "./job.js";
-import {
-  child,
-  descendants,
-  type Element,
-  isTrue,
-  linkedFrom,
-  OfficeFile,
-  type Relationship,
-  raised,
-  targetOfType,
-} from "./office.js";
-import { tableRow } from "./table.js";
+import { type Box, inReadingOrder } from "./layout.js";
+import { byAuthor, labelled, markedText, type Run } from "./marks.js";
+import { child, descendants, type Element, isTrue, linkedFrom, OfficeFile, targetOfType } from "./office.js";
+import { Table } from "./table.js";
 
 const UNREAD = "Charts and embedded documents were not read, and a diagram shows only its words.";
 const UNREAD_TYPES = new Set(["chart", "chartEx", "diagramData", "oleObject", "package"]);
 /** Placeholders that every slide repeats. */
 const REPEATED = new Set(["sldNum", "sldImg"]);
 const MAX_LIST_LEVEL = 8;
+const SHAPES = ["sp", "pic", "graphicFrame", "grpSp", "cxnSp"];
 
-const isRaised = (run: Element | undefined): boolean =>
-  Number.parseInt(child(run, "rPr")?.attributes.baseline ?? "", 10) > 0;
+interface Deck {
+  file: OfficeFile;
+  width: number;
+  height: number;
+  /** The names of those who commented, by id. */
+  authors: Map<string | undefined, string | undefined>;
+  /** The placeholders of each layout that has been read, followed by those of its master. */
+  layouts: Map<string | undefined, Element[][]>;
+  omitted: Set<string>;
+}
 
-function paragraph(element: Element, links: Relationship[]): string {
-  const runs = descendants(element, "r", "fld", "br").map((run, index, all) => {
-    if (run.name === "br") return "\n";
-    const plain = child(run, "t")?.text ?? "";
-    const text = isRaised(run) && !isRaised(all[index - 1]) ? raised(plain) : plain;
-    const link = linkedFrom(links, descendants(run, "hlinkClick")[0]);
-    return link?.type === "hyperlink" && link.target !== text ? `${text} (${link.target})` : text;
+/** One XML entry of the deck, such as a slide or its notes. */
+interface Part {
+  deck: Deck;
+  path: string;
+}
+
+/** A shape's first child holds its name, whether it is hidden, and which placeholder it fills. */
+const about = (shape: Element, name: "cNvPr" | "ph"): Element["attributes"] | undefined =>
+  descendants(shape.children[0], name)[0]?.attributes;
+
+const roleOf = (shape: Element): string => about(shape, "ph")?.type?.replace("ctrTitle", "title") ?? "body";
+
+function paragraph(element: Element, { deck, path }: Part): string {
+  const runs = descendants(element, "r", "fld", "br").flatMap((run): Run[] => {
+    if (run.name === "br") return [{ text: "\n" }];
+    const text = child(run, "t")?.text ?? "";
+    const { strike = "noStrike", baseline = "" } = child(run, "rPr")?.attributes ?? {};
+    const link = linkedFrom(deck.file.relationships(path), descendants(run, "hlinkClick")[0]);
+    return [
+      { text, isStruck: strike !== "noStrike", isRaised: Number.parseInt(baseline, 10) > 0 },
+      { text: link?.type === "hyperlink" && link.target !== text ? ` (${link.target})` : "" },
+    ];
   });
   const level = Math.max(0, Math.min(Number(child(element, "pPr")?.attributes.lvl) || 0, MAX_LIST_LEVEL));
-  return "  ".repeat(level) + runs.join("");
+  return "  ".repeat(level) + markedText(runs);
 }
 
-/** The lines of a slide or of any shape on it, in the order in which they are drawn. */
-function linesOf(element: Element, links: Relationship[]): string[] {
-  const inner = (parent: Element): string[] => parent.children.flatMap((each) => linesOf(each, links));
-  switch (element.name) {
-    case "p":
-      return [paragraph(element, links)].filter((text) => text.trim() !== "");
-    case "tr":
-      return [tableRow(descendants(element, "tc").map((cell) => inner(cell).join("\n")))];
-    case "pic": {
-      const description = descendants(element, "cNvPr")[0]?.attributes.descr;
-      return [description ? `[image: ${description}]` : "[image]"];
+/** A slide's table has a cell at every position, even where a merged one covers it. */
+function tableText(element: Element, part: Part): string {
+  const table = new Table(part.deck.omitted);
+  for (const [top, row] of descendants(element, "tr").entries()) {
+    for (const [left, cell] of descendants(row, "tc").entries()) {
+      const { rowSpan = "1", gridSpan = "1", hMerge, vMerge } = cell.attributes;
+      table.set(top, left, textOf(cell, part));
+      if (isTrue(hMerge) || isTrue(vMerge)) continue;
+      table.merge({ top, left, bottom: top + Number(rowSpan) - 1, right: left + Number(gridSpan) - 1 });
     }
-    case "sp": {
-      if (REPEATED.has(descendants(element, "ph")[0]?.attributes.type ?? "")) return [];
-      const lines = inner(element);
-      const isHidden = lines.length > 0 && isTrue(descendants(element, "cNvPr")[0]?.attributes.hidden);
-      return isHidden ? [`[hidden: ${lines.join("\n")}]`] : lines;
-    }
-    // The same content again, for older programs.
-    case "Fallback":
-      return [];
-    default:
-      return inner(element);
   }
+  return [...table.lines()].join("\n");
 }
 
-function readSlide(file: OfficeFile, path: string, number: number): { text: string; hasUnread: boolean } {
-  const [slide] = file.all(path, "sld");
+const textOf = (element: Element, part: Part): string =>
+  descendants(element, "p", "tbl")
+    .map((block) => (block.name === "p" ? paragraph(block, part) : tableText(block, part)))
+    .filter((text) => text.trim() !== "")
+    .join("\n");
+
+function frameOf(shape: Element | undefined): Omit<Box, "text"> | undefined {
+  const frame = child(child(shape, "spPr") ?? child(shape, "grpSpPr") ?? shape, "xfrm");
+  const { x, y, cx, cy } = { ...child(frame, "off")?.attributes, ...child(frame, "ext")?.attributes };
+  const box = { x: Number(x), y: Number(y), width: Number(cx), height: Number(cy) };
+  if (!Object.values(box).every(Number.isFinite)) return undefined;
+  // Angles are in 60,000ths of a degree. A box on its side has turned about its middle.
+  if (Math.round(Number(frame?.attributes.rot ?? 0) / 60_000 / 90) % 2 === 0) return box;
+  const shift = (box.width - box.height) / 2;
+  return { x: box.x + shift, y: box.y - shift, width: box.height, height: box.width };
+}
+
+/** A placeholder that was never moved stands where the slide's layout has it, or else the layout's master. */
+function inheritedFrame(shape: Element, { deck: { file, layouts }, path }: Part): Omit<Box, "text"> | undefined {
+  const placeholder = about(shape, "ph");
+  const layout = targetOfType(file.relationships(path), "slideLayout");
+  if (!placeholder || layout === undefined) return undefined;
+  if (!layouts.has(layout)) {
+    const entries = [layout, targetOfType(file.relationships(layout), "slideMaster")];
+    const placeholders = entries.map((entry) => file.all(entry, "sp").filter((each) => about(each, "ph")));
+    layouts.set(layout, placeholders);
+  }
+  const [inLayout = [], inMaster = []] = layouts.get(layout) ?? [];
+  return (
+    frameOf(inLayout.find((each) => about(each, "ph")?.idx === placeholder.idx)) ??
+    frameOf(inMaster.find((each) => roleOf(each) === roleOf(shape)))
+  );
+}
+
+function shapeText(shape: Element, part: Part): string {
+  if (REPEATED.has(roleOf(shape))) return "";
+  if (shape.name === "pic") return labelled("image", about(shape, "cNvPr")?.descr ?? "") || "[image]";
+  return shape.name === "grpSp" ? shapesText(shape, part) : textOf(shape, part);
+}
+
+/** The title first, then the shapes by position. A file lists them in the order in which they were added. */
+function shapesText(parent: Element, part: Part): string {
+  const [titles, boxes, others]: [string[], Box[], string[]] = [[], [], []];
+  const { width, height } = part.deck;
+  // `Fallback` holds the same shapes again, for older programs.
+  for (const shape of descendants(parent, ...SHAPES, "Fallback").filter(({ name }) => name !== "Fallback")) {
+    const text = shapeText(shape, part);
+    if (text === "") continue;
+    const frame = frameOf(shape) ?? inheritedFrame(shape, part);
+    // The members of a group have coordinates of their own.
+    const isOutside =
+      parent.name !== "grpSp" &&
+      frame &&
+      (frame.x >= width || frame.y >= height || frame.x + frame.width < 0 || frame.y + frame.height < 0);
+    if (isTrue(about(shape, "cNvPr")?.hidden)) others.push(labelled("hidden", text));
+    else if (isOutside) others.push(labelled("off the slide", text));
+    else if (roleOf(shape) === "title") titles.push(text);
+    else if (frame) boxes.push({ ...frame, text });
+    else others.push(text);
+  }
+  return [...titles, ...inReadingOrder(boxes), ...others].join("\n");
+}
+
+/** An older comment holds plain text. A newer one holds paragraphs, and its replies. */
+function commentLines(comment: Element, part: Part): string[] {
+  const body = child(comment, "txBody");
+  const text = body ? textOf(body, part) : (child(comment, "text")?.text ?? "");
+  const label = byAuthor("comment", part.deck.authors.get(comment.attributes.authorId));
+  return [labelled(label, text), ...descendants(comment, "reply").flatMap((reply) => commentLines(reply, part))];
+}
+
+function readSlide(deck: Deck, path: string, number: number): string {
+  const [slide] = deck.file.all(path, "sld");
   if (!slide) throw new Error("A slide's entry holds no slide.");
-  const links = file.relationships(path);
-  const entries = (type: string): string[] => links.filter((link) => link.type === type).map(({ target }) => target);
-  const linesIn = (entry: string, root: string): string[] =>
-    file.all(entry, root).flatMap((element) => linesOf(element, file.relationships(entry)));
-  const notesPath = targetOfType(links, "notesSlide");
-  const notes = notesPath === undefined ? [] : linesIn(notesPath, "notes");
-  const comments = entries("comments").flatMap((entry) => file.all(entry, "cm"));
-  const isHidden = !isTrue(slide.attributes.show ?? "1");
+  const links = deck.file.relationships(path);
+  if (links.some(({ type }) => UNREAD_TYPES.has(type))) deck.omitted.add(UNREAD);
+  const linked = (type: string, name: string, read: (element: Element, part: Part) => string | string[]): string[] =>
+    links
+      .filter((link) => link.type === type)
+      .flatMap(({ target }) => deck.file.all(target, name).flatMap((element) => read(element, { deck, path: target })));
   const lines = [
-    `[${isHidden ? "hidden " : ""}slide ${number}]`,
-    ...linesOf(slide, links),
-    ...entries("diagramData").flatMap((entry) => linesIn(entry, "dataModel")),
-    ...(notes.length > 0 ? [`[notes: ${notes.join("\n")}]`] : []),
-    ...comments.map((comment) => `[comment: ${child(comment, "text")?.text ?? linesOf(comment, []).join("\n")}]`),
+    `[${isTrue(slide.attributes.show ?? "1") ? "" : "hidden "}slide ${number}]`,
+    shapesText(slide, { deck, path }),
+    ...linked("diagramData", "dataModel", textOf),
+    ...linked("notesSlide", "notes", (notes, part) => labelled("notes", shapesText(notes, part))),
+    ...linked("comments", "cm", commentLines),
   ];
-  return { text: lines.join("\n"), hasUnread: links.some(({ type }) => UNREAD_TYPES.has(type)) };
+  return lines.filter(Boolean).join("\n");
 }
 
 /** Slides come in the presentation's order, which the names of their entries need not follow. */
@@ -85,11 +158,16 @@ export function readPptx(bytes: Uint8Array): Extracted {
   const file = new OfficeFile(bytes);
   const { path, root } = file.main("presentation");
   const links = file.relationships(path);
+  const people = ["commentAuthors", "authors"].flatMap((type) =>
+    file.all(targetOfType(links, type), "cmAuthor", "author"),
+  );
+  const authors = new Map(people.map(({ attributes }) => [attributes.id, attributes.name]));
+  const { cx, cy } = child(root, "sldSz")?.attributes ?? {};
+  const deck: Deck = { file, width: Number(cx), height: Number(cy), authors, layouts: new Map(), omitted: new Set() };
   const slides = descendants(child(root, "sldIdLst"), "sldId").map((element, index) => {
     const slidePath = linkedFrom(links, element)?.target;
     if (slidePath === undefined) throw new Error("A slide has no entry.");
-    return readSlide(file, slidePath, index + 1);
+    return readSlide(deck, slidePath, index + 1);
   });
-  const omitted = slides.some(({ hasUnread }) => hasUnread) ? [UNREAD] : [];
-  return { text: slides.map(({ text }) => text).join("\n\n"), omitted };
+  return { text: slides.join("\n\n"), omitted: [...deck.omitted] };
 }

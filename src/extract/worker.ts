@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { cutText } from "./cut.js";
-import type { DocumentFormat, Extracted, Job, Reply } from "./job.js";
+import { type DocumentFormat, type Extracted, type Job, Refusal, type Reply } from "./job.js";
 
 type Reader = (bytes: Uint8Array, maxTextBytes: number) => Extracted | Promise<Extracted>;
 
@@ -17,29 +17,24 @@ const WATCHDOG = `
 `;
 
 /** Each parser is loaded only for its own format, since loading one can take longer than reading a file. */
-const READERS: Record<DocumentFormat, () => Promise<Reader>> = {
+const READERS: Record<Exclude<DocumentFormat, "archive">, () => Promise<Reader>> = {
   pdf: async () => (await import("./pdf.js")).readPdf,
   docx: async () => (await import("./docx.js")).readDocx,
   xlsx: async () => (await import("./xlsx.js")).readXlsx,
   pptx: async () => (await import("./pptx.js")).readPptx,
 };
 
-/** Office wraps a file that has a password in its older container format, under this name. */
-function isEncryptedOffice(bytes: Uint8Array): boolean {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  return buffer.toString("hex", 0, 4) === "d0cf11e0" && buffer.includes("EncryptedPackage", 0, "utf16le");
-}
-
 async function read({ format, bytes, maxTextBytes }: Job): Promise<Reply> {
-  if (isEncryptedOffice(bytes)) return { problem: "password" };
+  if (format === "archive") return (await import("./archive.js")).readArchive(bytes, maxTextBytes);
   const reader = await READERS[format]();
-  return cutText(await reader(bytes, maxTextBytes), maxTextBytes);
+  const { text, omitted } = cutText(await reader(bytes, maxTextBytes), maxTextBytes);
+  return { text: Buffer.from(text), omitted };
 }
 
 const [maxMemoryBytes, lifeMs] = process.argv.slice(2).map(Number);
 const watchdog = new Worker(WATCHDOG, { eval: true, execArgv: [], workerData: { maxMemoryBytes, lifeMs } });
 const [[job]] = await Promise.all([once(process, "message"), once(watchdog, "message")]);
 const reply: Reply = await read(job).catch((error: unknown) => ({
-  problem: error instanceof Error && error.name === "PasswordException" ? "password" : "broken",
+  problem: error instanceof Refusal ? error.problem : "broken",
 }));
 process.send?.(reply, () => process.exit());

@@ -1,4 +1,5 @@
 import { format, getFormatDateInfo, isValidFormat } from "numfmt";
+import { labelled, markedText, type Run } from "./marks.js";
 import {
   child,
   descendants,
@@ -27,12 +28,32 @@ const BUILT_IN = new Map([
   ...[19, 21, 33, 45, 47].map((id) => [id, "hh:mm:ss"] as const),
 ]);
 
-/** A string's runs, without its phonetic guide. Excel writes a control character as `_x000D_`. */
-export const stringOf = (element: Element | undefined): string =>
-  descendants(element, "t", "rPh")
-    .map(({ text, name }) => (name === "t" ? text : ""))
-    .join("")
-    .replace(/_x([0-9A-F]{4})_/g, (_escape, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+export interface Cells {
+  textOf(cell: Element): string;
+  /** For each look that a conditional formatting rule can apply, whether it strikes text out. */
+  ruleStrikes: boolean[];
+}
+
+function isStruck(font: Element | undefined): boolean {
+  const strike = child(font, "strike");
+  return strike !== undefined && isTrue(strike.attributes.val ?? "1");
+}
+
+/** A string's runs, without its phonetic guide. A run with no font of its own has the cell's. */
+function runsOf(element: Element | undefined): Run[] {
+  const runs = (element?.children ?? []).filter(({ name }) => name === "t" || name === "r");
+  return runs.map((run) => {
+    const font = child(run, "rPr");
+    // Excel writes a control character as `_x000D_`.
+    const text = (child(run, "t") ?? run).text.replace(/_x([0-9A-F]{4})_/g, (_escape, hex: string) =>
+      String.fromCharCode(Number.parseInt(hex, 16)),
+    );
+    const isRaised = child(font, "vertAlign")?.attributes.val === "superscript";
+    return font ? { text, isStruck: isStruck(font), isRaised } : { text };
+  });
+}
+
+export const stringOf = (element: Element | undefined): string => markedText(runsOf(element));
 
 const general = (value: number): string => String(Number(value.toPrecision(DIGITS)));
 
@@ -50,29 +71,39 @@ function formatter(pattern: string | undefined, dayOffset: number): (value: numb
     format(shown, isDate ? value + dayOffset : value, { nbsp: false, throws: false }).trim() || general(value);
 }
 
-/** By the index of a cell's style. */
-function numberFormats(file: OfficeFile, path: string | undefined, dayOffset: number): ((value: number) => string)[] {
-  const lists = file.all(path, "numFmts", "cellXfs");
-  const patterns = new Map<number, string | undefined>(BUILT_IN);
-  for (const { attributes } of lists.flatMap((list) => descendants(list, "numFmt"))) {
-    patterns.set(Number(attributes.numFmtId), attributes.formatCode);
-  }
-  return lists
-    .flatMap((list) => descendants(list, "xf"))
-    .map(({ attributes }) => formatter(patterns.get(Number(attributes.numFmtId)), dayOffset));
+interface Style {
+  format(value: number): string;
+  isStruck: boolean;
+  /** Whether the number format shows nothing, as `;;;` does. */
+  isHidden: boolean;
 }
 
-/** Returns the function that gives the text of a cell of this workbook. */
-export function cellReader(file: OfficeFile, workbook: Element, links: Relationship[]): (cell: Element) => string {
-  const strings: string[] = [];
-  const stringsPath = targetOfType(links, "sharedStrings");
-  if (stringsPath !== undefined) file.forEach(stringsPath, ["si"], (item) => strings.push(stringOf(item)));
-  const dayOffset = isTrue(child(workbook, "workbookPr")?.attributes.date1904) ? DAYS_FROM_1900_TO_1904 : 0;
-  const formats = numberFormats(file, targetOfType(links, "styles"), dayOffset);
+const PLAIN: Style = { format: general, isStruck: false, isHidden: false };
 
-  return (cell) => {
-    const { t: type = "n", s: style = "0" } = cell.attributes;
-    if (type === "inlineStr") return stringOf(child(cell, "is"));
+function stylesOf(sheet: Element | undefined, dayOffset: number): Style[] {
+  const patterns = new Map<number, string | undefined>(BUILT_IN);
+  for (const { attributes } of descendants(child(sheet, "numFmts"), "numFmt")) {
+    patterns.set(Number(attributes.numFmtId), attributes.formatCode);
+  }
+  const fonts = descendants(child(sheet, "fonts"), "font");
+  return descendants(child(sheet, "cellXfs"), "xf").map(({ attributes: { numFmtId, fontId } }) => {
+    const pattern = patterns.get(Number(numFmtId));
+    const isHidden = /^("")?(;("")?){3}$/.test(pattern ?? "");
+    return { format: formatter(pattern, dayOffset), isStruck: isStruck(fonts[Number(fontId)]), isHidden };
+  });
+}
+
+export function readCells(file: OfficeFile, workbook: Element, links: Relationship[]): Cells {
+  const strings: Run[][] = [];
+  const stringsPath = targetOfType(links, "sharedStrings");
+  if (stringsPath !== undefined) file.forEach(stringsPath, ["si"], (item) => strings.push(runsOf(item)));
+  const dayOffset = isTrue(child(workbook, "workbookPr")?.attributes.date1904) ? DAYS_FROM_1900_TO_1904 : 0;
+  const [styleSheet] = file.all(targetOfType(links, "styles"), "styleSheet");
+  const styles = stylesOf(styleSheet, dayOffset);
+
+  function contentOf(cell: Element, style: Style): string | Run[] {
+    const { t: type = "n" } = cell.attributes;
+    if (type === "inlineStr") return runsOf(child(cell, "is"));
     const value = child(cell, "v")?.text ?? "";
     if (value === "") {
       // A program that writes formulas often saves no result. An empty text result is a result.
@@ -81,7 +112,18 @@ export function cellReader(file: OfficeFile, workbook: Element, links: Relations
     }
     if (type === "s") return strings[Number(value)] ?? "[value missing]";
     if (type === "b") return isTrue(value) ? "TRUE" : "FALSE";
-    if (type !== "n" || !Number.isFinite(Number(value))) return value;
-    return (formats[Number(style)] ?? general)(Number(value));
+    return type === "n" && Number.isFinite(Number(value)) ? style.format(Number(value)) : value;
+  }
+
+  return {
+    ruleStrikes: descendants(styleSheet, "dxf").map((look) => isStruck(child(look, "font"))),
+    textOf(cell) {
+      const style = styles[Number(cell.attributes.s ?? 0)] ?? PLAIN;
+      const value = contentOf(cell, style);
+      if (value === "") return "";
+      const runs = typeof value === "string" ? [{ text: value }] : value;
+      const text = markedText(runs.map((run) => ({ isStruck: style.isStruck, ...run })));
+      return style.isHidden ? labelled("hidden", text) : text;
+    },
   };
 }

@@ -1,72 +1,90 @@
 import type { Extracted } from "./job.js";
+import { byAuthor, labelled } from "./marks.js";
 import { child, descendants, type Element, isTrue, linkedFrom, OfficeFile, targetOfType } from "./office.js";
-import { tableRow } from "./table.js";
-import { cellReader, stringOf } from "./xlsx-cells.js";
+import { Table } from "./table.js";
+import { type Cells, readCells, stringOf } from "./xlsx-cells.js";
 
 const UNREAD = "Charts, pictures and text boxes were not read.";
+const CONDITIONAL = "A formatting rule strikes out some cells, depending on their values. Those are not marked.";
 
-interface Row {
-  label: string;
-  /** By column number, from 1. */
-  cells: Map<number, string>;
-}
-
-interface Sheet {
-  rows: Row[];
-  hiddenColumns: { min: number; max: number }[];
-  /** Links and comments. */
-  extras: string[];
+interface Workbook {
+  file: OfficeFile;
+  cells: Cells;
+  /** The authors of threaded comments, by id. */
+  people: Map<string | undefined, string | undefined>;
+  omitted: Set<string>;
 }
 
 const marked = (label: string | number, isHidden: boolean): string => (isHidden ? `${label} (hidden)` : `${label}`);
+
+/** A row or column that was dragged shut is as hidden as one that has the flag. */
+const isHidden = ({ attributes: { hidden, ht, width } }: Element): boolean =>
+  isTrue(hidden) || Number(ht ?? width) === 0;
 
 function columnNumber(address: string | undefined): number | undefined {
   const letters = /^[A-Z]{1,3}/.exec(address ?? "")?.[0];
   return letters ? [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0) : undefined;
 }
 
+const rowNumber = (address: string): number => Number(/\d+/.exec(address)?.[0]);
+
 const columnLetters = (number: number): string =>
   number > 0 ? columnLetters(Math.floor((number - 1) / 26)) + String.fromCharCode(65 + ((number - 1) % 26)) : "";
 
+/** Excel saves each threaded comment a second time as a plain one, for older programs. */
+function commentLines({ file, people }: Workbook, path: string): string[] {
+  const partOf = (type: string): string | undefined => targetOfType(file.relationships(path), type);
+  const authors = file.all(partOf("comments"), "author");
+  const threaded = file.all(partOf("threadedComment"), "threadedComment");
+  const inThreads = new Set(threaded.map(({ attributes }) => attributes.ref));
+  const plain = file.all(partOf("comments"), "comment").filter(({ attributes }) => !inThreads.has(attributes.ref));
+  return [...plain, ...threaded].map((comment) => {
+    const { ref, authorId, personId } = comment.attributes;
+    const author = people.get(personId) ?? authors[Number(authorId)]?.text;
+    const text = child(comment, "text");
+    return labelled(byAuthor(`comment on ${ref}`, author), stringOf(text) || (text?.text ?? ""));
+  });
+}
+
 /** Rows and cells may leave their addresses out, and then follow the one before. */
-function readSheet(file: OfficeFile, path: string, textOf: (cell: Element) => string): Sheet {
-  const links = file.relationships(path);
-  const sheet: Sheet = { rows: [], hiddenColumns: [], extras: [] };
-  let rowNumber = 0;
-  file.forEach(path, ["col", "row", "hyperlink"], (element) => {
-    const { r, hidden, min, max, ref } = element.attributes;
+function* sheetLines(workbook: Workbook, path: string): Generator<string> {
+  const { file, cells, omitted } = workbook;
+  const table = new Table(omitted);
+  const hiddenRows = new Set<number>();
+  const hiddenColumns: { min: number; max: number }[] = [];
+  const links: string[] = [];
+  let row = 0;
+  file.forEach(path, ["col", "row", "mergeCell", "hyperlink", "cfRule"], (element) => {
+    const { r, min, max, ref = "", dxfId } = element.attributes;
     if (element.name === "col") {
-      if (isTrue(hidden)) sheet.hiddenColumns.push({ min: Number(min), max: Number(max) });
+      if (isHidden(element)) hiddenColumns.push({ min: Number(min), max: Number(max) });
+    } else if (element.name === "mergeCell") {
+      const [first = "", last = first] = ref.split(":");
+      const [left = 0, right = 0] = [first, last].map(columnNumber);
+      table.merge({ top: rowNumber(first), left, bottom: rowNumber(last), right });
     } else if (element.name === "hyperlink") {
-      const url = linkedFrom(links, element)?.target;
-      if (url) sheet.extras.push(`[link in ${ref}: ${url}]`);
+      const url = linkedFrom(file.relationships(path), element)?.target;
+      if (url) links.push(`[link in ${ref}: ${url}]`);
+    } else if (element.name === "cfRule") {
+      if (cells.ruleStrikes[Number(dxfId)]) omitted.add(CONDITIONAL);
     } else {
-      rowNumber = Number(r) || rowNumber + 1;
-      const cells = new Map<number, string>();
+      row = Number(r) || row + 1;
+      if (isHidden(element)) hiddenRows.add(row);
       let column = 0;
       for (const cell of element.children) {
         column = columnNumber(cell.attributes.r) ?? column + 1;
-        const text = textOf(cell);
-        if (text.trim() !== "") cells.set(column, text);
+        const text = cells.textOf(cell);
+        if (text.trim() !== "") table.set(row, column, text);
       }
-      if (cells.size > 0) sheet.rows.push({ label: marked(rowNumber, isTrue(hidden)), cells });
     }
   });
-  for (const comment of file.all(targetOfType(links, "comments"), "comment")) {
-    sheet.extras.push(`[comment on ${comment.attributes.ref}: ${stringOf(child(comment, "text"))}]`);
-  }
-  return sheet;
-}
-
-/** Only rows and columns that hold something, so that one far cell costs no more than a near one. */
-function* sheetLines({ rows, hiddenColumns, extras }: Sheet): Generator<string> {
-  const used = new Set<number>();
-  for (const { cells } of rows) for (const column of cells.keys()) used.add(column);
-  const columns = [...used].sort((a, b) => a - b);
-  const isHidden = (column: number): boolean => hiddenColumns.some(({ min, max }) => min <= column && column <= max);
-  if (rows.length > 0) yield tableRow(["", ...columns.map((at) => marked(columnLetters(at), isHidden(at)))]);
-  for (const { label, cells } of rows) yield tableRow([label, ...columns.map((column) => cells.get(column) ?? "")]);
-  yield* extras;
+  const isHiddenColumn = (at: number): boolean => hiddenColumns.some(({ min, max }) => min <= at && at <= max);
+  yield* table.lines({
+    row: (at) => marked(at, hiddenRows.has(at)),
+    column: (at) => marked(columnLetters(at), isHiddenColumn(at)),
+  });
+  yield* links;
+  yield* commentLines(workbook, path);
 }
 
 /** Stops after the line that passes `maxTextBytes`. */
@@ -74,22 +92,23 @@ export function readXlsx(bytes: Uint8Array, maxTextBytes: number): Extracted {
   const file = new OfficeFile(bytes);
   const { path, root } = file.main("workbook");
   const links = file.relationships(path);
-  const textOf = cellReader(file, root, links);
+  const persons = file.all(targetOfType(links, "person"), "person");
+  const people = new Map(persons.map(({ attributes }) => [attributes.id, attributes.displayName]));
+  const workbook: Workbook = { file, cells: readCells(file, root, links), people, omitted: new Set() };
   const lines: string[] = [];
-  const omitted = new Set<string>();
   let textBytes = 0;
   for (const element of descendants(root, "sheet")) {
     if (textBytes > maxTextBytes) break;
     const { name = "", state = "visible" } = element.attributes;
     const sheetPath = linkedFrom(links, element)?.target;
     if (sheetPath === undefined) throw new Error("A sheet has no entry.");
-    if (targetOfType(file.relationships(sheetPath), "drawing")) omitted.add(UNREAD);
+    if (targetOfType(file.relationships(sheetPath), "drawing")) workbook.omitted.add(UNREAD);
     lines.push(`[${state === "visible" ? "" : "hidden "}sheet: ${name}]`);
-    for (const line of sheetLines(readSheet(file, sheetPath, textOf))) {
+    for (const line of sheetLines(workbook, sheetPath)) {
       lines.push(line);
       textBytes += Buffer.byteLength(line) + 1;
       if (textBytes > maxTextBytes) break;
     }
   }
-  return { text: lines.join("\n"), omitted: [...omitted] };
+  return { text: lines.join("\n"), omitted: [...workbook.omitted] };
 }

@@ -58,6 +58,7 @@ export const say = Object.freeze({
   howToSeeImage: words`To see the image, give slack_file this link.`,
   fileIsEmpty: words`The file is empty.`,
   fileShortcuts: words`To search it or read its end, give slack_file find or tail.`,
+  howToPickPath: words`To read one file of the archive, give its name as path.`,
   continueFile: (cursor: Words) => words`Continue with slack_file and cursor ${cursor}`,
   noLineMatches: words`No line matches. find takes plain text, and | between alternatives.`,
   lineMatches: (all: number, left: number, fromEnd: boolean) => {
@@ -93,6 +94,10 @@ export const say = Object.freeze({
 
 /** The failures that a tool can choose from, by name. */
 export const PROBLEMS = {
+  noSuchPath: [
+    "invalid_arguments",
+    "path: no single text file in this archive has that name. Leave path out for the list.",
+  ],
   cursorMismatch: ["invalid_arguments", "cursor: pass it unchanged, with the arguments of the call that gave it."],
   textChanged: ["invalid_arguments", "cursor: the text has changed since that page. Start again without a cursor."],
   aroundWithBounds: ["invalid_arguments", "around: give either around, or oldest and latest."],

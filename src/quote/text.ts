@@ -1,4 +1,4 @@
-import { maskSecrets } from "./mask.js";
+import { maskedParts, maskSecrets } from "./mask.js";
 
 // `\cK` is the vertical tab. Stryker would turn `\v` into an invalid escape.
 const LINE_BREAK = /\r\n|[\n\r\cK\f\u0085\u2028\u2029]/gu;
@@ -37,8 +37,21 @@ export const INDENT = line`  `;
 
 export const byteLength = (text: string): number => Buffer.byteLength(text);
 
+/** Like `text.replace`, which on millions of matches needs many times the text's memory. */
+export function replaced(text: string, pattern: RegExp, replacement: (match: RegExpExecArray) => string): string {
+  const [batches, parts]: [string[], string[]] = [[], []];
+  let from = 0;
+  for (const match of text.matchAll(pattern)) {
+    if (parts.push(text.slice(from, match.index), replacement(match)) > 4096) batches.push(parts.splice(0).join(""));
+    from = match.index + match[0].length;
+  }
+  return from === 0 ? text : [...batches, ...parts, text.slice(from)].join("");
+}
+
 // Well-formed first: removing a control from between two lone surrogates could otherwise make a tag character.
-const visible = (text: string): string => text.toWellFormed().replace(HIDDEN, "");
+const visible = (text: string): string => replaced(text.toWellFormed(), HIDDEN, () => "");
+
+const unmasked = (text: string): string => replaced(visible(text), IMITATION, () => "[ ");
 
 /** The manager's rule. A tool's request and its view both carry it, and only `false` turns masking off. */
 export interface Masking {
@@ -47,13 +60,28 @@ export interface Masking {
 
 /** Every cleaner starts here. Secrets are masked once nothing can hide in them, and before anything is cut. */
 function harmless(text: string, masking: Masking): string {
-  const plain = visible(text).replace(IMITATION, "[ ");
-  return masking.maskSecrets === false ? plain : maskSecrets(plain);
+  return masking.maskSecrets === false ? unmasked(text) : maskSecrets(unmasked(text));
 }
 
 /** Text that can stand inside a fence: no line of it but the first starts at the margin. */
 export const cleanText = (text: string, masking: Masking): CleanText =>
   harmless(text, masking).replace(LINE_BREAK, `\n${INDENT}`) as CleanText;
+
+/** `cleanText` in chunks of about `length` characters. The text is masked as a whole, so no cut can split a secret. */
+export function* cleanChunks(text: string, masking: Masking, length: number): Generator<CleanText> {
+  const indented = (chunk: string): CleanText => chunk.replace(LINE_BREAK, `\n${INDENT}`) as CleanText;
+  let rest = "";
+  for (const part of masking.maskSecrets === false ? [unmasked(text)] : maskedParts(unmasked(text))) {
+    rest += part;
+    while (rest.length > length) {
+      // The two halves of a character, or of a Windows line break, stay together.
+      const end = /^(?:\r\n|[\ud800-\udbff])/.test(rest.slice(length - 1, length + 1)) ? length + 1 : length;
+      yield indented(rest.slice(0, end));
+      rest = rest.slice(end);
+    }
+  }
+  if (rest !== "") yield indented(rest);
+}
 
 export const breakNotes = (text: CleanText): CleanText => text.replace(NOTE_IMITATION, "[ ") as CleanText;
 

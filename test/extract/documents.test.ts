@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { createExtractor, LIMITS } from "../../src/extract/extractor.js";
-import { fault, value } from "../slack/connected.js";
+import { fault, value as valueIn } from "../slack/connected.js";
 import { blockXml, docx, JAPANESE_PAGE, pdf, run, SCANNED_PAGE, wordPart } from "../support/documents.js";
 import { pptx, shape, xlsx } from "../support/office.js";
+import { decoded } from "./support.js";
 
+const value = (result) => decoded(valueIn(result));
 const extract = createExtractor();
 const unreadable = (words) => fault("unreadable", { reason: expect.stringContaining(words) });
 const text = (text, omitted?) => ({
@@ -66,10 +68,10 @@ describe("a Word file", () => {
     const merged = `<w:tbl><w:tr>${cell("A", '<w:vMerge w:val="restart"/>')}${cell("B", '<w:gridSpan w:val="2"/>')}</w:tr>
       <w:tr>${cell("", "<w:vMerge/>")}${cell("b1")}${cell("b2")}</w:tr></w:tbl>`;
     const content = value(await extract("docx", docx(["日本語 & <b>", [["a|b", "", "c"]], { xml: merged }])));
-    expect(content).toEqual(text("日本語 & <b>\n| a\\|b |  | c |\n| A | B |  |\n|  | b1 | b2 |"));
+    expect(content).toEqual(text("日本語 & <b>\n| a\\|b |  | c |\n| A | B | ← B |\n| ↑ A | b1 | b2 |", "merged"));
   });
 
-  test("shows headings, lists, notes, comments and accepted changes, and each page header once", async () => {
+  test("shows headings, lists, notes, comments and tracked changes, and each page header once", async () => {
     const item = (text) =>
       `<w:p><w:pPr><w:numPr><w:ilvl w:val="0"/><w:numId w:val="1"/></w:numPr></w:pPr>${run(text)}</w:p>`;
     const xml = `<w:p><w:pPr><w:pStyle w:val="H2"/></w:pPr>${run("Terms")}</w:p>${item("First")}${blockXml("Aside")}${item("Second")}
@@ -93,25 +95,25 @@ describe("a Word file", () => {
     });
     expect(value(await extract("docx", bytes))).toEqual(
       text(
-        "## Terms\n1. First\nAside\n2. Second\nPay 6[^1] [comment by Sam: Why?]\n[^1]: Net\n[page header: Draft]\n[page footer: Acme]",
+        "## Terms\n1. First\nAside\n2. Second\nPay [deleted: 5][inserted: 6][^1] [comment by Sam: Why?]\n[^1]: Net\n[page header: Draft]\n[page footer: Acme]",
         "numbers were recounted",
       ),
     );
   });
 
   test.each([
-    ["an equation", docx(["Body", { xml: "<w:p><m:oMath/></w:p>" }]), "Equations"],
-    ["a chart", docx(["Body"], { "word/charts/chart1.xml": "<chart/>" }), "charts"],
-    ["a broken header", docx(["Body"], { "word/header1.xml": "<w:hdr><w:t>" }), "page header could not"],
-  ])("says that it left out %s", async (_name, bytes, words) => {
-    expect(value(await extract("docx", bytes))).toEqual(text("Body", words));
+    ["an equation", docx(["Body", { xml: "<w:p><m:oMath/></w:p>" }]), "Equations", "Body\n[equation]"],
+    ["a chart", docx(["Body"], { "word/charts/chart1.xml": "<chart/>" }), "charts", "Body"],
+    ["a broken header", docx(["Body"], { "word/header1.xml": "<w:hdr><w:t>" }), "page header could not", "Body"],
+  ])("says that it left out %s", async (_name, bytes, words, shown) => {
+    expect(value(await extract("docx", bytes))).toEqual(text(shown, words));
   });
 
-  test("marks a power, and says that it holds hidden text", async () => {
+  test("marks a power and hidden text", async () => {
     const styled = (style, text) => `<w:r><w:rPr>${style}</w:rPr><w:t>${text}</w:t></w:r>`;
     const up = (text) => styled('<w:vertAlign w:val="superscript"/>', text);
     const xml = `<w:p>${run("10")}${up("-")}${up("6")}${run(" on the 2")}${up("nd")}${styled("<w:vanish/>", "!")}</w:p>`;
-    expect(value(await extract("docx", docx([{ xml }])))).toEqual(text("10^-6 on the 2nd!", "hidden in Word"));
+    expect(value(await extract("docx", docx([{ xml }])))).toEqual(text("10^-6 on the 2nd[hidden: !]"));
   });
 
   test("with no text says so", async () => {
@@ -133,9 +135,17 @@ describe("the worker", () => {
     expect(await extract(format, bytes)).toEqual(unreadable("damaged"));
   });
 
-  test("says that an Office file needs a password", async () => {
-    const locked = Buffer.concat([Buffer.from("d0cf11e0a1b11ae1", "hex"), Buffer.from("EncryptedPackage", "utf16le")]);
-    expect(await extract("xlsx", locked)).toEqual(unreadable("needs a password"));
+  test.each([
+    ["xlsx", 8, 192],
+    ["xlsx", 9, 192],
+    ["docx", 1153, 15_000],
+    ["pptx", 1152, 15_000],
+  ] as const)("is not needed to say that a %s needs a password (its name at %d of %d)", async (format, at, size) => {
+    const locked = Buffer.alloc(size + 1).subarray(1);
+    locked.write("d0cf11e0a1b11ae1", "hex");
+    locked.write("EncryptedPackage", at, "utf16le");
+    const withoutTime = createExtractor({ ...LIMITS, timeoutMs: 0 });
+    expect(await withoutTime(format, locked)).toEqual(unreadable("needs a password"));
   });
 
   test("cuts long text between characters, and says so", async () => {

@@ -52,7 +52,7 @@ describe("an Excel file", () => {
     ["d/m/yy h:mm AM/PM", 46024.75, "2026-01-02 18:00"],
     ["[$€-407]#,##0.00", 1234.5, "€1,234.50"],
     ["00000", 501, "00501"],
-    [";;;", 42, "42"],
+    [";;;", 42, "[hidden: 42]"],
     ["[[", 42, "42"],
   ])("shows the format %s of %d as %s", (format, number, shown) => {
     const id = typeof format === "number" ? format : 164;
@@ -92,15 +92,15 @@ describe("a PowerPoint file", () => {
 
   test("marks a power", () => {
     const up = (text) => `<a:r><a:rPr baseline="30000"/><a:t>${text}</a:t></a:r>`;
-    const slide = `<a:p><a:r><a:t>10</a:t></a:r>${up(1)}${up(2)}</a:p>`;
+    const slide = `<p:sp><a:p><a:r><a:t>10</a:t></a:r>${up(1)}${up(2)}</a:p></p:sp>`;
     expect(readPptx(pptx([slide])).text).toBe("[slide 1]\n10^12");
   });
 
   test("shows tables, links, pictures, notes and comments, and says that it left charts out", () => {
     const slide = `<p:grpSp>${shape("Grouped")}</p:grpSp>${shape("7", '<p:ph type="sldNum"/>')}
-      <a:tbl><a:tr><a:tc>${paragraph("a")}</a:tc><a:tc/><a:tc>${paragraph("c")}</a:tc></a:tr></a:tbl>
-      <a:p><a:pPr lvl="1"/><a:r><a:rPr><a:hlinkClick r:id="r0"/></a:rPr><a:t>Spec</a:t></a:r></a:p>
-      <p:pic><p:cNvPr descr="A graph"/></p:pic>`;
+      <p:graphicFrame><a:tbl><a:tr><a:tc>${paragraph("a")}</a:tc><a:tc/><a:tc>${paragraph("c")}</a:tc></a:tr></a:tbl></p:graphicFrame>
+      <p:sp><a:p><a:pPr lvl="1"/><a:r><a:rPr><a:hlinkClick r:id="r0"/></a:rPr><a:t>Spec</a:t></a:r></a:p></p:sp>
+      <p:pic><p:nvPicPr><p:cNvPr descr="A graph"/></p:nvPicPr></p:pic>`;
     const bytes = pptx([slide], {
       "ppt/slides/_rels/slide1.xml.rels": relationships(
         ["hyperlink", "https://example.com/a"],

@@ -4,7 +4,8 @@ import { findPage } from "../../src/catalog/agent/file/find.js";
 import { forwardPage, tailPage } from "../../src/catalog/agent/file/pages.js";
 import { ok } from "../../src/domain/result.js";
 import { FileCache } from "../../src/gate/runs/file-cache.js";
-import { cleanContent, numberedLine } from "../../src/quote/file.js";
+import { cleanContent } from "../../src/quote/file/clean.js";
+import { excerptLines } from "../../src/quote/file/lines.js";
 import { cleanText } from "../../src/quote/text.js";
 import { cursorIn, fenced } from "../support/server.js";
 import { notesOf, pagesOf, REFUSED, range, reading } from "./reads.support.js";
@@ -94,62 +95,67 @@ describe("find", () => {
   });
 });
 
-test("a long text is cleaned in pieces that cut no private key in two", async () => {
-  const key = `-----BEGIN RSA PRIVATE KEY-----\n${`${"Ab3/".repeat(16)}\r\n`.repeat(25)}-----END RSA PRIVATE KEY-----\n`;
-  for (const lines of [24_800, 24_900, 25_000]) {
-    const text = `${"a line.\t\r\n".repeat(lines)}${key}${"[quote b]\n".repeat(30_000)}`;
-    const cleaned = await cleanContent({ kind: "text", text }, {});
-    expect([cleaned.text === cleanText(text, {}), cleaned.text.includes("Ab3/")]).toEqual([true, false]);
+const cleaned = async (text) => (await cleanContent({ kind: "text", text }, {})).text;
+
+test.each([
+  [
+    "a private key",
+    `-----BEGIN RSA PRIVATE KEY-----\n${`${"Ab3/".repeat(16)}\r\n`.repeat(25)}-----END RSA PRIVATE KEY-----`,
+  ],
+  ["a password on the line after its label", "db password:\nAb3/Ab3/Ab3/"],
+])("%s is masked wherever it stands in a long text", async (_kind, secret) => {
+  for (const before of [15_980, 15_990, 249_995, 255_987]) {
+    const raw = `${"a line.\t\r\n".repeat(before / 10).padEnd(before)}${secret}\n${"[quote b]\n".repeat(3000)}`;
+    const text = (await cleaned(raw)).slice(0, Infinity);
+    expect([text === cleanText(raw, {}), text.includes("Ab3/")]).toEqual([true, false]);
   }
 });
 
 describe("any text", () => {
   const piece = fc.constantFrom("a", "needle", "\n", "\n", "\r\n", " ", "😀", "語", "x".repeat(90));
-  const texts = fc.array(piece, { minLength: 1, maxLength: 40 }).map((pieces) => pieces.join(""));
+  // The long start puts the pieces across the edge between two chunks, and between two steps of a search.
+  const start = fc.oneof(fc.constant(0), fc.integer({ min: 15_900, max: 16_000 })).map((length) => "y".repeat(length));
+  const texts = fc.tuple(start, fc.array(piece, { minLength: 1, maxLength: 40 })).map((all) => all.flat().join(""));
   const check = (holds) =>
     fc.assert(
-      fc.property(texts, (raw) => void holds(cleanText(raw, {}), raw)),
-      { seed: 14, numRuns: 300 },
+      fc.asyncProperty(texts, async (raw) => void (await holds(await cleaned(raw), raw))),
+      { seed: 14, numRuns: 200 },
     );
   const letters = (text) => text.replace(/\s/g, "");
 
-  function walk(text, pageAt, maxBytes) {
-    const shown = ({ parts }) =>
-      parts.map((part) => (part.number ? numberedLine(text, part) : `  ${text.slice(part.from, part.to)}`)).join("\n");
+  async function walk(text, pageAt, maxBytes) {
     const pages = [];
-    for (let position = 0; position !== undefined; position = pages.at(-1).next) {
-      expect(pages.push(pageAt(position))).toBeLessThan(500);
-      expect(Buffer.byteLength(shown(pages.at(-1)))).toBeLessThanOrEqual(maxBytes + 2);
+    for (let position = 0; position !== undefined; ) {
+      const { parts, next } = await pageAt(position);
+      pages.push(parts.map((part) => excerptLines(text, part)).join("\n"));
+      if (pages.length > 999) throw new Error("The pages do not end.");
+      position = next;
     }
-    return pages.map(shown);
+    expect(Math.max(...pages.map((page) => Buffer.byteLength(page)))).toBeLessThanOrEqual(maxBytes + 2);
+    return pages;
   }
 
   test("is paged whole, forwards and backwards, within the size", () =>
-    check((text) => {
-      expect(letters(walk(text, (at) => forwardPage(text, at, 100), 100).join(""))).toBe(letters(text));
-      expect(
-        letters(
-          walk(text, (at) => tailPage(text, 3, at, 100), 100)
-            .reverse()
-            .join(""),
-        ),
-      ).toBe(letters(text));
+    check(async (text, raw) => {
+      expect(text.slice(0, text.length)).toBe(cleanText(raw, {}));
+      const forwards = await walk(text, (at) => forwardPage(text, at, 100), 100);
+      const backwards = await walk(text, (at) => tailPage(text, 3, at, 100), 100);
+      expect([letters(forwards.join("")), letters(backwards.reverse().join(""))]).toEqual([letters(raw), letters(raw)]);
     }));
 
-  test("gives every matching line under its own number", () =>
-    check((text, raw) => {
+  test.each([undefined, 2])("gives every matching line under its own number, with tail %s", (tail) =>
+    check(async (text, raw) => {
       const lines = raw.split(/\r?\n/);
-      const shown = walk(text, (at) => findPage(text, "needle", undefined, at, 4000), 4000).join("\n");
-      const numbered = [...shown.matchAll(/^ {2}(\d+): …?(.*?)…?$/gm)].map(([, number, line]) => [
+      const pages = await walk(text, (at) => findPage(text, text.sections, { find: "needle", tail }, at, 4000), 4000);
+      const numbered = [...pages.join("\n").matchAll(/^ {2}(\d+): …?(.*?)…?$/gm)].map(([, number, line]) => [
         Number(number),
         line,
       ]);
       for (const [number, line] of numbered) expect(lines[number - 1]).toContain(line);
-      const matching = (all) => [
-        ...new Set(all.filter(([, line]) => line.includes("needle")).map(([number]) => number)),
-      ];
+      const matching = (all) => new Set(all.filter(([, line]) => line.includes("needle")).map(([number]) => number));
       expect(matching(numbered)).toEqual(matching(lines.map((line, at) => [at + 1, line])));
-    }));
+    }),
+  );
 });
 
 describe("a run's files", () => {
@@ -189,7 +195,7 @@ describe("a run's files", () => {
     const get = (id, name, expiresAtMs = 60_000) =>
       cache.get({ id, expiresAtMs }, name, async () => {
         loads.push(name);
-        return ok({ digest: "", content: { kind: "text", text: "x".repeat(5000) } });
+        return ok({ digest: "", content: { kind: "text", text: { byteLength: 10_000 } } });
       });
     for (const name of ["a", "b", "a", "c", "a", "b"]) await get("one", name);
     expect(loads.splice(0)).toEqual(["a", "b", "c", "b"]);

@@ -54,16 +54,19 @@ test.each([
   expect(await open(upload(seed))).toEqual(fault("missing_scope", { scope: "files:read" }));
 });
 
-test("with no content type, a page that is not the file's size is the sign-in page, and an upload is itself", async () => {
-  const { upload, open, read, sandbox } = await withFiles();
-  const page = "\n<!DOCTYPE html><html><title>Slack</title></html>";
-  sandbox.inject({ method: "download", headers: { "content-type": undefined } });
-  expect(await open(upload({ content: page, raw: { size: 5 } }))).toEqual(
-    fault("missing_scope", { scope: "files:read" }),
-  );
-  expect(await read(upload({ content: page }))).toEqual(text(page));
-  expect(await read(upload({ raw: { size: 4 } }))).toEqual(text("Hello"));
-});
+test.each([undefined, "application/octet-stream", "text/plain"])(
+  "a page of type %s and not of the file's size is the sign-in page, and an upload is itself",
+  async (type) => {
+    const { upload, open, read, sandbox } = await withFiles();
+    const page = "\n<!DOCTYPE html><html><title>Slack</title></html>";
+    sandbox.inject({ method: "download", headers: { "content-type": type } });
+    expect(await open(upload({ content: page, raw: { size: 5 } }))).toEqual(
+      fault("missing_scope", { scope: "files:read" }),
+    );
+    expect(await read(upload({ content: page }))).toEqual(text(page));
+    expect(await read(upload({ raw: { size: 4 } }))).toEqual(text("Hello"));
+  },
+);
 
 test("a redirect within Slack keeps the token, and a loop ends", async () => {
   const { upload, read, open, sandbox } = await withFiles();

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { decoded } from "../extract/support.js";
 import { connected, fault, source, value } from "./connected.js";
 
 export const GENERAL = source("C0GENERAL");
@@ -24,7 +25,7 @@ export async function withFiles(options?: Parameters<typeof connected>[0]) {
     data,
     slack,
     open,
-    read: async (id: string) => value(await value(await open(id)).content()),
+    read: async (id: string) => decoded(value(await value(await open(id)).content())),
     upload: (seed, channel?: string) => post(data.addFile({ name: "a.txt", content: "Hello", ...seed }), channel),
     canvas: (markdown: string) => post(data.addCanvas({ name: "Plan", markdown })),
     list: (columns, rows, raw?) => post(data.addList({ name: "Tasks", columns, rows, raw })),

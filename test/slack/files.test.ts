@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import { decoded } from "../extract/support.js";
 import { docx, PNG, pdf } from "../support/documents.js";
 import { pptx, shape, xlsx } from "../support/office.js";
 import { fault, source, value } from "./connected.js";
@@ -9,14 +10,7 @@ describe("an upload", () => {
   test.each([
     ["any script and line ending", "a.txt", "Zoë\r\n日本語\r😀\n", "Zoë\r\n日本語\r😀\n"],
     ["a byte order mark", "a.csv", "\ufeffa;b", "a;b"],
-    ["colour codes dropped", "a.log", "\x1b[1;31mFAIL\x1b[0m a[0m", "FAIL a[0m"],
     ["no bytes", "a.txt", "", ""],
-    [
-      "cursor codes dropped",
-      "a.log",
-      "\x1b[?25l\x1b[1G10%\x1b[1G\x1b[2K20%\x1b[?25h\x1b(B\x1b]0;title\x07!",
-      " 10% 20%!",
-    ],
     ["a UTF-16 byte order mark", "a.csv", Buffer.from("\ufeffZoë 😀", "utf16le"), "Zoë 😀"],
     ["a big-endian one", "a.csv", Buffer.from("\ufeffZoë 😀", "utf16le").swap16(), "Zoë 😀"],
     ["a replacement character of its own", "a.txt", "a\ufffd", "a\ufffd"],
@@ -83,7 +77,7 @@ describe("an upload", () => {
   });
 
   test.each([
-    ["kind of file", { name: "a.zip" }],
+    ["kind of file", { name: "a.7z", raw: { filetype: "7z", mimetype: "application/x-7z-compressed" } }],
     ["READGATE_IMAGES", { name: "a.png" }],
     ["outside Slack", { raw: { mode: "external" } }],
     ["outside Slack", { raw: { is_external: true } }],
@@ -187,7 +181,7 @@ describe("access", () => {
   ] as const)("a file in %s is fetched as the %s that reads it", async (channel, reader, user) => {
     const { upload, open, sandbox } = await withFiles({ withAccount: true });
     const opened = value(await open(upload({}, channel), source(channel, reader)));
-    expect(value(await opened.content())).toEqual(text("Hello"));
+    expect(decoded(value(await opened.content()))).toEqual(text("Hello"));
     expect(sandbox.calls.map(({ identity }) => identity)).toEqual([user, user]);
   });
 

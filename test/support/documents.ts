@@ -1,5 +1,6 @@
 import { deflateSync } from "node:zlib";
 import { zipSync } from "fflate";
+import { relationships } from "./office.js";
 
 export interface PdfOptions {
   /** Asks for a password that nobody has. */
@@ -8,15 +9,17 @@ export interface PdfOptions {
   annotations?: string[];
 }
 
-/** A page is lines of Latin-1 text, or its own drawing operators. `/CJK` names a font with a predefined CMap. */
+/** A page is lines of Latin-1 text, or its own drawing operators. `/CJK` has a predefined CMap, and `/Hebrew` draws a to d as א to ד. */
 export function pdf(pages: (string | { operators: string | Uint8Array })[], options: PdfOptions = {}): Buffer {
   const cjk = `<< /Type /Font /Subtype /Type0 /BaseFont /HeiseiMin-W3 /Encoding /UniJIS-UCS2-H /DescendantFonts [<<
     /Type /Font /Subtype /CIDFontType0 /BaseFont /HeiseiMin-W3 /FontDescriptor << /FontName /HeiseiMin-W3 /Flags 6 >>
     /CIDSystemInfo << /Registry (Adobe) /Ordering (Japan1) /Supplement 2 >> >>] >>`;
+  const hebrew = `<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /FirstChar 97 /LastChar 100 /Widths [500 500 500 500]
+    /Encoding << /Differences [97 /afii57664 /afii57665 /afii57666 /afii57667] >> >>`;
   const objects = [
     "<< /Type /Catalog /Pages 2 0 R >>",
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, at) => `${4 + 2 * at} 0 R`).join(" ")}] >>`,
-    `<< /Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >> /CJK ${cjk} /Lost ${cjk.replace("UniJIS-UCS2-H", "Unknown-H")} >> >>`,
+    `<< /Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >> /Hebrew ${hebrew} /CJK ${cjk} /Lost ${cjk.replace("UniJIS-UCS2-H", "Unknown-H")} >> >>`,
   ];
   for (const page of pages) {
     const operators = typeof page === "string" ? textOperators(page) : page.operators;
@@ -73,7 +76,12 @@ export const wordPart = (root: string, xml: string): string => `<w:${root} ${NAM
 /** `parts` adds to the package's files, or replaces them. */
 export function docx(blocks: Block[], parts: Record<string, string | Uint8Array> = {}): Buffer {
   const packages = "http://schemas.openxmlformats.org/package/2006";
+  const links = Object.keys(parts).flatMap((name) => {
+    const type = /^word\/.*?([a-z]+)\d*\.xml$/.exec(name)?.[1];
+    return type ? [[type, `/${name}`]] : [];
+  });
   const all = {
+    "word/_rels/document.xml.rels": relationships(...links),
     "[Content_Types].xml": `<Types xmlns="${packages}/content-types"><Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/><Override PartName="/word/document.xml" ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"/></Types>`,
     "_rels/.rels": `<Relationships xmlns="${packages}/relationships"><Relationship Id="r1" Type="${OFFICE}/relationships/officeDocument" Target="word/document.xml"/></Relationships>`,
     "word/document.xml": wordPart("document", `<w:body>${blocks.map(blockXml).join("")}</w:body>`),

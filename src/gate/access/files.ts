@@ -4,7 +4,7 @@ import type { FileInfo } from "../../domain/message.js";
 import type { OpenedFile } from "../../domain/platform.js";
 import { fail, ok } from "../../domain/result.js";
 import { OUT_OF_SCOPE } from "../../policy/decide.js";
-import { type CleanContent, cleanContent } from "../../quote/file.js";
+import { type CleanContent, cleanContent } from "../../quote/file/clean.js";
 import type { ParsedFile } from "../runs/file-cache.js";
 import type { ReceiptDraft } from "../runs/ledger.js";
 import { judgeFile } from "./file-source.js";

@@ -4,7 +4,8 @@ import type { Bookmark, Message } from "../../domain/message.js";
 import type { Described, Thread, Window } from "../../domain/platform.js";
 import { type Bounds, windowHeader } from "../../domain/window.js";
 import type { Zone } from "../../domain/zone.js";
-import { type Excerpt, fileHeading, numberedLine } from "../../quote/file.js";
+import { archivedFileHeading } from "../../quote/file/chunks.js";
+import { type Excerpt, excerptLines, fileHeading } from "../../quote/file/lines.js";
 import {
   authorName,
   briefContentOf,
@@ -56,8 +57,6 @@ export interface MessageLine {
 }
 
 const PROFILE_FIELDS = { realName: line`Name`, title: line`Title`, status: line`Status`, timeZone: line`Zone` };
-
-const textOf = ({ content }: ReadFile): CleanText => (content.kind === "text" ? content.text : line``);
 
 function partOf(text: CleanText, { from, to }: { from: number; to: number }): CleanText {
   return line`${from > 0 ? line`…` : line``}${sliceOf(text, from, to)}${to < text.length ? line`…` : line``}`;
@@ -188,11 +187,16 @@ export class Quoter {
     return quoted(fileHeading(file.info, this.#view), [file]);
   }
 
-  /** A stretch of a file's text. With a `number`, it is shown as that line of the file. */
-  fileText(file: ReadFile, { number, from, to }: Omit<Excerpt, "number"> & { number?: number }): Quoted {
-    const text = textOf(file);
-    if (number === undefined) return quoted(line`${INDENT}${sliceOf(text, from, to)}`, [file]);
-    return quoted(numberedLine(text, { number: Number(number), from, to }), [file]);
+  /** Stretches of a file's text. In an archive, they stand under the name of the file that they are in. */
+  fileText(file: ReadFile, excerpts: readonly Excerpt[]): Quoted[] {
+    if (file.content.kind !== "text") return [];
+    const { text } = file.content;
+    const sections = excerpts.map(({ from }) => text.sectionAt(from));
+    return excerpts.flatMap((excerpt, at) => {
+      const name = sections[at] === sections[at - 1] ? undefined : sections[at]?.name;
+      const lines = [...(name ? [line`${INDENT}${archivedFileHeading(name)}`] : []), excerptLines(text, excerpt)];
+      return lines.map((each) => quoted(each, [file]));
+    });
   }
 
   /** Our own sentence on why a file, or a part of it, was not read. */

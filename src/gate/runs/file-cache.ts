@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { type Fetched, fail } from "../../domain/result.js";
 import type { Run } from "../../domain/run.js";
-import type { CleanContent } from "../../quote/file.js";
+import type { CleanContent } from "../../quote/file/clean.js";
 
-/** Three logs of the largest size. */
+/** Seven logs of the largest size. */
 const MAX_BYTES = 150_000_000;
 const ENTRY_BYTES = 1_000;
 /** Each holds a whole download until it has been parsed. */
@@ -12,10 +12,9 @@ const BUSY_RETRY_SECONDS = 5;
 
 export type ParsedFile = Fetched<{ digest: string; content: CleanContent }>;
 
-/** A character may take two bytes in memory. */
 function sizeOf(parsed: ParsedFile): number {
   const content = parsed.ok ? parsed.value.content : undefined;
-  if (content?.kind === "text") return ENTRY_BYTES + content.text.length * 2;
+  if (content?.kind === "text") return ENTRY_BYTES + content.text.byteLength;
   return ENTRY_BYTES + (content?.kind === "image" ? content.bytes.length : 0);
 }
 

@@ -1,5 +1,5 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { captionLines } from "../../extract/captions.js";
-import { readText } from "../../extract/text.js";
 import { type FileDeps, type Loading, rendered, unread } from "./content.js";
 import { download } from "./download.js";
 import type { SlackFile } from "./info.js";
@@ -13,8 +13,8 @@ export async function loadClip(deps: FileDeps, { vtt, transcription }: SlackFile
   if (vtt) {
     const downloaded = await download(deps, { url: vtt, maxBytes: MAX_CAPTION_BYTES, expected: { html: false } });
     if (!downloaded.ok && downloaded.error.kind !== "not_found") return downloaded;
-    const decoded = downloaded.ok && typeof downloaded.value !== "string" ? readText(downloaded.value) : undefined;
-    const text = decoded?.ok && decoded.value.kind === "text" ? captionLines(decoded.value.text) : "";
+    const bytes = downloaded.ok && typeof downloaded.value !== "string" ? downloaded.value : undefined;
+    const text = bytes ? captionLines(legacyHookDecode(bytes)) : "";
     if (text) return rendered({ kind: "text", text, omitted: AUTOMATIC });
   }
   const { content, has_more } = transcription?.preview ?? {};

@@ -20,6 +20,8 @@ type Sender = Pick<FileDeps, "token" | "apiUrl" | "http" | "signal">;
 const TIMEOUT_MS = 20_000;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+/** Only at the start, since a log may quote a page. */
+const WEB_PAGE = /^\s*(?:<[!?][^<>]*>\s*)*<(?:!doctype html|html|head|body|title|form|meta|script)\b/i;
 const SIGN_IN: Fault = { kind: "missing_scope", scope: "files:read" };
 
 function faultOf({ status, headers }: HttpResponse): Fault {
@@ -30,11 +32,10 @@ function faultOf({ status, headers }: HttpResponse): Fault {
   return { kind: "rate_limited", retryAfterSeconds: seconds ? Number(seconds) : DEFAULT_RETRY_SECONDS };
 }
 
-/** Slack's sign-in page comes with status 200. An uploaded page differs from it by having the upload's size. */
+/** Slack's sign-in page comes with status 200, under any content type. An uploaded page has the upload's size. */
 function isSignIn({ headers, body }: HttpResponse, { sizeBytes, html }: Download["expected"]) {
-  const type = headers["content-type"];
   const start = body === "too_large" ? "" : body.toString("utf8", 0, 1024);
-  if (!(type ? /^text\/html\b/i.test(type) : /<(!doctype html|html|head|body|title|form)\b/i.test(start))) return false;
+  if (!/^text\/html\b/i.test(headers["content-type"] ?? "") && !WEB_PAGE.test(start)) return false;
   return sizeBytes === undefined ? !html : body === "too_large" || body.length !== sizeBytes;
 }
 

@@ -15,6 +15,10 @@ const DOCUMENTS = new Map<string, DocumentFormat>([
   [`${OFFICE}.spreadsheetml.sheet`, "xlsx"],
   ["pptx", "pptx"],
   [`${OFFICE}.presentationml.presentation`, "pptx"],
+  ...["zip", "gzip", "gz", "tgz", "tar"].map((type) => [type, "archive"] as const),
+  ...["zip", "x-zip-compressed", "gzip", "x-gzip", "x-tar", "x-gtar", "x-compressed-tar"].map(
+    (type) => [`application/${type}`, "archive"] as const,
+  ),
 ]);
 const TEXT_MIME =
   /^text\/|^message\/rfc822$|\+(json|xml)$|^application\/(x-)?(json|ndjson|jsonl|xml|yaml|toml|sql|sh|javascript|typescript)$/;
@@ -29,11 +33,13 @@ export function formatOf(file: SlackFile): Format | undefined {
   if (mode === "quip" || mode === "canvas" || filetype === "quip" || filetype === "canvas") return "canvas";
   if (mode === "list" || filetype === "list") return "list";
   const document = DOCUMENTS.get(filetype) ?? DOCUMENTS.get(mime);
-  if (document) return document;
+  const named = DOCUMENTS.get(name.slice(name.lastIndexOf(".") + 1).toLowerCase());
+  // An Office file is a zip, and some uploaders call it one.
+  if (document) return document === "archive" ? (named ?? document) : document;
   if (mime.startsWith("image/") && !TEXT_MIME.test(mime)) return "image";
   if (mode === "snippet" || TEXT_MIME.test(mime) || TEXT_FILETYPES.has(filetype)) return "text";
   if (/^(audio|video)\//.test(mime) || file.transcription) return "clip";
   // Slack calls whatever it does not recognise binary, which is often a log or a configuration file.
   if (filetype !== "binary" && !(filetype === "" && mime === "application/octet-stream")) return undefined;
-  return DOCUMENTS.get(name.slice(name.lastIndexOf(".") + 1).toLowerCase()) ?? "text";
+  return named ?? "text";
 }

@@ -14,7 +14,7 @@ import { loadList } from "./list.js";
 import { loadUpload } from "./upload.js";
 
 const OTHER_FORMAT =
-  "This kind of file cannot be read. Text, PDF, .docx, .xlsx and .pptx files, clips, canvases and lists can.";
+  "This kind of file cannot be read. Text, PDF, .docx, .xlsx and .pptx, .zip, .tar and .gz files, clips, canvases and lists can.";
 
 function infoOf(file: SlackFile): FileInfo {
   const format = formatOf(file);

@@ -1,8 +1,9 @@
-import { sha256 } from "../../domain/hash.js";
+import { subtle } from "node:crypto";
 import { ok } from "../../domain/result.js";
+import { archiveKind } from "../../extract/archive-kind.js";
 import { createExtractor } from "../../extract/extractor.js";
 import type { DocumentFormat } from "../../extract/job.js";
-import { readText } from "../../extract/text.js";
+import { checkText } from "../../extract/text.js";
 import { type FileDeps, type Loading, OUTSIDE_SLACK, unread, unreadable } from "./content.js";
 import { download } from "./download.js";
 import { mimeOf } from "./formats.js";
@@ -15,6 +16,7 @@ const LIMITS: Record<DocumentFormat | "text", { maxBytes: number; name: string }
   xlsx: { maxBytes: 20 * 2 ** 20, name: "Excel" },
   // Most of a deck is its pictures, which are never unpacked.
   pptx: { maxBytes: 50 * 2 ** 20, name: "PowerPoint" },
+  archive: { maxBytes: 20 * 2 ** 20, name: "compressed" },
 };
 
 // One for the process, however many workspaces it serves: the workers share this machine's memory.
@@ -38,8 +40,12 @@ export async function loadUpload(deps: FileDeps, file: SlackFile, format: Docume
   const bytes = downloaded.value;
   if (bytes === "too_large") return tooLarge;
   if (bytes === "foreign_host") return unread(OUTSIDE_SLACK);
+  // Whether a log is compressed is told from its bytes, since its name and type often say otherwise.
+  const packing = archiveKind(bytes) ? "archive" : "text";
+  const actual = format === "text" || format === "archive" ? packing : format;
   return ok({
-    digest: sha256(bytes),
-    content: async () => (format === "text" ? readText(bytes) : extract(format, bytes)),
+    // `subtle` hashes off the main thread.
+    digest: Buffer.from(await subtle.digest("SHA-256", bytes)).toString("hex"),
+    content: async () => (actual === "text" ? checkText(bytes) : extract(actual, bytes)),
   });
 }

@@ -5,9 +5,10 @@ const CHANNEL = "[CGD][A-Z0-9]{1,31}";
 /** One level of brackets may nest. A label ends at the next bare bracket, which keeps the scan linear. */
 const LABEL = String.raw`(?<!\\)\[((?:[^[\]\\]|\\.|\[[^[\]]*\])*)\]`;
 
-const MRKDWN_MENTION = new RegExp(`<#(${CHANNEL})\\|[^<>]*>`, "g");
+/** In a Markdown table, the bar has a backslash before it. */
+const MRKDWN_MENTION = new RegExp(String.raw`<#(${CHANNEL})\\?\|[^<>]*>`, "g");
 const MARKDOWN_MENTION = new RegExp(String.raw`!?${LABEL}\(#(${CHANNEL})\)`, "g");
-const MRKDWN_LINK = /<(https?:\/\/[^\s<>|]+)\|([^<>]*)>/g;
+const MRKDWN_LINK = /<(https?:\/\/[^\s<>|]+?)\\?\|([^<>]*)>/g;
 const MARKDOWN_LINK = new RegExp(String.raw`!?${LABEL}\((https?:\/\/[^\s()[\]]+)(?: "[^"\n]*")?\)`, "g");
 /** Up to the next space, since Markdown may escape or style a part of the name. `#123` is a ticket's number. */
 const CHANNEL_NAME = /#(?!\d+(?![\p{L}\p{N}\\_-]))\s?\S+/gu;

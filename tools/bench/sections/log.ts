@@ -3,12 +3,12 @@ import { readgate } from "../readgate.js";
 import { checkHolds, staged } from "../stage.js";
 import { company, PUBLIC, REQUESTER } from "../workspace.js";
 
-const LOG_BYTES = 20_000_000;
+export const LOG_BYTES = 20_000_000;
 const SAMPLES = 5;
-const LAST_LINE = "ERROR deploy failed: no space left on device";
+export const LAST_LINE = "ERROR deploy failed: no space left on device";
 
 /** A CI log: times, colour codes, URLs, some text beyond ASCII, and words that the masking of secrets must look at. */
-function buildLog(): string {
+export function buildLog(): string {
   const lines: string[] = [];
   for (let n = 0, bytes = 0; bytes < LOG_BYTES - 200; n++) {
     const time = new Date(1_789_000_000_000 + n * 37).toISOString();

@@ -27,7 +27,7 @@ const Tail = z.preprocess(
 export const slackFile = agentTool({
   name: "slack_file",
   description:
-    "Read a file, canvas or list: by its link, or file (id) with its message or channel. find: text, a|b. tail: last lines.",
+    "Read a file, canvas or list: by its link, or file (id) with its message or channel. find: text, a|b. tail: last lines. path: in an archive.",
   scopes: extend(MESSAGE_SCOPES, { required: ["files:read"], optional: ["canvases:read", "lists:read"] }),
   input: z.strictObject({
     ...MESSAGE,
@@ -35,6 +35,7 @@ export const slackFile = agentTool({
     file: matching(FILE_ID, "a file id such as F0123ABCD").optional(),
     find: Find.optional(),
     tail: Tail.optional(),
+    path: z.string().optional(),
     cursor: Cursor,
   }),
   async run(args, slack) {
