@@ -55,7 +55,7 @@ export interface Conversation extends Traits {
   reader?: Credential;
 }
 
-/** The source id of people, emoji and public channels' names. */
+/** The source id of what every member may see: people, emoji, public channels' names and canvases open to all. */
 export const DIRECTORY = "directory";
 
 /** An id that Slack gives no conversation. Looking it up takes as long as looking up one that is hidden. */

@@ -1,4 +1,4 @@
-import type { Conversation } from "../domain/facts.js";
+import { type Conversation, DIRECTORY } from "../domain/facts.js";
 import type { FileRef, Message, Preview, Span } from "../domain/message.js";
 import { count } from "../domain/words.js";
 import type { Zone } from "../domain/zone.js";
@@ -57,6 +57,7 @@ function attachedFile(file: FileRef, view: View): CleanText {
 }
 
 export function titleOf(source: Conversation): CleanText {
+  if (source.id === DIRECTORY) return line`open to the workspace`;
   if (source.kind === "dm") return line`DM`;
   if (source.kind === "group_dm") return line`group DM`;
   return line`#${cleanName(source.name ?? source.id)}`;

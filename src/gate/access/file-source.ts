@@ -1,9 +1,9 @@
-import { NO_CONVERSATION } from "../../domain/facts.js";
+import { DIRECTORY, NO_CONVERSATION } from "../../domain/facts.js";
 import type { FileShare, Workspace } from "../../domain/platform.js";
 import { type Fault, type Fetched, ok } from "../../domain/result.js";
 import { isPublic } from "../../policy/conversations.js";
 import { afterFailedLookup, refusalFor } from "../../policy/decide.js";
-import type { Refusal } from "../../policy/rules.js";
+import { isLater, type Refusal } from "../../policy/rules.js";
 import type { Judge, Judgement, Permission } from "./judge.js";
 
 /** Of the public conversations, and of the others. */
@@ -15,6 +15,8 @@ export interface FileQuery {
   origin: string;
   /** The requester linked the file itself, so the scope covers it wherever it is shared. */
   linked: boolean;
+  /** The one conversation to read it through, if the caller named one. */
+  within?: string;
 }
 
 /** Only what the requester can see in Slack. Looking up any other would show, by the time taken, that the file is in it. */
@@ -53,21 +55,23 @@ function narrowing({ source }: Permission, origin: string): number {
   return source.id === origin ? 2 : 3;
 }
 
-/** The conversation through which a file is read when only the file is named. Nothing else of the file is learnt here. */
+/** Picks the source through which a file is read. Nothing else about the file is learnt here. */
 export async function judgeFile(
   workspace: Workspace,
   judge: Judge,
-  question: FileQuery,
+  query: FileQuery,
 ): Promise<{ source: string; judgement: Judgement } | { source?: undefined; judgement: Refusal; fault?: Fault }> {
-  const { origin, linked } = question;
+  const { origin, linked, within } = query;
   const off = judge.objection("open-file");
   if (off) return { judgement: off };
-  const known = await knownShares(workspace, judge, question);
+  const known = await knownShares(workspace, judge, query);
   if (!known.ok) return { judgement: afterFailedLookup(known.error), fault: known.error };
   const inScope: FileShare[] = [];
-  for (const share of known.value) {
-    const scope = linked ? undefined : { covered: await judge.coverage(share.conversation), threads: share.threads };
-    if (!judge.objection("open-file", {}, scope)) inScope.push(share);
+  for (const share of known.value.filter(({ conversation }) => (within ?? conversation) === conversation)) {
+    // Every scope covers the directory, but that does not put the canvases that are read through it in scope.
+    const covered = share.conversation === DIRECTORY ? [] : await judge.coverage(share.conversation);
+    if (!judge.objection("open-file", {}, linked ? undefined : { covered, threads: share.threads }))
+      inScope.push(share);
   }
   const threadsIn = (source: string): string[] =>
     inScope.flatMap(({ conversation, threads }) => (conversation === source ? threads : []));
@@ -86,8 +90,11 @@ export async function judgeFile(
       judgement: await judge.decide({ source, action: "open-file", linked, threads: threadsIn(source) }),
     })),
   );
+  // What the manager denies or confines covers a canvas in it, even one that Slack lets everyone open.
+  const isHeldBack = judged.some(({ source, judgement }) => isLater(judgement) || judge.isRestricted(source));
+  const usable = judged.filter(({ source }) => source !== DIRECTORY || !isHeldBack || judged.length === 1);
   // One that could not be checked may yet be allowed, so it comes before one that is refused.
   const rank = (judgement: Judgement): number =>
     judgement.allow ? narrowing(judgement, origin) : judgement.retryAfterSeconds === undefined ? 5 : 4;
-  return judged.reduce((best, each) => (rank(each.judgement) < rank(best.judgement) ? each : best));
+  return usable.reduce((best, each) => (rank(each.judgement) < rank(best.judgement) ? each : best));
 }

@@ -113,6 +113,12 @@ export class Judge {
     return objection({ action, scope, facts, rules: this.options.rules });
   }
 
+  /** Whether the manager denies or confines a conversation that this call has looked up. */
+  isRestricted(id: string): boolean {
+    const seen = this.facts.seen.get(id);
+    return seen !== undefined && isRestricted(seen, this.options.rules);
+  }
+
   /** What has been linked or mentioned in the run's task. The store is asked once in a call. */
   grants(): Promise<Grant[]> {
     const { run } = this.options;

@@ -58,6 +58,7 @@ export function fileView({ workspace, origin }: ApiRequest, file: StoredFile): R
     title: name,
     ...kind,
     user,
+    user_team: team,
     size: file.bytes?.length ?? 0,
     mode: "hosted",
     is_external: false,
@@ -85,7 +86,8 @@ function placesOf(request: ApiRequest, file: StoredFile): Conversation[] {
 export function seenFile(request: ApiRequest, id: string | undefined): StoredFile | undefined {
   const file = request.workspace.files.get(id ?? "");
   if (!file || file.deleted) return undefined;
-  return file.user === request.caller.user || placesOf(request, file).length > 0 ? file : undefined;
+  const isForAll = ["read", "write"].includes(String(file.raw?.org_or_workspace_access));
+  return isForAll || file.user === request.caller.user || placesOf(request, file).length > 0 ? file : undefined;
 }
 
 export const filesInfo: Handler = (request) => {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { CONVERSATION_ID } from "../../domain/facts.js";
+import { CONVERSATION_ID, DIRECTORY } from "../../domain/facts.js";
 import type { FileShare } from "../../domain/platform.js";
 import { type Fetched, fail, ok } from "../../domain/result.js";
 import type { Api } from "../api.js";
@@ -25,6 +25,9 @@ const SlackFile = z.object({
   name: text,
   title: text,
   user: text,
+  user_team: text,
+  /** For a canvas or list: what everyone may do with it, wherever it is shared. */
+  org_or_workspace_access: text,
   mode: text,
   filetype: text,
   mimetype: text,
@@ -89,6 +92,10 @@ export function sharesOf({ channels, groups, ims, shares }: SlackFile): Omit<Fil
   });
 }
 
+/** Whether Slack lets everyone in the file's own workspace open it. A value that we do not know gives no access. */
+export const isOpenToWorkspace = ({ org_or_workspace_access: access }: SlackFile): boolean =>
+  access === "read" || access === "write";
+
 export async function fetchFile(api: Api, id: string): Promise<Fetched<SlackFile>> {
   const answer = needing("files:read", await api.call("files.info", { file: id }, FileResponse));
   if (!answer.ok) return answer;
@@ -98,7 +105,10 @@ export async function fetchFile(api: Api, id: string): Promise<Fetched<SlackFile
 /** The file, only if Slack shows it as shared to `conversation`. A message can name a file that it does not hold. */
 export async function fetchSharedFile(api: Api, conversation: string, id: string): Promise<Fetched<SlackFile>> {
   const file = await fetchFile(api, id);
-  return !file.ok || sharesOf(file.value).some((share) => share.conversation === conversation)
-    ? file
-    : fail({ kind: "not_found" });
+  if (!file.ok) return file;
+  const isShared =
+    conversation === DIRECTORY
+      ? isOpenToWorkspace(file.value)
+      : sharesOf(file.value).some((share) => share.conversation === conversation);
+  return isShared ? file : fail({ kind: "not_found" });
 }
