@@ -129,7 +129,7 @@ describe("under the workspace scope", () => {
   });
 
   test.each([
-    ["users.conversations", false],
+    ["conversations.list", false],
     ["users.conversations", true],
     ["conversations.list", true],
   ])("when %s fails, a part is not passed off as the list (private: %s)", async (method, include_private) => {

@@ -4,7 +4,7 @@ import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { openStore } from "../../src/store/index.js";
 import { PNG } from "../support/documents.js";
-import { cursorIn, fenced } from "../support/server.js";
+import { cursorIn, fenced, titleIn } from "../support/server.js";
 import { sqlite } from "../support/stores.js";
 import { headerOf, notesOf, OUT_OF_SCOPE, REFUSED, reading, stopClock } from "./reads.support.js";
 
@@ -118,7 +118,7 @@ describe("a refusal", () => {
         data.addChannel({ id: `C0${name.toUpperCase()}`, name, members: ["U0BOT"] });
       data.addUser({ id: "U0GUEST", kind: "guest" });
       data.addChannel({ id: "C0LEADS", private: true, members: ["U0SAM", "U0BOT"] });
-      data.addChannel({ id: "C0OUTSIDE", shared: "external", members: ["U0SAM", "U0BOT"] });
+      data.addChannel({ id: "C0OUTSIDE", private: true, shared: "external", members: ["U0SAM", "U0BOT"] });
       const deleted = share(["C0GENERAL"]);
       data.deleteFile(deleted);
       const ids = [
@@ -308,5 +308,79 @@ describe("a stored receipt stays valid", () => {
     const { link, file } = SAMPLE[kind];
     await read("slack_file", { link, file });
     expect(await receipts()).toMatchObject([{ items: { [file]: digest } }]);
+  });
+});
+
+describe("a file with its channel, under the linked scope", () => {
+  test("reads if a linked thread showed it, and not if it stands elsewhere in that channel", async () => {
+    const { resolve, read, data, share, fetched } = await files({ scope: "linked" });
+    const file = data.addFile({ name: "trace.txt", content: "Heron", user: "U0DANA" });
+    data.addReply("C0FRONT", SAMPLE.thread.ts, { user: "U0DANA", files: [file] });
+    expect(await read("slack_file", { file, channel: "C0FRONT" })).toMatchObject(OUT_OF_SCOPE);
+    await resolve(SAMPLE.thread.link);
+    for (const other of [share(["C0FRONT"]), share(["C0GENERAL"]), "F0NOSUCH"]) {
+      expect(await read("slack_file", { file: other, channel: "C0FRONT" })).toMatchObject(OUT_OF_SCOPE);
+    }
+    expect(fetched()).toEqual([]);
+    for (const channel of ["C0FRONT", "#frontend"]) {
+      expect((await read("slack_file", { file, channel })).text).toContain("Heron");
+    }
+  });
+
+  test("reads if the file itself was linked, but only through a channel that holds it", async () => {
+    const { resolve, read, share } = await files({ scope: "linked" });
+    const file = share(["C0FRONT"]);
+    await resolve(linkTo(file));
+    expect((await read("slack_file", { file, channel: "C0FRONT" })).text).toContain("Bluebird");
+    expect(await read("slack_file", { file, channel: "C0GENERAL" })).toMatchObject(REFUSED);
+  });
+});
+
+describe("a canvas that the whole workspace may read", () => {
+  async function withCanvas(run = {}, raw = {}, channels = []) {
+    const server = await files(run);
+    const seed = { name: "Handbook", user: "U0SAM", markdown: "Osprey" };
+    const id = server.data.addCanvas({ ...seed, raw: { org_or_workspace_access: "read", ...raw } });
+    for (const channel of channels) server.data.addMessage(channel, { user: "U0DANA", files: [id] });
+    return { ...server, id, link: `https://acme.slack.com/docs/T0ACME/${id}` };
+  }
+
+  test("is quoted for a member though it is shared nowhere, and may not go to outsiders", async () => {
+    const { resolve, link, marked, publish, sources } = await withCanvas({ scope: "linked" });
+    const { text } = await resolve(link);
+    expect([titleIn(text), fenced(text)[1], await marked()]).toEqual([
+      "open to the workspace",
+      "  Osprey",
+      ["directory"],
+    ]);
+    expect([(await publish("C0GENERAL")).allowed, (await publish("C0PARTNER")).allowed]).toEqual([true, false]);
+    expect((await sources()).allowed).toBe(true);
+  });
+
+  test("is read in a public channel when its only share is a private one", async () => {
+    const { read, link } = await withCanvas({ origin: "C0GENERAL" }, {}, ["C0SECRET"]);
+    expect((await read("slack_file", { link })).text).toContain("Osprey");
+  });
+
+  test.each([
+    ["a guest", { requester: "U0LEE", origin: "D0LEE" }, {}],
+    ["a shared channel", { origin: "C0PARTNER" }, {}],
+    ["no access for everyone", {}, { org_or_workspace_access: "none" }],
+    ["an access level that we do not know", {}, { org_or_workspace_access: "some" }],
+    ["another workspace's canvas", {}, { user_team: "T0OTHER" }],
+  ])("is refused for %s, and not fetched", async (_name, run, raw) => {
+    const { read, link, fetched } = await withCanvas(run, raw);
+    expect([(await read("slack_file", { link })).error, fetched()]).toEqual(["refused", []]);
+  });
+
+  test("is out of the linked scope until it is linked", async () => {
+    const { read, id } = await withCanvas({ scope: "linked" });
+    expect(await read("slack_file", { file: id })).toMatchObject(OUT_OF_SCOPE);
+  });
+
+  test.each(["deny", "confine"])("stays covered by %s on a channel that holds it", async (rule) => {
+    const { read, link, applyRules, fetched } = await withCanvas({ origin: "C0GENERAL" }, {}, ["C0FRONT"]);
+    await applyRules({ [rule]: ["C0FRONT"] });
+    expect([await read("slack_file", { link }), fetched()]).toMatchObject([REFUSED, []]);
   });
 });

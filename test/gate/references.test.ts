@@ -259,3 +259,11 @@ test("a broadcast reply and an unknown subtype each show once", async () => {
   data.addReply("C0FRONT", parent, { user: "U0SAM", text: "novel", subtype: "never_seen" });
   expect(said((await (await open()).resolve(link)).text).slice(1)).toEqual(["to all", "novel"]);
 });
+
+test("a link into a public channel that turns the bot away says to invite it", async () => {
+  const { open, sandbox } = await inProcess();
+  sandbox.inject({ method: "conversations.replies", error: "not_in_channel" });
+  expect((await (await open()).resolve(SAMPLE.thread.link)).text).toContain("/invite");
+  sandbox.inject({ method: "conversations.replies", error: "not_in_channel" });
+  expect((await (await open()).resolve(SAMPLE.secret.link)).text).toBe("I can't read that thread.");
+});

@@ -118,3 +118,17 @@ test("a member's own profile is the directory's, and nobody's goes to an externa
     expect((await (await open(run)).read("slack_user", { user: "me" })).error).toBe("refused");
   }
 });
+
+test.each([
+  ["@rvale", ["U1"]],
+  ["rosal", ["U1"]],
+  ["vale", ["U1", "U3"]],
+  ["山本葵", ["U2"]],
+  ["山本", ["U2"]],
+])("%s finds the person, or everyone whom it may mean", async (user, ids) => {
+  const { read, data } = await reading();
+  data.addUser({ id: "U1", name: "Rosalind Vale", handle: "rvale" });
+  data.addUser({ id: "U2", name: "山本　葵" });
+  data.addUser({ id: "U3", name: "Tom Vale" });
+  expect((await read("slack_user", { user })).text.match(/(?<= · )U\d$/gm)).toEqual(ids);
+});

@@ -82,12 +82,10 @@ async function privateThenPublic(call: Call, wanted: Wanted, from: number): Prom
   return rest.ok ? ok({ ...rest.value, channels: [...own.value.channels, ...rest.value.channels] }) : rest;
 }
 
-/** Slack's list carries each channel's facts. Only a shared channel needs the requester's own list too. */
+/** Slack's list carries each channel's facts, so no channel is looked up. */
 async function allowedOfListed(call: Call, listed: Conversation[], wanted: Wanted): Promise<Fetched<Permission[]>> {
   const { facts } = call.judge;
   const channels = listed.filter((channel) => isInDirectory(channel, call.rules) && wanted(channel));
-  const joined = channels.some(({ shared }) => shared) ? await facts.requestersChannels() : undefined;
-  if (joined && !joined.ok) return joined;
   facts.learn(
     channels.map((channel) => ({ ...channel, hasRequester: false })),
     call.context.now(),

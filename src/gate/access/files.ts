@@ -97,19 +97,25 @@ export class AuthorizedFile {
   }
 }
 
-/** For a file that is named alone. One that was not linked must be shared where the scope reaches. */
-export async function authorizeOwnFile(reads: Reads, file: string): Promise<Outcome<AuthorizedFile>> {
-  return authorizeShared(reads, file, (await reads.call.judge.coverage(file)) === "all");
+/** For a file that is named without its message. Unless it was linked, it must be shared where the scope reaches. */
+export async function authorizeOwnFile(reads: Reads, file: string, within?: string): Promise<Outcome<AuthorizedFile>> {
+  return authorizeShared(reads, file, (await reads.call.judge.coverage(file)) === "all", within);
 }
 
 /** Through the best conversation that it is shared to. With `linked`, the scope covers the file itself. */
-export async function authorizeShared(reads: Reads, file: string, linked: boolean): Promise<Outcome<AuthorizedFile>> {
+export async function authorizeShared(
+  reads: Reads,
+  file: string,
+  linked: boolean,
+  within?: string,
+): Promise<Outcome<AuthorizedFile>> {
   const { context, judge, ledger, run } = reads.call;
   const judged = await judgeFile(context.workspace, judge, {
     file,
     requester: run.requester,
     origin: run.origin,
     linked,
+    within,
   });
   const { source, judgement } = judged;
   if (judgement.allow) return ok(new AuthorizedFile(reads.add(judgement), file));

@@ -1,5 +1,5 @@
 import type { Conversation } from "../../domain/facts.js";
-import { type Failed, type Failure, type Outcome, refused, retryLater } from "../../domain/failure.js";
+import { type Failed, type Failure, failed, type Outcome, refused, retryLater } from "../../domain/failure.js";
 import type { Link, LinkPlatform, Thread } from "../../domain/platform.js";
 import { type Fault, ok } from "../../domain/result.js";
 import { afterFailedFetch, objectionTo } from "../../policy/decide.js";
@@ -75,11 +75,10 @@ export async function resolveLinks(
 ): Promise<ResolvedLink[]> {
   const { ledger, run, context } = call;
   const links = distinctLinks(call, text);
-  const filesOff = call.judge.objection("open-file");
   // Files come last, so that one never takes the place of a thread.
   const quotable: QuotableLink[] = [
     ...links.filter((link) => link.kind === "message"),
-    ...(filesOff ? [] : links.filter((link) => link.kind === "file")),
+    ...links.filter((link) => link.kind === "file"),
   ];
   const wanted = stopped ? 0 : Math.min(quotable.length, MAX_LINKS);
   const quota = await takeQuota(call, `references:${run.requester}`, context.quotas.referencesPerMinute, wanted);
@@ -116,7 +115,6 @@ export async function resolveLinks(
 
   async function settle(link: FoundLink): Promise<ResolvedLink["outcome"]> {
     if (link.kind === "file") {
-      if (filesOff) return ledger.refuse(undefined, isOff ? stopped : filesOff);
       // Whatever the outcome, so that the scope says nothing of the file.
       if (!isOff) ledger.grant({ conversation: link.file, requester: run.requester });
       return quoted(link);
@@ -149,14 +147,15 @@ async function fetchFile(call: Call, id: string, quoting: LinkQuoting): Promise<
   return quoted.ok ? ok({ reads, source: authorized.value.source, quoted: quoted.value }) : refused();
 }
 
-/** A link that is refused for good marks nothing, so it must say nothing of the source either. */
+/** A refused link marks no source, so it must not reveal that the message or file is missing or broken. */
 function unfetched(
   call: Call,
   source: string,
-  { code, fault, retryAfterSeconds }: Failure & { fault?: Fault },
+  { code, message, fault, retryAfterSeconds }: Failure & { fault?: Fault },
 ): Failed {
   if (fault && (code === "not_found" || code === "unreadable")) call.ledger.audit(source, afterFailedFetch(fault));
-  return retryAfterSeconds ? retryLater(retryAfterSeconds) : refused();
+  if (retryAfterSeconds) return retryLater(retryAfterSeconds);
+  return code === "refused" ? failed(code, message) : refused();
 }
 
 async function fetchThread(call: Call, link: MessageLink, quoting: LinkQuoting): Promise<Pending> {

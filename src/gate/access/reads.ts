@@ -1,12 +1,13 @@
+import { CONVERSATION_ID, DIRECTORY } from "../../domain/facts.js";
 import { type Failed, type Failure, failed, type Outcome } from "../../domain/failure.js";
 import type { Message } from "../../domain/message.js";
 import { type Fault, type Fetched, fail, ok, type Result } from "../../domain/result.js";
 import type { Grant } from "../../domain/run.js";
-import { afterFailedFetch } from "../../policy/decide.js";
+import { UNDECIDED } from "../../policy/decide.js";
 import type { QuotedText } from "../../quote/fence.js";
 import { digestsOf, extrasOf, nameDigestOf } from "../publication/shown.js";
 import type { Call } from "../runs/call.js";
-import type { Ledger, ReceiptDraft } from "../runs/ledger.js";
+import type { ReceiptDraft } from "../runs/ledger.js";
 import type { Judgement, Permission } from "./judge.js";
 
 /** The receipt of a read that quoted no message or file. */
@@ -16,11 +17,16 @@ export const LISTING: ReceiptDraft = { kind: "listing", items: {} };
 export type FetchOutcome<T> = Result<T, Failure & { fault?: Fault }>;
 
 /** What the agent is told when an allowed source gave no content. `what` names the thing that was asked for. */
-export function explainFault(ledger: Ledger, source: string, fault: Fault, what: string): Failed {
+export function explainFault({ judge, ledger }: Call, fault: Fault, what: string, permission?: Permission): Failed {
   // These reveal something about the source, so they are released, and audited, as reads.
   if (fault.kind === "not_found") return failed("not_found", `There is no such ${what}.`);
   if ("reason" in fault) return failed("unreadable", fault.reason);
-  const failure = ledger.refuse(source, afterFailedFetch(fault));
+  const source = permission?.source.id ?? DIRECTORY;
+  // With these facts, the policy can tell the requester to invite the bot to a public channel.
+  const access =
+    permission && CONVERSATION_ID.test(source) ? { ...permission, destination: "direct" as const } : undefined;
+  const refusal = judge.objection("read", { fault: { during: "fetch", cause: fault }, access });
+  const failure = ledger.refuse(source, refusal ?? UNDECIDED);
   return fault.kind === "missing_scope"
     ? failed("missing_scope", `The Slack app lacks the ${fault.scope} scope.`)
     : failure;
@@ -44,7 +50,7 @@ export class SourceRead {
   outcomeOf<T>(fetched: Fetched<T>, what: string): FetchOutcome<T> {
     this.withdrawn = false;
     if (fetched.ok) return fetched;
-    const { error } = explainFault(this.call.ledger, this.permission.source.id, fetched.error, what);
+    const { error } = explainFault(this.call, fetched.error, what, this.permission);
     return fail({ ...error, fault: fetched.error });
   }
 

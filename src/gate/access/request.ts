@@ -167,8 +167,6 @@ export class ReadRequest extends Toolkit {
   async authorizeFile(args: FileArguments): Promise<Outcome<AuthorizedFile>> {
     const named = parseFile(this.#call.context.workspace, args);
     if (!named.ok) return named;
-    const off = this.#call.judge.objection("open-file");
-    if (off) return this.#call.ledger.refuse(undefined, off);
     const { file, within } = named.value;
     if (within === undefined) return authorizeOwnFile(this.#reads, file);
     if (within === "message") {
@@ -176,7 +174,12 @@ export class ReadRequest extends Toolkit {
       return admitted.ok ? ok(new AuthorizedFile(admitted.value.read, file, admitted.value.message)) : admitted;
     }
     const id = (await this.#idsOf([within.channel])[0]) ?? refused();
-    const read = id.ok ? await this.#admit({ source: id.value, action: "open-file" }) : id;
+    if (!id.ok) return id;
+    // The scope may cover only the thread that holds the file, or the file itself. Slack says where it is shared.
+    const [ofChannel, ofFile] = await Promise.all([id.value, file].map((each) => this.#call.judge.coverage(each)));
+    if (ofChannel !== "all" && (ofFile === "all" || ofChannel?.length))
+      return authorizeOwnFile(this.#reads, file, id.value);
+    const read = await this.#admit({ source: id.value, action: "open-file" });
     return read.ok ? ok(new AuthorizedFile(read.value, file)) : read;
   }
 
@@ -206,9 +209,7 @@ export class ReadRequest extends Toolkit {
     const admitted = await this.#admitOwnEntries();
     if (!admitted.ok) return admitted;
     const page = await listChannels(this.#reads, query, admitted.value.directory);
-    return page.ok
-      ? page
-      : explainFault(this.#call.ledger, DIRECTORY, page.error, "page of channels. Start again without a cursor");
+    return page.ok ? page : explainFault(this.#call, page.error, "page of channels. Start again without a cursor");
   }
 
   /** The requester's clock, and the names that this run may see for what is about to be shown. */
