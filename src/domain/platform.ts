@@ -175,6 +175,8 @@ export interface Urgency {
   signal?: AbortSignal;
   /** The caller can do without the answer, so the call is dropped when its method is short. */
   optional?: boolean;
+  /** The caller has another way to the answer, so the call does not wait for a rate limit. */
+  neverQueued?: boolean;
   /** The call refreshes facts for content that is already fetched, so it goes before all others. */
   recheck?: boolean;
 }

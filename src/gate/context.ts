@@ -14,7 +14,6 @@ const CHECK_PROGRESS_MS = 600_000;
 export interface Quotas {
   readsPerMinute: number;
   referencesPerMinute: number;
-  /** For the whole workspace: name lookups share a Slack rate limit with standing checks. */
   nameLookupsPerMinute: number;
 }
 

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { Dated } from "../domain/platform.js";
 import type { Fetched } from "../domain/result.js";
 
-interface MethodFacts {
+export interface MethodFacts {
   /** The floor of Slack's published tier. */
   perMinute: number;
   timeoutMs: number;
@@ -10,6 +10,8 @@ interface MethodFacts {
   decidesAccess?: boolean;
   /** An organisation's token must name the workspace. */
   takesTeam?: boolean;
+  /** Slack also limits it for each person, so one person's 429 must not hold back another's calls. */
+  limitsEachPerson?: boolean;
 }
 
 /** An answer that takes longer than this is already too old to release content on. */
@@ -35,7 +37,7 @@ const TABLE = {
   "files.info": { ...CONTENT, perMinute: 100 },
   "canvases.getContent": { ...CONTENT, perMinute: 50 },
   "slackLists.items.list": { ...CONTENT, perMinute: 20 },
-  "assistant.search.context": { ...CONTENT, perMinute: 10 },
+  "assistant.search.context": { ...CONTENT, perMinute: 10, limitsEachPerson: true },
 } satisfies Record<string, MethodFacts>;
 
 export type Method = keyof typeof TABLE;

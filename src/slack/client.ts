@@ -132,8 +132,12 @@ export function openClient(options: ClientOptions): Client {
 
     async function callDated<T>(method: Method, params: Params, shape: z.ZodType<T>): Promise<Dated<Fetched<T>>> {
       if (!isMethod(method)) throw new TypeError(`${JSON.stringify(method)} is not an allowed Slack method.`);
+      const owner = METHODS[method].limitsEachPerson ? urgency.requester : token.owner;
       const { value: answer, askedAtMs } = await token.use(
-        (value) => allowance.call(method, JSON.stringify([value, params]), urgency, () => send(value, method, params)),
+        (value) => {
+          const key = JSON.stringify([value, params]);
+          return allowance.call({ method, key, urgency, owner, send: () => send(value, method, params) });
+        },
         (reply) => reply.value,
       );
       if (!answer.ok) return { value: answer, askedAtMs };

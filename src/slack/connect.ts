@@ -71,14 +71,18 @@ async function connectOver(client: Client, options: SlackOptions): Promise<Slack
       if ((await check(value)).userId === userId) return value;
       throw new SetupError(`${named.variable} now belongs to someone else. Restart readgate to use it.`);
     }
-    const token: Token = new Token(first.token, {
-      replacement: (rejected) =>
-        replacement(rejected).catch((cause) => {
-          if (!token.dead) observer.error(`replacing ${named.variable}`, cause);
-          return undefined;
-        }),
-      changed: (dead) => observer.credential?.({ workspace: team.id, credential, dead }),
-    });
+    const token: Token = new Token(
+      first.token,
+      {
+        replacement: (rejected) =>
+          replacement(rejected).catch((cause) => {
+            if (!token.dead) observer.error(`replacing ${named.variable}`, cause);
+            return undefined;
+          }),
+        changed: (dead) => observer.credential?.({ workspace: team.id, credential, dead }),
+      },
+      credential === "bot" ? undefined : credential,
+    );
     return { credential, userId, scopes: [...scopes], token, api: client.as(token) };
   }
 

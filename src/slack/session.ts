@@ -9,6 +9,8 @@ export interface Login {
   credential: Credential;
   userId: string;
   api: Api;
+  /** The same, but a call that meets a rate limit fails at once. */
+  apiWithoutQueue?: Api;
   token: Token;
   /** Empty when Slack did not say. */
   scopes: string[];
@@ -23,7 +25,10 @@ export interface Session {
 
 export const loginsOf = ({ account, bot }: Session): Login[] => (account ? [account, bot] : [bot]);
 
-/** Fetches under the credential that reads `source`. While the read account is dead, the bot reads what it can. */
+/**
+ * Fetches under the credential that reads `source`. Slack can reject the read account, or hold it to a lower rate
+ * limit than the bot, and the bot then reads what it can.
+ */
 export async function asReader<T>(
   session: Session,
   source: Conversation,
@@ -31,9 +36,12 @@ export async function asReader<T>(
 ): Promise<Fetched<T>> {
   const login = source.reader && session[source.reader];
   if (!login) return fail({ kind: "no_access" });
-  const answer = await fetch(login);
-  if (login === session.bot || !isRejection(answer)) return answer;
+  if (login === session.bot) return fetch(login);
+  const answer = await fetch({ ...login, api: login.apiWithoutQueue ?? login.api });
+  const isLimited = !answer.ok && answer.error.kind === "rate_limited";
+  if (!isLimited && !isRejection(answer)) return answer;
   const byBot = await fetch(session.bot);
-  // The account might have seen what the bot cannot, so the caller gets the account's fault, which means "later".
-  return byBot.ok || byBot.error.kind === "rate_limited" ? byBot : answer;
+  if (byBot.ok || byBot.error.kind === "rate_limited") return byBot;
+  // The account may see what the bot cannot, so the bot's refusal is not passed on.
+  return isLimited ? fetch(login) : answer;
 }

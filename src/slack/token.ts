@@ -18,6 +18,8 @@ export class Token {
   constructor(
     value: string,
     private readonly events: TokenEvents = {},
+    /** Names any token but the bot's, since Slack may hold it to a rate limit of its own. */
+    readonly owner?: string,
   ) {
     this.#value = value;
   }

@@ -74,7 +74,11 @@ function sessionAt({ client, session }: Shared, urgency: Urgency): Session {
   return {
     site,
     bot: { ...bot, api: client.as(bot.token, urgency) },
-    account: account && { ...account, api: client.as(account.token, urgency) },
+    account: account && {
+      ...account,
+      api: client.as(account.token, urgency),
+      apiWithoutQueue: client.as(account.token, { ...urgency, neverQueued: true }),
+    },
   };
 }
 

@@ -45,9 +45,15 @@ function open(pauses?) {
 
   /** Slack gives `answers` in turn, and then "ok". */
   async function call(key: string, urgency = {}, ...answers) {
-    const reply = await allowance.call(METHOD, key, urgent(urgency), async () => {
-      sent.push(key);
-      return answers.shift() ?? ok("ok");
+    const reply = await allowance.call({
+      method: METHOD,
+      key,
+      urgency: urgent(urgency),
+      owner: urgency.owner,
+      async send() {
+        sent.push(key);
+        return answers.shift() ?? ok("ok");
+      },
     });
     return reply.value;
   }
@@ -94,7 +100,7 @@ describe("after a 429", () => {
     const { allowance } = open();
     const answers = [limited(7), ok("ok")];
     const urgency = { priority: "link", requester: "ana", waitUntilMs: performance.now() + 20_000 };
-    const reply = allowance.call(METHOD, "a", urgency, async () => answers.shift());
+    const reply = allowance.call({ method: METHOD, key: "a", urgency, send: async () => answers.shift() });
     await pass(7_000);
     expect(await reply).toEqual({ value: ok("ok"), askedAtMs: 7_000 });
   });
@@ -134,7 +140,7 @@ describe("after a 429", () => {
     ]);
   });
 
-  test("the pace is what Slack accepted, then rises, and at last is dropped", async () => {
+  test("the pace is what Slack accepted, and is dropped after three minutes", async () => {
     const { call, use, meet429, sent, pressure } = open();
     await use(120);
     await meet429(1);
@@ -143,22 +149,18 @@ describe("after a 429", () => {
     await pass(11_000);
     // Ten seconds' worth at once, and ten seconds at two a second.
     expect(sent.length).toBe(40);
-    await pass(110_000);
-    expect(pressure().perMinute).toBe(180);
-    await pass(180_000);
+    await pass(170_000);
     await use(500);
     expect(pressure().waitMs).toBe(0);
   });
 
-  test("each further 429 halves a pace that Slack has not shown", async () => {
-    const { meet429, pressure } = open();
-    const paces = [];
-    for (let n = 0; n < 3; n++) {
-      await meet429(10);
-      paces.push(pressure().perMinute);
-      await pass(10_000);
+  test("one owner's pause holds back no other's calls, in any process", async () => {
+    const store = sharedStore();
+    const [one, other] = [open(store), open(store)];
+    await one.call("429", { owner: "account", waitUntilMs: 0 }, limited(40));
+    for (const { call } of [one, other]) {
+      expect([await call("a", { owner: "account" }), await call("a")]).toEqual([limited(40), ok("ok")]);
     }
-    expect(paces).toEqual([50, 25, 13]);
   });
 
   test("a call that is overtaken is told as soon as it cannot be in time", async () => {
@@ -221,6 +223,14 @@ describe("a lookup", () => {
     expect([await answer, sent.length]).toEqual([ok(winner), 2]);
   });
 
+  test("that hangs is given up when the caller's wait ends", async () => {
+    const { call } = open();
+    const never = new Promise(() => {});
+    const answer = call("a", { waitUntilMs: performance.now() + 2_000 }, never, never);
+    await pass(2_000);
+    expect(await answer).toEqual(unavailable("timeout"));
+  });
+
   test("that keeps failing is sent three times", async () => {
     const { call, sent } = open();
     const answer = call("a", {}, ...times(9, () => fail({ kind: "unavailable", cause: "server" })));
@@ -260,10 +270,10 @@ describe("two processes on one store", () => {
     await pass(8_900);
     expect(both.flatMap(({ sent }) => sent)).toEqual([]);
     await pass(60_000);
-    // One minute at a pace rising from 60, after a burst of 10. Each process alone would send as many.
+    // One minute at a pace of 60, after a burst of 10. Each process alone would send as many.
     const counts = both.map(({ sent }) => sent.length);
-    expect(counts[0] + counts[1]).toBeGreaterThan(70);
-    expect(counts[0] + counts[1]).toBeLessThan(95);
+    expect(counts[0] + counts[1]).toBeGreaterThan(65);
+    expect(counts[0] + counts[1]).toBeLessThan(85);
     expect(Math.min(...counts)).toBeGreaterThan(20);
   });
 

@@ -46,7 +46,10 @@ const decideAll = ({ judge }: Call, ids: string[]): Promise<Judgement[]> =>
 /** The wanted ones that are allowed. One that could not be judged fails the list, which would otherwise pass for whole. */
 function allowedOf(judgements: Judgement[], wanted: Wanted): Fetched<Permission[]> {
   const retryAfterSeconds = longestWait(judgements.map((each) => (each.allow ? undefined : each.retryAfterSeconds)));
-  if (retryAfterSeconds) return fail({ kind: "rate_limited", retryAfterSeconds });
+  if (retryAfterSeconds) {
+    const isLimited = judgements.some(({ rule }) => rule === "rate-limited");
+    return fail(isLimited ? { kind: "rate_limited", retryAfterSeconds } : { kind: "unavailable", cause: "server" });
+  }
   return ok(
     judgements.filter((each) => each.allow).filter(({ source }) => source.kind === "channel" && wanted(source)),
   );

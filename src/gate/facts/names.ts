@@ -11,8 +11,9 @@ export type NameMap = Map<string, { name: string; label?: Label }>;
 export const forNames = ({ context: { workspace, urgency } }: Call): Workspace =>
   workspace.withUrgency({ ...urgency, optional: true });
 
+/** Each requester has a quota of their own, so one person's long list of members holds up nobody else. */
 export const takeNameLookups = (call: Call, wanted: number): Promise<QuotaGrant> =>
-  takeQuota(call, "names", call.context.quotas.nameLookupsPerMinute, wanted);
+  takeQuota(call, `names:${call.run.requester}`, call.context.quotas.nameLookupsPerMinute, wanted);
 
 /** Adds to `names` those of `wanted` that the store or Slack can give. The caller decides which may be asked for. */
 export async function namePeople(

@@ -1,5 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { type Fault, fail } from "../../domain/result.js";
+import type { MethodFacts } from "../api.js";
+import { LEAST_WAIT_MS } from "./deadline.js";
 import type { Queue, Reply, Ticket } from "./queue.js";
 
 /** How often a slow or failed call is sent, in all. */
@@ -13,19 +15,20 @@ const ABANDONED: Fault = { kind: "unavailable", cause: "timeout" };
 const mayPass = (fault: Fault): boolean =>
   fault.kind === "unavailable" && ["timeout", "network", "server"].includes(fault.cause);
 
-export interface SlackCall extends Pick<Ticket, "key" | "urgency" | "send"> {
-  /** Whether a slow attempt is followed by another while it is still running. */
-  resendWhenSlow: boolean;
-}
-
 /** Sends a call through its queue until it has an answer, or its attempts or its time have run out. */
-export function attempt(queue: Queue, call: SlackCall, now: () => number): Promise<Reply> {
+export function attempt(
+  queue: Queue,
+  call: Pick<Ticket, "key" | "urgency" | "send">,
+  { decidesAccess, timeoutMs }: MethodFacts,
+  now: () => number,
+): Promise<Reply> {
   const { signal, optional, waitUntilMs } = call.urgency;
   const unsent = (fault: Fault): Reply => ({ value: fail(fault), askedAtMs: now() });
   if (signal?.aborted) return Promise.resolve(unsent(ABANDONED));
 
   return new Promise((resolve, reject) => {
     const timers: NodeJS.Timeout[] = [];
+    let deadline: NodeJS.Timeout | undefined;
     let attempts = 1;
     let running = 1;
     let finished = false;
@@ -33,7 +36,7 @@ export function attempt(queue: Queue, call: SlackCall, now: () => number): Promi
 
     function finish(reply: Reply): void {
       finished = true;
-      timers.forEach(clearTimeout);
+      [...timers, deadline].forEach(clearTimeout);
       signal?.removeEventListener("abort", abandon);
       resolve(reply);
     }
@@ -64,13 +67,22 @@ export function attempt(queue: Queue, call: SlackCall, now: () => number): Promi
       enqueue();
     }
 
+    /** No attempt outlasts the caller's wait, except that the first is always given a fair time to answer. */
+    function setDeadline(): void {
+      const leftMs = waitUntilMs - performance.now();
+      if (attempts > 1 || leftMs <= 0 || leftMs === Number.POSITIVE_INFINITY) return;
+      clearTimeout(deadline);
+      deadline = setTimeout(abandon, Math.max(leftMs, decidesAccess ? LEAST_WAIT_MS : timeoutMs));
+    }
+
     function enqueue(): void {
       queue.add({
         ...call,
         isWanted: () => !finished,
         onTurnedAway: (retryAfterSeconds) => giveUp(unsent({ kind: "rate_limited", retryAfterSeconds })),
         onSent(reply) {
-          const slow = call.resendWhenSlow ? setTimeout(sendAnother, SLOW_AFTER_MS) : undefined;
+          setDeadline();
+          const slow = decidesAccess ? setTimeout(sendAnother, SLOW_AFTER_MS) : undefined;
           if (slow) timers.push(slow);
           reply
             .finally(() => clearTimeout(slow))

@@ -1,28 +1,17 @@
 export const MINUTE_MS = 60_000;
-/** How much of a minute's pace may go at once. */
-const BURST_SHARE = 1 / 6;
-/** After a pause the pace rises by this share each minute, to find out whether Slack allows more again. */
-const RECOVERY_PER_MINUTE = 0.25;
-const FORGET_AFTER_MS = 5 * MINUTE_MS;
+/** How much of a minute's calls may go at once. */
+const BURST_MS = 10_000;
+/** This long after the last pause, calls are no longer held back. */
+const FORGET_AFTER_MS = 3 * MINUTE_MS;
 
-/** Time since now. It follows the wall clock, which stored pauses are on, but runs on if that is set back. */
-function stopwatch(now: () => number): () => number {
-  const [wallMs, steadyMs] = [now(), performance.now()];
-  return () => Math.max(now() - wallMs, performance.now() - steadyMs);
-}
-
-interface Limit {
-  elapsedMs(): number;
-  pauseMs: number;
-  perMinute: number;
-  /** Calls that may go at once, as of `creditAtMs` on the stopwatch. */
-  credit: number;
-  creditAtMs: number;
-}
-
-/** When one method may next be called. Until Slack has answered 429, that is always now. */
+/** When a call may next be sent. Until Slack has answered 429, that is always now. */
 export class Pace {
-  #limit: Limit | undefined;
+  /** On `#clock`. */
+  #pausedUntilMs = Number.NEGATIVE_INFINITY;
+  /** On `#clock`: when the calls sent so far would have ended, had they been evenly spaced. */
+  #busyUntilMs = 0;
+  #perMinute = 0;
+  #clock = (): number => 0;
 
   constructor(
     private readonly tierPerMinute: number,
@@ -31,59 +20,42 @@ export class Pace {
 
   /** Undefined while calls are not held back. */
   perMinute(): number | undefined {
-    const limit = this.#limit;
-    if (!limit) return undefined;
-    const sincePauseMs = Math.max(0, limit.elapsedMs() - limit.pauseMs);
-    if (sincePauseMs < FORGET_AFTER_MS) return limit.perMinute * (1 + (RECOVERY_PER_MINUTE * sincePauseMs) / MINUTE_MS);
-    this.#limit = undefined;
-    return undefined;
+    return this.#clock() < this.#pausedUntilMs + FORGET_AFTER_MS ? this.#perMinute : undefined;
   }
 
   /** Slack asked for a pause, after it had accepted `accepted` calls in the last minute. */
   pause(pauseMs: number, accepted: number): void {
-    const earlier = this.perMinute();
-    const limit = this.#limit;
-    if (limit && limit.elapsedMs() < limit.pauseMs) {
-      // Calls that were on their way together meet the same limit, which is no reason to slow down twice.
-      limit.pauseMs = Math.max(limit.pauseMs, limit.elapsedMs() + pauseMs);
-      return;
-    }
-    // Other programs may share the app's allowance, so one 429 after a few calls does not show that it is small.
-    const perMinute = Math.max(accepted, earlier === undefined ? this.tierPerMinute : earlier / 2, 1);
-    const credit = earlier === undefined ? burstOf(perMinute) : 1;
-    this.#limit = { elapsedMs: stopwatch(this.now), pauseMs, perMinute, credit, creditAtMs: 0 };
+    const wasPaced = this.perMinute() !== undefined;
+    this.#pausedUntilMs = Math.max(pauseMs, this.#pausedUntilMs - this.#clock());
+    // Stored pauses are on the wall clock, so this one follows it, but it runs on if the wall clock is set back.
+    const [wallMs, steadyMs] = [this.now(), performance.now()];
+    this.#clock = () => Math.max(this.now() - wallMs, performance.now() - steadyMs);
+    // Other programs may share the app's limit, so a 429 after a few calls does not show that the limit is small.
+    this.#perMinute = Math.max(accepted, this.tierPerMinute);
+    // A burst follows only the first pause. A second shows that Slack has no room for one.
+    this.#busyUntilMs = wasPaced ? BURST_MS - MINUTE_MS / this.#perMinute : 0;
   }
 
   /** How long a call must wait when `ahead` others go before it. */
   waitMs(ahead: number): number {
-    const perMinute = this.perMinute();
-    const limit = this.#limit;
-    if (!limit || perMinute === undefined) return 0;
-    const elapsedMs = limit.elapsedMs();
-    const pauseLeftMs = Math.max(0, limit.pauseMs - elapsedMs);
-    const lacking = ahead + 1 - creditAt(limit, perMinute, elapsedMs + pauseLeftMs);
-    return pauseLeftMs + (Math.max(0, lacking) * MINUTE_MS) / perMinute;
+    if (this.perMinute() === undefined) return 0;
+    const nowMs = this.#clock();
+    const startMs = Math.max(nowMs, this.#pausedUntilMs);
+    const endMs = Math.max(startMs, this.#busyUntilMs) + ((ahead + 1) * MINUTE_MS) / this.#perMinute;
+    return Math.max(startMs, endMs - BURST_MS) - nowMs;
   }
 
-  /** Whether calls are being held back, or soon would be. */
+  /** Whether calls are being held back, or would be after half a burst. */
   isTight(): boolean {
-    return this.waitMs(burstOf(this.perMinute() ?? 0) / 2) > 0;
+    return this.waitMs((this.#perMinute * BURST_MS) / MINUTE_MS / 2) > 0;
   }
 
   /** Counts calls that this process or another has sent. */
   spend(calls: number): void {
-    const perMinute = this.perMinute();
-    const limit = this.#limit;
-    if (!limit || perMinute === undefined) return;
-    const elapsedMs = limit.elapsedMs();
+    const nowMs = this.#clock();
     // Calls that are heard of during a pause were sent before it, and the pause has paid for them.
-    if (elapsedMs < limit.pauseMs) return;
-    limit.credit = Math.max(creditAt(limit, perMinute, elapsedMs) - calls, -burstOf(perMinute));
-    limit.creditAtMs = elapsedMs;
+    if (this.perMinute() === undefined || nowMs < this.#pausedUntilMs) return;
+    const endMs = Math.max(nowMs, this.#busyUntilMs) + (calls * MINUTE_MS) / this.#perMinute;
+    this.#busyUntilMs = Math.min(endMs, nowMs + 2 * BURST_MS);
   }
 }
-
-const burstOf = (perMinute: number): number => Math.max(1, perMinute * BURST_SHARE);
-
-const creditAt = ({ credit, creditAtMs }: Limit, perMinute: number, atMs: number): number =>
-  Math.min(burstOf(perMinute), credit + ((atMs - creditAtMs) * perMinute) / MINUTE_MS);

@@ -3,7 +3,7 @@ import { type Dated, PRIORITIES, type Urgency } from "../../domain/platform.js";
 import type { Fetched } from "../../domain/result.js";
 import type { Pace } from "./pace.js";
 
-/** For each method. Past either bound, the calls that would go last are told to come back. */
+/** The most calls that wait in one queue. Past either bound, those that would go last are told to come back. */
 export const MAX_QUEUED = 200;
 export const MAX_QUEUED_FOR_REQUESTER = 50;
 
@@ -25,7 +25,7 @@ interface Waiting {
   ticket: Ticket;
   rank: number;
   turn: number;
-  /** Set once it has had to wait. */
+  /** When it began to wait. Absent until it has had to. */
   sinceMs?: number;
 }
 
@@ -36,14 +36,14 @@ export interface QueueEvents {
 
 const rankOf = ({ recheck, priority }: Urgency): number => (recheck ? 0 : 1 + PRIORITIES.indexOf(priority));
 
-/** The calls that wait for one method: by priority, and within a priority in turn by requester. */
+/** Calls that wait for a rate limit. They go by priority, and within a priority the requesters take turns. */
 export class Queue {
   #waiting: Waiting[] = [];
   readonly #turnServed = new Map<number, number>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly pace: Pace,
+    readonly pace: Pace,
     private readonly events: QueueEvents,
   ) {}
 
@@ -108,7 +108,8 @@ export class Queue {
       const ahead = callsAhead.get(key) ?? callsAhead.size;
       const waitMs = this.pace.waitMs(ahead);
       const own = byRequester.get(urgency.requester) ?? 0;
-      if (nowMs + waitMs > urgency.waitUntilMs || kept.length >= MAX_QUEUED || own >= MAX_QUEUED_FOR_REQUESTER) {
+      const isTooLate = urgency.neverQueued || nowMs + waitMs > urgency.waitUntilMs;
+      if (isTooLate || kept.length >= MAX_QUEUED || own >= MAX_QUEUED_FOR_REQUESTER) {
         late.push([waiting, waitMs]);
         continue;
       }

@@ -1,129 +1,99 @@
-import type { Observer } from "../../domain/observer.js";
 import type { Pauses } from "../../domain/store.js";
-import { isMethod, type Method } from "../api.js";
-import { MINUTE_MS, type Pace } from "./pace.js";
-import type { Queue } from "./queue.js";
+import { waitFor } from "./deadline.js";
+import { MINUTE_MS } from "./pace.js";
 import type { Usage } from "./usage.js";
 
 const EXCHANGE_EVERY_MS = 1_000;
 /** A slow store must not use up a lookup's time. This process's own counts and pauses hold without it. */
 const STORE_WAIT_MS = 250;
 
-export interface SharingOptions {
-  /** Without it, this process knows only of its own calls. */
+interface SharingOptions {
   pauses?: Pauses;
-  observer: Pick<Observer, "error">;
+  observer: { error(during: string, cause: unknown): void };
   now(): number;
 }
 
-export interface MethodState {
-  usage: Usage;
-  pace: Pace;
-  queue: Queue;
+/** What an exchange has learnt from the other processes. */
+interface News {
+  calls(method: string, calls: number): void;
+  pause(name: string, pauseMs: number): void;
+  done(): void;
 }
 
-interface Methods {
-  all: ReadonlyMap<Method, MethodState>;
-  of(method: Method): MethodState;
-}
-
-/** Tells the other processes on the store of this one's calls and pauses, and learns of theirs. */
+/** Tells the other processes on the store of this one's calls and pauses, and learns of theirs, once a second. */
 export class Sharing {
-  /** The end of the latest pause that was seen in the store or put there, so that none is applied twice. */
+  /** The end of each pause that was last seen in the store or put there, so that none is applied twice. */
   readonly #pausedUntilMs = new Map<string, number>();
   readonly #timer: NodeJS.Timeout;
-  #last: { atMs: number; done: Promise<void> } | undefined;
-  #caughtUp: Promise<void> | undefined;
-  /** One more exchange follows the last call's leaving the minute, so that the reported load returns to zero. */
-  #wasBusy = false;
-  #exchanging = false;
+  #exchangedAtMs = Number.NEGATIVE_INFINITY;
+  /** The exchange that is under way. A store that hangs must not collect a query for every second. */
+  #running: Promise<void> | undefined;
+  #caughtUp: Promise<unknown> | undefined;
   #closed = false;
 
   constructor(
-    readonly workspace: string,
+    private readonly workspace: string,
+    private readonly usage: Usage,
     private readonly options: SharingOptions,
-    private readonly methods: Methods,
+    private readonly news: News,
   ) {
+    // One more exchange follows the last busy second, so that the reported load returns to zero.
+    let wasBusy = false;
     this.#timer = setInterval(() => {
-      const isBusy = [...methods.all.values()].some(({ usage, queue }) => usage.accepted() > 0 || queue.length > 0);
-      if (isBusy || this.#wasBusy) this.#startExchange();
-      this.#wasBusy = isBusy;
+      const isBusy = usage.accepted() > 0;
+      if (isBusy || wasBusy) void this.#exchange();
+      wasBusy = isBusy;
     }, EXCHANGE_EVERY_MS).unref();
   }
 
   /** A process that was idle, or has just started, first learns what the others have been told. */
-  catchUp(): Promise<void> | undefined {
-    const ageMs = Math.abs(this.options.now() - (this.#last?.atMs ?? Number.NEGATIVE_INFINITY));
-    if (ageMs >= EXCHANGE_EVERY_MS) this.#caughtUp = this.#startExchange();
+  catchUp(): Promise<unknown> | undefined {
+    const isBehind = Math.abs(this.options.now() - this.#exchangedAtMs) >= EXCHANGE_EVERY_MS;
+    if (isBehind && !this.#running) this.#caughtUp = waitFor(this.#exchange(), 0, STORE_WAIT_MS);
     return this.#caughtUp;
   }
 
-  announcePause(method: Method, pauseMs: number): Promise<void> {
+  async announcePause(name: string, pauseMs: number): Promise<void> {
     const untilMs = Math.ceil(this.options.now() + pauseMs);
-    this.#pausedUntilMs.set(method, Math.max(untilMs, this.#pausedUntilMs.get(method) ?? 0));
-    return this.#withStore((store) => store.pause(this.workspace, method, untilMs));
+    this.#pausedUntilMs.set(name, Math.max(untilMs, this.#pausedUntilMs.get(name) ?? 0));
+    const saved = this.#withStore((store) => store.pause(this.workspace, name, untilMs));
+    await waitFor(saved, 0, STORE_WAIT_MS);
   }
 
   async close(): Promise<void> {
     clearInterval(this.#timer);
-    const saved = this.#withStore((store) => this.#save(store));
+    const saved = this.#withStore((store) => store.addSlackUse(this.workspace, this.usage.takeUnsaved()));
     this.#closed = true;
-    await Promise.all([saved, this.#last?.done]);
+    await waitFor(Promise.all([saved, this.#running]), 0, STORE_WAIT_MS);
   }
 
-  #startExchange(): Promise<void> | undefined {
-    // One at a time: a store that hangs must not collect a query for every second.
-    if (this.#exchanging) return this.#last?.done;
-    const exchanged = this.#withStore(async (store) => {
-      this.#exchanging = true;
-      await this.#exchange(store).finally(() => {
-        this.#exchanging = false;
-      });
-    });
-    const done = exchanged.then(() => {
-      for (const { queue } of this.methods.all.values()) queue.advance();
-    });
-    this.#last = { atMs: this.options.now(), done };
-    return done;
-  }
-
-  async #exchange(store: Pauses): Promise<void> {
-    const { workspace, methods } = this;
+  #exchange(): Promise<void> {
+    const { workspace, usage, news } = this;
     const { now } = this.options;
-    await this.#save(store);
-    if (this.#closed) return;
-    const [uses, pauses] = await Promise.all([
-      store.slackUse(workspace, now() - MINUTE_MS + 1),
-      store.pauses(workspace, now()),
-    ]);
-    for (const use of uses) {
-      const state = isMethod(use.method) ? methods.of(use.method) : undefined;
-      state?.pace.spend(state.usage.learn(use));
-    }
-    for (const [method, untilMs] of pauses) {
-      if (!isMethod(method) || untilMs <= (this.#pausedUntilMs.get(method) ?? 0)) continue;
-      this.#pausedUntilMs.set(method, untilMs);
-      // Every process sees the same use, so each arrives at the same pace.
-      methods.of(method).pace.pause(untilMs - now(), methods.of(method).usage.accepted());
-    }
-  }
-
-  async #save(store: Pauses): Promise<void> {
-    const uses = [...this.methods.all.values()].flatMap(({ usage }) => usage.takeUnsaved());
-    if (uses.length > 0) await store.addSlackUse(this.workspace, uses);
+    this.#exchangedAtMs = now();
+    this.#running ??= this.#withStore(async (store) => {
+      await store.addSlackUse(workspace, usage.takeUnsaved());
+      if (this.#closed) return;
+      const [uses, pauses] = await Promise.all([
+        store.slackUse(workspace, now() - MINUTE_MS + 1),
+        store.pauses(workspace, now()),
+      ]);
+      for (const use of uses) news.calls(use.method, usage.learn(use));
+      for (const [name, untilMs] of pauses) {
+        if (untilMs <= (this.#pausedUntilMs.get(name) ?? 0)) continue;
+        this.#pausedUntilMs.set(name, untilMs);
+        news.pause(name, untilMs - now());
+      }
+    }).then(() => {
+      this.#running = undefined;
+      news.done();
+    });
+    return this.#running;
   }
 
   async #withStore(use: (store: Pauses) => Promise<void>): Promise<void> {
     const { pauses: store, observer } = this.options;
     if (!store || this.#closed) return;
-    await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, STORE_WAIT_MS);
-      use(store)
-        .catch((cause) => this.#closed || observer.error("sharing Slack's allowance", cause))
-        .finally(() => {
-          clearTimeout(timer);
-          resolve();
-        });
-    });
+    await use(store).catch((cause) => this.#closed || observer.error("sharing Slack's rate limits", cause));
   }
 }
