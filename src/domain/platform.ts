@@ -177,7 +177,7 @@ export interface Urgency {
   optional?: boolean;
   /** The caller has another way to the answer, so the call does not wait for a rate limit. */
   neverQueued?: boolean;
-  /** The call refreshes facts for content that is already fetched, so it goes before all others. */
+  /** The call refreshes facts for content that is already fetched, so it goes first among those of its priority. */
   recheck?: boolean;
 }
 

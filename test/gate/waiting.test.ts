@@ -4,7 +4,7 @@ import { inProcess } from "../support/server.js";
 import { range, reading } from "./reads.support.js";
 
 test("one person's long list of members holds up only that person", async () => {
-  const { open, read, data } = await reading();
+  const { open, read, data } = await reading({}, { env: { READGATE_NAME_LOOKUPS_PER_MINUTE: "30" } });
   for (const n of range(150)) data.join("C0GENERAL", data.addUser({ id: `U1${n}` }));
   await read("slack_channel_info", { channel: "C0GENERAL", include: ["members"] });
   expect((await read("slack_user", { user: "U0LEE" })).error).toBe("retry_later");
@@ -17,7 +17,7 @@ test.each([
   ["slack_channels", { include_private: true }, "workspace"],
   ["slack_search", { query: "cache" }, "linked"],
   ["slack_search", { query: "cache" }, "workspace"],
-  ["slack_activity", {}, "workspace"],
+  ["slack_activity", { since: "2026-09-01" }, "workspace"],
   ["slack_history", { channel: "#frontend" }, "workspace"],
   ["slack_channel_info", { channel: "C0FRONT", include: ["members", "pins"] }, "workspace"],
 ])("an outage at any point of %s %j in the %s scope is never audited as a rate limit", async (tool, args, scope) => {

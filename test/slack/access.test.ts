@@ -204,7 +204,7 @@ describe.each([
           for (const [index, { members, ...traits }] of seeds.entries()) {
             const found = places.get(ids[index]).value;
             const isVisible = !traits.private || members.includes("U0BOT") || members.includes("U0READER");
-            const isOpen = requester === "U0DANA" && !traits.private && !traits.shared;
+            const isOpen = requester === "U0DANA" && !traits.private;
             if (found) expect(found).toMatchObject({ private: traits.private, shared: Boolean(traits.shared) });
             if (isOpen) expect(found.reader).toBe("account");
             else expect(found?.hasRequester ?? false).toBe(isVisible && members.includes(requester));

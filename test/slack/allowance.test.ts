@@ -124,7 +124,7 @@ describe("after a 429", () => {
     call("publication", { priority: "publication" });
     call("recheck", { recheck: true });
     await pass(10_000);
-    expect(sent).toEqual(["recheck", "publication", "link", "ana 1", "ben 1", "ana 2", "ben 2", "ana 3", "background"]);
+    expect(sent).toEqual(["publication", "link", "recheck", "ana 1", "ben 1", "ana 2", "ben 2", "ana 3", "background"]);
   });
 
   test("calls that wait together share one, and nobody joins a call that has been sent", async () => {

@@ -34,7 +34,7 @@ export interface QueueEvents {
   changed(): void;
 }
 
-const rankOf = ({ recheck, priority }: Urgency): number => (recheck ? 0 : 1 + PRIORITIES.indexOf(priority));
+const rankOf = ({ recheck, priority }: Urgency): number => 2 * PRIORITIES.indexOf(priority) + (recheck ? 0 : 1);
 
 /** Calls that wait for a rate limit. They go by priority, and within a priority the requesters take turns. */
 export class Queue {
