@@ -13,7 +13,7 @@ interface Reply {
   data?: {
     run?: string;
     key?: string;
-    allowed?: boolean;
+    deliver?: string;
     retry_after?: number;
     references?: { status: string; retry_after?: number }[];
   };
@@ -76,15 +76,23 @@ export class Host {
     return this.#step(key, read, ({ text }) => text !== undefined);
   }
 
-  /** Goes through every step even after one has failed, as a model does. That is the harder load. */
+  /** One turn. Once it has begun it goes through every step, even after one has failed, as a model does. */
   async serve({ requester, origin, link: url, words, reads: planned }: Request): Promise<Served> {
     const { hostKey } = this.install;
-    const { run, key } = await this.openRun(requester, origin);
+    const args = {
+      requester,
+      origin,
+      text: `What was decided in <${url}>?`,
+      scope: "workspace",
+      private_answers: true,
+    };
     const link = await this.#step(
       hostKey,
-      { tool: "resolve_references", args: { run, text: `What was decided in <${url}>?` } },
+      { tool: "begin_turn", args },
       ({ data, text = "" }) => data?.references?.[0]?.status === "quoted" && text.includes(words),
     );
+    const { run, key } = link.reply.data ?? {};
+    if (!run || !key) return { link, reads: [], publication: link };
     const reads: Step[] = [];
     for (const read of planned) {
       await sleep(STEP_GAP_MS);
@@ -93,10 +101,9 @@ export class Host {
     await sleep(STEP_GAP_MS);
     const publication = await this.#step(
       hostKey,
-      { tool: "check_publication", args: { run, destination: origin, text: "They agreed to ship on Monday." } },
-      ({ data }) => data?.allowed === true,
+      { tool: "finish_turn", args: { run, text: "They agreed to ship on Monday." } },
+      ({ data }) => data?.deliver === "origin" || data?.deliver === "requester",
     );
-    await this.#post(hostKey, "close_run", { run });
     return { link, reads, publication };
   }
 }

@@ -11,15 +11,18 @@ export interface Outcome extends Measured {
 
 const stepsOf = ({ link, reads, publication }: Served): Step[] => [link, ...reads, publication];
 const worked = ({ outcome }: Step): boolean => outcome === "worked";
-const isAnswered = ({ link, publication }: Served): boolean => worked(link) && worked(publication);
+const isPrivate = ({ publication }: Served): boolean => publication.reply.data?.deliver === "requester";
+const isAnswered = (request: Served): boolean =>
+  worked(request.link) && worked(request.publication) && !isPrivate(request);
 const wasToldNo = (request: Served): boolean => stepsOf(request).some(({ outcome }) => outcome === "no");
 const percent = (part: number, whole: number): string => (whole > 0 ? `${((100 * part) / whole).toFixed(1)}%` : "");
 
 function countsOf({ requests }: Outcome) {
   return {
     answered: requests.filter(isAnswered).length,
+    privately: requests.filter(isPrivate).length,
     everyStep: requests.filter((request) => stepsOf(request).every(worked)).length,
-    toldLater: requests.filter((request) => !isAnswered(request) && !wasToldNo(request)).length,
+    toldLater: requests.filter((request) => !isAnswered(request) && !isPrivate(request) && !wasToldNo(request)).length,
     toldNo: requests.filter(wasToldNo).length,
   };
 }
@@ -42,7 +45,7 @@ function targetText({ target }: Row): string {
 
 function resultRow(outcome: Outcome): string[] {
   const { label, row, requests, neighbour, minutes } = outcome;
-  const { answered, everyStep, toldLater, toldNo } = countsOf(outcome);
+  const { answered, privately, everyStep, toldLater, toldNo } = countsOf(outcome);
   const reads = requests.flatMap((request) => request.reads);
   return [
     label,
@@ -51,6 +54,7 @@ function resultRow(outcome: Outcome): string[] {
     figure(answered / minutes),
     percent(everyStep, requests.length),
     percent(reads.filter(worked).length, reads.length),
+    String(privately),
     String(toldLater),
     String(toldNo),
     row.beside ? `${neighbour.filter(worked).length} of ${neighbour.length}` : "",
@@ -101,9 +105,10 @@ function refusals({ label, requests, neighbour }: Outcome): string[] {
 }
 
 export function report(outcomes: Outcome[]): string[] {
-  const head = ["Row", "Requests", "Answered", "A minute", "Every step", "Reads", "Told later", "Told no"];
+  const head = ["Row", "Requests", "Answered", "A minute", "Every step", "Reads", "Private", "Told later", "Told no"];
   return [
-    "Answered: the link was quoted and publication allowed. Told later: not answered, and given `retry_after`.",
+    "Answered: the link was quoted, and the answer went to the origin. Private: it went to the requester alone.",
+    "Told later: not answered, and given `retry_after`.",
     "Told no: some step failed without `retry_after`, which misses any target. Beside: the other agent's calls that worked.",
     "",
     table([...head, "Beside", "Target"], outcomes.map(resultRow)),
