@@ -25,6 +25,13 @@ const HELD: Meaning = ["held", ""];
 const NO_THREAD: Meaning = ["not_tried", "Pick a channel with a recent thread of five or more replies."];
 const NO_PERSON: Meaning = ["not_tried", "No full member's list could be compared. Pick another channel."];
 
+const contentOutcomes = (one: string, many: string): Record<Outcomes["canvas"], Meaning> => ({
+  read: HELD,
+  refused: ["differed", `Slack refused it. ${many} are not read: ask a Slack admin whether they are turned off.`],
+  other_form: ["differed", `Slack's answer had another form. ${many} are not read.`],
+  none: ["not_tried", `Pick a channel in which a ${one} was shared lately.`],
+});
+
 const ASSUMPTIONS: { [Name in Assumption]: { assumption: string; outcomes: Record<Outcomes[Name], Meaning> } } = {
   rate_tier: {
     assumption: "The app is not on the reduced rate tier.",
@@ -117,6 +124,21 @@ const ASSUMPTIONS: { [Name in Assumption]: { assumption: string; outcomes: Recor
       no_file: ["not_tried", "Pick a channel with a recently uploaded file."],
     },
   },
+  canvas: { assumption: "A canvas can be read as Markdown.", outcomes: contentOutcomes("canvas", "Canvases") },
+  list: { assumption: "A list's rows can be read.", outcomes: contentOutcomes("list", "Lists") },
+  search: {
+    assumption: "Slack's index answers, and keeps to the channel that it is asked about.",
+    outcomes: {
+      found: HELD,
+      unfiltered: ["differed", "It gave hits of other channels. They are dropped, so a search may find less."],
+      turned_off: ["differed", "Slack does not offer its index to this app or workspace. Search will scan."],
+      no_hits: ["not_tried", "It answered, with no hits. Pick a public channel with older messages."],
+      needs_action_token: [
+        "not_tried",
+        "Slack asked for an action_token, as expected. Only a read account with search:read.public can search here.",
+      ],
+    },
+  },
   lookup_time: {
     assumption: "Most lookups take under a second.",
     outcomes: {
@@ -131,7 +153,7 @@ const UNSAFE: { [Name in Assumption]?: Outcomes[Name][] } = {
   list_membership: ["foreign"],
 };
 
-/** A scope's name comes from Slack's answer, so only one of a scope's form is repeated. */
+/** A scope's name comes from Slack's answer, so it is repeated only if it has the form of one. */
 function whyNot(fault: Fault): string {
   const isOdd = fault.kind === "missing_scope" && !/^[a-z]+:[a-z.]+$/.test(fault.scope);
   return isOdd ? "the token lacks a scope" : describeFault(fault);

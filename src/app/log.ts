@@ -36,7 +36,11 @@ export function openLog(level: LogLevel): Log {
     slackCall: (method, outcome) => write("debug", { method, outcome }, "Slack call"),
     credential({ workspace, credential, dead }) {
       if (dead)
-        write("error", { workspace, credential }, "Slack rejects the token. Replace it, and run readgate doctor");
+        write(
+          "error",
+          { workspace, credential },
+          "Slack rejects the token. Run readgate doctor for the cause and the remedy",
+        );
       else write("warn", { workspace, credential }, "Slack accepts the token again");
     },
     error: (during, cause) => write("error", { during, error: describe(cause) }, "error"),

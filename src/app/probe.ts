@@ -4,14 +4,13 @@ import { connectSlack } from "../slack/connect.js";
 import { openLog } from "./log.js";
 import { type Env, morePrefixes, slackSettings } from "./settings.js";
 
-/** With the bot alone, and no store. Only Slack knows a token's workspace, so the tokens are tried in turn. */
+/** It needs no store. Only Slack knows a token's workspace, so the tokens are tried in turn. */
 export async function probe(env: Env, channel: string, workspace?: string): Promise<Fetched<Observations>> {
   let failure: SetupError | undefined;
   for (const prefix of workspace === undefined ? [""] : ["", ...morePrefixes(env)]) {
     const slack = await attempt(() =>
       connectSlack({
         ...slackSettings(env, {}, prefix),
-        account: undefined,
         observer: openLog("silent"),
         now: Date.now,
       }),

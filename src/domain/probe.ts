@@ -1,5 +1,7 @@
 import type { Fetched } from "./result.js";
 
+type ContentOutcome = "read" | "refused" | "other_form" | "none";
+
 /**
  * For each assumption about Slack, what a probe can find. Findings are these fixed words and numbers, so that no text,
  * name or id of the workspace can reach a report.
@@ -15,6 +17,9 @@ export interface Outcomes {
   list_membership: "own" | "foreign" | "no_channel" | "no_person";
   list_unjoined: "listed" | "omitted" | "no_channel";
   file_hosts: "downloaded" | "foreign_host" | "sign_in" | "no_file";
+  canvas: ContentOutcome;
+  list: ContentOutcome;
+  search: "found" | "unfiltered" | "no_hits" | "needs_action_token" | "turned_off";
   lookup_time: "quick" | "slow";
 }
 

@@ -5,7 +5,12 @@ export const ok = <T>(value: T): { ok: true; value: T } => ({ ok: true, value })
 export const fail = <const E>(error: E): { ok: false; error: E } => ({ ok: false, error });
 
 /** Why a platform gave no answer. It never carries the platform's own error text. */
-export type Fault =
+export type Fault = FaultKind & {
+  /** For the manager alone: our own sentences on the cause and the remedy, where someone must act. */
+  advice?: string;
+};
+
+type FaultKind =
   | { kind: "not_found" }
   /** The credential cannot see or read the conversation. */
   | { kind: "no_access" }

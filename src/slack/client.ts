@@ -14,7 +14,7 @@ import { Token } from "./token.js";
 export interface ClientOptions extends AllowanceOptions {
   apiUrl: string;
   proxy?: ProxyEnv;
-  observer: Omit<Observer, "decision" | "toolCall">;
+  observer: Omit<Observer, "decision" | "toolCall"> & { warn?(message: string): void };
 }
 
 /** The connections and the allowance that all credentials of one workspace have in common. */
@@ -38,6 +38,8 @@ const MAX_TOKENS = 8;
 
 /** A page of 999 ordinary messages is about 1 MB. */
 const MAX_ANSWER_BYTES = 32_000_000;
+
+const REPEAT_ADVICE_MS = 600_000;
 
 const ignore = (): void => {};
 
@@ -97,6 +99,7 @@ export function openClient(options: ClientOptions): Client {
   const http = openHttp(options.proxy);
   const allowance = new Allowance(options);
   let teamId: string | undefined;
+  const advised = new LRUCache<string, true>({ max: 50, ttl: REPEAT_ADVICE_MS });
 
   const webClients = new LRUCache<string, WebClient>({
     max: MAX_TOKENS,
@@ -124,6 +127,11 @@ export function openClient(options: ClientOptions): Client {
         (error) => fail(faultOf(error)),
       );
     options.observer.slackCall(method, outcomeOf(answer));
+    const advice = answer.ok ? undefined : answer.error.advice;
+    if (advice && !advised.has(advice)) {
+      advised.set(advice, true);
+      options.observer.warn?.(`A call of ${method} failed. ${advice}`);
+    }
     return answer;
   }
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type Fault, isTransient, SetupError } from "../domain/result.js";
 import type { Client } from "./client.js";
+import { EXPIRED_TOKEN, INVALID_TOKEN } from "./error-codes.js";
 import { lookUpPerson } from "./people.js";
 import { ACCOUNT_ALLOWED_SCOPES, ACCOUNT_REQUIRED_SCOPES, BOT_REQUIRED_SCOPES } from "./scopes.js";
 import { isRejection, type Token } from "./token.js";
@@ -70,11 +71,11 @@ function unanswered(client: Client, variable: string, fault: Fault): SetupError 
   if (fault.kind === "rate_limited") {
     return new SetupError(`${start} Slack is rate-limiting this app. Try again in ${fault.retryAfterSeconds} s.`);
   }
+  if (fault.kind === "final") return new SetupError(`${start} ${fault.reason}`);
   const silent = fault.kind === "unavailable" && (fault.cause === "network" || fault.cause === "timeout");
   const cause = silent ? `Slack is unreachable at ${client.origin}` : `${client.origin} gave no usable answer`;
-  return new SetupError(
-    `${start} ${cause}. Check the network, HTTPS_PROXY and READGATE_SLACK_API_URL, then try again.`,
-  );
+  const remedy = fault.advice ?? "Check the network, HTTPS_PROXY and READGATE_SLACK_API_URL, then try again.";
+  return new SetupError(`${start} ${cause}. ${remedy}`);
 }
 
 async function authenticate(client: Client, variable: string, token: string, remedy: string): Promise<AuthAnswer> {
@@ -84,12 +85,11 @@ async function authenticate(client: Client, variable: string, token: string, rem
   const answer = await client.as(token).call("auth.test", {}, AuthAnswer);
   if (answer.ok) return answer.value;
   const { error } = answer;
-  if (error.kind !== "final" && !isRejection(answer)) throw unanswered(client, variable, error);
-  throw new SetupError(
-    rotates(token)
-      ? `Slack rejected ${variable}: it is a rotating token, which has expired after its 12 hours or was revoked. Supply a fresh one, or use an app without token rotation.`
-      : `Slack rejected ${variable}: the token is invalid or revoked. ${remedy}`,
-  );
+  if (isTransient(error) && !isRejection(answer)) throw unanswered(client, variable, error);
+  const why = error.advice ?? ("reason" in error ? error.reason : INVALID_TOKEN);
+  const rejected = (advice: string): SetupError => new SetupError(`Slack rejected ${variable}. ${advice}`);
+  if (why === INVALID_TOKEN && rotates(token)) throw rejected(EXPIRED_TOKEN);
+  throw rejected(why === INVALID_TOKEN || !error.advice ? `${why} ${remedy}` : why);
 }
 
 function rotationWarnings({ variable, token }: NamedToken, auth: AuthAnswer): string[] {

@@ -19,7 +19,7 @@ const Properties = z.object({
 });
 
 /** Slack names a channel's first canvas under `canvas`, and later ones among its tabs. */
-function canvasesOf({ properties }: SlackConversation): string[] {
+export function canvasesOf(properties: unknown): string[] {
   const { canvas, tabs = [] } = Properties.safeParse(properties).data ?? {};
   const holders = [canvas, ...tabs.filter(({ type }) => type === "canvas").map(({ data }) => data)];
   return [...new Set(holders.flatMap((holder) => holder?.file_id ?? []))].slice(0, MAX_CANVASES);
@@ -34,7 +34,7 @@ function toDescribed(raw: SlackConversation, login: Login, session: Session): De
     ...conversation,
     topic: spans(notes?.topic?.value),
     purpose: spans(notes?.purpose?.value),
-    canvases: canvasesOf(raw),
+    canvases: canvasesOf(raw.properties),
   };
 }
 

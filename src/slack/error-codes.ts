@@ -2,6 +2,15 @@ import type { Fault } from "../domain/result.js";
 
 const each = (fault: Fault, codes: string[]): [string, Fault][] => codes.map((code) => [code, fault]);
 const final = (reason: string, ...codes: string[]): [string, Fault][] => each({ kind: "final", reason }, codes);
+const rejected = (advice: string, ...codes: string[]): [string, Fault][] =>
+  each({ kind: "unavailable", cause: "credential", advice }, codes);
+const barred = (advice: string, ...codes: string[]): [string, Fault][] => each({ kind: "no_access", advice }, codes);
+
+export const INVALID_ACTION_TOKEN = "The run's action token has expired, or is not valid.";
+export const INVALID_TOKEN =
+  "The token is invalid or revoked, or this network may not use it. Check the token, and the IP ranges that the app allows.";
+export const EXPIRED_TOKEN =
+  "It is a rotating token, which has expired after its 12 hours or was revoked. Supply a fresh one, or use an app without token rotation.";
 
 /**
  * The errors that Slack documents for the methods that we call, apart from a missing scope and a rate limit, which
@@ -14,36 +23,58 @@ export const FAULT_BY_CODE: ReadonlyMap<string, Fault> = new Map([
     "fatal_error",
     "fetch_members_failed",
     "internal_error",
-    "org_login_required",
     "request_timeout",
     "service_unavailable",
-    "team_added_to_org",
   ]),
+  ...each(
+    {
+      kind: "unavailable",
+      cause: "server",
+      advice: "The workspace is moving to Enterprise Grid. Wait until the move has ended.",
+    },
+    ["org_login_required", "team_added_to_org"],
+  ),
 
   // The manager can cure these, so the caller is told to come back.
-  ...each({ kind: "unavailable", cause: "credential" }, [
+  ...rejected(
+    `Slack does not accept calls from this network. The token may be fine: add this machine's IP address to the ranges that the app and your organisation allow.`,
     "accesslimited",
+  ),
+  ...rejected(INVALID_TOKEN, "invalid_auth"),
+  ...rejected("The token did not reach Slack. Let the Authorization header through any proxy.", "not_authed"),
+  ...rejected(
+    "The token is revoked, or its app or account was removed. Install the app again, and copy the new token from its OAuth & Permissions page.",
     "account_inactive",
-    "invalid_auth",
-    "not_authed",
-    "token_expired",
     "token_revoked",
+  ),
+  ...rejected(EXPIRED_TOKEN, "token_expired"),
+  ...rejected(
+    "The workspace requires two-factor authentication. Sign in to Slack as the token's owner, and set it up.",
     "two_factor_setup_required",
-  ]),
+  ),
 
   ...each({ kind: "no_access" }, [
-    "access_denied",
     "channel_is_limited_access",
     "channel_not_found",
     "context_channel_not_found",
-    "ekm_access_denied",
     "method_not_supported_for_channel_type",
-    "no_permission",
     "not_in_channel",
-    "restricted_action",
+  ]),
+  ...barred(
+    "The app is not installed in that workspace. Have an admin of the organisation add it, or correct READGATE_TEAM_ID.",
     "team_access_not_granted",
     "team_not_found",
-  ]),
+  ),
+  ...barred(
+    "An admin has withdrawn access through Enterprise Key Management. Ask them to restore it.",
+    "ekm_access_denied",
+  ),
+  ...barred(
+    "A setting of the workspace keeps this from the app. Ask a Slack admin to check the app's approval and restrictions.",
+    "access_denied",
+    "no_permission",
+    "restricted_action",
+  ),
   ...each({ kind: "not_found" }, [
     "bot_not_found",
     "canvas_deleted",
@@ -88,7 +119,7 @@ export const FAULT_BY_CODE: ReadonlyMap<string, Fault> = new Map([
     "user_is_restricted",
   ),
   ...final("Slack has retired this method. Upgrade readgate.", "deprecated_endpoint", "method_deprecated"),
-  ...final("The run's action token has expired, or is not valid.", "invalid_action_token"),
+  ...final(INVALID_ACTION_TOKEN, "invalid_action_token"),
   ...final("Slack's search takes no query that is empty or this long.", "missing_query", "query_too_long"),
   ...final("Slack does not accept that time.", "invalid_ts_latest", "invalid_ts_oldest"),
   ...final(

@@ -1,5 +1,6 @@
 import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError, WebAPIRequestError } from "@slack/web-api";
 import type { Fault } from "../domain/result.js";
+import { adviceOnError, adviceOnStatus } from "../net/advice.js";
 import { HttpError } from "../net/http.js";
 import { FAULT_BY_CODE } from "./error-codes.js";
 import { BOT_OPTIONAL_SCOPES, BOT_REQUIRED_SCOPES } from "./scopes.js";
@@ -10,6 +11,10 @@ export const DEFAULT_RETRY_SECONDS = 30;
 const MAX_RETRY_SECONDS = 3_600;
 
 export const MALFORMED: Fault = { kind: "unavailable", cause: "malformed" };
+
+function unavailable(cause: HttpError["reason"] | "server", advice?: string): Fault {
+  return { kind: "unavailable", cause, ...(advice && { advice }) };
+}
 
 function rateLimited(seconds: number): Fault {
   return { kind: "rate_limited", retryAfterSeconds: Math.min(Math.max(seconds, 1), MAX_RETRY_SECONDS) };
@@ -38,9 +43,9 @@ function platformFault({ data }: WebAPIPlatformError): Fault {
 export function faultOf(error: unknown): Fault {
   if (error instanceof WebAPIPlatformError) return platformFault(error);
   if (error instanceof WebAPIRateLimitedError) return rateLimited(error.retryAfter);
-  if (error instanceof WebAPIHTTPError) return { kind: "unavailable", cause: "server" };
+  if (error instanceof WebAPIHTTPError) return unavailable("server", adviceOnStatus(error.statusCode));
   if (error instanceof WebAPIRequestError && error.original instanceof HttpError) {
-    return { kind: "unavailable", cause: error.original.reason };
+    return unavailable(error.original.reason, adviceOnError(error.original.cause));
   }
   return MALFORMED;
 }

@@ -3,6 +3,7 @@ import pg from "pg";
 import type { Observer } from "../domain/observer.js";
 import { NoStoreError, SetupError } from "../domain/result.js";
 import type { Dialect, Driver, IfAbsent, Statement } from "./driver.js";
+import { explain } from "./postgres-errors.js";
 import { migrate, schemaVersion } from "./schema.js";
 
 const CONNECTIONS = 10;
@@ -117,30 +118,14 @@ function connect(url: string, observer?: Observer): Driver {
   };
 }
 
-const LOGIN = "the server refused the login. Check the user and password in READGATE_STORE, and pg_hba.conf.";
-const PRIVILEGE = "its user lacks a privilege. Make that user the owner of the database or schema.";
-
-/** In our own words: the server's quote parts of the URL, and in a mistyped URL any part may hold the password. */
-const EXPLANATIONS: Record<string, string> = {
-  ERR_INVALID_URL: "READGATE_STORE is not a valid URL. Percent-encode special characters in its password.",
-  ENOTFOUND: "its host name is not known. Check READGATE_STORE.",
-  EAI_AGAIN: "its host name could not be looked up. Check READGATE_STORE and the network.",
-  ECONNREFUSED: "the connection was refused. Start the server, or check the host and port in READGATE_STORE.",
-  "28000": LOGIN,
-  "28P01": LOGIN,
-  "3D000": "the database does not exist. Create it, or check its name in READGATE_STORE.",
-  "3F000": PRIVILEGE,
-  "42501": PRIVILEGE,
-  "25006": "the database is read-only. Point READGATE_STORE at the primary.",
-};
-
-function explain(cause: unknown): string {
-  const { code = "", message } = cause as NodeJS.ErrnoException;
-  return EXPLANATIONS[code] ?? `${(message || code).replace(/\s+/g, " ")}. Check the server and READGATE_STORE.`;
-}
+/** `pg` verifies the certificate under these modes too, but prints a long warning that a later version will not. */
+const alwaysVerified = (url: string): string =>
+  /[?&]uselibpqcompat=true/.test(url)
+    ? url
+    : url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)(?=&|$)/, "verify-full");
 
 export async function openPostgres(url: string, ifAbsent: IfAbsent, observer?: Observer): Promise<Driver> {
-  const driver = connect(url, observer);
+  const driver = connect(alwaysVerified(url), observer);
   try {
     const [settings] = await driver.read<{ server_encoding: string }>({ sql: "SHOW server_encoding" });
     if (settings?.server_encoding !== "UTF8") {

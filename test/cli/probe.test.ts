@@ -12,7 +12,10 @@ async function slack(options = {}) {
   const { workspace } = sandbox;
   const parent = workspace.addMessage("C0GENERAL", { user: "U0DANA", text: "Bluebird" });
   for (let n = 0; n < 8; n++) workspace.addReply("C0GENERAL", parent, { user: "U0SAM", text: "Bluebird" });
-  const env = { SLACK_BOT_TOKEN: sandbox.botToken, READGATE_SLACK_API_URL: sandbox.apiUrl };
+  const files = [SAMPLE.canvas.file, SAMPLE.list.file];
+  workspace.addMessage("C0GENERAL", { user: "U0DANA", text: "Bluebird", files });
+  const account = { READGATE_READ_ACCOUNT: "READER", READER: sandbox.accountToken };
+  const env = { SLACK_BOT_TOKEN: sandbox.botToken, READGATE_SLACK_API_URL: sandbox.apiUrl, ...account };
   return { sandbox, workspace, env };
 }
 
@@ -83,6 +86,29 @@ test.each([
     { list_membership: "unsafe" },
   ],
   ["a download is turned away", {}, inject({ method: "download", status: 403 }), { file_hosts: DIFFERED }],
+  [
+    "canvases are off",
+    {},
+    inject({ method: "canvases.getContent", error: "canvas_globally_disabled" }),
+    { canvas: DIFFERED },
+  ],
+  ["a list has another form", {}, inject({ method: "slackLists.items.list", drop: "items" }), { list: DIFFERED }],
+  [
+    "the index is off",
+    {},
+    inject({ method: "assistant.search.context", error: "feature_not_enabled" }),
+    { search: DIFFERED },
+  ],
+  [
+    "the index ignores the channel",
+    {},
+    inject({
+      method: "assistant.search.context",
+      rewrite: ({ results }) => void results.messages.push({ channel_id: "C0X", message_ts: "1.0" }),
+    }),
+    { search: DIFFERED },
+  ],
+  ["there is no read account to search with", {}, ({ env }) => delete env.READGATE_READ_ACCOUNT, { search: NOT_TRIED }],
   ["lookups are slow", {}, inject({ method: "users.info", times: 3, delayMs: 1050 }), { lookup_time: DIFFERED }],
   [
     "scopes are missing",
@@ -112,7 +138,7 @@ test("a file on a host that is not trusted is reported, and that host is not con
 
 test("what a quiet channel cannot show is not tried, and never said to hold", async () => {
   const { env } = await slack();
-  const names = ["history_order", "thread_order", "thread_paging", "reply_lookup", "file_hosts"];
+  const names = ["history_order", "thread_order", "thread_paging", "reply_lookup", "file_hosts", "canvas", "list"];
   expect(await notHeld(env, "#Frontend")).toEqual(Object.fromEntries(names.map((name) => [name, NOT_TRIED])));
 });
 
@@ -132,8 +158,8 @@ test("the command only reads, within its bound, and prints no text, name or id",
   const json = await readgate(["doctor", "--probe", "C0GENERAL", "--json"], env);
 
   expect([text.code, json.code, text.stderr, json.stderr]).toEqual([0, 0, "", ""]);
-  expect(text.stdout).toContain("10 held, 0 differed, 1 could not be tried.");
-  expect(JSON.parse(json.stdout).findings).toHaveLength(11);
+  expect(text.stdout).toContain("13 held, 0 differed, 1 could not be tried.");
+  expect(JSON.parse(json.stdout).findings).toHaveLength(14);
   expect(text.stdout + json.stdout).not.toMatch(/[A-Z]0[A-Z]|acme|general|dana|bluebird|notes|xox|\d{10}|127\.0/i);
 });
 

@@ -74,14 +74,27 @@ describe("the built command, with Slack behind TLS", () => {
   });
 
   test.each([
-    ["the proxy refuses the password", (proxy) => ({ HTTPS_PROXY: `http://me:wrong@${proxy.proxyHost}` })],
-    ["the certificate is not trusted", { NODE_EXTRA_CA_CERTS: "" }],
-  ])("sends nothing when %s, and names the setting", async (_name, more) => {
+    [
+      "the proxy refuses the password",
+      (proxy) => ({ HTTPS_PROXY: `http://me:wrong@${proxy.proxyHost}` }),
+      /refused the login.*HTTPS_PROXY/,
+    ],
+    ["the certificate is not trusted", { NODE_EXTRA_CA_CERTS: "" }, /not trusted.*NODE_EXTRA_CA_CERTS/],
+    [
+      "the proxy has no TLS",
+      (proxy) => ({ HTTPS_PROXY: `https://me:wrong@${proxy.proxyHost}` }),
+      /not speak TLS.*HTTPS_PROXY/,
+    ],
+    [
+      "the certificate is for another name",
+      ({ origin }) => ({ READGATE_SLACK_API_URL: `${origin.replace("localhost", "127.0.0.1")}/api/` }),
+      /for another name.*READGATE_SLACK_API_URL/,
+    ],
+  ])("sends nothing when %s, and names the cause and the remedy", async (_name, more, says) => {
     const { sandbox, env } = await throughProxy(more);
-    expect(await doctor(env)).toEqual({
-      failed: true,
-      stdout: expect.stringMatching(/^(?![\s\S]*wrong)[\s\S]*HTTPS_PROXY/),
-    });
+    const { failed, stdout } = await doctor(env);
+    expect([failed, stdout.replace(/\s+/g, " ")]).toEqual([true, expect.stringMatching(says)]);
+    expect(stdout).not.toContain("wrong");
     expect(sandbox.calls).toEqual([]);
   });
 });

@@ -63,7 +63,11 @@ describe("a call", () => {
 
   test.each([
     ["a 500", { status: 500 }, unavailable("server")],
-    ["a redirect", { status: 307, headers: { location: "/api/auth.test" } }, unavailable("server")],
+    [
+      "a redirect",
+      { status: 307, headers: { location: "/api/auth.test" } },
+      fault("unavailable", { cause: "server", advice: expect.stringContaining("HTTP 307") }),
+    ],
     ["a dropped connection", { reset: true }, unavailable("network")],
     ["a page of HTML", { rewrite: () => "<p>secret</p>" }, unavailable("malformed")],
     ["JSON that is no object", { rewrite: () => "null" }, unavailable("malformed")],

@@ -1,4 +1,4 @@
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { type SandboxOptions, startSandbox } from "../../src/sandbox/index.js";
 import { connectSlack, type SlackOptions } from "../../src/slack/connect.js";
 
@@ -45,5 +45,6 @@ export function value(answer) {
 }
 
 export const fault = (kind: string, rest = {}) => ({ ok: false, error: { kind, ...rest } });
-export const unavailable = (cause: string) => fault("unavailable", { cause });
+export const unavailable = (cause: string) =>
+  fault("unavailable", { cause, ...(cause === "credential" && { advice: expect.any(String) }) });
 export const ids = (items) => items.map(({ id }) => id);

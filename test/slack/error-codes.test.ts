@@ -10,9 +10,9 @@ const DOCUMENTED = {
     request_timeout service_unavailable team_added_to_org`,
   credential: `accesslimited account_inactive invalid_auth not_authed token_expired token_revoked
     two_factor_setup_required`,
-  no_access: `access_denied channel_is_limited_access channel_not_found context_channel_not_found ekm_access_denied
-    method_not_supported_for_channel_type no_permission not_in_channel restricted_action team_access_not_granted
-    team_not_found`,
+  no_access: `channel_is_limited_access channel_not_found context_channel_not_found
+    method_not_supported_for_channel_type not_in_channel`,
+  barred: "access_denied ekm_access_denied no_permission restricted_action team_access_not_granted team_not_found",
   not_found: `bot_not_found canvas_deleted canvas_not_found file_deleted file_not_found invalid_cursor list_not_found
     message_not_found no_such_subteam not_visible subteam_not_found thread_not_found user_not_found user_not_visible`,
   final: `archive_not_supported canvas_disabled_file_team canvas_disabled_user_team canvas_globally_disabled
@@ -51,8 +51,9 @@ test("a passing error, or an unknown one, is followed by another attempt", async
 });
 
 test.each([
-  ["credential", { kind: "unavailable", cause: "credential" }],
+  ["credential", { kind: "unavailable", cause: "credential", advice: expect.stringMatching(/\. [A-Z].+\.$/) }],
   ["no_access", { kind: "no_access" }],
+  ["barred", { kind: "no_access", advice: expect.stringContaining("admin") }],
   ["not_found", { kind: "not_found" }],
   ["final", { kind: "final", reason: expect.stringMatching(/^[A-Z][^_]+\.$/) }],
 ])("an error of the group %s is not sent again", async (group, error) => {

@@ -1,9 +1,13 @@
+import { once } from "node:events";
 import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
+import { createServer } from "node:net";
 import { dirname, join } from "node:path";
+import { TLSSocket } from "node:tls";
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { SetupError } from "../../src/domain/result.js";
 import { openStore } from "../../src/store/index.js";
+import { selfSigned } from "../support/proxy.js";
 import { postgresStores, relayTo, sqlite, stores } from "../support/stores.js";
 import { call, open, run, TASK, times } from "./samples.js";
 
@@ -34,6 +38,22 @@ test.each(["mysql://user:hunter2@127.0.0.1/db", "postgres:/user:hunter2@127.0.0.
   "%s is not taken for a file",
   (location) => expectUnusable(location, /file path or a postgres:\/\/ URL/),
 );
+
+test("PostgreSQL with sslmode=require and a certificate of its own gets the remedy, and no warning", async () => {
+  const { key, cert } = selfSigned();
+  const server = createServer((socket) =>
+    socket.once("data", () => {
+      socket.write("S");
+      new TLSSocket(socket, { isServer: true, key, cert }).on("error", () => {});
+    }),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const warn = vi.spyOn(process, "emitWarning");
+  const url = `postgres://user:hunter2@127.0.0.1:${server.address().port}/db?sslmode=require`;
+  await expectUnusable(url, /certificate is not trusted.*sslrootcert=FILE.*sslmode=no-verify/);
+  expect(warn).not.toHaveBeenCalled();
+});
 
 describe("a SQLite file", () => {
   test("is for its owner alone, as are its folder and its log", async () => {
@@ -69,11 +89,13 @@ describe.each(postgresStores)("a $name server", ({ fresh, exec }) => {
     await expectUnusable(changed({ password: "hunter2" }), /refused the login/);
     await expectUnusable(changed({ pathname: "hunter2" }), /does not exist/);
     await expectUnusable("postgres://user:hunter2@127.0.0.1:port/db", /not a valid URL/);
+    await expectUnusable(`${location}?sslmode=require`, /does not offer TLS.*sslmode/);
+    await expectUnusable(`${location}?sslmode=require&sslrootcert=hunter2.pem`, /does not exist. Check sslrootcert/);
     const relay = await relayTo(changed({ password: "hunter2" }));
     relay.cut();
     await expectUnusable(relay.url, /Check the server/);
     relay.hang();
-    await expectUnusable(relay.url, /timeout/);
+    await expectUnusable(relay.url, /did not answer in time/);
   });
 
   test.each([

@@ -30,18 +30,22 @@ function forward(socket, port: number) {
   }
 }
 
-/**
- * Puts the plain server at `port` behind TLS at `origin`, and starts a proxy that tunnels to nowhere else. A process
- * trusts the certificate when `NODE_EXTRA_CA_CERTS` is `certificatePath`.
- */
-export async function behindProxy(port: number, { credentials }: { credentials?: string } = {}) {
+export function selfSigned() {
   const folder = mkdtempSync(join(tmpdir(), "readgate-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const [keyPath, certificatePath] = [join(folder, "key.pem"), join(folder, "cert.pem")];
   const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=localhost";
   const rest = ["-addext", "subjectAltName=DNS:localhost", "-keyout", keyPath, "-out", certificatePath];
   execFileSync("openssl", [...request.split(" "), ...rest], { stdio: "ignore" });
-  const pair = { key: readFileSync(keyPath), cert: readFileSync(certificatePath) };
+  return { key: readFileSync(keyPath), cert: readFileSync(certificatePath), certificatePath };
+}
+
+/**
+ * Puts the plain server at `port` behind TLS at `origin`, and starts a proxy that tunnels to nowhere else. A process
+ * trusts the certificate when `NODE_EXTRA_CA_CERTS` is `certificatePath`.
+ */
+export async function behindProxy(port: number, { credentials }: { credentials?: string } = {}) {
+  const { certificatePath, ...pair } = selfSigned();
   const tlsPort = await listen(createTlsServer(pair, (socket) => forward(socket, port)));
 
   const tunnels: string[] = [];

@@ -6,6 +6,7 @@ import type { Api } from "../api.js";
 import type { FileDeps } from "../files/content.js";
 import { download } from "../files/download.js";
 import type { Login } from "../session.js";
+import { probeContent } from "./features.js";
 
 const FIRST_PAGE = 200;
 const REDUCED_PAGE = 15;
@@ -15,6 +16,8 @@ const MIN_MESSAGES = 2 * SMALL_PAGE + 1;
 const MAX_DOWNLOAD_BYTES = 1_000_000;
 
 const File = z.object({
+  id: z.string().optional(),
+  filetype: z.string().optional(),
   mode: z.string().optional(),
   url_private: z.string().optional(),
   size: z.number().optional(),
@@ -103,26 +106,28 @@ async function probeFile({ token, scopes }: Login, network: Network, { messages 
   return bytes.error.kind === "missing_scope" && scopes.includes("files:read") ? ok("sign_in") : bytes;
 }
 
-/** Two history calls, three for a thread and one download. */
+type FromMessages = "rate_tier" | "history_order" | "thread_order" | "thread_paging" | "reply_lookup" | "file_hosts";
+
+/** Two history calls, three for a thread, one download, and one call each for a canvas and a list. */
 export async function probeMessages(
   bot: Login,
   network: Network,
   channel: string,
-): Promise<Findings<"rate_tier" | "history_order" | "thread_order" | "thread_paging" | "reply_lookup" | "file_hosts">> {
+  ownCanvas?: string,
+): Promise<Findings<FromMessages | "canvas" | "list">> {
   const first = await bot.api.call("conversations.history", { channel, limit: FIRST_PAGE }, Page);
   if (!first.ok) {
-    return {
-      rate_tier: first.error.kind === "rate_limited" ? ok("limited") : first,
-      history_order: first,
-      thread_order: first,
-      thread_paging: first,
-      reply_lookup: first,
-      file_hosts: first,
-    };
+    const rate_tier = first.error.kind === "rate_limited" ? ok("limited" as const) : first;
+    const thread = { thread_order: first, thread_paging: first, reply_lookup: first };
+    return { rate_tier, history_order: first, ...thread, file_hosts: first, canvas: first, list: first };
   }
+  const files = first.value.messages.flatMap(({ files }) => files);
+  const idOf = (type: string): string | undefined => files.find(({ filetype }) => filetype === type)?.id;
   return {
     ...(await probeHistory(bot.api, channel, first.value)),
     ...(await probeThread(bot.api, channel, first.value)),
     file_hosts: await probeFile(bot, network, first.value),
+    canvas: await probeContent(bot.api, "canvas", idOf("quip") ?? ownCanvas),
+    list: await probeContent(bot.api, "list", idOf("list")),
   };
 }

@@ -1,9 +1,11 @@
 import { CONVERSATION_ID } from "../../domain/facts.js";
 import type { Found, Observations } from "../../domain/probe.js";
 import { type Fetched, fail, ok } from "../../domain/result.js";
+import { canvasesOf } from "../description.js";
 import { lookUpPerson } from "../people.js";
 import type { Session } from "../session.js";
 import { askChannels, askInfo, type Entry, probeDm, probeOwnList, probeUnjoined } from "./conversations.js";
+import { probeSearch } from "./features.js";
 import { type Network, probeMessages } from "./messages.js";
 
 const TIMED_LOOKUPS = 10;
@@ -35,7 +37,7 @@ async function timeLookups({ bot, site }: Session): Promise<{ lookupsMs: number[
   return { lookupsMs, found: ok(slow > SLOW_LOOKUPS_ALLOWED ? "slow" : "quick") };
 }
 
-/** Tries what readgate assumes of Slack, in at most 40 reads by the bot. Each is sent once, and none waits its turn. */
+/** Tries what readgate assumes of Slack, in at most 40 reads. Each is sent once, and none waits its turn. */
 export async function probe(session: Session, network: Network, given: string): Promise<Fetched<Observations>> {
   const channel = await findChannel(session, given);
   if (!channel.ok) return channel;
@@ -44,10 +46,11 @@ export async function probe(session: Session, network: Network, given: string): 
   const { lookupsMs, found: lookup_time } = await timeLookups(session);
   return ok({
     found: {
-      ...(await probeMessages(session.bot, network, id)),
+      ...(await probeMessages(session.bot, network, id, canvasesOf(channel.value.properties)[0])),
       ...(await probeOwnList(session, channel.value)),
       list_unjoined: await probeUnjoined(session),
       dm_flags: await probeDm(session),
+      search: await probeSearch(session, id),
       lookup_time,
     },
     lookupsMs,
