@@ -5,8 +5,6 @@ import { tsFromMs, tsToMs } from "../domain/ts.js";
 /** Slack gives a reply only through its parent, which may be older than the window. */
 export const LOOKBACK_DAYS = 90;
 
-export const LOOKBACK_NOTE = `threads begun over ${LOOKBACK_DAYS} days earlier`;
-
 /** With the joins and leaves among them, one page of Slack's. */
 export const PAGE_MESSAGES = 900;
 

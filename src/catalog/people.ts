@@ -1,13 +1,5 @@
-import { type Person, USER_ID } from "../domain/facts.js";
 import { fold, UNSPACED } from "../domain/matching.js";
-import type { Message } from "../domain/message.js";
-import { count } from "../domain/words.js";
-import { fence, type QuotedText } from "../quote/fence.js";
-import { personName } from "../quote/message.js";
-import { type CleanText, cleanLine, cleanName, joined, line, type Masking } from "../quote/text.js";
-
-const MAX_CANDIDATES = 20;
-const MAX_FIELD_BYTES = 100;
+import { cleanName, type Message, type Person, USER_ID } from "./api.js";
 
 /** The id or name in `@name`, `<@U0123ABCD>` or `<@U0123ABCD|name>`. */
 export const bareUser = (user: string): string => user.trim().replace(/^<@(\w+).*>$|^@/, "$1");
@@ -61,23 +53,3 @@ export const mentionsIn = ({ body }: Message): string[] =>
 /** Whether the person wrote the message, is mentioned in it, or is known to have answered it. */
 export const involves = (message: Message, person: string): boolean =>
   [message.author.id, ...(message.replies?.people ?? []), ...mentionsIn(message)].includes(person);
-
-export function personLine(person: Person, ...more: CleanText[]): CleanText {
-  const name = personName(person.id, new Map([[person.id, person]]));
-  return joined([name, cleanName(person.id), ...more, ...(person.deactivated ? [line`deactivated`] : [])], " · ");
-}
-
-/** The answer to a name that fits several people. `advice` says what to do with an id. */
-export function quoteCandidates(people: Person[], masking: Masking, advice: string): QuotedText {
-  const body = people.slice(0, MAX_CANDIDATES).map((person) => {
-    const details = [person.realName, person.title].filter((field): field is string => Boolean(field));
-    return personLine(person, ...details.map((field) => cleanLine(field, MAX_FIELD_BYTES, masking)));
-  });
-  const leftOut = people.length - body.length;
-  const more = leftOut > 0 ? [`${count(leftOut, "person", "people")} left out: give more of the name.`] : [];
-  return fence({
-    header: ["Ambiguous name", count(people.length, "person", "people")],
-    body,
-    notes: [...more, advice],
-  });
-}

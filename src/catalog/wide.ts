@@ -1,162 +1,286 @@
-// What slack_search and slack_activity share: which channels they read, and how they spend Slack's allowance on them.
+// What slack_search and slack_activity share: one call's reading of many channels, and its account of what it left out.
 import * as z from "zod";
+import { keyOf } from "../domain/matching.js";
+import { tsToMs } from "../domain/ts.js";
 import {
   type Failed,
   type Failure,
-  failed,
-  longestWait,
-  OUTAGE_WAIT_SECONDS,
+  type History,
+  join,
+  type Message,
+  type Optional,
   type Outcome,
-  refused,
-  retryLater,
-} from "../domain/failure.js";
-import { sha256 } from "../domain/hash.js";
-import { type Fault, ok } from "../domain/result.js";
-import { count } from "../domain/words.js";
-import type { ReadRequest } from "../gate/access/request.js";
-import type { Scannable } from "../gate/access/wide.js";
-import { titleOf } from "../quote/message.js";
-import { Channel } from "./fields.js";
+  ok,
+  type Quoted,
+  type Quoter,
+  type Reach,
+  type Slack,
+  say,
+  saySearch,
+  type WideSource,
+  type Window,
+  type Words,
+  within,
+} from "./api.js";
+import { Channel, CursorTs } from "./fields.js";
+import { LOOKBACK_DAYS, PAGE_MESSAGES } from "./older-threads.js";
 
 /** Slack allows a whole workspace about 50 calls a minute for histories, and as many for threads. */
 export const MAX_PAGES = 35;
 export const MAX_THREADS = 25;
-/** Pages past these are read only while Slack's allowance has room to spare. */
-export const NEEDED_PAGES = 25;
+const OUTAGE_WAIT_SECONDS = 5;
 
-/** Few enough that little is on its way when Slack says to stop. */
-const AT_ONCE = 8;
-const MAX_NAMED_IN_NOTE = 3;
+/** How many partly read threads or channels, and how many channels without the bot, a result lists. */
+const MAX_LISTED = 3;
+const MAX_UNINVITED = 10;
 
 export const Channels = z.array(Channel).max(10).optional();
 
-export interface Reach {
-  channels?: string[];
+export interface WideArguments {
+  oldest?: string;
+  latest?: string;
   include_private?: boolean;
+  threads?: boolean;
 }
 
-/** A channel that was named and cannot be read keeps its place, so that a cursor can go by position. */
-export type Target = { source: Scannable } | { source?: undefined; given: string; error: Failure };
+/** The start of a cursor: the window, so that an age such as `7d` does not slide, and a tag of the list of channels. */
+export const Frame = z.tuple([CursorTs.nullable(), CursorTs.nullable(), z.int()]);
+type Frame = z.infer<typeof Frame>;
 
-/** The distinct channels that were named, after every check that needs no Slack call. */
-export function namedChannels(request: ReadRequest, { channels = [] }: Reach): Outcome<string[]> {
-  const distinct = new Set<string>();
-  for (const channel of channels) {
-    const parsed = request.parseChannel(channel, "channels");
-    if (!parsed.ok) return parsed;
-    distinct.add(parsed.value);
+/** A top-level message, and its replies in the window once its thread has been opened. */
+export interface Topic {
+  source: WideSource;
+  parent: Message;
+  replies?: readonly Message[];
+  /** Why only some of the replies were read. */
+  partial?: "too long" | "stopped";
+}
+
+/** One fetch of a channel's top level. `from` is its newest ts, and is absent for the channel's first. */
+export interface Page extends Omit<History, "messages"> {
+  source: WideSource;
+  from?: string;
+  topics: Topic[];
+}
+
+/** What a tool itself knows that it left out. */
+interface LeftOut {
+  /** The sources that the call had reason to read. */
+  due: readonly WideSource[];
+  /** The threads that the call had reason to open. */
+  threads: readonly Topic[];
+  more: Optional<Words>[];
+  /** Slack's index covered the channels that the person has not joined. */
+  hasUnjoined?: boolean;
+}
+
+/** One call's fetches. Every sentence on coverage is made from this record of them. */
+export class WideRead {
+  readonly pages: Page[] = [];
+  readonly failures: Failure[] = [];
+  /** The sources that Slack will never give. */
+  readonly lost: Map<WideSource, Failure> = new Map();
+
+  private constructor(
+    readonly slack: Slack,
+    readonly args: WideArguments,
+    readonly reach: Reach,
+    readonly window: Window,
+    readonly frame: Frame,
+  ) {
+    this.failures.push(...reach.targets.flatMap((target) => (target.source ? [] : target.failure)));
   }
-  return ok([...distinct]);
-}
 
-/** A read that could not run is a failure, never an empty result. One that may work later says so. */
-export function worstOf(failures: Failure[]): Failed {
-  return { ok: false, error: failures.find(({ code }) => code === "retry_later") ?? failures[0] ?? refused().error };
-}
+  static async begin(slack: Slack, args: WideArguments, saved?: Frame, words?: string[]): Promise<Outcome<WideRead>> {
+    const reach = await slack.reach({ includePrivate: args.include_private, words, needsThreads: args.threads });
+    if (!reach.ok) return reach;
+    const { targets, zone } = reach.value;
+    const tag = keyOf(...targets.map(({ named, source }) => named?.given ?? `${source?.id}${source?.only}`)) % 10_000;
+    if (saved && saved[2] !== tag) return slack.fail("channelsChanged");
+    const window = saved
+      ? ok({ oldest: saved[0] ?? undefined, latest: saved[1] ?? undefined })
+      : slack.windowOf(args, zone);
+    if (!window.ok) return window;
+    const { oldest = null, latest = null } = window.value;
+    return ok(new WideRead(slack, args, reach.value, window.value, [oldest, latest, tag]));
+  }
 
-/** The named channels in their order. With none, all that the run covers, those that `likelihood` favours first. */
-export async function targetsOf(
-  request: ReadRequest,
-  named: string[],
-  includePrivate: boolean,
-  likelihood: (source: Scannable) => number = () => 0,
-): Promise<Outcome<Target[]>> {
-  if (named.length > 0) {
-    const places = (await request.authorizeAll(named)).map(
-      (outcome, at): Target => (outcome.ok ? { source: outcome.value } : { given: String(named[at]), ...outcome }),
+  /** A read that could not run is a failure, never an empty result. One that may work later says so. */
+  get failure(): Failed {
+    const error = this.failures.find(({ code }) => code === "retry_later") ?? this.failures[0];
+    return error ? { ok: false, error } : this.slack.fail("channelsChanged");
+  }
+
+  pagesOf(source: WideSource): Page[] {
+    return this.pages.filter((page) => page.source === source);
+  }
+
+  /** Reads a page of each source. `oldest` can be earlier than the window, for the threads that began before it. */
+  async readPages(wanted: { source: WideSource; from?: string }[], oldest: string | undefined): Promise<Page[]> {
+    const fetched = await Promise.all(
+      wanted.map(async ({ source, from }): Promise<Page[]> => {
+        const history = await source.history({ oldest, latest: from ?? this.window.latest }, PAGE_MESSAGES);
+        if (!history.ok) return this.#note(source, history.error);
+        const { messages, fault, ...rest } = history.value;
+        if (fault) this.#pause(fault.kind === "rate_limited" ? fault.retryAfterSeconds : undefined);
+        return [{ ...rest, fault, source, from, topics: messages.map((parent) => ({ source, parent })) }];
+      }),
     );
-    const failures = places.flatMap((place) => (place.source ? [] : [place.error]));
-    return failures.length === places.length ? worstOf(failures) : ok(places);
+    this.pages.push(...fetched.flat());
+    return fetched.flat();
   }
-  const covered = await request.authorizeCovered(includePrivate);
-  if (!covered.ok) return covered;
-  const rank = (source: Scannable): number => {
-    const { archived, private: isPrivate } = source.conversation;
-    return 4 * likelihood(source) + Number(source.id === request.run.origin || isPrivate) - (archived ? 2 : 0);
-  };
-  const sorted = covered.value.sort((a, b) => rank(b) - rank(a) || (keyOf(a) < keyOf(b) ? -1 : 1));
-  return ok(sorted.map((source) => ({ source })));
+
+  /** Opens the first threads of `topics`, as many as the budget and Slack's allowance hold. */
+  async openThreads(topics: readonly Topic[]): Promise<void> {
+    const opening = topics.slice(0, MAX_THREADS).map(async (topic) => {
+      const thread = await topic.source.thread(topic.parent.id);
+      if (thread.ok) {
+        topic.replies = thread.value.replies.filter(({ id }) => within(id, this.window));
+        const { stopped, hasEarlier } = thread.value;
+        topic.partial = stopped ? "stopped" : hasEarlier ? "too long" : undefined;
+        if (stopped) this.#pause(stopped.retryAfterSeconds);
+      } else if (thread.error.code === "not_found") topic.replies = [];
+      else this.#note(topic.source, thread.error);
+    });
+    await Promise.all(opening);
+    // A source that Slack has stopped giving is withheld whole.
+    this.pages.splice(0, Infinity, ...this.pages.filter(({ source }) => !this.lost.has(source)));
+  }
+
+  /** Notes that Slack ended a fetch early. */
+  #pause(seconds = OUTAGE_WAIT_SECONDS): void {
+    this.failures.push(this.slack.retryLater(seconds).error);
+  }
+
+  #note(source: WideSource, failure: Failure): [] {
+    this.failures.push(failure);
+    if (failure.code !== "retry_later") this.lost.set(source, failure);
+    return [];
+  }
+
+  /** `2 channels and 1 linked thread (5 threads opened)`. */
+  describeRead(): Words {
+    const opened = this.pages.flatMap(({ topics }) => topics).filter(({ replies }) => replies).length;
+    return join([describe(this.pages), opened > 0 && saySearch.threadsOpened(opened)], " ");
+  }
+
+  /**
+   * What was not read. Channels' names must stand inside the fence, so `line` is for the body, and `note` counts them.
+   * `isWhole` is false if anything that the arguments asked for is missing.
+   */
+  account(
+    quote: Quoter,
+    label: Words,
+    { due, threads, more, hasUnjoined }: LeftOut,
+  ): { line: Optional<Quoted>; note: Words; isWhole: boolean } {
+    const { targets, uninvited } = this.reach;
+    const unread = targets.flatMap((target) => {
+      const { source, named } = target;
+      if (source && (!due.includes(source) || this.pagesOf(source).length > 0)) return [];
+      const failure = target.source ? this.lost.get(target.source) : target.failure;
+      return { named, failure: failure?.code === "retry_later" ? undefined : failure };
+    });
+    const whyNot = (failure?: Failure): Words => (failure ? quote.why(failure, false) : saySearch.notYet);
+    const names = [
+      ...unread.flatMap(({ named, failure }) =>
+        named ? join([quote.given(named), say.aside(whyNot(failure))], " ") : [],
+      ),
+      ...uninvited.channels
+        .slice(0, MAX_UNINVITED)
+        .map((channel) => join([quote.title(channel), say.aside(saySearch.notInvited)], " ")),
+    ];
+    const counted = (items: readonly unknown[], sentence: (amount: number) => Words) =>
+      items.length > 0 && sentence(items.length);
+    const partial = this.pages.flatMap(({ topics }) => topics).filter((topic) => topic.partial);
+    const links = join(
+      partial.slice(0, MAX_LISTED).map(({ source, parent }) => quote.link(source, parent)),
+      " ",
+    );
+    const gaps = [
+      counted(
+        unread.filter(({ named }) => named),
+        saySearch.namedAbove,
+      ),
+      counted(
+        unread.filter(({ named, failure }) => !named && !failure),
+        saySearch.moreChannels,
+      ),
+      counted(
+        unread.filter(({ named, failure }) => !named && failure),
+        saySearch.unreadable,
+      ),
+      uninvited.count > 0 && saySearch.uninvited(uninvited.count),
+      ...this.#pastPages(quote),
+      counted(
+        threads.filter(({ source, replies }) => !replies && !this.lost.has(source)),
+        saySearch.repliesIn,
+      ),
+      counted(partial, (amount) => saySearch.partsOf(amount, links)),
+    ];
+    const missed = join([...gaps, ...more, ...this.#beyondReach(hasUnjoined)], "; ");
+    const isLimited = this.pages.some(({ limited }) => limited);
+    const waitSeconds = Math.max(0, ...this.failures.map(({ retryAfterSeconds = 0 }) => retryAfterSeconds));
+    return {
+      line: names.length > 0 && join([label, join(names, "; ")], ": "),
+      note: join(
+        [
+          missed.bytes > 0 && saySearch.sentence(join([label, missed], ": ")),
+          isLimited && say.planLimited,
+          waitSeconds > 0 && saySearch.busy(waitSeconds),
+        ],
+        " ",
+      ),
+      isWhole: !gaps.some(Boolean) && !isLimited,
+    };
+  }
+
+  /** What lies before the last page that was read of each channel. */
+  #pastPages(quote: Quoter): Optional<Words>[] {
+    const last = [...new Map(this.pages.map((page) => [page.source, page])).values()];
+    const cut = (isInWindow: boolean, sentence: (time: Words, where: Words) => Words): Optional<Words> => {
+      const found = last.filter(({ next }) => next && within(next, this.window) === isInWindow);
+      if (found.length === 0) return undefined;
+      const ids = join(
+        found.map(({ source }) => quote.id(source)),
+        ", ",
+      );
+      const time = quote.time(Math.max(...found.map(({ next = "" }) => tsToMs(next))));
+      return sentence(time, found.length > MAX_LISTED ? describe(found) : ids);
+    };
+    return [cut(true, saySearch.messagesBefore), cut(false, saySearch.threadsBefore)];
+  }
+
+  /** What the request itself leaves out. These words never depend on what is there. */
+  #beyondReach(hasUnjoined = false): Optional<Words>[] {
+    const { targets, leavesOutShared, hasOutsiders } = this.reach;
+    const looksBack = this.window.oldest !== undefined && this.pages.length > 0;
+    const threads =
+      this.args.threads === false ? saySearch.threadsOff : looksBack && say.threadsBegunDaysEarlier(LOOKBACK_DAYS);
+    if (targets[0]?.named) return [threads];
+    return [
+      threads,
+      this.slack.run.scope === "linked" ? saySearch.unlinked : !hasUnjoined && saySearch.unjoined,
+      hasOutsiders && saySearch.outsiders,
+      leavesOutShared && saySearch.shared,
+      this.args.include_private ? saySearch.privateBeyond : saySearch.privateOff,
+    ];
+  }
 }
 
-const keyOf = ({ id, only = "" }: Scannable): string => id + only;
-
-/** A channel that was given by name and by id counts once. */
-export const isRepeated = (places: Target[], at: number): boolean =>
-  places.slice(0, at).some(({ source }) => source && places[at]?.source && keyOf(source) === keyOf(places[at].source));
-
-/** For a cursor that goes by position in a list which nobody named, and which can change. */
-export const tagOf = (places: Target[]): string =>
-  sha256(places.map(({ source }) => source && keyOf(source)).join()).slice(0, 4);
-
-export const channelsChanged = (): Failed =>
-  failed("invalid_arguments", "cursor: the channels that it covers have changed. Start again without it.");
-
-/** For a fetch that gave something and was then cut short. */
-export function failureAfter(fault: Fault | undefined): (Failure & { fault: Fault }) | undefined {
-  const seconds = fault?.kind === "rate_limited" ? fault.retryAfterSeconds : OUTAGE_WAIT_SECONDS;
-  return fault && { ...retryLater(seconds).error, fault };
+/** `12 channels`, or `1 channel and 2 linked threads`. */
+function describe(pages: Page[]): Words {
+  const sources = [...new Set(pages.map(({ source }) => source))];
+  const threads = sources.filter(({ only }) => only).length;
+  const channels = sources.length - threads;
+  return join([channels > 0 && say.channels(channels), threads > 0 && saySearch.linkedThreads(threads)], " and ");
 }
 
-/** Does `work` for a few items at a time, in their order, and starts no more once Slack has asked for a pause. */
-export async function untilBusy<Item>(
-  items: Item[],
-  work: (item: Item, index: number) => Promise<Failure | undefined>,
-): Promise<Failure[]> {
-  const failures: (Failure & { fault?: Fault })[] = [];
-  const queue = items.entries();
-  const isBusy = (): boolean =>
-    failures.some(({ fault }) => fault?.kind === "rate_limited") ||
-    failures.filter(({ code }) => code === "retry_later").length >= AT_ONCE;
-  const worker = async (): Promise<void> => {
-    for (const [index, item] of queue) {
-      const failure = isBusy() ? undefined : await work(item, index);
-      if (failure) failures.push(failure);
-    }
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, worker));
-  return failures;
-}
-
-/**
- * Checks again each source that the result rests on, since one that has closed would have all of it withheld, and
- * spares the task the markers of the others. It gives the failures by source id.
- */
-export async function confirmSources(used: Scannable[], all: Scannable[]): Promise<Map<string, Failure>> {
-  const byId = new Map(used.map((source) => [source.id, source]));
-  for (const source of all) if (!byId.has(source.id)) source.leaveOut();
-  const lost = new Map<string, Failure>();
-  const checks = [...byId].map(async ([id, source]) => {
-    const allowed = await source.stillAllowed();
-    if (!allowed.ok) lost.set(id, allowed.error);
-  });
-  await Promise.all(checks);
-  return lost;
-}
-
-/** `#ops`, `#ops, #dev`, `12 channels`, `#ops and 2 linked threads`. */
-export function describeSources(sources: Scannable[]): string {
-  const whole = sources.filter(({ only }) => !only);
-  const titles = whole.map(({ conversation }) => titleOf(conversation));
-  const channels = whole.length > MAX_NAMED_IN_NOTE ? count(whole.length, "channel") : titles.join(", ");
-  const threads = sources.length > whole.length ? count(sources.length - whole.length, "linked thread") : "";
-  return [channels, threads].filter(Boolean).join(" and ");
-}
-
-/** Why a named channel was not read. A refusal reads the same whatever its cause. */
-export function describeSkipped(given: string, failure: Failure | undefined): string {
-  if (!failure || failure.code === "retry_later") return `${given} (not yet)`;
-  return `${given} (${failure.code === "refused" ? "I can't read it" : failure.message.replace(/\.$/, "")})`;
-}
-
-/** What a read that names no channel never covers. It depends on the request alone. */
-export function beyondReach({ run }: ReadRequest, includePrivate: boolean | undefined): string[] {
-  return [
-    run.scope === "linked" ? "whatever the person has not linked" : "channels that the person or I have not joined",
-    ...(includePrivate ? [] : ["private channels (include_private)"]),
-  ];
-}
-
-export function waitNote(failures: Failure[]): string {
-  const seconds = longestWait(failures.map(({ retryAfterSeconds }) => retryAfterSeconds));
-  return seconds ? `Not all of it could be read now: wait ${seconds} s.` : "";
+export function groupBy<Item>(items: readonly Item[], groupOf: (item: Item) => unknown): [Item, ...Item[]][] {
+  const groups = new Map<unknown, [Item, ...Item[]]>();
+  for (const item of items) {
+    const group = groups.get(groupOf(item));
+    if (group) group.push(item);
+    else groups.set(groupOf(item), [item]);
+  }
+  return [...groups.values()];
 }

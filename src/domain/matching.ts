@@ -1,5 +1,6 @@
 // How a text is held against a search's words. The gate uses this on the index's hits, and a search on what it reads.
 import { stemmer } from "stemmer";
+import { sha256 } from "./hash.js";
 
 /** Keyboards and autocorrection turn these into each other. */
 export const straightQuotes = (text: string): string => text.replace(/[‘’ʼ]/g, "'").replace(/[“”„«»]/g, '"');
@@ -43,3 +44,30 @@ export function holdsAnyForm(text: string, term: string): boolean {
   // A stem's last letter may be none of the word's. Looking for the rest first spares most texts the stemmer.
   return text.includes(stem.slice(0, -1).toUpperCase()) && wordsIn(text).some((word) => stemOf(word) === stem);
 }
+
+const SENTENCE_LENGTH = 150;
+const WORD_CHARACTER = /[\p{L}\p{N}]/u;
+
+/** 3 for a whole word, 2 for a word's start or end, 1 for its middle, and 0 when the text lacks the term. */
+function wholeness(text: string, term: string): number {
+  let best = 0;
+  for (let at = text.indexOf(term); at >= 0 && best < 3; at = text.indexOf(term, at + 1)) {
+    const edges = [text[at - 1], text[at + term.length]].filter((next = " ") => !WORD_CHARACTER.test(next));
+    best = Math.max(best, 1 + edges.length);
+  }
+  return best;
+}
+
+/** 0 unless `text` holds every term as written. Whole words count for more, and more again when they stand together. */
+export function scoreOf(text: string, terms: readonly string[]): number {
+  const each = terms.map((term) => wholeness(text, term));
+  if (each.includes(0)) return 0;
+  if (terms.length < 2) return each[0] ?? 1;
+  const starts = terms.map((term) => text.indexOf(term));
+  const isOneSentence = Math.max(...starts) - Math.min(...starts) <= SENTENCE_LENGTH;
+  const together = text.includes(terms.join(" ")) ? 1.5 : Number(isOneSentence);
+  return each.reduce((sum, one) => sum + one) / terms.length + together;
+}
+
+/** A number that stands for some ids in a cursor, such as those of a channel and a message. */
+export const keyOf = (...ids: string[]): number => Number.parseInt(sha256(ids.join()).slice(0, 8), 16);

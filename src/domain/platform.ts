@@ -1,6 +1,7 @@
 import type { Conversation, Person } from "./facts.js";
 import type { Bookmark, FileContent, FileInfo, Message, Span } from "./message.js";
 import type { Fault, Fetched } from "./result.js";
+import type { SearchIndex } from "./search-index.js";
 
 /** A link to this workspace. `url` is the link as written, unwrapped and unescaped; `index` is where it starts. */
 export type Link = { url: string; index: number } & (
@@ -78,33 +79,6 @@ export interface LaterHistory {
   /** What ended paging early. */
   fault?: Fault;
 }
-
-/** Where a message stands. It is all that is kept of a hit in the platform's search. */
-export interface Pointer {
-  conversation: string;
-  message: string;
-  /** The parent, if the hit says that it is a reply. */
-  thread?: string;
-}
-
-export interface IndexQuery {
-  /** A hit holds all the words and phrases of one of these. With none, the newest hits come first, else the best. */
-  alternatives: string[][];
-  window: Window;
-  /** Without them, every public channel. */
-  channels?: string[];
-  author?: string;
-  mentions?: string;
-  /** Only messages with a file. */
-  files?: boolean;
-}
-
-export const INDEX_PAGE = 20;
-/** How far into its hits one search looks. */
-export const MAX_INDEX_HITS = 100;
-
-/** The platform's own search of public channels. Its hits prove nothing, least of all that they may be read. */
-export type SearchIndex = (query: IndexQuery, cursor?: string) => Promise<Fetched<Page<Pointer>>>;
 
 /** A person's own Slack token. It is used for Slack's index alone, and only in that person's runs. */
 export interface PersonalToken {

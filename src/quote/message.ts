@@ -102,7 +102,7 @@ export function briefContentOf({ body, previews = [], files }: Message, view: Vi
 }
 
 /** What a search may match: the text and the previews, masked as they would be shown. */
-export const searchableText = ({ body, previews = [] }: Message, view: View): CleanText =>
+export const searchableText = ({ body, previews = [] }: Pick<Message, "body" | "previews">, view: View): CleanText =>
   spansText([...body, ...previews.flatMap(({ title, details }) => ["\n", ...title, "\n", ...details])], view);
 
 const reactionCount = ({ name, count }: Message["reactions"][number]): CleanText =>

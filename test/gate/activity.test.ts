@@ -5,7 +5,7 @@ import { at, DAY, hitsIn, office } from "./wide.support.js";
 
 test("a quiet day is shown whole, replies to older threads included, and quiet channels share a line", async () => {
   stopClock(Number(at(DAY + 600)) * 1000);
-  const { read, post, marked } = await office();
+  const { read, post, marked, data } = await office();
   const old = post("C0FRONT", -40 * DAY, "old question");
   for (const minutes of [-1, 60, DAY + 1])
     post("C0FRONT", minutes, `answer ${minutes}`, { user: "U0SAM", thread_ts: old });
@@ -14,17 +14,22 @@ test("a quiet day is shown whole, replies to older threads included, and quiet c
   const { text } = await read("slack_activity", { oldest: "yesterday", latest: "yesterday" });
   expect([headerOf(text), ...fenced(text), ...notesOf(text)]).toEqual([
     "Activity · 1 post, 1 reply · 2026-09-20 00:00 to 2026-09-20 23:59 · today is Monday 2026-09-21",
-    "#frontend · C0FRONT · 1 post, 1 reply",
+    "For the person",
+    "#frontend · C0FRONT",
     "2026-08-11",
     `00:00 Dana: old question [ts ${old} · 3 replies, last 2026-09-21 00:01]`,
     "2026-09-20",
-    "↳ 01:00 Sam: answer 60",
-    "02:00 Dana: news",
+    `↳ 01:00 Sam: answer 60 [ts ${at(60)} · ${data.permalink("C0FRONT", at(60))}]`,
+    "By channel",
+    "#frontend · C0FRONT · 1 post, 1 reply",
+    "2026-09-20",
+    `02:00 Dana: news [ts ${at(120)}]`,
     "Quiet: #general, #partner",
-    "Read #frontend, #general, #partner. Not read: threads begun over 90 days earlier; channels that the person or I have not joined; private channels (include_private).",
+    "Not read: #design (I am not in it)",
+    "Read 3 channels (2 threads opened). Not read: 1 channel that I am not in (/invite adds me); threads begun over 90 days earlier; channels that the person has not joined, or that I may not read; private channels (include_private).",
     "To cite a message, add /p and its ts without the dot to its channel's link, such as https://acme.slack.com/archives/C0FRONT",
   ]);
-  expect(await marked()).toEqual(["C0FRONT", "C0GENERAL", "C0PARTNER"]);
+  expect(await marked()).toEqual(["C0FRONT", "C0GENERAL", "C0PARTNER", "directory"]);
 });
 
 test("a busy window keeps every channel, with its volume, the requester's threads and the busiest", async () => {
@@ -41,7 +46,7 @@ test("a busy window keeps every channel, with its volume, the requester's thread
   expect(fenced(text).filter((line) => /^#x\d+ · C0X\d+ · 2[12] posts, 3 replies$/.test(line))).toHaveLength(20);
   expect(hitsIn(text).sort()).toEqual([...range(20).map((n) => `busy${n}`), "mine"].sort());
   expect(Buffer.byteLength(text)).toBeLessThan(18_000);
-  expect(notesOf(text)[1]).toMatch(/^Shown: each channel's busiest threads/);
+  expect(notesOf(text)[1]).toMatch(/^Shortened, with the busiest threads/);
   expect(calls("conversations.history")).toHaveLength(23);
 });
 
@@ -51,15 +56,16 @@ test("a thread that cannot be opened still makes its channel active, with a coun
   for (const minutes of [-1, 1, 2]) post("C0FRONT", minutes, "answer", { thread_ts: old });
   sandbox.inject({ method: "conversations.replies", retryAfterSeconds: 30 });
   const { text } = await read("slack_activity", { oldest: at(0) });
-  expect(fenced(text)[0]).toBe("#frontend · C0FRONT · 0 posts, 1+ replies");
+  expect(fenced(text)).toContain("#frontend · C0FRONT · 0 posts, 1+ replies");
   expect(notesOf(text)[0]).toMatch(/wait 30 s\.$/);
 });
 
 test("the cursor reaches channels past the budget, and those that Slack did not answer for", async () => {
+  const pass = stopClock();
   const { read, channel, post, sandbox } = await office();
   for (const n of range(50)) post(channel(`C0X${padded(n)}`), n, `hit ${n}`);
   sandbox.inject({ method: "conversations.history", params: { channel: "C0X00003" }, status: 500, times: 1 });
-  const pages = await pagesOf(read, "slack_activity", { oldest: at(0) });
+  const pages = await pagesOf((...call) => pass(61_000) ?? read(...call), "slack_activity", { oldest: at(0) });
   expect(notesOf(pages[0])[0]).toMatch(/^Read 34 channels\. Not read: 19 more channels \(not yet\)/);
   expect([pages.length, hitsIn(...pages).sort((a, b) => a - b)]).toEqual([2, range(50).map(String)]);
   expect(cursorIn(pages[0]).length).toBeLessThan(100);
@@ -75,9 +81,7 @@ test("a channel that is named and refused is said to be, and one that closes mea
   const args = { oldest: at(0), channels: ["C0HR", "C0SECRET", "#frontend", "C0FRONT"] };
   const { text } = await read("slack_activity", args);
   expect([hitsIn(text), cursorIn(text), await marked()]).toEqual([["open"], undefined, ["C0FRONT"]]);
-  expect(notesOf(text)[0]).toMatch(
-    /^Read #frontend\. Not read: C0HR \(I can't read it\); C0SECRET \(I can't read it\);/,
-  );
+  expect(fenced(text).at(-1)).toBe("Not read: C0HR (I can't read that thread); C0SECRET (I can't read that thread)");
   expect(await read("slack_activity", { ...args, channels: ["C0HR"] })).toMatchObject(REFUSED);
 });
 
@@ -85,7 +89,7 @@ test("a window of more than a page says where it stopped, and bad arguments are 
   const { read, post } = await office();
   for (const n of range(902)) post("C0FRONT", n, "word");
   expect(notesOf((await read("slack_activity", { oldest: at(0) })).text)[0]).toContain(
-    "messages (set latest for them) before 2026-09-20 00:01 in #frontend",
+    "messages before 2026-09-20 00:01 in C0FRONT (set latest for them)",
   );
   expect((await read("slack_activity", {})).text).toBe("oldest: required.");
   expect((await read("slack_activity", { oldest: "soon" })).text).toMatch(/^oldest: expected/);

@@ -138,7 +138,7 @@ describe("under the workspace scope", () => {
     const channels = ["#team-00050", "#nowhere", "#team-00001", "#team-00109"];
     const { text } = await read("slack_search", { query: "a", channels });
     expect(notesOf(text)).toEqual([
-      `Scanned 0 messages in #team-00050, #team-00001, without Slack's index. Not searched: #nowhere (not yet); #team-00109 (not yet). Not all of it could be read now: wait ${SCAN_ON.retryAfter} s.`,
+      `Scanned 0 messages in 2 channels, without Slack's index. Not searched: 2 named channels (see above). Not all of it could be read now: wait ${SCAN_ON.retryAfter} s.`,
       "More is left to search. Continue with cursor …",
     ]);
     expect(lists()).toBe(20);

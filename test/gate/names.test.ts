@@ -154,7 +154,7 @@ test("a thread that the agent reads first has its authors' names and labels", as
   expect(text).toContain(` Lee (guest): ${SAMPLE.reply.text}`);
 });
 
-test("a mentioned channel that goes private during a slow read is not named", async () => {
+test("a mentioned channel that goes private during a slow read is named only as a private source", async () => {
   const pass = stopClock();
   const { open, data, sandbox } = await inProcess();
   data.addMessage("C0GENERAL", { user: "U0SAM", text: "walrus in <#C0FRONT>" });
@@ -166,5 +166,6 @@ test("a mentioned channel that goes private during a slow read is not named", as
   });
   sandbox.inject({ method: "conversations.history", params: { channel: "C0FRONT" }, status: 500 });
   const { text } = await run.read("slack_search", { query: "walrus", channels: ["C0GENERAL", "C0FRONT"] });
-  expect(text).toContain("walrus in #C0FRONT");
+  expect(text).toContain("walrus in #frontend");
+  expect(await run.publish("C0GENERAL")).toMatchObject({ allowed: false });
 });

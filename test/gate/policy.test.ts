@@ -195,7 +195,7 @@ test("facts that were gathered a second time age too", async () => {
   expect([text, rule()]).toEqual([REFUSAL, "private-source"]);
   expect(
     sandbox.calls.filter(({ method, params }) => method === "users.info" && params.user === "U0DANA"),
-  ).toHaveLength(3);
+  ).toHaveLength(2);
 });
 
 test.each([

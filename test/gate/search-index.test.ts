@@ -5,7 +5,7 @@ import { headerOf, notesOf, pagesOf, range } from "./reads.support.js";
 import { at, hitsIn, office } from "./wide.support.js";
 
 const BY_INDEX =
-  "Searched the public channels that I can read through Slack's index, which can lag by minutes, up to its first 100 hits.";
+  "Searched the public channels that I can read through Slack's index, up to its first 100 hits. Not searched: 1 channel that I am not in (/invite adds me); what the index lacks, such as the last few minutes and file names (files scans instead); private channels (include_private).";
 const SECRET = ["xoxb", "1234567890123", "1234567890123", "abcdefghijklmnopqrstuvwx"].join("-");
 
 test("one call finds replies in a channel that the requester has not joined, with one fetch for a thread", async () => {
@@ -18,10 +18,7 @@ test("one call finds replies in a channel that the requester has not joined, wit
   sandbox.inject({ method: "assistant.search.context", rewrite });
   const run = await indexed();
   const { text } = await run.read("slack_search", { query: "hit" });
-  expect([hitsIn(text), notesOf(text)]).toEqual([
-    ["top", "1", "2"],
-    [`${BY_INDEX} Not searched: private channels (include_private).`],
-  ]);
+  expect([hitsIn(text), notesOf(text)]).toEqual([["top", "1", "2"], [BY_INDEX]]);
   expect(text).not.toContain("stale");
   expect([calls("conversations.replies").length, calls("conversations.history").length]).toEqual([1, 1]);
   expect(methods().filter((method) => method === "assistant.search.context")).toHaveLength(1);
@@ -40,7 +37,7 @@ test("all of 33 mentions come in three calls, each once", async () => {
   expect(calls("assistant.search.context")).toHaveLength(3);
 });
 
-test("ranked hits go on from the last one shown", async () => {
+test("the best hits go on where they stopped, though one is deleted", async () => {
   const { channel, post, indexed, data } = await office();
   channel("C0LAB");
   for (const n of range(30)) post("C0LAB", n, `hit ${n}`);
@@ -48,7 +45,7 @@ test("ranked hits go on from the last one shown", async () => {
   const pages = await pagesOf(read, "slack_search", { query: "hit" });
   expect([pages.length, hitsIn(...pages)]).toEqual([3, range(30).map(String).reverse()]);
   data.deleteMessage("C0LAB", at(20));
-  expect((await read("slack_search", { query: "hit", cursor: cursorIn(pages[0]) })).text).toMatch(/^cursor: .* again/);
+  expect(hitsIn((await read("slack_search", { query: "hit", cursor: cursorIn(pages[0]) })).text)[0]).toBe("19");
 });
 
 test("the query reaches Slack as text, with named channels as filters, and private ones are scanned", async () => {
@@ -59,9 +56,10 @@ test("the query reaches Slack as text, with named channels as filters, and priva
   const args = { query: `don't OR "in:<#C0HR>"`, author: "me", channels: ["#lab", "C0SECRET"] };
   const { text } = await (await indexed()).read("slack_search", args);
   expect(hitsIn(text)).toEqual(["curly", "private"]);
-  expect(notesOf(text)[0]).toMatch(/^Searched #lab through Slack's index.* Scanned 3 messages in #secret/);
+  expect(notesOf(text)[0]).toMatch(/^Searched 1 channel through Slack's index.* Scanned 3 messages in 1 channel/);
   expect(calls("assistant.search.context")).toMatchObject([
-    { query: `"don't" OR "don’t" OR "in:<#C0HR>" in:<#C0LAB> from:<@U0DANA>`, channel_types: "public_channel" },
+    { query: `"don't" OR "don’t" in:<#C0LAB> from:<@U0DANA>`, channel_types: "public_channel" },
+    { query: `"in:<#C0HR>" in:<#C0LAB> from:<@U0DANA>`, channel_types: "public_channel" },
   ]);
 });
 
@@ -122,7 +120,7 @@ test("the index is no oracle for a masked secret, not even through a cursor", as
   expect(await outcome(right)).toBe(await outcome(wrong));
   expect(await outcome(`plain OR ${right}`)).toBe(await outcome(`plain OR ${wrong}`));
   expect(await outcome(`token OR ${right}`)).toBe(await outcome(`token OR ${wrong}`));
-  expect(fenced((await read("slack_search", { query: "token" })).text).at(-1)).toContain("hit token [masked: ");
+  expect(fenced((await read("slack_search", { query: "token" })).text)[2]).toContain("hit token [masked: ");
 });
 
 test("a fetch that Slack refuses for now leaves a cursor that goes on", async () => {

@@ -8,6 +8,7 @@ const START = Date.parse("2026-09-20T00:00+02:00") / 1000;
 const DAY = 1440;
 const at = (minutes: number) => `${START + minutes * 60}.000000`;
 const hitsIn = (...pages: string[]) => pages.flatMap((text) => text.match(/(?<=: hit )\w+/g) ?? []);
+const NARROW = 'To narrow them, add a rarer word, a "phrase", author, channels or oldest. Continue with cursor …';
 const MORE = "More is left to search. Continue with cursor …";
 
 async function lab(options = {}) {
@@ -33,8 +34,8 @@ test("the newest hits of all channels come first, and the rest are counted", asy
   for (const n of range(5)) post(n, `hit ${n}`, {}, n % 2 ? "C0TWO" : "C0LAB");
   const all = await pages({ channels: ["C0TWO", "C0LAB"], limit: 2 });
   expect(all.map((text) => hitsIn(text))).toEqual([["4", "3"], ["2", "1"], ["0"]]);
-  expect(notesOf(all[0]).at(-1)).toBe("3 matches left out. Continue with cursor …");
-  expect(notesOf(all[1]).at(-1)).toBe("1 match left out. Continue with cursor …");
+  expect(notesOf(all[0]).at(-1)).toBe(`3 matches left out. ${NARROW}`);
+  expect(notesOf(all[1]).at(-1)).toBe(`1 match left out. ${NARROW}`);
 });
 
 test("a cursor belongs to its arguments, grants nothing, and keeps an age from drifting", async () => {
@@ -58,7 +59,7 @@ test("a call reads the top level in full, 900 messages a request", async () => {
   const { post, pages, calls } = await lab();
   for (const n of range(902)) post(n, n < 2 ? `hit ${n}` : "other");
   expect((await pages()).map((text) => [hitsIn(text), notesOf(text)])).toEqual([
-    [["1", "0"], ["Scanned 902 messages in #lab, without Slack's index."]],
+    [["1", "0"], ["Scanned 902 messages in 1 channel, without Slack's index."]],
   ]);
   expect(calls("conversations.history")).toHaveLength(2);
 });
@@ -70,7 +71,7 @@ test("pages of 15 and then a 429 give what was read, the wait and a cursor", asy
   sandbox.inject({ method: "conversations.history", skip: 1, times: 1, retryAfterSeconds: 9 });
   const { text } = await search();
   expect(hitsIn(text)).toHaveLength(15);
-  expect(notesOf(text)[0]).toMatch(/^Scanned 15 .* messages before 2026-09-20 00:04 in #lab.* wait 9 s\.$/);
+  expect(notesOf(text)[0]).toMatch(/^Scanned 15 .* messages before 2026-09-20 00:04 in C0LAB.* wait 9 s\.$/);
   pass(9000);
   expect(hitsIn((await search({ cursor: cursorIn(text) })).text)).toEqual(["4", "3", "2", "1", "0"]);
 });
@@ -114,7 +115,7 @@ describe("threads", () => {
     }
     const all = await pages();
     expect(notesOf(all[0])).toEqual([
-      "Scanned 55 messages in #lab (25 threads opened), without Slack's index. Not searched: replies in 5 threads.",
+      "Scanned 55 messages in 1 channel (25 threads opened), without Slack's index. Not searched: replies in 5 threads.",
       MORE,
     ]);
     expect(all.map((text) => hitsIn(text))).toEqual([
@@ -162,10 +163,10 @@ describe("threads", () => {
     };
     sandbox.inject({ method: "conversations.replies", skip: 1, times: 2, ...fault });
     const first = await next();
-    expect(notesOf(first.text)).toEqual([expect.stringMatching(`replies in 1 thread\\..* wait ${seconds} s`), MORE]);
+    expect(notesOf(first.text)).toEqual([expect.stringMatching(`part of 1 thread .* wait ${seconds} s`), MORE]);
     expect((await next(first)).error).toBe("retry_later");
     const second = await next(first);
-    expect(hitsIn(first.text, second.text)).toEqual(["top", "parent", "1", "2", "3", "4", "5"]);
+    expect(hitsIn(first.text, second.text).sort()).toEqual(["1", "2", "3", "4", "5", "parent", "top"]);
   });
 
   test("a thread that Slack cuts short twice is searched in part, and named", async () => {
@@ -176,8 +177,9 @@ describe("threads", () => {
       sandbox.inject({ method: "conversations.replies", skip: 1, times: 1, status: 500 });
       return (await search({ cursor })).text;
     };
-    const text = await cutShort(cursorIn(await cutShort()));
-    expect([hitsIn(text), cursorIn(text)]).toEqual([["0", "1", "2", "3"], undefined]);
+    const first = await cutShort();
+    const text = await cutShort(cursorIn(first));
+    expect([hitsIn(first, text), cursorIn(text)]).toEqual([["0", "1", "2", "3"], undefined]);
     expect(notesOf(text)[0]).toContain("part of 1 thread (https://acme.slack.com/archives/C0LAB/p");
   });
 

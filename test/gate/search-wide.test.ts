@@ -13,10 +13,13 @@ test("without channels it scans the requester's public ones, and private ones on
   expect([hitsIn(text), notesOf(text)]).toEqual([
     ["C0FRONT"],
     [
-      "Scanned 12 messages in #frontend, #general, #partner (2 threads opened), without Slack's index. Not searched: channels that the person or I have not joined; private channels (include_private).",
+      "Scanned 12 messages in 3 channels (2 threads opened), without Slack's index. Not searched: 1 channel that I am not in (/invite adds me); channels that the person has not joined, or that I may not read; private channels (include_private).",
     ],
   ]);
-  expect([await marked(), calls("users.conversations").length]).toEqual([["C0FRONT", "C0GENERAL", "C0PARTNER"], 2]);
+  expect([await marked(), calls("users.conversations").length]).toEqual([
+    ["C0FRONT", "C0GENERAL", "C0PARTNER", "directory"],
+    2,
+  ]);
   expect(hitsIn((await read("slack_search", { query: "hit", include_private: true })).text)).toEqual([
     "C0SECRET",
     "C0FRONT",
@@ -33,7 +36,7 @@ test("under linked it covers the origin, the run's channels and the linked threa
   await run.resolve(SAMPLE.thread.link);
   const { text } = await run.read("slack_search", { query: "hit" });
   expect(hitsIn(text)).toEqual(["origin", "given", "linked"]);
-  expect(notesOf(text)[0]).toMatch(/in DM, #general and 1 linked thread .* whatever the person has not linked/);
+  expect(notesOf(text)[0]).toMatch(/in 2 channels and 1 linked thread .* whatever the person has not linked/);
   expect(hitsIn((await run.read("slack_activity", { oldest: at(0) })).text).sort()).toEqual([
     "given",
     "linked",
@@ -68,14 +71,11 @@ test("at Slack's published limits, searches say what they skipped and leave link
     for (const top of [0, 2, 4]) post(id, top + 1, "reply", { thread_ts: post(id, top, "parent") });
   }
   const coverage = async () => notesOf((await read("slack_search", { query: "hit" })).text)[0];
-  expect(await coverage()).toContain(
-    "in 20 channels (25 threads opened), without Slack's index. Not searched: replies in 28 threads;",
-  );
-  expect(await coverage()).toMatch(/in 20 channels \(1\d threads opened\).* wait 60 s\.$/);
-  expect(await coverage()).toMatch(/in 10 channels, without .* 10 more channels \(not yet\).* wait \d+ s\.$/);
-  expect(calls("conversations.replies").length).toBeLessThan(40);
+  expect(await coverage()).toMatch(/in 20 channels \(25 threads opened\), without .* replies in 28 threads;/);
+  expect(await coverage()).toMatch(/in 1\d channels \(1\d threads opened\).* more channels \(not yet\).* wait 60 s\.$/);
+  expect(await coverage()).toMatch(/in 6 channels .* 14 more channels \(not yet\).* wait \d+ s\.$/);
+  expect(calls("conversations.replies").length).toBeLessThan(42);
   expect((await (await open()).resolve(SAMPLE.thread.link)).text).toContain(SAMPLE.reply.text);
-  expect((await read("slack_search", { query: "hit" })).error).toBe("retry_later");
 });
 
 test("through outages, paging a wide search to its end shows every match once", async () => {

@@ -3,7 +3,9 @@ import { SAMPLE } from "../../src/sandbox/index.js";
 import { cursorIn, fenced } from "../support/server.js";
 import { headerOf, notesOf, OUT_OF_SCOPE, REFUSED, range, reading, stopClock } from "./reads.support.js";
 
-const NO_MATCHES = "Search · no matches in what was scanned";
+const NO_MATCHES = "Search · no matches in what was searched";
+
+const textsIn = (text) => fenced(text).flatMap((line) => /^\d\d:\d\d .*?: (.*?)(?: \[ts .*)?$/.exec(line)?.[1] ?? []);
 
 /** An empty #lab, with a way to post in it and to get the texts that a search of it finds. */
 async function lab(options = {}) {
@@ -14,8 +16,10 @@ async function lab(options = {}) {
     ...server,
     search,
     post: (text, more = {}) => server.data.addMessage("C0LAB", { user: "U0DANA", text, ...more }),
-    found: async (args) =>
-      fenced((await search(args)).text).flatMap((line) => /^\d\d:\d\d .*?: (.*?)(?: \[ts .*)?$/.exec(line)?.[1] ?? []),
+    found: async (args) => {
+      const { text } = await search(args);
+      return text.includes("no exact match") ? [] : textsIn(text);
+    },
   };
 }
 
@@ -36,7 +40,7 @@ describe("the result", () => {
       "2026-09-15",
       `03:20 Pat (external): ${SAMPLE.partner.text} [ts ${SAMPLE.partner.ts} · ${SAMPLE.partner.link}]`,
       "[/quote]",
-      "Scanned 6 messages in #frontend, #partner (2 threads opened), without Slack's index.",
+      "Scanned 6 messages in 2 channels (2 threads opened), without Slack's index.",
     ]);
     expect(calls("conversations.history")).toHaveLength(2);
     expect(calls("conversations.replies")).toHaveLength(2);
@@ -50,7 +54,7 @@ describe("the result", () => {
     const { read, sources, data, receipts } = await reading();
     const { text } = await read("slack_search", { query: "ho", channels: ["C0FRONT"], threads: true });
     expect(headerOf(text)).toBe("Search · 1 match");
-    expect(notesOf(text)).toEqual(["Scanned 5 messages in #frontend (2 threads opened), without Slack's index."]);
+    expect(notesOf(text)).toEqual(["Scanned 5 messages in 1 channel (2 threads opened), without Slack's index."]);
     expect(text).toContain(`${SAMPLE.reply.link}]`);
     await read("slack_search", { query: "ch", channels: ["C0FRONT"], threads: true });
     expect(await receipts()).toMatchObject([
@@ -116,7 +120,7 @@ describe("the result", () => {
     post("old");
     data.updateChannel("C0LAB", { hiddenBefore: post("new") });
     expect(notesOf((await search({ query: "old" })).text)[0]).toBe(
-      "Scanned 1 message in #lab, without Slack's index. The workspace's plan hides older messages.",
+      "Scanned 1 message in 1 channel, without Slack's index. The workspace's plan hides older messages.",
     );
   });
 });
@@ -175,11 +179,11 @@ describe("words", () => {
     }
   });
 
-  test("reach file names only with files, which alone lists the messages that have any", async () => {
+  test("reach file names, and files alone lists the messages that have any", async () => {
     const { data, post, found } = await lab();
     post("budget talk");
     post("see", { files: [data.addFile({ name: "Budget.xlsx" })] });
-    expect(await found({ query: "budget" })).toEqual(["budget talk"]);
+    expect(await found({ query: "budget" })).toEqual(["see", "budget talk"]);
     expect(await found({ query: "budget", files: true })).toEqual(["see", "budget talk"]);
     expect(await found({ query: "seebudget", files: true })).toEqual([]);
     expect(await found({ files: true })).toEqual(["see"]);
@@ -230,7 +234,7 @@ describe("author", () => {
       ["ann MARY", ["mary"]],
       ["she/her", ["mary"]],
       ["Mary Lee", []],
-      ["Mar", []],
+      ["Mar", ["mary"]],
       ["Lee (guest)", ["lee"]],
       ["deploy", ["app"]],
       ["U0DANA deploy", ["app"]],
@@ -295,9 +299,10 @@ describe("several channels", () => {
     const { read, calls, marked, audit } = await reading();
     const channels = ["#nowhere", "C0HR", "C0FRONT", "C0NONE", "D0SAM"];
     const { text } = await read("slack_search", { query: "cache", channels });
-    const skipped = ["#nowhere", "C0HR", "C0NONE", "D0SAM"].map((channel) => `${channel} (I can't read it)`);
-    expect(notesOf(text)).toEqual([
-      `Scanned 5 messages in #frontend (2 threads opened), without Slack's index. Not searched: ${skipped.join("; ")}.`,
+    const skipped = ["#nowhere", "C0HR", "C0NONE", "D0SAM"].map((channel) => `${channel} (I can't read that thread)`);
+    expect([fenced(text).at(-1), ...notesOf(text)]).toEqual([
+      `Not searched: ${skipped.join("; ")}`,
+      "Scanned 5 messages in 1 channel (2 threads opened), without Slack's index. Not searched: 4 named channels (see above).",
     ]);
     expect(calls("conversations.history")).toMatchObject([{ channel: "C0FRONT" }]);
     expect(await marked()).toEqual(["C0FRONT"]);
@@ -309,9 +314,9 @@ describe("several channels", () => {
     await resolve(SAMPLE.thread.link);
     expect(await read("slack_search", { query: "the", channels: ["C0FRONT"] })).toMatchObject(OUT_OF_SCOPE);
     const { text } = await read("slack_search", { query: "the", channels: ["D0DANA", "C0FRONT"] });
-    expect(notesOf(text)).toEqual([
-      "Scanned 1 message in DM, without Slack's index. Not searched: C0FRONT (That is outside this request's scope. Ask the person to paste a link to it).",
-    ]);
+    expect(fenced(text).at(-1)).toBe(
+      "Not searched: C0FRONT (That is outside this request's scope. Ask the person to paste a link to it)",
+    );
     expect(calls("conversations.history")).toMatchObject([{ channel: "D0DANA" }]);
   });
 
@@ -333,19 +338,21 @@ describe("several channels", () => {
     expect(await marked()).toEqual([]);
   });
 
-  test("one that Slack does not answer for is unmarked, and the cursor tries it again", async () => {
-    const { read, sandbox, marked } = await reading();
+  test("one that Slack does not answer for is said to be left, and the cursor tries it again", async () => {
+    const { read, sandbox } = await reading();
     sandbox.inject({ method: "conversations.history", params: { channel: "C0SECRET" }, status: 500, times: 1 });
     const args = { query: "we", channels: ["C0SECRET", "C0HR", "C0FRONT"] };
     const first = await read("slack_search", args);
     expect(notesOf(first.text)).toEqual([
-      expect.stringMatching(/Not searched: C0SECRET \(not yet\); C0HR \(I can't read it\)\. .* wait 5 s\.$/),
+      expect.stringMatching(/Not searched: 2 named channels \(see above\)\. .* wait 5 s\.$/),
       "More is left to search. Continue with cursor …",
     ]);
-    expect(await marked()).toEqual(["C0FRONT"]);
+    expect(fenced(first.text).at(-1)).toBe("Not searched: C0SECRET (not yet); C0HR (I can't read that thread)");
     const second = await read("slack_search", { ...args, cursor: cursorIn(first.text) });
     expect(second.text).toContain("Bluebird");
-    expect(notesOf(second.text)).toEqual(["Scanned 2 messages in #secret (1 thread opened), without Slack's index."]);
+    expect(notesOf(second.text)).toEqual([
+      expect.stringMatching(/^Scanned 2 messages in 1 channel \(1 thread opened\)/),
+    ]);
   });
 
   test("one that closes during a slow scan is withheld, and the rest are returned", async () => {
@@ -355,7 +362,7 @@ describe("several channels", () => {
     sandbox.inject({ method: "conversations.history", params: { channel: "C0SECRET" }, after });
     const { text } = await read("slack_search", { query: "we", channels: ["C0SECRET", "C0FRONT"] });
     expect(text).not.toMatch(/Bluebird|#secret/);
-    expect(notesOf(text)[0]).toContain("Not searched: C0SECRET (I can't read it).");
+    expect(fenced(text).at(-1)).toBe("Not searched: C0SECRET (I can't read that thread)");
     expect(await marked()).toEqual(["C0FRONT"]);
     expect(audit()).toEqual(["C0SECRET not-in-source", "C0FRONT own-dm"]);
   });
@@ -364,7 +371,7 @@ describe("several channels", () => {
 test("bad arguments are named before any Slack call", async () => {
   const { search, methods } = await lab();
   for (const [args, text] of [
-    [{ query: ' "" ' }, "query: give a word to look for, or author, mentions or files."],
+    [{ query: ' "" ' }, "query: give a word to look for, or author, mentions, files or count_by."],
     [{ query: "a", channels: ["C0LAB", "a b"] }, "channels: expected an id such as C0123ABCD, or a #name."],
     [{ query: "lunch from:@Ben" }, expect.stringMatching(/^query: from: is not supported: use the argument author/)],
     [{ query: "in:#ops a" }, expect.stringMatching(/^query: in: is not supported: use the argument channels/)],

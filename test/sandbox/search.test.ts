@@ -32,6 +32,7 @@ test.each([
   ["checks failed", {}, []],
   ["checks failed", { include_bots: true }, [appReply]],
   ["Bluebird", {}, []],
+  ["caches ships", {}, [thread]],
 ])("search for %s with %j", async (query, more, expected) => {
   const { found } = await searching();
   expect(await found(query, more)).toEqual(expected.map(({ ts }) => ts));
@@ -73,4 +74,10 @@ test("a test can make the index late, leaky or wrong", async () => {
   expect(await found("Bluebird")).toEqual([]);
   workspace.index.planted.push({ channel: "C0GONE", ts: secret.ts, team: "T0OTHER" });
   expect((await search("Bluebird")).results.messages).toMatchObject([{ channel_id: "C0GONE", team_id: "T0OTHER" }]);
+});
+
+test("an archived channel is searched only on request", async () => {
+  const { found, workspace } = await searching();
+  workspace.updateChannel("C0DESIGN", { archived: true });
+  expect([await found("icons"), await found("icons", { include_archived_channels: true })]).toEqual([[], [design.ts]]);
 });

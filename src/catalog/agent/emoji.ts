@@ -1,9 +1,9 @@
 import * as z from "zod";
+import { fold } from "../../domain/matching.js";
 import { agentTool, answer, MAX_BODY_BYTES, say } from "../api.js";
 import { Cursor, CursorOffset, Query } from "../fields.js";
 import { Cursors, firstThatFit } from "../paging.js";
 import { extend, FACT_SCOPES } from "../scopes.js";
-import { fold } from "../words.js";
 
 const PAGE = 300;
 

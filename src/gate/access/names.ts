@@ -40,7 +40,7 @@ export function zoneOf({ zones }: GateContext, { timeZone }: Person): Zone {
 }
 
 /** A view that names nobody. */
-const plainView = ({ context, rules }: Call, requester: Person, notes: string[] = []): NamedView => ({
+export const plainView = ({ context, rules }: Call, requester: Person, notes: string[] = []): NamedView => ({
   zone: zoneOf(context, requester),
   names: new Map(),
   maskSecrets: rules.mask_secrets,

@@ -19,10 +19,9 @@ import { type NamedView, type Shown, storedNames, viewOf } from "./names.js";
 import type { NamedChannel } from "./quoter.js";
 import { explainFault, LISTING, type Reads, type SourceRead } from "./reads.js";
 import { threadInScope } from "./scope.js";
-import { type AuthorizedIndex, authorizeIndex } from "./search-index.js";
 import { AuthorizedSource } from "./source.js";
 import { Toolkit } from "./toolkit.js";
-import { coveredSources, type Scannable } from "./wide.js";
+import { mentionedChannel, type Reach, type ReachOptions, reachOf } from "./wide.js";
 
 /** No dot, colon or slash: a name that is echoed in a result can then never be a URL. */
 const CHANNEL_NAME = /^#?([\p{L}\p{M}\p{N}_・-]{1,80})$/u;
@@ -147,14 +146,20 @@ export class ReadRequest extends Toolkit {
     return reads.map((read) => (read.ok ? ok(new AuthorizedSource(read.value)) : read));
   }
 
-  /** What a read covers when it names no channel. One that is refused is left out, and nothing says so. */
-  authorizeCovered(includePrivate: boolean): Promise<Outcome<Scannable[]>> {
-    return coveredSources(this.#reads, includePrivate);
+  /** What a search or a catch-up may read: the call's own `channels`, or else all that the run covers. */
+  async reach(options: ReachOptions): Promise<Outcome<Reach>> {
+    const named = this.namedChannels();
+    if (!named.ok) return named;
+    const ids = await Promise.all(this.#idsOf(named.value.map(({ given }) => given)));
+    return reachOf(
+      this.#reads,
+      named.value.map((each, at) => ({ named: each, id: ids[at] ?? refused() })),
+      options,
+    );
   }
 
-  /** Slack's own search, when this run can use it. */
-  authorizeIndex(): Promise<Outcome<AuthorizedIndex | undefined>> {
-    return authorizeIndex(this.#reads);
+  mentionedChannel(name: string): Promise<string | undefined> {
+    return mentionedChannel(this.#reads, name);
   }
 
   /** Scope, facts and policy for one message. Under the `linked` scope it is enough that its thread was quoted. */

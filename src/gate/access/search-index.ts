@@ -1,184 +1,280 @@
-import { DIRECTORY } from "../../domain/facts.js";
-import { type Failure, failed, type Outcome } from "../../domain/failure.js";
-import type { Message } from "../../domain/message.js";
-import { INDEX_PAGE, type IndexQuery, MAX_INDEX_HITS, type Pointer, type SearchIndex } from "../../domain/platform.js";
+// Slack's index knows more than a result may show: masked secrets, private channels' names, and channels that the
+// policy refuses. So a hit is first judged by what a block would show of it, with no Slack call. One that fails is
+// dropped as if the index had not given it, and a right guess at hidden text looks like a wrong one.
+import type { Conversation } from "../../domain/facts.js";
+import type { Failure, Outcome } from "../../domain/failure.js";
+import { fold, holdsAnyForm, keyOf, scoreOf, searchable } from "../../domain/matching.js";
+import type { Message, Span } from "../../domain/message.js";
+import type { Thread } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
+import {
+  INDEX_PAGE,
+  type IndexQuery,
+  MAX_INDEX_HITS,
+  type Pointer,
+  type SearchIndex,
+} from "../../domain/search-index.js";
 import { messagesOf } from "../../domain/thread.js";
+import { compareTs } from "../../domain/ts.js";
 import { within } from "../../domain/window.js";
-import type { Zone } from "../../domain/zone.js";
-import { isPublic } from "../../policy/conversations.js";
+import { isPublic, isRestricted } from "../../policy/conversations.js";
 import { afterFailedFetch } from "../../policy/decide.js";
 import { isLater } from "../../policy/rules.js";
-import { lowerPriority } from "../runs/call.js";
+import { searchableText } from "../../quote/message.js";
+import { type Call, lowerPriority } from "../runs/call.js";
 import type { Permission } from "./judge.js";
-import { zoneOf } from "./names.js";
+import { plainView } from "./names.js";
 import { LISTING, type Reads, SourceRead } from "./reads.js";
 import { AuthorizedSource } from "./source.js";
-import { allowedAmong, type Scannable } from "./wide.js";
+import { type Pacers, WideSource } from "./wide-source.js";
 
-/** Slack allows a whole workspace about ten a minute. */
-const MAX_PAGES = MAX_INDEX_HITS / INDEX_PAGE;
-/** An index that points at so much that is not there has failed. */
-const MAX_FETCHES = 30;
+/** How many channels one query may name. Slack limits its length, and does not say to what. */
+const MAX_FILTERS = 20;
 
-export interface IndexRequest {
-  query: IndexQuery;
-  /** Starts after the hit with this ts. */
-  after?: string;
-  wanted: number;
+const MAX_ROUNDS = 2;
+
+const addressOf = ({ conversation, thread, message }: Pointer): string => `${conversation} ${thread} ${message}`;
+
+export interface IndexRequest extends Omit<IndexQuery, "terms" | "isPrivate" | "channels"> {
+  /** Each is a query of its own. In one query, hits for a guess could be seen to push out those for a known word. */
+  alternatives: string[][];
   withReplies: boolean;
-  /** Whether a fetched message counts as a hit. */
-  keep(message: Message): boolean;
+  /** The keys of messages that the caller has already. */
+  skip: number[];
+  wanted: number;
+}
+
+export interface IndexHit {
+  source: WideSource;
+  message: Message;
+  /** Its thread, if that was fetched with it. */
+  thread?: Thread;
 }
 
 export interface IndexHits {
-  /** In the index's order. One more than was wanted, when there is one. */
-  hits: { source: Scannable; message: Message }[];
-  /** What stopped the search early. */
+  hits: IndexHit[];
+  /** The ts of the next hit, if there is one. */
+  next?: string;
+  /** What stopped the fetching early. */
   failure?: Failure;
 }
 
-type Allowed = Pointer & { permission: Permission };
-
-/** A thread's hits share a fetch. It has a read of its own, so that it marks the task only if a hit is kept. */
-type Fetch = { read: SourceRead; messages: Promise<Outcome<Message[]>> };
-
-const threadKey = ({ conversation, message, thread }: Pointer): string => `${conversation} ${thread ?? message}`;
-
-async function fetchHits(source: AuthorizedSource, [hit, ...more]: Pointer[]): Promise<Outcome<Message[]>> {
-  if (!hit) return ok([]);
-  if (more.length > 0) {
-    const thread = await source.wholeThread(hit.thread ?? hit.message);
-    if (!thread.ok) return thread;
-    const messages = messagesOf(thread.value);
-    // In a thread longer than one fetch, the hits that it did not reach are fetched one by one.
-    const isWhole = !thread.value.hasEarlier && !thread.value.stopped;
-    const missing = isWhole ? [] : [hit, ...more].filter(({ message }) => !messages.some(({ id }) => id === message));
-    const rest = await Promise.all(missing.map((each) => fetchHits(source, [each])));
-    const failure = rest.find((each) => !each.ok && each.error.code === "retry_later");
-    return failure ?? ok([...messages, ...rest.flatMap((each) => (each.ok ? each.value : []))]);
-  }
-  if (!hit.thread) {
-    // The history's allowance is used where it will do, since everybody's links need that of replies.
-    const top = await source.history({ oldest: hit.message, latest: hit.message }, 1);
-    if (!top.ok || top.value.messages.length > 0) return top.ok ? ok(top.value.messages) : top;
-  }
-  const message = await source.message(hit.message, hit.thread);
-  return message.ok ? ok([message.value]) : message;
+interface Grounds {
+  index: SearchIndex;
+  directory: Permission;
+  /** The public channels that the bot is in. */
+  bots: ReadonlySet<string>;
+  /** The sources that the call would scan. */
+  granted: ReadonlyMap<WideSource, Permission>;
+  pacers: Pacers;
+  /** The call covers every public channel, and not only those of `granted`. */
+  isEverywhere: boolean;
+  includePrivate: boolean;
 }
 
-/**
- * Slack's search, as pointers. Each passes the scope and the policy and is then fetched like any message. One that
- * fails any of that changes nothing in what `find` gives, so the caller cannot show a trace of it.
- */
+/** The channels that one query covers. Without `among`, every public one. */
+type Group = { isPrivate: boolean; among?: Permission[] };
+
+type Candidate = Pointer & { permission: Permission; score: number; position: number };
+
+export async function indexFor({ context, run, judge, actionToken }: Call): Promise<SearchIndex | undefined> {
+  const personalToken = await context.personalToken(run.requester);
+  // From a shared channel, an action token searches that channel alone.
+  const isConfined = judge.facts.seen.get(run.origin)?.shared && !run.origin.startsWith("D");
+  return context.workspace.searchIndex({
+    requester: run.requester,
+    actionToken: isConfined ? undefined : actionToken,
+    personalToken,
+  });
+}
+
+/** A shared channel's text would bind the memory of a conversation that other people go on with. */
+export const isOpenToAudience = ({ run, judge }: Call, { id, shared }: Pick<Conversation, "id" | "shared">): boolean =>
+  !shared || id === run.origin || judge.destinations.every((to) => to.startsWith("D") || to === "direct");
+
+/** After a search, Slack allows a read account only five fetches a minute. So the bot fetches where it can. */
+export const preferringBot = (permission: Permission, hasBot: boolean): Permission =>
+  hasBot ? { ...permission, source: { ...permission.source, reader: "bot" } } : permission;
+
 export class AuthorizedIndex {
   readonly #reads: Reads;
-  readonly #directory: Permission;
-  readonly zone: Zone;
+  readonly #grounds: Grounds;
+  readonly #groups: Group[];
+  /** By channel. Each has a read of its own, so that a channel is marked only if a hit in it is handed over. */
+  readonly #fetchers = new Map<string, { read: SourceRead; source: WideSource }>();
+  /** The hits whose message is gone, or no longer matches. */
+  readonly #stale = new Set<string>();
+  /** The call's sources that need no scan when the index answers. */
+  readonly covers: WideSource[];
+  readonly isEverywhere: boolean;
+  readonly privateCount: number;
 
-  constructor(reads: Reads, directory: Permission) {
+  constructor(reads: Reads, grounds: Grounds) {
+    const { index, bots, granted, isEverywhere, includePrivate } = grounds;
     this.#reads = reads;
-    this.#directory = directory;
-    this.zone = zoneOf(reads.call.context, directory.requester);
+    this.#grounds = grounds;
+    this.isEverywhere = isEverywhere;
+    const channels = [...granted].flatMap(([{ only }, each]) => (!only && each.source.kind === "channel" ? each : []));
+    const open = channels.filter(
+      ({ source }) => !source.private && (source.reader === "account" || bots.has(source.id)),
+    );
+    const closed = channels.filter(({ source }) => source.private && !isRestricted(source, reads.call.rules));
+    const publics = isEverywhere ? open : open.slice(0, MAX_FILTERS);
+    const privates = includePrivate && index.searchesPrivate ? closed.slice(0, MAX_FILTERS) : [];
+    this.privateCount = privates.length;
+    this.#groups = [
+      { isPrivate: false, among: isEverywhere ? undefined : publics },
+      { isPrivate: true, among: privates },
+    ].filter(({ among }) => among?.length !== 0);
+    this.covers = [...granted].flatMap(([source, each]) => ([...publics, ...privates].includes(each) ? source : []));
   }
 
-  async find(request: IndexRequest): Promise<Outcome<IndexHits>> {
-    const { call } = this.#reads;
-    lowerPriority(call);
-    const hits: IndexHits["hits"] = [];
-    const failure = await this.#collect(request, hits);
-    if (failure && hits.length === 0) return { ok: false, error: failure };
-    // That no public channel holds more is something that the task has learnt of the workspace.
-    this.#reads.add(this.#directory).fetches.push(LISTING);
-    return ok({ hits, failure });
+  /** Fetches the first `wanted` hits that may be shown. */
+  find(request: IndexRequest): Promise<Outcome<IndexHits>> {
+    return this.#find(request, MAX_ROUNDS);
   }
 
-  async #collect(
-    { query, after, wanted, withReplies, keep }: IndexRequest,
-    hits: IndexHits["hits"],
-  ): Promise<Failure | undefined> {
-    const { call } = this.#reads;
-    const search = await indexOf(this.#reads);
-    const seen = new Set<string>();
-    let [anchor, fetchesLeft] = [after, MAX_FETCHES];
-    let cursor: string | undefined;
-    for (let pages = 0; search && pages < MAX_PAGES && (pages === 0 || cursor); pages++) {
-      const page = await search(query, cursor);
-      if (!page.ok) return call.ledger.refuse(undefined, afterFailedFetch(page.error)).error;
-      cursor = page.value.next;
-      const start = anchor ? page.value.items.findIndex(({ message }) => message === anchor) : 0;
-      // By its thread too, or a pointer that names the wrong one would hide the right one behind it.
-      const isNew = (hit: Pointer): boolean => seen.size < seen.add(`${threadKey(hit)} ${hit.message}`).size;
-      const pointers = page.value.items.slice(start).filter((hit) => isNew(hit) && (withReplies || !hit.thread));
-      const allowed = await this.#allowed(start < 0 ? [] : pointers, query);
-      if (!allowed.ok) return allowed.error;
+  async #find(request: IndexRequest, rounds: number): Promise<Outcome<IndexHits>> {
+    const { sort, wanted } = request;
+    lowerPriority(this.#reads.call);
+    const alternatives = request.alternatives.length > 0 ? request.alternatives : [[]];
+    const answers = await Promise.all(
+      this.#groups.flatMap((group) => alternatives.map((terms) => this.#ask(request, terms, group))),
+    );
+    const refusal = answers.find((answer) => !answer.ok);
+    if (refusal) return refusal;
+    // That there is no more to find is something that the task has learnt of the workspace, and of each channel named.
+    for (const each of this.#groups.flatMap(({ among = [] }) => among)) this.#reads.add(each);
+    const directory = this.#reads.add(this.#grounds.directory);
+    if (!directory.fetches.includes(LISTING)) directory.fetches.push(LISTING);
 
-      const fetches = new Map<string, Fetch>();
-      const fetchOf = (hit: Allowed): Fetch => {
-        const fetch = fetches.get(threadKey(hit)) ?? this.#fetch(hit, allowed.value);
-        fetches.set(threadKey(hit), fetch);
-        return fetch;
-      };
-      for (const [at, hit] of allowed.value.entries()) {
-        for (const ahead of allowed.value.slice(at, at + wanted + 1 - hits.length)) fetchOf(ahead);
-        if (fetches.size > fetchesLeft) return failed("unreadable", "Slack's index gave no usable hits.").error;
-        const { read, messages } = fetchOf(hit);
-        const fetched = await messages;
-        if (!fetched.ok && fetched.error.code === "retry_later") return fetched.error;
-        const message = fetched.ok ? fetched.value.find(({ id }) => id === hit.message) : undefined;
-        const isKept = hits.some((kept) => kept.source.id === hit.conversation && kept.message.id === hit.message);
-        if (!message || isKept || !keep(message)) continue;
-        // A cursor can be forged, so the hit that it names counts as found only once it has passed like any other.
-        if (anchor) {
-          if (message.id === anchor) anchor = undefined;
-          continue;
-        }
-        const kept = this.#reads.add(hit.permission);
-        kept.fetches.push(...read.fetches.splice(0));
-        if (hits.push({ source: new AuthorizedSource(kept), message }) > wanted) return undefined;
-      }
-      fetchesLeft -= fetches.size;
+    const all = answers.flatMap((answer) => (answer.ok ? answer.value : []));
+    if (sort === "best") all.sort((a, b) => b.score - a.score || a.position - b.position);
+    else all.sort((a, b) => compareTs(a.message, b.message) * (sort === "oldest" ? 1 : -1));
+    const candidates = [...new Map(all.map((hit) => [addressOf(hit), hit])).values()];
+    const fetched = await Promise.all(
+      candidates.slice(0, wanted).map(async (hit) => ({ hit, found: await this.#fetch(hit, candidates) })),
+    );
+    const kept = new Map<number, Omit<IndexHit, "source"> & { hit: Candidate }>();
+    const result = (next?: string, failure?: Failure): Outcome<IndexHits> =>
+      ok({
+        hits: [...kept.values()].map(({ hit, ...found }) => ({ ...found, source: this.#handOver(hit) })),
+        next,
+        failure,
+      });
+    for (const { hit, found } of fetched) {
+      if (!found.ok && found.error.code === "retry_later")
+        return kept.size > 0 ? result(hit.message, found.error) : found;
+      if (found.ok && found.value && this.#matches(found.value.message, request))
+        kept.set(keyOf(hit.conversation, hit.message), { ...found.value, hit });
+      else this.#stale.add(addressOf(hit));
     }
-    return anchor ? failed("not_found", "The hit that the cursor names is gone.").error : undefined;
+    const next = candidates[wanted]?.message;
+    // Hits that proved stale have taken the places of others.
+    return next && kept.size < wanted && rounds > 1 ? this.#find(request, rounds - 1) : result(next);
   }
 
-  /** Only public channels: a private one joins a search when it is asked for, and is then scanned. */
-  async #allowed(pointers: Pointer[], { window, channels }: IndexQuery): Promise<Outcome<Allowed[]>> {
+  /** Pages until it has one more hit than is wanted, so that what was dropped does not show in the result. */
+  async #ask(request: IndexRequest, terms: string[], group: Group): Promise<Outcome<Candidate[]>> {
     const { call } = this.#reads;
-    const asked = pointers.filter(
-      (hit) => within(hit.message, window) && channels?.includes(hit.conversation) !== false,
-    );
-    const ids = [...new Set(asked.map(({ conversation }) => conversation))];
-    const covered = await Promise.all(ids.map((id) => call.judge.coverage(id)));
-    const permissions = await allowedAmong(
-      call,
-      ids.filter((_, index) => covered[index] === "all"),
-    );
-    if (!permissions.ok) return permissions;
-    return ok(
-      asked.flatMap((hit) => {
-        const permission = permissions.value.find(({ source }) => source.id === hit.conversation && isPublic(source));
-        return permission ? [{ ...hit, permission }] : [];
-      }),
+    const query = {
+      ...request,
+      terms,
+      isPrivate: group.isPrivate,
+      channels: group.among?.map(({ source }) => source.id),
+    };
+    const folded = terms.map(fold);
+    const candidates: Candidate[] = [];
+    let cursor: string | undefined;
+    for (let seen = 0; seen < MAX_INDEX_HITS; seen += INDEX_PAGE) {
+      const page = await this.#grounds.index.search(query, cursor);
+      if (!page.ok) return call.ledger.refuse(undefined, afterFailedFetch(page.error));
+      const worded = page.value.pointers.flatMap((pointer, at) => {
+        const text = this.#textOf(pointer.copy);
+        return folded.every((term) => holdsAnyForm(text, term))
+          ? { ...pointer, position: seen + at, score: scoreOf(text, folded) }
+          : [];
+      });
+      const inReach = worded.filter((hit) => this.#isInReach(hit, request, query.channels));
+      for (const [hit, judgement] of await Promise.all(
+        inReach.map(async (hit) => [hit, await call.judge.decide(hit.conversation)] as const),
+      )) {
+        if (isLater(judgement)) return call.ledger.refuse(undefined, judgement);
+        if (judgement.allow && (group.among || this.#joinsUnasked(judgement)))
+          candidates.push({ ...hit, permission: judgement });
+      }
+      // A page of nothing but hidden text ends the search, as an empty page does.
+      cursor = worded.length > 0 && candidates.length <= request.wanted ? page.value.next : undefined;
+      if (!cursor) break;
+    }
+    return ok(candidates);
+  }
+
+  /** All that can rule a hit out without a lookup. */
+  #isInReach(hit: Pointer, { window, withReplies, skip }: IndexRequest, channels?: string[]): boolean {
+    const { conversation: id, message, thread, copy } = hit;
+    if (!within(message, window) || (thread && !withReplies) || skip.includes(keyOf(id, message))) return false;
+    if (this.#stale.has(addressOf(hit))) return false;
+    const { index, bots } = this.#grounds;
+    const channel = { id, name: copy.channelName, kind: "channel", private: false, shared: false } as const;
+    return (
+      channels?.includes(id) ?? ((index.hasAccount || bots.has(id)) && !isRestricted(channel, this.#reads.call.rules))
     );
   }
 
-  #fetch(hit: Allowed, all: Allowed[]): Fetch {
-    const read = new SourceRead(this.#reads.call, hit.permission);
-    const sameThread = all.filter((other) => threadKey(other) === threadKey(hit));
-    return { read, messages: fetchHits(new AuthorizedSource(read), sameThread) };
+  #joinsUnasked({ source }: Permission): boolean {
+    return isPublic(source) && (this.#grounds.includePrivate || isOpenToAudience(this.#reads.call, source));
   }
-}
 
-async function indexOf({ call: { context, run, actionToken } }: Reads): Promise<SearchIndex | undefined> {
-  const personalToken = await context.personalToken(run.requester);
-  return context.workspace.searchIndex({ requester: run.requester, actionToken, personalToken });
-}
+  /** A message's text as a block would show it, with each mention as an id. */
+  #textOf(message: Pick<Message, "body" | "previews">): string {
+    return searchable([searchableText(message, plainView(this.#reads.call, this.#grounds.directory.requester))]);
+  }
 
-/** The index reaches every public channel, so it is only for a run that may read the directory. */
-export async function authorizeIndex(reads: Reads): Promise<Outcome<AuthorizedIndex | undefined>> {
-  if (!(await indexOf(reads))) return ok(undefined);
-  const directory = await reads.call.judge.decide(DIRECTORY);
-  if (isLater(directory)) return reads.call.ledger.refuse(DIRECTORY, directory);
-  return ok(directory.allow ? new AuthorizedIndex(reads, directory) : undefined);
+  /** The index's copy can be stale or wrong, so the fetched message must match too. */
+  #matches(message: Message, { alternatives, author, mentions, files }: IndexRequest): boolean {
+    const text = this.#textOf(message);
+    const isMention = (span: Span): boolean => typeof span !== "string" && "person" in span && span.person === mentions;
+    if ((author && message.author.id !== author) || (mentions && !message.body.some(isMention))) return false;
+    if (files && message.files.length === 0) return false;
+    return (
+      alternatives.length === 0 || alternatives.some((terms) => terms.every((term) => holdsAnyForm(text, fold(term))))
+    );
+  }
+
+  async #fetch(hit: Candidate, all: Candidate[]): Promise<Outcome<Omit<IndexHit, "source"> | undefined>> {
+    const { source } = this.#fetcherOf(hit);
+    const { conversation, message: id } = hit;
+    const isInThread = all.some((other) => other.conversation === conversation && other.thread === (hit.thread ?? id));
+    if (!isInThread) {
+      // The history's allowance is used where it will do, since everybody's links need that of threads.
+      const top = await source.history({ oldest: id, latest: id }, 1);
+      if (!top.ok) return top;
+      const [message] = top.value.messages;
+      if (message) return ok({ message });
+    }
+    let thread = await source.thread(hit.thread ?? id);
+    const messageIn = (fetched: Thread): Message | undefined => messagesOf(fetched).find((each) => each.id === id);
+    // A thread too long for one fetch gives an early reply when it is asked for by that reply.
+    if (thread.ok && !messageIn(thread.value)) thread = await source.thread(id);
+    if (!thread.ok) return thread;
+    const message = messageIn(thread.value);
+    return ok(message && { message, thread: thread.value });
+  }
+
+  #fetcherOf({ conversation, permission }: Candidate): { read: SourceRead; source: WideSource } {
+    const known = this.#fetchers.get(conversation);
+    if (known) return known;
+    const read = new SourceRead(this.#reads.call, preferringBot(permission, this.#grounds.bots.has(conversation)));
+    const fetcher = { read, source: new WideSource(new AuthorizedSource(read), this.#grounds.pacers) };
+    this.#fetchers.set(conversation, fetcher);
+    return fetcher;
+  }
+
+  #handOver(hit: Candidate): WideSource {
+    const { read } = this.#fetcherOf(hit);
+    const marked = this.#reads.add(read.permission);
+    marked.fetches.push(...read.fetches.splice(0));
+    return new WideSource(new AuthorizedSource(marked), this.#grounds.pacers);
+  }
 }

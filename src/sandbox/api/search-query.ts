@@ -38,10 +38,12 @@ function filterOf(word: string): Filter | undefined {
   return undefined;
 }
 
-/** Slack's stemming is unpublished. Here a term matches at the start of a word. */
-function termOf(word: string): RegExp {
-  const literal = word.toLowerCase().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  return new RegExp(/^\w/.test(word) ? `\\b${literal}` : literal, "g");
+/** Slack's stemming is unpublished. Here a term matches at the start of a word, and a bare word also without a common ending. */
+function termOf(word: string, isPhrase: boolean): RegExp {
+  const stem = isPhrase ? word : word.replace(/(?<=^[a-z]{4,})(?:ing|ed|es|s)$/i, "");
+  const literal = stem.toLowerCase().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  // A mention may carry a label.
+  return new RegExp(/^\w/.test(word) ? `\\b${literal}` : literal.replace(/^(<[@#]\w+)>$/, "$1[|>]"), "g");
 }
 
 /** Filters of one kind, such as two `in:`, are alternatives. Filters of different kinds must all pass. */
@@ -53,7 +55,7 @@ export function parseQuery(query: string): Query {
     const [kind = ""] = word.split(":");
     if (filter) byKind.set(kind, [...(byKind.get(kind) ?? []), filter]);
     else if (word === "OR") alternatives.push([]);
-    else alternatives.at(-1)?.push(termOf(phrase ?? word));
+    else alternatives.at(-1)?.push(termOf(phrase ?? word, phrase !== undefined));
   }
   return {
     filters: [...byKind.values()].map((filters) => (candidate) => filters.some((passes) => passes(candidate))),

@@ -40,7 +40,9 @@ function searchedConversations(request: ApiRequest): Conversation[] {
   if (workspace.index.leaks) return all;
   const askedIn = workspace.conversations.get(channel);
   const reach = askedIn?.settings.shared === "external" ? [askedIn] : all;
-  return reach.filter((conversation) => types.includes(conversation.type) && conversation.visibleTo(user));
+  return reach
+    .filter((conversation) => types.includes(conversation.type) && conversation.visibleTo(user))
+    .filter(({ settings }) => !settings.archived || isTrue(params.include_archived_channels));
 }
 
 function textOf({ text = "", attachments }: StoredMessage): string {

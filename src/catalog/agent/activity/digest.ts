@@ -1,100 +1,88 @@
-// Lays a window's activity out in a fixed room: everything when there is little, and less of each channel when not.
-import type { Message } from "../../../domain/message.js";
+// Lays topics out in a fixed room: everything when there is little, and less of each section when not.
 import { compareTs } from "../../../domain/ts.js";
-import { briefContentOf, channelLine, titleOf, type View } from "../../../quote/message.js";
-import { byteLength, type CleanText, joined, line, shorten } from "../../../quote/text.js";
-import { type BodyLine, lineOf, type MessageLine, textOf, underDates } from "../../../quote/transcript.js";
-import type { ChannelActivity, Topic } from "./topics.js";
-
-/** About 5,500 tokens, so that a catch-up of two pages stays within 12,000. */
-export const DIGEST_BYTES = 16_000;
+import { join, type Message, type Quoted, type Quoter, saySearch } from "../../api.js";
+import { bytesOf, underDates } from "../../paging.js";
+import type { Topic } from "../../wide.js";
 
 const ALL = Number.POSITIVE_INFINITY;
 
-/** How many of a channel's topics are shown, how many of each one's last replies, and how much of each message. */
-export type Detail = [topics: number, replies: number, bytes: number];
+/** How many of a section's topics are shown, how many of each one's last replies, and how much of each message. */
+type Detail = [topics: number, replies: number, bytes: number];
 
 const LEAST: Detail = [0, 0, 0];
 const DETAILS: Detail[] = [
   [ALL, ALL, 1_000],
   [ALL, 5, 400],
-  [40, 2, 200],
-  [20, 2, 200],
-  [10, 2, 160],
-  [6, 1, 160],
-  [4, 1, 140],
-  [3, 1, 120],
-  [2, 1, 120],
-  [1, 1, 120],
+  [ALL, 2, 200],
+  [ALL, 1, 120],
+  ...[100, 60, 40, 30, 20, 15, 10, 6, 4, 3, 2, 1].map((topics): Detail => [topics, 1, 120]),
   [1, 0, 80],
 ];
 
+export interface Section {
+  title: Quoted;
+  /** The most important first. */
+  topics: Topic[];
+  /** For topics of several channels. Each then has its channel's name, and the messages that this returns are always shown, with links. */
+  highlights?(topic: Topic): Message[];
+}
+
 export interface Digest {
-  body: BodyLine[];
+  body: Quoted[];
   messages: Message[];
-  /** Whether any message of the window is left out or shortened. */
+  topicsLeftOut: number;
+  /** Whether any message is left out or shortened. */
   isAbridged: boolean;
+  detail: Detail;
 }
 
-function volumeOf(topics: Topic[]): { posts: number; replies: number; isExact: boolean } {
-  return {
-    posts: topics.filter(({ isNew }) => isNew).length,
-    replies: topics.reduce((sum, { count }) => sum + count, 0),
-    isExact: topics.every(({ isExact }) => isExact),
-  };
-}
-
-const sizeOf = ({ topics }: ChannelActivity): number => volumeOf(topics).posts + volumeOf(topics).replies;
-
-export function volumeLine(topics: Topic[]): CleanText {
-  const { posts, replies, isExact } = volumeOf(topics);
-  const said = posts === 1 ? line`1 post` : line`${posts} posts`;
-  if (!isExact) return line`${said}, ${replies}+ replies`;
-  return replies === 0 ? said : replies === 1 ? line`${said}, 1 reply` : line`${said}, ${replies} replies`;
-}
-
-function messageLine(message: Message, view: View, bytes: number, ids: boolean | undefined): MessageLine {
-  const { text, cut } = briefContentOf(message, view);
-  const excerpt = shorten(text, bytes);
-  return { ...lineOf({ message, excerpt, ids }, view), cut: cut || excerpt !== text };
-}
-
-function layOut(channels: ChannelActivity[], [topics, replies, bytes]: Detail, view: View, ids?: boolean): Digest {
-  const active = channels.filter((channel) => channel.topics.length > 0).sort((a, b) => sizeOf(b) - sizeOf(a));
-  const quiet = channels.filter((channel) => channel.topics.length === 0);
-  const sections = active.map((channel) => {
-    const shown = channel.topics.slice(0, topics).sort((a, b) => compareTs(a.parent.id, b.parent.id));
-    const lines = shown.flatMap(({ parent, replies: all = [] }) => [
-      messageLine(parent, view, bytes, ids),
-      ...all.slice(Math.max(0, all.length - replies)).map((reply) => {
-        const own = messageLine(reply, view, bytes, ids);
-        return { ...own, text: line`↳ ${own.text}` };
-      }),
-    ]);
-    const title = joined([channelLine(channel.source.conversation), volumeLine(channel.topics)], " · ");
-    const isWhole = lines.length === channel.topics.reduce((sum, { count }) => sum + 1 + count, 0);
-    return { title, lines, isWhole: isWhole && volumeOf(channel.topics).isExact && !lines.some(({ cut }) => cut) };
-  });
-  const quietNames = quiet.map(({ source }) => (source.only ? line`a linked thread` : titleOf(source.conversation)));
-  return {
-    body: [
-      ...sections.flatMap(({ title, lines }) => [title, ...underDates(lines)]),
-      ...(quiet.length > 0 ? [line`Quiet: ${joined(quietNames, ", ")}`] : []),
-    ],
-    messages: sections.flatMap(({ lines }) => lines.map(({ entry }) => entry.message)),
-    isAbridged: sections.some(({ isWhole }) => !isWhole),
-  };
-}
-
-/** The most detail that fits, and no more than `most`. Every active channel keeps its line whatever the detail. */
-export function digestOf(
-  channels: ChannelActivity[],
-  view: View,
-  { ids, maxBytes, most }: { ids?: boolean; maxBytes: number; most?: Detail },
-): Digest & { detail: Detail } {
-  for (const detail of most ? DETAILS.slice(DETAILS.indexOf(most)) : DETAILS) {
-    const digest = layOut(channels, detail, view, ids);
-    if (byteLength(digest.body.map(textOf).join("\n")) <= maxBytes) return { ...digest, detail };
+function layOut(quote: Quoter, sections: Section[], detail: Detail, ids?: boolean): Digest {
+  const [mostTopics, mostReplies, contentBytes] = detail;
+  const digest: Digest = { body: [], messages: [], topicsLeftOut: 0, isAbridged: false, detail };
+  for (const { title, topics, highlights } of sections) {
+    const linesOf = (topic: Topic) => {
+      const { source, parent, replies = [] } = topic;
+      const linked = highlights?.(topic) ?? [];
+      const shown = [
+        parent,
+        ...replies.filter((reply, at) => at >= replies.length - mostReplies || linked.includes(reply)),
+      ];
+      const lines = shown.map((message) => {
+        const own = quote.message(message, {
+          contentBytes,
+          ids,
+          ts: true,
+          link: linked.includes(message) ? source : undefined,
+        });
+        return message === parent ? own : { ...own, line: join([saySearch.reply, own.line], " ") };
+      });
+      digest.messages.push(...shown);
+      digest.isAbridged ||=
+        shown.length <= (topic.replies?.length ?? parent.replies?.count ?? 0) || lines.some(({ cut }) => cut);
+      return lines;
+    };
+    const chosen = topics.slice(0, mostTopics);
+    const lines = highlights
+      ? chosen.flatMap((topic) => [quote.channel(topic.source.conversation), ...underDates(linesOf(topic))])
+      : underDates(chosen.sort((a, b) => compareTs(a.parent.id, b.parent.id)).flatMap(linesOf));
+    digest.body.push(title, ...lines);
+    digest.topicsLeftOut += topics.length - chosen.length;
   }
-  return { ...layOut(channels, LEAST, view, ids), detail: LEAST };
+  return { ...digest, isAbridged: digest.isAbridged || digest.topicsLeftOut > 0 };
+}
+
+/** The most detail that fits, and no more than `most`. Every section keeps its title whatever the detail. */
+export function digestOf(
+  quote: Quoter,
+  sections: Section[],
+  { ids, maxBytes, most }: { ids?: boolean; maxBytes: number; most?: Detail },
+): Digest {
+  // No line is shorter than this, so a detail that would show too many need not be laid out.
+  const mayFit = ([topics]: Detail): boolean =>
+    sections.reduce((sum, each) => sum + Math.min(topics, each.topics.length), 0) * 30 <= maxBytes;
+  for (const detail of (most ? DETAILS.slice(DETAILS.indexOf(most)) : DETAILS).filter(mayFit)) {
+    const digest = layOut(quote, sections, detail, ids);
+    if (bytesOf(digest.body) <= maxBytes) return digest;
+  }
+  return layOut(quote, sections, LEAST, ids);
 }

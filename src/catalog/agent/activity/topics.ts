@@ -1,104 +1,136 @@
-// Reads what was said in a window: each channel's top level, and as many of its threads as the budget opens.
-import type { Failure } from "../../../domain/failure.js";
-import type { Message } from "../../../domain/message.js";
-import type { History, Window } from "../../../domain/platform.js";
+// What a window holds, thread by thread, and what each thread is to the person who is catching up.
+import { fold, keyOf, wordsIn } from "../../../domain/matching.js";
 import { compareTs, tsFromMs } from "../../../domain/ts.js";
-import { within } from "../../../domain/window.js";
-import type { Scannable } from "../../../gate/access/wide.js";
-import { lookBack, mayHaveRepliesIn, PAGE_MESSAGES } from "../../older-threads.js";
-import { involves } from "../../people.js";
-import { failureAfter, MAX_THREADS, NEEDED_PAGES, untilBusy } from "../../wide.js";
+import { type Message, type Window, within } from "../../api.js";
+import { mayHaveRepliesIn } from "../../older-threads.js";
+import { mentionsIn } from "../../people.js";
+import type { Topic, WideRead } from "../../wide.js";
 
-/** A post of the window, or an older thread that was answered in it. */
-export interface Topic {
-  parent: Message;
-  isNew: boolean;
-  /** How many replies it has in the window, or at least has. */
-  count: number;
-  isExact: boolean;
-  /** Those replies, oldest first, once the thread has been opened. */
-  replies?: Message[];
+/** With the one more that shows whether there are others, two pages of Slack's index. */
+const MAX_MENTIONS = 39;
+/** Slack lists at most so many of those who replied. */
+const MAX_LISTED_REPLIERS = 5;
+
+const CODE_OR_URL = /```.*?```|`[^`\n]*`|https?:\/\/\S+/gs;
+const QUESTION =
+  /\?(?![\p{L}\p{N}=])|[？؟]|^\W*(?:(?:does|has|can|could) (?:any|some)(?:one|body)|any(?:one|body) know|how (?:do|can) (?:i|we))\b/iu;
+
+const typedIn = ({ body }: Message): string =>
+  body
+    .map((span) => (typeof span === "string" ? span : ""))
+    .join("")
+    .replace(CODE_OR_URL, " ");
+
+const isQuestion = (message: Message): boolean => message.author.kind === "user" && QUESTION.test(typedIn(message));
+
+/** How many replies a thread has in the window, or at least has. Its parent settles that for most threads unopened. */
+export function repliesIn({ parent, replies, partial }: Topic, window: Window): { count: number; isExact: boolean } {
+  if (replies && !partial) return { count: replies.length, isExact: true };
+  if (!mayHaveRepliesIn(parent, window)) return { count: 0, isExact: true };
+  const { count = 0, latestAtMs } = parent.replies ?? {};
+  const endsInside = latestAtMs !== undefined && within(tsFromMs(latestAtMs), window);
+  const isExact = endsInside && (within(parent.id, window) || count === 1);
+  return { count: isExact ? count : (replies?.length ?? Number(endsInside)), isExact };
 }
 
-export interface ChannelActivity extends Omit<History, "messages"> {
-  source: Scannable;
-  /** The busiest thread, then the requester's own, and then the rest by size. */
-  topics: Topic[];
-}
-
-export interface Activity {
-  channels: ChannelActivity[];
-  /** By source id, the channels that can never be read. */
-  lost: Map<string, Failure>;
-  failures: Failure[];
-}
-
-/** A parent gives its count and the time of its last reply, which settle the count for most threads unopened. */
-function topicsIn(messages: Message[], window: Window): Topic[] {
-  const parents = new Set(messages.map(({ id }) => id));
-  return messages.flatMap((parent): Topic[] => {
-    const isNew = within(parent.id, window);
-    // A reply that was also sent to the channel counts in its thread.
-    if (parent.thread && parents.has(parent.thread)) return [];
-    if (!mayHaveRepliesIn(parent, window)) return isNew ? [{ parent, isNew, count: 0, isExact: true }] : [];
-    const { count = 0, latestAtMs } = parent.replies ?? {};
-    const endsInside = latestAtMs !== undefined && within(tsFromMs(latestAtMs), window);
-    const isExact = endsInside && (isNew || count === 1);
-    return [{ parent, isNew, count: isExact ? count : Number(endsInside), isExact }];
+/** The window's posts, and the older threads that were or may have been answered in it. */
+export function activeTopics({ pages, window }: WideRead): Topic[] {
+  return pages.flatMap(({ topics }) => {
+    const parents = new Set(topics.map(({ parent }) => parent.id));
+    return topics.filter((topic) => {
+      const { count, isExact } = repliesIn(topic, window);
+      // A reply that was also sent to the channel counts in its thread.
+      return !parents.has(topic.parent.thread ?? "") && (within(topic.parent.id, window) || count > 0 || !isExact);
+    });
   });
 }
 
-function rank(topics: Topic[], requester: string): Topic[] {
-  const isOwn = ({ parent, replies = [] }: Topic): number => {
-    // Nobody has missed their own post, unless it was answered.
-    const isNews = parent.replies !== undefined || parent.author.id !== requester;
-    return Number(isNews && [parent, ...replies].some((message) => involves(message, requester)));
+/** The most answered first, and then those with the most reactions. */
+export function byWeight(window: Window): (a: Topic, b: Topic) => number {
+  const weightOf = (topic: Topic): number =>
+    2 * repliesIn(topic, window).count + topic.parent.reactions.reduce((sum, { count }) => sum + count, 0);
+  return (a, b) => weightOf(b) - weightOf(a) || compareTs(b.parent.id, a.parent.id);
+}
+
+/** The messages of a thread that others addressed to the person in the window: by a mention, or as a question by name or to all. */
+export function addressed(
+  { parent, replies = [] }: Topic,
+  { slack, window, reach }: WideRead,
+): { mentions: Message[]; questions: Message[] } {
+  const { requester } = slack.run;
+  const news = [parent, ...replies].filter(({ id, author }) => within(id, window) && author.id !== requester);
+  const [name = ""] = wordsIn(fold(reach.requesterName));
+  const isToThem = (text: string): boolean =>
+    /@(here|channel|everyone)\b/.test(text) || wordsIn(fold(text)).includes(name);
+  return {
+    mentions: news.filter((message) => mentionsIn(message).includes(requester)),
+    questions: news.filter((message) => isQuestion(message) && isToThem(typedIn(message))),
   };
-  const bySize = topics
-    .filter(({ isNew, count, isExact }) => isNew || count > 0 || !isExact)
-    .sort((a, b) => b.count - a.count || compareTs(b.parent.id, a.parent.id));
-  const busiest = bySize.splice(0, bySize[0]?.count ? 1 : 0);
-  return [...busiest, ...bySize.sort((a, b) => isOwn(b) - isOwn(a))];
 }
 
-async function open(source: Scannable, topic: Topic, window: Window): Promise<Failure | undefined> {
-  const thread = await source.ifSpare().wholeThread(topic.parent.id);
-  if (!thread.ok) return thread.error;
-  const { replies, hasEarlier, stopped } = thread.value;
-  topic.replies = replies.filter(({ id }) => within(id, window));
-  topic.isExact ||= !hasEarlier && !stopped;
-  topic.count = hasEarlier || stopped ? Math.max(topic.count, topic.replies.length) : topic.replies.length;
-  return undefined;
+/** 3 if the person is mentioned, 2 if others went on in a thread of theirs, 1 if they are asked something, and else 0. */
+export function concernOf(topic: Topic, read: WideRead): number {
+  const { requester } = read.slack.run;
+  const { parent, replies } = topic;
+  const { mentions, questions } = addressed(topic, read);
+  if (mentions.length > 0) return 3;
+  const people = [
+    parent.author.id,
+    ...mentionsIn(parent),
+    ...(parent.replies?.people ?? []),
+    ...(replies ?? []).map(({ author }) => author.id),
+  ];
+  const hasNews = replies
+    ? replies.some(({ author }) => author.id !== requester)
+    : mayHaveRepliesIn(parent, read.window);
+  return people.includes(requester) && hasNews ? 2 : Number(questions.length > 0);
 }
 
-export async function readActivity(sources: Scannable[], window: Window, requester: string): Promise<Activity> {
-  const read = new Map<Scannable, ChannelActivity>();
-  const lost = new Map<string, Failure>();
-  const failures = await untilBusy(sources, async (source, index) => {
-    const asked = index < NEEDED_PAGES ? source : source.ifSpare();
-    const history = await asked.history({ oldest: lookBack(window.oldest), latest: window.latest }, PAGE_MESSAGES);
-    if (!history.ok) {
-      if (history.error.code !== "retry_later") lost.set(source.id, history.error);
-      return history.error;
-    }
-    const { messages, ...rest } = history.value;
-    read.set(source, { ...rest, source, topics: rank(topicsIn(messages, window), requester) });
-    return failureAfter(rest.fault);
+/**
+ * A mention deep in a thread that the person is not in shows nowhere at the top level, so Slack's index is asked. Its
+ * threads fill in `topics`, and those of other channels are returned.
+ */
+export async function mentionsByIndex(
+  read: WideRead,
+  topics: Topic[],
+): Promise<{ elsewhere: Topic[]; isWhole: boolean }> {
+  const { window } = read;
+  const mentions = read.slack.run.requester;
+  const skip = topics
+    .filter(({ parent }) => mentionsIn(parent).includes(mentions))
+    .map(({ source, parent }) => keyOf(source.id, parent.id));
+  const found = await read.reach.index?.find({
+    alternatives: [],
+    mentions,
+    window,
+    sort: "newest",
+    withReplies: true,
+    skip,
+    wanted: MAX_MENTIONS,
   });
-  const channels = sources.flatMap((source) => read.get(source) ?? []);
-
-  // An older thread shows nothing of the window until it is opened, so those go first, each channel's in turn.
-  const threads = channels
-    .flatMap(({ source, topics }) => topics.map((topic, place) => ({ source, topic, place })))
-    .filter(({ topic }) => topic.count > 0 || !topic.isExact)
-    .sort(
-      (a, b) => Number(a.topic.isNew) - Number(b.topic.isNew) || a.place - b.place || b.topic.count - a.topic.count,
+  const elsewhere: Topic[] = [];
+  for (const { source, message, thread } of found?.ok ? found.value.hits : []) {
+    const parent = thread?.parent ?? message;
+    const known = [...topics, ...elsewhere].find(
+      (topic) => topic.source.id === source.id && topic.parent.id === parent.id,
     );
-  const failed = await untilBusy(threads.slice(0, MAX_THREADS), async ({ source, topic }) => {
-    const failure = await open(source, topic, window);
-    if (failure && !["retry_later", "not_found"].includes(failure.code)) lost.set(source.id, failure);
-    return failure;
-  });
-  for (const channel of channels) channel.topics = rank(channel.topics, requester);
-  return { channels: channels.filter(({ source }) => !lost.has(source.id)), lost, failures: [...failures, ...failed] };
+    const replies = thread && {
+      replies: thread.replies.filter(({ id }) => within(id, window)),
+      partial: thread.hasEarlier ? ("too long" as const) : undefined,
+    };
+    if (known) Object.assign(known, replies);
+    else elsewhere.push({ source, parent, ...replies });
+  }
+  return { elsewhere, isWhole: Boolean(found?.ok && !found.value.next) };
+}
+
+/** Whether a topic is a question with no reply, or in which the asker spoke last. Undefined until its thread is opened. */
+export function isUnanswered({ parent, replies }: Topic): boolean | undefined {
+  if (!isQuestion(parent)) return false;
+  if (replies)
+    return (replies.findLast(({ author }) => author.kind === "user") ?? parent).author.id === parent.author.id;
+  if (!parent.replies) return true;
+  const { people = [] } = parent.replies;
+  const isListWhole = people.length > 0 && people.length < MAX_LISTED_REPLIERS;
+  return isListWhole && !people.includes(parent.author.id ?? "") ? false : undefined;
 }

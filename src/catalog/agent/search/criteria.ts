@@ -1,72 +1,117 @@
-import type { Person } from "../../../domain/facts.js";
-import { failed, type Outcome } from "../../../domain/failure.js";
-import { ok } from "../../../domain/result.js";
-import type { ReadRequest } from "../../../gate/access/request.js";
-import { bareUser, idIn, peopleNamed } from "../../people.js";
+// What a message must be to match, and how well it does.
+import { fold, scoreOf, searchable } from "../../../domain/matching.js";
+import {
+  type Answer,
+  type Message,
+  type Outcome,
+  ok,
+  type Person,
+  type Slack,
+  saySearch,
+  type Words,
+} from "../../api.js";
+import { candidatesAnswer } from "../../candidates.js";
+import { bareUser, idIn, isCalled, mentionsIn, nameWords, peopleNamed } from "../../people.js";
 
-/** What a message must be to match. */
 export interface Criteria {
-  /** It holds all the words and phrases of one of these, as they were written. */
+  /** It holds all the words and phrases of one of these. */
   alternatives: string[][];
-  /** An id. */
-  author?: string;
-  /** In place of an id: whole words of the name that the message is shown under, as for an app or an outsider. */
+  /** The ids of those who may have written it. */
+  authors?: string[];
+  /** Beside `authors`: whole words of the name that the message is shown under, as for an app or an outsider. */
   shownAuthor?: string;
   /** An id. */
   mentions?: string;
   files?: boolean;
 }
 
-export interface Ambiguous {
-  field: "author" | "mentions";
-  candidates: Person[];
-}
+type People = Pick<Criteria, "authors" | "shownAuthor" | "mentions">;
 
 const APP_ID = /^B[A-Z]*\d[A-Z0-9]*$/;
 
-async function colleaguesNamed(request: ReadRequest, user: string): Promise<Outcome<Person[]>> {
-  const directory = await request.authorizeDirectory();
-  if (!directory.ok) return directory;
-  const colleagues = await directory.value.colleagues();
-  return colleagues.ok ? ok(peopleNamed(colleagues.value, bareUser(user))) : colleagues;
+async function colleaguesNamed(slack: Slack, name: string): Promise<Outcome<Person[]>> {
+  const directory = await slack.authorizeDirectory();
+  const colleagues = directory.ok ? await directory.value.colleagues() : directory;
+  return colleagues.ok ? ok(peopleNamed(colleagues.value, name)) : colleagues;
 }
 
-async function authorOf(
-  request: ReadRequest,
-  user: string,
-  cursor: string | undefined,
-): Promise<Outcome<Partial<Criteria> | Ambiguous>> {
-  const author = idIn(user, request.run.requester);
-  if (author) return ok({ author });
-  const shown = ok({ shownAuthor: bareUser(user) });
-  if (APP_ID.test(shown.value.shownAuthor)) return shown;
-  const named = await colleaguesNamed(request, user);
-  // Matching the names that a read shows needs no directory, so it also serves a run that has none. A search that has
-  // begun waits instead, since its cursor counts the matches of the earlier pages.
-  if (!named.ok) return cursor && named.error.code === "retry_later" ? named : shown;
+async function authorOf(slack: Slack, user: string, cursor?: string): Promise<Outcome<People | Answer>> {
+  const [id, name] = [idIn(user, slack.run.requester), bareUser(user)];
+  if (id) return ok({ authors: [id] });
+  // Matching the names that a read shows needs no directory, so it also serves a run that has none.
+  const named = APP_ID.test(name) ? undefined : await colleaguesNamed(slack, name);
+  // A search that has begun waits, so that its pages mean the same person.
+  if (cursor && named && !named.ok && named.error.code === "retry_later") return named;
+  const people = named?.ok ? named.value : [];
+  const isSettled = people.some((person) => isCalled(person, name));
+  if (isSettled && people.length > 1) return candidatesAnswer(slack, people, saySearch.whichAuthor);
+  const authors = people.map((person) => person.id);
+  return ok(isSettled && people[0]?.label !== "app" ? { authors } : { authors, shownAuthor: name });
+}
+
+async function mentionedOf(slack: Slack, user: string): Promise<Outcome<People | Answer>> {
+  const id = idIn(user, slack.run.requester);
+  if (id) return ok({ mentions: id });
+  const named = await colleaguesNamed(slack, bareUser(user));
+  if (!named.ok) return named.error.code === "retry_later" ? named : slack.fail("mentionsById");
   const [first, second] = named.value;
-  if (second) return ok({ field: "author", candidates: named.value });
-  return first && first.label !== "app" ? ok({ author: first.id }) : shown;
+  if (second) return candidatesAnswer(slack, named.value, saySearch.whichMentioned);
+  return first ? ok({ mentions: first.id }) : slack.fail("nobodyMentioned");
 }
 
-async function mentionedOf(request: ReadRequest, user: string): Promise<Outcome<Partial<Criteria> | Ambiguous>> {
-  const mentions = idIn(user, request.run.requester);
-  if (mentions) return ok({ mentions });
-  const named = await colleaguesNamed(request, user);
-  if (!named.ok && named.error.code === "retry_later") return named;
-  if (!named.ok) return failed("invalid_arguments", "mentions: names cannot be looked up here. Give me or an id.");
-  const [first, second] = named.value;
-  if (second) return ok({ field: "mentions", candidates: named.value });
-  return first ? ok({ mentions: first.id }) : failed("not_found", "mentions: no colleague has that name. Give an id.");
-}
-
-/** Turns `author` and `mentions` into ids, or gives the people whom one of them could mean. */
+/** Turns `author` and `mentions` into ids, or answers with the people whom one of them could mean. */
 export async function resolvePeople(
-  request: ReadRequest,
+  slack: Slack,
   args: { author?: string; mentions?: string; cursor?: string },
-): Promise<Outcome<Partial<Criteria> | Ambiguous>> {
-  const author = args.author ? await authorOf(request, args.author, args.cursor) : ok({});
-  if (!author.ok || "candidates" in author.value) return author;
-  const mentions = args.mentions ? await mentionedOf(request, args.mentions) : ok({});
-  return mentions.ok ? ok({ ...author.value, ...mentions.value }) : mentions;
+): Promise<Outcome<People | Answer>> {
+  const author = args.author ? await authorOf(slack, args.author, args.cursor) : ok<People>({});
+  if (!author.ok || "header" in author.value) return author;
+  const mentions = args.mentions ? await mentionedOf(slack, args.mentions) : ok<People>({});
+  return mentions.ok && !("header" in mentions.value) ? ok({ ...author.value, ...mentions.value }) : mentions;
+}
+
+/** Each message with its text, folded. That is the text that a block would show, so a masked secret never matches. */
+export async function withTexts<Item extends { message: Message }>(
+  slack: Slack,
+  items: readonly Item[],
+  { alternatives }: Criteria,
+): Promise<(Item & { text: string; score: number; hasUnnamedMention?: boolean })[]> {
+  if (alternatives.length === 0) return items.map((item) => ({ ...item, text: "", score: 1 }));
+  const shown = await slack.searchable(items.map(({ message }) => message));
+  const folded = alternatives.map((terms) => terms.map(fold));
+  return items.map((item) => {
+    const { message } = item;
+    const fileNames = message.files.length > 0 ? shown.fileNames(message) : [];
+    const text = searchable([shown.text(message), ...mentionsIn(message), ...fileNames]);
+    const hasUnnamedMention = mentionsIn(message).some((id) => !shown.hasName(id));
+    return { ...item, text, hasUnnamedMention, score: Math.max(...folded.map((terms) => scoreOf(text, terms))) };
+  });
+}
+
+/** Those of `items` that meet every criterion but the words, and what to say of any that could not be told. */
+export async function filtered<Item extends { message: Message }>(
+  slack: Slack,
+  items: readonly Item[],
+  { alternatives, authors, shownAuthor, mentions, files }: Criteria,
+): Promise<{ items: Item[]; note?: Words | false }> {
+  const isByAuthor = ({ message }: Item): boolean => !authors || authors.includes(message.author.id ?? "");
+  const kept = items.filter(
+    ({ message }) =>
+      (!mentions || mentionsIn(message).includes(mentions)) &&
+      (!files || alternatives.length > 0 || message.files.length > 0),
+  );
+  if (!shownAuthor) return { items: kept.filter(isByAuthor) };
+
+  const quote = await slack.quoter({ messages: kept.map(({ message }) => ({ ...message, body: [], previews: [] })) });
+  const isShownSo = ({ message }: Item): boolean =>
+    message.author.id === shownAuthor ||
+    nameWords(shownAuthor).every((word) => nameWords(quote.speaker(message)).includes(word));
+  const found = kept.filter((item) => isByAuthor(item) || isShownSo(item));
+  const unnamed = kept.filter(
+    ({ message: { author } }) => author.id && !quote.hasName(author.id) && !("name" in author),
+  );
+  return {
+    items: found,
+    note: unnamed.length > 0 ? saySearch.unnamedAuthors(unnamed.length) : found.length === 0 && saySearch.authorAsShown,
+  };
 }

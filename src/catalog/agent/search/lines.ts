@@ -1,36 +1,117 @@
+// Orders a search's matches, and lays them out as hits or as counts.
+import { fold, stemOf } from "../../../domain/matching.js";
 import { compareTs } from "../../../domain/ts.js";
-import { contentOf, titleOf, type View } from "../../../quote/message.js";
-import { fitLines } from "../../../quote/text.js";
-import { type BodyLine, lineOf, type MessageLine, underDates } from "../../../quote/transcript.js";
-import { excerptOf, fold } from "../../words.js";
-import { groupBy, type Hit, threadOf } from "./ranking.js";
+import {
+  byteLength,
+  cutToBytes,
+  join,
+  type MessageLine,
+  type Quoted,
+  type Quoter,
+  type Slack,
+  type Sort,
+  say,
+  saySearch,
+} from "../../api.js";
+import { firstThatFit } from "../../paging.js";
+import { groupBy } from "../../wide.js";
+import { keywordsOf } from "./nearest.js";
+import type { Found } from "./scan.js";
 
-export type HitLine = MessageLine & { hit: Hit };
+const EXCERPT_BYTES = 1_000;
+const ELLIPSIS_BYTES = 3;
+/** Characters of an excerpt that come before the end of its match. */
+const LEAD = 200;
 
-/** As many of the hits as fit, from the first, each cut to the part around its match. */
-export function fitHits(hits: Hit[], terms: string[], view: View, maxBytes: number): HitLine[] {
-  // A phrase that was found across marks is placed by its words.
-  const sought = [...terms, ...terms.flatMap((term) => term.match(/\S+/g) ?? [])].map(fold);
-  const lines = hits.map((hit) => {
+const threadOf = ({ source, message }: Found): string => `${source.id} ${message.thread ?? message.id}`;
+const oldestFirst = (a: Found, b: Found): number => compareTs(a.message.id, b.message.id);
+
+/** For `best`, a thread ranks by its best match, and higher for having several: that is where a thing was discussed. */
+export function sorted<Match extends Found & { score: number }>(matches: Match[], sort: Sort): Match[] {
+  const newestFirst = matches.toSorted(oldestFirst).reverse();
+  if (sort !== "best") return sort === "newest" ? newestFirst : newestFirst.reverse();
+  const rank = (thread: Match[]): number =>
+    Math.max(...thread.map(({ score }) => score)) + Math.min(1, Math.log2(thread.length) / 2);
+  return groupBy(newestFirst, threadOf)
+    .sort((a, b) => rank(b) - rank(a))
+    .flatMap((thread) => thread.reverse());
+}
+
+/** The part of a long text around the first of `terms` that it holds. Nothing when all of it is short enough. */
+function partAround(text: string, terms: string[]): { from: number; to: number } | undefined {
+  if (byteLength(text) <= EXCERPT_BYTES) return undefined;
+  const term = terms.find((each) => fold(text).includes(each));
+  // Folding changes lengths, so the match is found as the shortest start of the text that holds it.
+  let [low, high] = [0, term ? text.length : 0];
+  while (term && low < high) {
+    const middle = (low + high) >> 1;
+    if (fold(text.slice(0, middle)).includes(term)) high = middle;
+    else low = middle + 1;
+  }
+  const from = new Intl.Segmenter().segment(text).containing(Math.max(0, high - LEAD))?.index ?? 0;
+  return { from, to: from + cutToBytes(text.slice(from), EXCERPT_BYTES - ELLIPSIS_BYTES).length };
+}
+
+/** As many of the hits as fit, from the first. For `best` they stand by channel and thread, and otherwise as they come. */
+export function hitLines(
+  quote: Quoter,
+  hits: Found[],
+  { alternatives, sort, maxBytes }: { alternatives: string[][]; sort: Sort; maxBytes: number },
+): { body: Quoted[]; shown: Found[]; isShortened: boolean } {
+  const keywords = keywordsOf(alternatives);
+  const terms = [
+    ...alternatives.flat().map(fold),
+    ...keywords,
+    ...keywords.map((word) => fold(stemOf(word).slice(0, -1))),
+  ];
+  const all = hits.map((hit): Found & MessageLine & { title: Quoted; isShortened: boolean } => {
     const { source, message } = hit;
-    const content = contentOf(message, view);
-    const folded = fold(content);
-    const excerpt = excerptOf(
-      content,
-      sought.find((term) => folded.includes(term)),
-    );
-    const entry = { message, permalink: source.permalink(message), whole: true, excerpt };
-    return { ...lineOf(entry, view), hit };
+    const part = partAround(quote.content(message), terms);
+    const line = quote.message(message, { link: source, whole: true, part });
+    return { ...line, source, title: quote.title(source.conversation), isShortened: part !== undefined };
   });
-  const titled = lines.map(({ hit, day, text }) => [titleOf(hit.source.conversation), day, text].join("\n"));
-  return lines.slice(0, fitLines(titled, maxBytes).length);
+  const fitting = firstThatFit(all, maxBytes, ({ title, dayLine, line }) => [title, dayLine, line]);
+  const byThread = (own: typeof all) => groupBy(own, threadOf).flatMap((thread) => thread.sort(oldestFirst));
+  const lines = sort === "best" ? groupBy(fitting, ({ source }) => source.id).flatMap(byThread) : fitting;
+  const body = lines.flatMap(({ source, title, day, dayLine, line }, at) => {
+    const above = lines[at - 1];
+    return above?.source.id !== source.id ? [title, dayLine, line] : above.day !== day ? [dayLine, line] : [line];
+  });
+  return { body, shown: hits.slice(0, fitting.length), isShortened: fitting.some(({ isShortened }) => isShortened) };
 }
 
-/** Under their channels, in the order of each one's best hit. A thread's hits stand together, as they were written. */
-export function groupedLines(lines: HitLine[]): BodyLine[] {
-  return groupBy(lines, ({ hit }) => hit.source.id).flatMap((own) => {
-    const threads = groupBy(own, ({ hit }) => threadOf(hit));
-    const inOrder = threads.flatMap((thread) => thread.sort((a, b) => compareTs(a.hit.message.id, b.hit.message.id)));
-    return [...own.slice(0, 1).map(({ hit }) => titleOf(hit.source.conversation)), ...underDates(inOrder)];
+export type CountBy = "author" | "channel" | "day";
+
+/** A line for each author, channel or day: the largest first, or for days the latest. */
+export async function countLines(
+  slack: Slack,
+  matches: Found[],
+  by: CountBy,
+  limit: number,
+): Promise<{ quote: Quoter; body: Quoted[]; leftOut: number }> {
+  const { zone } = await slack.quoter();
+  const groupOf = ({ source, message: { author, sentAtMs } }: Found): unknown =>
+    by === "channel"
+      ? source.id
+      : by === "day"
+        ? zone.stamp(sentAtMs).slice(0, 10)
+        : (author.id ?? JSON.stringify(author));
+  const groups = groupBy(matches.toSorted(oldestFirst).reverse(), groupOf);
+  const rows = (by === "day" ? groups : groups.sort((a, b) => b.length - a.length)).slice(0, limit);
+  const authors = by === "author" ? rows.map(([{ message }]) => ({ ...message, body: [], previews: [] })) : [];
+  const quote = await slack.quoter({ messages: authors });
+  const body = rows.map((row) => {
+    const [{ source, message }] = row;
+    const subject = {
+      author: () => join([quote.author(message), hasId(message.author) && quote.id(message.author)], " · "),
+      channel: () => quote.channel(source.conversation),
+      day: () => quote.message(message).dayLine,
+    }[by]();
+    const replies = row.filter((match) => match.message.thread).length;
+    const amount = join([say.messages(row.length), replies > 0 && say.aside(saySearch.replies(replies))], " ");
+    return join([subject, amount, saySearch.newest(quote.link(source, message))], " · ");
   });
+  return { quote, body, leftOut: groups.length - rows.length };
 }
+
+const hasId = (author: { id?: string }): author is { id: string } => author.id !== undefined;

@@ -1,175 +1,269 @@
-import { type Failure, failed, type Outcome } from "../../../domain/failure.js";
-import { ok } from "../../../domain/result.js";
-import { compareTs, tsFromMs } from "../../../domain/ts.js";
-import { checkBounds, windowHeader } from "../../../domain/window.js";
-import { count } from "../../../domain/words.js";
-import type { ReadRequest } from "../../../gate/access/request.js";
-import type { Scannable } from "../../../gate/access/wide.js";
-import { fence, MAX_BODY_BYTES, type QuotedText } from "../../../quote/fence.js";
-import { Cursors } from "../../cursor.js";
-import { quoteCandidates } from "../../people.js";
-import { channelsChanged, confirmSources, namedChannels, tagOf, worstOf } from "../../wide.js";
-import { coverageLine } from "./coverage.js";
-import { resolvePeople } from "./criteria.js";
-import { fitHits, groupedLines } from "./lines.js";
-import { Matcher, matching } from "./matches.js";
-import { type Plan, plan, type Search, type SearchArguments } from "./plan.js";
-import { DONE, FINISHED, isFinished, type Mark, type PackedPosition, PositionShape, pack, unpack } from "./position.js";
-import { parseQuery } from "./query.js";
-import { type Hit, ranked, type ScannedHit } from "./ranking.js";
-import { type Reading, type Scan, scan } from "./scan.js";
+// One page of a search: Slack's index where it can answer, a scan of the rest, and the nearest if nothing matches.
+import * as z from "zod";
+import { keyOf } from "../../../domain/matching.js";
+import {
+  type Answer,
+  answer,
+  join,
+  MAX_BODY_BYTES,
+  type Optional,
+  type Outcome,
+  ok,
+  type Sort,
+  say,
+  saySearch,
+  type Words,
+} from "../../api.js";
+import type { Cursors } from "../../paging.js";
+import { Frame, type WideRead } from "../../wide.js";
+import { type Criteria, filtered, withTexts } from "./criteria.js";
+import { type CountBy, countLines, hitLines, sorted } from "./lines.js";
+import { looserQueries, nearest } from "./nearest.js";
+import { DONE, type Found, isFinished, Mark, Progress, START, scan } from "./scan.js";
 
-/** Room for a line of coverage that names ten channels, and a cursor. */
-const COVERAGE_BYTES = 6_000;
+/** Each hit costs a fetch. Past the best few, other words do better than more hits; a list or a count is wanted whole. */
+const INDEX_HITS = { best: 10, byTime: 15, counted: 39 };
+/** Each alternative is a query of its own, and Slack allows a workspace about ten a minute. */
+const MAX_INDEX_ALTERNATIVES = 4;
+const MAX_NEAREST = 8;
+/** How many matches a cursor can remember as shown. */
+const MAX_SHOWN = 600;
+/** Room for the channels that were not searched, the notes and a cursor. */
+const NOTES_BYTES = 9_000;
 
-const NO_SCAN: Scan = { readings: [], lost: new Map(), failures: [] };
+/**
+ * Where a search stands: how far the index has come, or null if the search scans; each channel's scan; the keys of the
+ * shown matches that it may come upon again; and 1 once it has found any.
+ */
+export const Position = z.tuple([Frame, Mark.nullable(), z.array(Progress), z.array(z.int()), z.literal([0, 1])]);
+type Position = z.infer<typeof Position>;
 
-function runScan({ request, args, named, criteria, saved }: Search, { window, zone, places }: Plan): Promise<Scan> {
-  const matcher = new Matcher(criteria, { zone, names: new Map(), maskSecrets: request.maskSecrets });
-  const due = places.flatMap(({ place: { source }, progress }) => (source ? [{ source, progress }] : []));
-  return scan(due, {
+export interface Search {
+  read: WideRead;
+  criteria: Criteria;
+  sort: Sort;
+  countBy?: CountBy;
+  limit: number;
+  cursors: Cursors<Position>;
+  saved?: Position;
+}
+
+interface Indexed {
+  hits: readonly Found[];
+  /** Null when everything is left to the scan. */
+  mark: Position[1];
+  state: "absent" | "failed" | "empty" | "answered" | "done";
+}
+
+const keyOfMatch = ({ source, message }: Found): number => keyOf(source.id, message.id);
+
+function indexRequest({ read, criteria, saved }: Search) {
+  const { authors, mentions, files } = criteria;
+  return { author: authors?.[0], mentions, files, withReplies: read.args.threads !== false, skip: saved?.[3] ?? [] };
+}
+
+/** The index knows no file names or shown names, and needs something to look for. */
+function suitsIndex({ alternatives, authors, shownAuthor, mentions, files }: Criteria): boolean {
+  if (shownAuthor || alternatives.length > MAX_INDEX_ALTERNATIVES) return false;
+  return alternatives.length > 0 ? !files : Boolean(authors || mentions || files);
+}
+
+async function askIndex(search: Search): Promise<Outcome<Indexed>> {
+  const { read, criteria, countBy, limit, saved } = search;
+  const { index, targets } = read.reach;
+  const from = saved ? saved[1] : START;
+  if (from === DONE && index) return ok({ hits: [], mark: DONE, state: "done" });
+  const isUseful = index && (index.isEverywhere || index.covers.length > 0) && suitsIndex(criteria);
+  if (from === null || !isUseful) return ok({ hits: [], mark: null, state: "absent" });
+
+  const { sort } = search;
+  const window =
+    typeof from === "string" ? { ...read.window, [sort === "oldest" ? "oldest" : "latest"]: from } : read.window;
+  const share = targets.some(({ source }) => source && !index.covers.includes(source)) ? Math.ceil(limit / 2) : limit;
+  const wanted = countBy ? INDEX_HITS.counted : Math.min(share, sort === "best" ? INDEX_HITS.best : INDEX_HITS.byTime);
+  const found = await index.find({
+    ...indexRequest(search),
+    alternatives: criteria.alternatives,
+    sort,
     window,
-    until: saved?.until ?? window.latest,
-    needsThreads: named.length > 0 && args.threads === true,
-    likelihood: (parent) => matcher.likelihood(parent, request.run.requester),
+    wanted,
   });
+  if (!found.ok)
+    return saved && found.error.code === "retry_later" ? found : ok({ hits: [], mark: null, state: "failed" });
+  const { hits, next, failure } = found.value;
+  if (failure) read.failures.push(failure);
+  if (hits.length === 0) return ok({ hits, mark: null, state: "empty" });
+  // Hits that come by time go on from the next one, and the best by passing over those that were shown.
+  return ok({ hits, mark: !next ? DONE : sort === "best" ? START : next, state: "answered" });
 }
 
-/** The sources that the result tells something of. A private channel that nobody named is told of by being counted. */
-function sourcesUsed({ named }: Search, { places, index }: Plan, { readings, lost }: Scan): Scannable[] {
-  const indexed =
-    typeof index === "object" ? [...(index.channels ?? []), ...index.hits.map(({ source }) => source)] : [];
-  const unnamed = named.length > 0 ? [] : places.flatMap(({ place }) => place.source ?? []);
-  const counted = unnamed.filter(({ id, conversation }) => conversation.private || lost.has(id));
-  return [...indexed, ...readings.map(({ source }) => source), ...counted];
+/** The index's hits for the first of the looser queries that has any. */
+async function looserHits(search: Search): Promise<readonly Found[]> {
+  for (const alternatives of looserQueries(search.criteria.alternatives)) {
+    const { read } = search;
+    const found = await read.reach.index?.find({
+      ...indexRequest(search),
+      alternatives,
+      sort: "best",
+      window: read.window,
+      wanted: MAX_NEAREST,
+    });
+    if (!found?.ok) break;
+    if (found.value.hits.length > 0) return found.value.hits;
+  }
+  return [];
 }
 
-/** Where each channel stands once `shown` of the scan's hits have been shown. */
-function progressAfter(places: Plan["places"], readings: Reading[], hits: ScannedHit[], shown: number): Plan["places"] {
-  return places.map(({ place, progress }) => {
-    if (!place.source) return { place, progress: place.error.code === "retry_later" ? progress : FINISHED };
-    const reading = readings.find(({ source }) => source === place.source);
-    if (!reading) return { place, progress };
-    const isOwn = (hit: ScannedHit): boolean => hit.reading === reading;
-    const shownSoFar = (progress.again?.shown ?? 0) + hits.slice(0, shown).filter(isOwn).length;
-    return { place, progress: hits.slice(shown).some(isOwn) ? reading.again(shownSoFar) : reading.after };
-  });
-}
-
-function indexAfter({ index }: Plan, shown: Hit[]): Mark | undefined {
-  if (typeof index === "string") return index === "done" ? DONE : undefined;
-  if (shown.length === index.hits.length && !index.failure) return DONE;
-  return shown.at(-1)?.message.id ?? index.from;
-}
-
-/** A channel that cannot be read after all is told of like one that was refused. If nobody named it, it is dropped. */
-function withLosses(
-  { named }: Search,
-  { places }: Plan,
-  unreadable: Scan["lost"],
-  closed: Scan["lost"],
-): Plan["places"] {
-  return places.flatMap(({ place, progress }, at) => {
-    const id = place.source?.id ?? "";
-    const error = closed.get(id) ?? unreadable.get(id);
-    if (!error) return [{ place, progress }];
-    return named.length === 0 && closed.has(id) ? [] : [{ place: { given: named[at] ?? id, error }, progress }];
-  });
-}
-
-async function answer(search: Search, planned: Plan, cursors: Cursors<PackedPosition>): Promise<Outcome<QuotedText>> {
-  const { request, args, criteria, saved } = search;
-  const { window, index } = planned;
-  const indexed = typeof index === "object" ? index : undefined;
-  const hasRoom = Math.min(indexed?.hits.length ?? 0, indexed?.wanted ?? 0) < args.limit;
-  const scanned = hasRoom ? await runScan(search, planned) : NO_SCAN;
-  const listed = planned.places.flatMap(({ place }) => place.source ?? []);
-  const closed = await confirmSources(sourcesUsed(search, planned, scanned), listed);
-  const unchecked = [...closed.values()].find(({ code }) => code === "retry_later");
-  if (unchecked) return worstOf([unchecked]);
-
-  const places = withLosses(search, planned, scanned.lost, closed);
-  const readings = scanned.readings.filter(({ source }) => !closed.has(source.id));
-  const failures: Failure[] = [
-    ...places.flatMap(({ place, progress }) => (place.source || isFinished(progress) ? [] : [place.error])),
-    ...scanned.failures,
-    ...(indexed?.failure ? [indexed.failure] : []),
+function describeSearched({ read }: Search, { state }: Indexed, scanned: number): Optional<Words>[] {
+  const { index } = read.reach;
+  const covered = state === "answered" ? (index?.covers ?? []) : [];
+  const closed = index?.isEverywhere ? index.privateCount : 0;
+  const where = index?.isEverywhere
+    ? join([saySearch.everyPublic, closed > 0 && saySearch.privateChannels(closed)], " and ")
+    : say.channels(covered.length);
+  const byScan = join(
+    [saySearch.scanned(scanned, read.describeRead()), state === "absent" && saySearch.withoutIndex],
+    ", ",
+  );
+  return [
+    {
+      answered: saySearch.byIndex(where),
+      empty: saySearch.indexHadNothing,
+      failed: saySearch.indexFailed,
+      absent: undefined,
+      done: undefined,
+    }[state],
+    read.pages.length > 0 && saySearch.sentence(byScan),
   ];
-  if (!indexed && readings.length === 0)
-    return failures.length + closed.size > 0 ? worstOf(failures) : channelsChanged();
+}
 
-  const found = await matching(
-    request,
-    readings.flatMap((reading) => reading.scanned),
+export async function searchPage(search: Search): Promise<Outcome<Answer>> {
+  const { read, criteria, sort, countBy, limit, saved } = search;
+  const { slack, reach } = read;
+  const asked = await askIndex(search);
+  if (!asked.ok) return asked;
+  const indexed = asked.value;
+
+  const unbegun: Progress = [START, read.args.threads === false ? DONE : START, null];
+  const before = reach.targets.map((target, at) => ({ target, progress: saved?.[2][at] ?? unbegun }));
+  const isDue = ({ target, progress }: (typeof before)[number]): boolean => {
+    if (!target.source) return target.failure.code === "retry_later";
+    return (
+      !isFinished(progress) &&
+      !read.lost.has(target.source) &&
+      (indexed.mark === null || !reach.index?.covers.includes(target.source))
+    );
+  };
+  const due = new Map(
+    before.filter(isDue).flatMap(({ target: { source }, progress }) => (source ? [[source, progress] as const] : [])),
+  );
+  const scanned = await scan(read, due, {
+    criteria,
+    oldestFirst: sort === "oldest",
+    favoured: countBy ? undefined : slack.run.requester,
+  });
+  if (indexed.hits.length === 0 && read.pages.length === 0 && (due.size > 0 || indexed.state !== "empty"))
+    return read.failure;
+
+  const isStuck = [...due.values()].every(([top]) => top === DONE) && scanned.threads[0] && !scanned.threads[0].replies;
+  if (isStuck && indexed.hits.length === 0 && scanned.messages.length === 0) return read.failure;
+
+  const earlier = new Set(saved?.[3]);
+  const texts = await withTexts(slack, scanned.messages, criteria);
+  const exact = await filtered(
+    slack,
+    texts.filter(({ score }) => score > 0),
     criteria,
   );
-  const fromIndex = indexed?.hits.slice(0, indexed.wanted).filter(({ source }) => !closed.has(source.id)) ?? [];
-  const fromScan = ranked(readings, found.scores, criteria.alternatives.length > 0);
-  const best = [...fromIndex, ...fromScan].slice(0, args.limit);
-  const view = await request.view({ messages: best.map(({ message }) => message) });
-  const lines = fitHits(best, criteria.alternatives.flat(), view, MAX_BODY_BYTES - COVERAGE_BYTES);
-  const shownOfScan = Math.max(0, lines.length - fromIndex.length);
-
-  const left = progressAfter(places, readings, fromScan, shownOfScan);
-  const indexMark = indexAfter(planned, fromIndex.slice(0, lines.length));
-  const seen = [tsFromMs(request.now()), ...readings.flatMap(({ messages }) => messages[0]?.id ?? [])];
-  const isScanning = left.some(({ progress }) => !isFinished(progress));
-  const position = pack({
-    ...window,
-    until: saved?.until ?? (isScanning && !window.latest ? seen.sort(compareTs).at(-1) : undefined),
-    index: indexMark,
-    tag: tagOf(listed.filter(({ id }) => !closed.has(id)).map((source) => ({ source }))),
-    channels: left.map(({ progress }) => progress),
-  });
-  const hasMoreHits = indexMark !== undefined && indexMark !== DONE;
-  const unshown = fromScan.length - shownOfScan;
-  const more =
-    unshown > 0 && !hasMoreHits ? `${count(unshown, "match", "matches")} left out.` : "More is left to search.";
-  const none = indexed ? "no matches in what was searched" : "no matches in what was scanned";
-  return ok(
-    fence({
-      header: [
-        "Search",
-        lines.length === 0 ? none : count(lines.length, "match", "matches"),
-        ...windowHeader(args, window, view.zone, request.now()),
-      ],
-      body: groupedLines(lines),
-      notes: [
-        coverageLine({ search, plan: planned, places, readings, failures, closed }),
-        ...(lines.some(({ entry }) => entry.excerpt) ? ["slack_message reads a shortened match in full."] : []),
-        ...found.notes,
-        ...view.notes,
-        ...(isScanning || hasMoreHits ? [cursors.note(more, position)] : []),
-      ],
-      zone: view.zone,
-    }),
+  const fromIndex = await withTexts(slack, indexed.hits, criteria);
+  const fromScan = sorted(
+    exact.items.filter((match) => !earlier.has(keyOfMatch(match))),
+    sort,
   );
-}
+  const matches = [...fromIndex, ...fromScan];
+  const hasFound = saved?.[4] === 1 || matches.length > 0;
 
-export async function search(request: ReadRequest, args: SearchArguments): Promise<Outcome<QuotedText>> {
-  const { query = "", author, mentions, files, threads } = args;
-  const bounds = checkBounds(args, request.now());
-  if (!bounds.ok) return bounds;
-  const alternatives = parseQuery(query);
-  if (!alternatives.ok) return alternatives;
-  if (alternatives.value.length === 0 && !author && !mentions && !files) {
-    return failed("invalid_arguments", "query: give a word to look for, or author, mentions or files.");
+  let hits: Found[] = sort === "best" ? matches.slice(0, limit) : sorted(matches.slice(0, limit), sort);
+  if (!hasFound && !countBy && criteria.alternatives.length > 0) {
+    const looser = indexed.state === "empty" ? await withTexts(slack, await looserHits(search), criteria) : [];
+    const pool = [
+      ...new Map([...looser, ...texts].map((each) => [`${each.source.id} ${each.message.id}`, each])).values(),
+    ];
+    hits = (await filtered(slack, await nearest(pool, criteria.alternatives), criteria)).items.slice(
+      0,
+      Math.min(limit, MAX_NEAREST),
+    );
   }
-  const named = namedChannels(request, args);
-  if (!named.ok) return named;
-  const subject = [query, named.value, author, mentions, !files, threads === false, !args.include_private];
-  const cursors = new Cursors(PositionShape, "search", ...subject);
-  const position = cursors.read(args.cursor);
-  if (!position.ok) return position;
+  const isNearest = hits.length > 0 && !saved?.[4] && matches.every(({ score }) => score === 0);
+  const counts = countBy && (await countLines(slack, matches, countBy, limit));
+  const quote = counts?.quote ?? (await slack.quoter({ messages: hits.map(({ message }) => message) }));
+  const lines = hitLines(quote, counts ? [] : hits, {
+    ...criteria,
+    sort: hasFound ? sort : "best",
+    maxBytes: MAX_BODY_BYTES - NOTES_BYTES,
+  });
+  const told = new Set(counts ? matches : lines.shown);
 
-  const people = await resolvePeople(request, args);
-  if (!people.ok) return people;
-  if ("candidates" in people.value) {
-    const advice = `Nothing was searched. Repeat the call with one of these ids as ${people.value.field}.`;
-    return ok(quoteCandidates(people.value.candidates, request, advice));
-  }
-  const criteria = { ...people.value, alternatives: alternatives.value, files };
-  const asked = { request, args, named: named.value, criteria, saved: position.value && unpack(position.value) };
-  const planned = await plan(asked);
-  return planned.ok ? answer(asked, planned.value, cursors) : planned;
+  // A channel with a match left to show stays where it was, and the next page reads it again.
+  const unshown = fromScan.filter((match) => !told.has(match));
+  const heldBack = new Set(unshown.map(({ source }) => source));
+  const after = before.map(({ target, progress }) => ({
+    target,
+    progress: (target.source && !heldBack.has(target.source) && scanned.after.get(target.source)) || progress,
+  }));
+  const behind = new Set(
+    exact.items.filter(({ source, isBehind }) => isBehind && !heldBack.has(source)).map(keyOfMatch),
+  );
+  const shown = [...earlier, ...matches.filter((match) => told.has(match)).map(keyOfMatch)].filter(
+    (key) => !behind.has(key),
+  );
+  const mark = fromIndex.every((hit) => told.has(hit)) ? indexed.mark : (saved?.[1] ?? START);
+  const indexHasMore = mark !== null && mark !== DONE;
+  const goesOn = indexHasMore || after.some(isDue);
+  const position: Position = [read.frame, mark, after.map(({ progress }) => progress), shown, hasFound ? 1 : 0];
+
+  const account = read.account(quote, saySearch.notSearched, {
+    due: [...due.keys()],
+    threads: scanned.threads,
+    more: [indexed.state === "answered" && saySearch.indexLacks],
+    hasUnjoined: mark !== null,
+  });
+  const amount = saySearch.matches(told.size);
+  const isWhole = account.isWhole && !goesOn && mark === null;
+  const hasMoreMatches = indexHasMore || unshown.length > 0;
+  const leftOut = indexHasMore
+    ? saySearch.moreMatches
+    : unshown.length > 0
+      ? saySearch.matchesLeftOut(unshown.length)
+      : saySearch.moreToSearch;
+  const next = counts
+    ? saySearch.countsGoOn
+    : join([leftOut, hasMoreMatches && sort === "best" && saySearch.howToNarrow], " ");
+  return answer({
+    header: [
+      saySearch.search,
+      told.size === 0
+        ? saySearch.noMatches
+        : counts
+          ? isWhole
+            ? amount
+            : saySearch.atLeast(amount)
+          : isNearest
+            ? saySearch.nearest(told.size)
+            : amount,
+      ...quote.window(read.args, read.window),
+    ],
+    body: [...(counts ? counts.body : lines.body), account.line],
+    notes: [
+      !counts && isNearest && saySearch.nearestAre,
+      join([...describeSearched(search, indexed, scanned.messages.length), account.note], " "),
+      lines.isShortened && saySearch.shortened,
+      counts && counts.leftOut > 0 && saySearch.rowsLeftOut(counts.leftOut),
+      exact.note,
+      !hasFound && texts.some(({ hasUnnamedMention }) => hasUnnamedMention) && saySearch.useMentions,
+      ...quote.notes,
+      goesOn && (shown.length > MAX_SHOWN ? saySearch.tooManyToPage : search.cursors.note(next, position)),
+    ],
+    zone: quote.zone,
+  });
 }

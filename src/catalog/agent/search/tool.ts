@@ -1,14 +1,17 @@
 import * as z from "zod";
+import { agentTool, ok } from "../../api.js";
 import { Cursor, Flag, limit, Query, Time } from "../../fields.js";
+import { Cursors } from "../../paging.js";
 import { extend, MESSAGE_SCOPES } from "../../scopes.js";
-import { agentTool } from "../../tool.js";
-import { Channels } from "../../wide.js";
-import { search } from "./search.js";
+import { Channels, WideRead } from "../../wide.js";
+import { resolvePeople } from "./criteria.js";
+import { parseQuery, withChannelIds } from "./query.js";
+import { Position, searchPage } from "./search.js";
 
 export const slackSearch = agentTool({
   name: "slack_search",
   description:
-    'Find messages and replies, best first, with links. query: a few distinctive words or "phrases", all of which must match; OR separates alternatives. Omit channels to search widely. author, mentions: me, an id or a name; they need no query. files: match file names too. threads: on unless false.',
+    'Find messages and replies, with links. query: a few distinctive words or "phrases", all of which must match, else the nearest come; OR separates alternatives. Omit channels to search widely. author, mentions: me, an id or a name. sort oldest: when it first came up. count_by: counts, not hits, as for who knows most. files: those with files. These need no query.',
   scopes: extend(MESSAGE_SCOPES, { optional: ["search:read.public"] }),
   input: z.strictObject({
     query: Query.optional(),
@@ -17,11 +20,47 @@ export const slackSearch = agentTool({
     mentions: Query.optional(),
     oldest: Time,
     latest: Time,
+    sort: z.enum(["best", "newest", "oldest"]).optional(),
+    count_by: z.enum(["author", "channel", "day"]).optional(),
     files: Flag,
     threads: Flag,
     include_private: Flag,
     limit: limit(20),
     cursor: Cursor,
   }),
-  run: (args, request) => search(request, args),
+  async run(args, slack) {
+    const { query = "", author, mentions, files, count_by: countBy } = args;
+    const bounds = slack.checkBounds(args);
+    if (!bounds.ok) return bounds;
+    const parsed = parseQuery(slack, query);
+    if (!parsed.ok) return parsed;
+    const words = parsed.value.flat();
+    if (words.length === 0 && !author && !mentions && !files && !countBy) return slack.fail("nothingToFind");
+    const named = slack.namedChannels();
+    if (!named.ok) return named;
+    // Without words no match is better than another, and a count wants them all.
+    const sort = args.sort === "oldest" || (words.length > 0 && !countBy) ? (args.sort ?? "best") : "newest";
+    const subject = [
+      query,
+      named.value,
+      author,
+      mentions,
+      sort,
+      countBy,
+      !files,
+      args.threads === false,
+      !args.include_private,
+    ];
+    const cursors = new Cursors(slack, Position, "search", ...subject);
+    const saved = cursors.read(args.cursor);
+    if (!saved.ok) return saved;
+
+    const people = await resolvePeople(slack, args);
+    if (!people.ok) return people;
+    if ("header" in people.value) return ok(people.value);
+    const read = await WideRead.begin(slack, args, saved.value?.[0], words);
+    if (!read.ok) return read;
+    const criteria = { ...people.value, alternatives: await withChannelIds(slack, parsed.value), files };
+    return searchPage({ read: read.value, criteria, sort, countBy, limit: args.limit, cursors, saved: saved.value });
+  },
 });
