@@ -44,6 +44,8 @@ export interface Explanation {
   retryAfterSeconds?: number;
   /** With `guest-in-destination`: how many of its guests are not in the source, and the ids of the first few. */
   guests?: Audience["guestsOutside"];
+  /** Present when the origin may not have the source but a turn could answer privately: whether that may be shared. */
+  sharing?: { allowed: boolean; rule: RuleId };
   requester: Fetched<Person>;
   /** Absent when the question names no conversation that could be found. */
   source?: Seen;
@@ -86,16 +88,27 @@ export async function explain(gate: GateContext, question: ExplainRequest): Prom
   ]);
   const { audience } = (("facts" in decision && decision.facts) || {}) as { audience?: Audience };
   const guests = audience?.guestsOutside;
+  const isForOrigin = !decision.allow && decision.destination === origin && !isOffSlack(origin);
+  const sharing = isForOrigin && source.ok ? await explainSharing(judge, source.value, question) : undefined;
   return ok({
     allowed: decision.allow,
     rule: decision.rule,
     ...(!decision.allow && { destination: decision.destination, retryAfterSeconds: decision.retryAfterSeconds }),
     ...(guests && { guests }),
+    ...(sharing && { sharing }),
     // A fault in any lookup fails them all, and it may have been the source's.
     requester: person.ok ? ok(person.value.requester) : await context.workspace.person(requester),
     source: seen,
     destinations: seenDestinations,
   });
+}
+
+async function explainSharing(judge: Judge, source: string, question: ExplainRequest): Promise<Explanation["sharing"]> {
+  const { requester, origin, destinations } = question;
+  const privately = await judge.decide({ source, routes: [{ requester, destinations: ["direct", ...destinations] }] });
+  if (!privately.allow) return undefined;
+  const shared = await judge.decide({ source, action: "share", routes: [{ requester, destinations: [origin] }] });
+  return { allowed: shared.allow, rule: shared.rule };
 }
 
 function lackingScope(place: ConversationFacts, scopes: ExplainRequest["scopes"]): string | undefined {

@@ -16,6 +16,8 @@ test.each([
   const { open, sandbox, methods, decisions } = await inProcess();
   await before(open);
   const run = await open(request);
+  // An allowed answer makes the task one that the store knows.
+  await run.publish("direct");
   sandbox.calls.length = 0;
   expect(await run.read(...frontend)).toMatchObject(REFUSED);
   expect(decisions.at(-1)).toMatchObject({ source: "C0SECRET", destination: "internal", rule: "private-source" });

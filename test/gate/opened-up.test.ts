@@ -59,10 +59,10 @@ describe("what can change without an edit", () => {
     const { open, data } = await inProcess();
     const message = data.message("C0SECRET", secretReply.ts);
     Object.assign(message, shown);
-    const dana = await open({ origin: "direct" });
-    expect((await dana.resolve(secret.link)).text).toContain("Buying Globex");
+    const [checked, dana] = [await open({ origin: "direct" }), await open({ origin: "direct" })];
+    for (const run of [checked, dana]) expect((await run.resolve(secret.link)).text).toContain("Buying Globex");
     share(data, "C0SECRET");
-    expect(await dana.publish("C0SECRET")).toEqual({ allowed: true });
+    expect(await checked.publish("C0SECRET")).toEqual({ allowed: true });
     Object.assign(message, scrubbed);
     expect(await dana.publish("C0SECRET")).toEqual({ allowed: false, advice: "answer_privately" });
     expect(await dana.sources()).toMatchObject({ allowed: true, unchanged: true });
@@ -92,9 +92,9 @@ test("someone who came after a channel first opened up gains nothing when it ope
 });
 
 test("what members could all read still goes to members", async () => {
-  const { follow, data } = await opened(thread, share);
+  const { dana, data } = await opened(thread, share);
   data.deleteMessage("C0FRONT", SAMPLE.reply.ts);
-  expect(await (await follow("U0SAM")).publish("C0GENERAL")).toEqual({ allowed: true });
+  expect(await dana.publish("C0GENERAL")).toEqual({ allowed: true });
 });
 
 test("an origin that opens up takes no answer from a task that saw it before, since no receipt says what it saw", async () => {
@@ -110,12 +110,12 @@ test("a proof that Slack cuts short is for later", async () => {
   expect(await dana.publish("C0SECRET")).toEqual({ allowed: false, advice: "retry", retry_after: 9 });
 });
 
-test("a check of access alone fetches no proof, and so refuses", async () => {
-  const { follow, host, sandbox, methods } = await opened(secret, share);
+test("a check of access alone fetches the proof too", async () => {
+  const { follow, host, data } = await opened(secret, share);
   const { run } = await follow("U0PAT");
-  sandbox.calls.length = 0;
-  expect((await host("check_sources", { run, content: false })).data).toMatchObject(START_AFRESH);
-  expect(methods()).not.toContain("conversations.replies");
+  const check = async () => (await host("check_sources", { run, content: false })).data;
+  data.deleteMessage("C0SECRET", secretReply.ts);
+  expect(await check()).toMatchObject({ ...START_AFRESH, unchanged: false });
 });
 
 test("a private answer that could not be checked is not advised", async () => {

@@ -33,11 +33,11 @@ test("a refused read leaves no marker", async () => {
   });
 });
 
-test("answering in the origin, when that is the only source, needs no lookup", async () => {
+test("answering in a DM, when that is the only source, needs no lookup", async () => {
   const { open, sandbox, decisions } = await inProcess();
-  const run = await open({ origin: "C0SECRET" });
-  expect([await run.publish("C0SECRET"), sandbox.calls]).toEqual([{ allowed: true }, []]);
-  expect(decisions).toMatchObject([{ rule: "origin-only", source: "C0SECRET", tool: "check_publication" }]);
+  const run = await open();
+  expect([await run.publish("D0DANA"), sandbox.calls]).toEqual([{ allowed: true }, []]);
+  expect(decisions).toMatchObject([{ rule: "origin-only", source: "D0DANA", tool: "check_publication" }]);
 });
 
 test("another run's origin is looked up, even to answer there", async () => {

@@ -15,7 +15,7 @@ export async function reading(run: object = {}, options: WorldOptions = {}) {
     rows,
     receipts: async () =>
       (await rows("SELECT detail FROM receipts ORDER BY seq")).map(({ detail }) => JSON.parse(detail)),
-    marked: async () => (await rows("SELECT source FROM markers ORDER BY source")).map(({ source }) => source),
+    marked: async () => (await rows("SELECT DISTINCT source FROM markers ORDER BY source")).map(({ source }) => source),
     audit: () => server.decisions.map(({ source, rule }) => `${source ?? "-"} ${rule}`),
     calls: (method: string) => server.sandbox.calls.filter((call) => call.method === method).map((call) => call.params),
   };

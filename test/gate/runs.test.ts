@@ -16,13 +16,14 @@ async function withControls(options = {}) {
   return { ...server, controls };
 }
 
-test("opening a run calls no Slack method, and stores no key", async () => {
+test("opening a run in a DM calls no Slack method, and stores no key", async () => {
   const { host, sandbox, env } = await inProcess();
   vi.spyOn(Date, "now").mockReturnValue(NOW);
   const { data, text } = await host("open_run", { requester: "U0DANA", origin: "D0DANA", task: "t" });
   expect(data).toEqual({
     run: expect.stringMatching(/^run_[0-9a-f]{24}$/),
     key: expect.stringMatching(/^rgk_[\w-]{43}$/),
+    task: "t",
     expires_at: "2026-12-01T11:00:00.000Z",
   });
   expect([JSON.parse(text), sandbox.calls]).toEqual([data, []]);
@@ -156,6 +157,7 @@ test("a decision is audited with who, what, where and how long", async () => {
     {
       id: expect.stringMatching(/^rcpt_/),
       run: run.run,
+      requester: "U0DANA",
       atMs: NOW + 250,
       source: "C0FRONT",
       traits: { kind: "channel", private: false, shared: false },

@@ -26,12 +26,6 @@ async function saved(options = {}) {
 
 const readFile = (run, { link, file }) => run.read("slack_file", { link, file });
 
-test("a task that has read nothing is allowed and unchanged", async () => {
-  const { check, fetches } = await saved();
-  expect(await check()).toEqual({ allowed: true, unchanged: true, receipts: [] });
-  expect(fetches()).toEqual([]);
-});
-
 test("a thread costs one fetch, and new replies and reactions leave it valid", async () => {
   const { run, data, check, fetches } = await saved();
   for (let n = 0; n < 40; n++) data.addReply("C0FRONT", thread.ts, { user: "U0SAM", text: `Reply ${n}` });
@@ -136,7 +130,7 @@ test("what was private when it was read is not reused in a channel, though it is
 
 test("a source without a receipt counts too", async () => {
   const { open, check } = await saved();
-  await open({ task: "t", origin: "C0SECRET" });
+  await (await open({ task: "t", origin: "C0SECRET" })).publish("C0SECRET");
   expect(await check(await open({ task: "t", origin: "C0GENERAL" }))).toEqual({
     allowed: false,
     advice: "answer_privately",

@@ -5,6 +5,7 @@ import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { BETA, SAMPLE, sampleWorkspace } from "../../src/sandbox/index.js";
 import { openStore } from "../../src/store/index.js";
 import { catalogDriver, world } from "../support/server.js";
+import { turns } from "./turn.support.js";
 
 const history = ["slack_history", { channel: "C0FRONT" }];
 
@@ -23,11 +24,11 @@ async function two(before = () => {}) {
   const store = await openStore(env.READGATE_STORE);
   onTestFinished(() => Promise.all([service.close(), store.close()]));
   const drive = catalogDriver(service.callTool);
-  const open = (request = {}) => drive.open({ scope: "workspace", task: "t", origin: "direct", ...request });
+  const open = (request = {}) => drive.open({ scope: "workspace", origin: "direct", ...request });
   return { ...drive, open, data, sandbox, service, store, warnings };
 }
 
-test("a run reads its own workspace alone, and a task is one workspace's", async () => {
+test("a run reads its own workspace alone", async () => {
   const { open, service } = await two();
   const [first, beta] = [await open(), await open({ workspace: "T0BETA" })];
   expect((await first.read(...history)).text).not.toContain("Only in beta");
@@ -46,6 +47,29 @@ test("a run reads its own workspace alone, and a task is one workspace's", async
   await expect(open({ workspace: "T0OTHER" })).rejects.toThrow(
     "workspace: this server serves no workspace with that id.",
   );
+});
+
+test("a task belongs to the workspace of its first run: in another it reads nothing and publishes nothing", async () => {
+  const { open } = await two();
+  const first = await open({ task: "t" });
+  await first.resolve(SAMPLE.secret.link);
+  const beta = await open({ task: "t", workspace: "T0BETA" });
+  expect(await beta.read(...history)).toMatchObject({ error: "refused", text: /another Slack workspace/ });
+  const afresh = { allowed: false, advice: "new_task" };
+  for (const destination of ["C0GENERAL", "direct"]) expect(await beta.publish(destination)).toEqual(afresh);
+  expect(await beta.sources()).toMatchObject({ ...afresh, unchanged: false });
+  expect(await (await open({ task: "t" })).sources()).toMatchObject({ allowed: true });
+});
+
+test("a turn, its memory and its share stay in their workspace", async () => {
+  const { host, call } = await two();
+  const { turn, share } = turns({ host, call });
+  const inBeta = { workspace: "T0BETA" };
+  const { memory } = await turn(inBeta);
+  expect([(await turn({ memory })).history, (await turn({ memory, ...inBeta })).history]).toEqual(["drop", "keep"]);
+  const answered = await turn({ text: "<#C0SECRET>", private_answers: true, ...inBeta });
+  expect((await share({ ...answered, share: "rgs_forged.run_0" })).deliver).toBe("nowhere");
+  expect((await share(answered)).deliver).toBe("origin");
 });
 
 test("each workspace has its own rules, switches and allowance", async () => {

@@ -37,7 +37,10 @@ const query = ({ action = "read", scope, rules, access, ...facts } = {}) => ({
   },
 });
 const fault = (during, kind, more = {}) => ({ fault: { during, cause: { kind, ...more } } });
-const task = (markers, destination = "D1") => ({ action: "publish", task: { origin: "D1", markers, destination } });
+const task = (markers, destination = "D1") => ({
+  action: "publish",
+  task: { origin: "D1", markers, destinations: [destination] },
+});
 const ruleOf = (change) => decide(query(change)).rule;
 
 /** The facts that lead to each rule, and for one that means later, the wait. */
@@ -85,7 +88,22 @@ const CASES = {
   "guest-in-destination": [{ access: { audience: undefined }, rules: { count_guests: true } }],
   "public-source": [{}],
   "files-off": [{ action: "open-file", rules: { files: false } }],
-  "opened-up": [{ action: "publish", stillStands: false }],
+  "opened-up": [{ action: "publish", unproved: "opened-up" }],
+  "changed-since-read": [{ action: "remember", unproved: "other-requester" }],
+  "too-much-to-check": [{ action: "remember", unproved: "over-budget" }],
+  "task-elsewhere": [{ switches: { ...ON, taskElsewhere: true } }],
+  "unknown-memory": [{ action: "remember", unrecorded: "memory" }],
+  "private-turn": [{ action: "publish", privateToOrigin: true }],
+  "history-kept": [{ action: "remember", turn: "history" }],
+  "history-empty": [{ action: "remember", turn: "no-history" }],
+  "answer-in-origin": [{ action: "publish", turn: "origin" }],
+  "private-answer": [{ action: "publish", turn: "requester" }],
+  "shared-by-requester": [{ action: "share", access: { source: secret, audience: undefined } }],
+  "sharing-off": [{ action: "share", rules: { sharing: false } }],
+  "unknown-share": [{ action: "share", unrecorded: "share" }],
+  "share-expired": [{ action: "share", offer: { expired: true } }],
+  "already-shared": [{ action: "share", offer: { used: true } }],
+  "audience-grew": [{ action: "share", offer: { audienceGrew: true } }],
   "own-profile": [{ action: "name", ownProfileTo: ["direct"] }],
   "origin-only": [task([{ source: "D1" }])],
   "no-sources": [task([])],
@@ -128,7 +146,7 @@ test.each([
   ["the name of a linked thread's channel", { action: "name", scope: { covered: ["1.1"] } }],
   ["a message while files are off", { rules: { files: false } }],
   ["a file while files are on", { action: "open-file", holdsFile: true }],
-  ["text that still stands", { action: "publish", stillStands: true }],
+  ["an answer, when only sharing is off", { action: "publish", rules: { sharing: false } }],
   [
     "a guest's channel, when guests are not counted",
     { access: { audience: undefined }, rules: { count_guests: false } },
@@ -158,6 +176,18 @@ test.each([
   ],
   ["public-source", { rules: { private_sources: false } }],
   ["denied-source", { access: { source: { ...channel, formerNames: ["HR"] } }, rules: { deny: ["#hr"] } }],
+  ...[
+    ["destination-unseen", { destination: undefined }],
+    ["destination-unseen", { destination: "direct" }],
+    ["shared-destination", { source: { ...other, shared: true }, destination: { ...other, shared: true } }],
+    ["foreign-dm-destination", { destination: { ...ownDm, peer: "U2" } }],
+    ["shared-by-requester", { destination: ownDm }],
+    ["not-in-destination", { destination: { ...other, private: true, hasRequester: false } }],
+    ["shared-by-requester", { destination: { ...other, hasRequester: false } }],
+    ["not-in-source", { source: { ...secret, hasRequester: false } }],
+    ["confined-source", { source: secret }, { confine: ["C1"] }],
+    ["shared-by-requester", { destination: channel }, { confine: ["C1"] }],
+  ].map(([rule, access, rules]) => [rule, { action: "share", access, rules }]),
   ["external-destination", { ownProfileTo: ["direct", "external"] }],
 ])("%s decides %j", (rule, change) => {
   expect(ruleOf(change)).toBe(rule);

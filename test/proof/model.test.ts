@@ -6,8 +6,8 @@ import { scenario } from "./model/scenario.js";
 import type { Totals } from "./model/session.js";
 
 const ALWAYS_ALLOWED = ["open_run", "close_run"];
-/** It decides nothing, and the model writes no answers. */
-const LEFT_OUT = ["check_links"];
+/** The model writes no answers. */
+const LEFT_OUT = ["check_links", "begin_turn", "finish_turn", "share_answer"];
 
 test("no canary reaches anyone who may not see it, and what may be read is read", { timeout: 240_000 }, async () => {
   const totals: Totals = {};

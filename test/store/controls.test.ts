@@ -48,16 +48,6 @@ describe.each(stores)("$name", ({ fresh, rows, exec }) => {
     expect((await store.runById("T1", "run1", NOW + 5))?.bindings).toEqual([longest]);
   });
 
-  test("each distinct view is kept once, for its own task", async () => {
-    const view = { source: "C1", requester: "U1", private: true, shared: false, checkable: false };
-    const views = [view, { ...view, checkable: true }, { ...view, requester: "U2", shared: true }];
-    await store.openRun(run(), "key", [], [view]);
-    await store.record(TASK, call({ views: [...views, ...views] }));
-    await store.prune({ nowMs: NOW * 2, beforeMs: NOW * 2 });
-    expect(await store.views(TASK)).toStrictEqual(views);
-    expect(await store.views({ ...TASK, workspace: "T2" })).toEqual([]);
-  });
-
   test.each([
     ["disabled", undefined, "disabled", "disable", "enable"],
     ["requester", "U1", "requesterRevoked", "revoke-requester", "restore-requester"],

@@ -9,7 +9,7 @@ import { SetupError } from "../../src/domain/result.js";
 import { openStore } from "../../src/store/index.js";
 import { selfSigned } from "../support/proxy.js";
 import { postgresStores, relayTo, sqlite, stores } from "../support/stores.js";
-import { call, open, run, TASK, times } from "./samples.js";
+import { call, open, run, seen, TASK, times } from "./samples.js";
 
 async function expectUnusable(location: string, cause: RegExp) {
   const error = await openStore(location).catch((thrown) => thrown);
@@ -119,13 +119,13 @@ describe.each(postgresStores)("a $name server", ({ fresh, exec }) => {
     const relay = await relayTo(await fresh());
     const store = await open(relay.url);
     await Promise.all(times(10, () => store.markers(TASK)));
-    const marking = call({ markers: [{ source: "C1" }] });
+    const marking = call({ markers: [seen("C1")] });
     relay[outage]();
     const calls = times(15, () => [store.record(TASK, marking), store.runById("T1", "run1")]).flat();
     expect(new Set((await Promise.allSettled(calls)).map(({ status }) => status))).toEqual(new Set(["rejected"]));
     relay.restore();
     await vi.waitFor(() => store.record(TASK, marking), 15_000);
-    expect(await store.markers(TASK)).toEqual([{ source: "C1" }]);
+    expect(await store.markers(TASK)).toMatchObject([{ source: "C1" }]);
   });
 
   test("that drops an idle connection is reported without the password", async () => {

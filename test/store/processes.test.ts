@@ -44,7 +44,7 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
     const location = await fresh();
     const start = await worker("die", location);
     expect((await start()).end).toBe("SIGKILL");
-    expect(await (await open(location)).markers(TASK)).toEqual([{ source: "C1" }]);
+    expect(await (await open(location)).markers(TASK)).toMatchObject([{ source: "C1" }]);
   });
 });
 
@@ -53,5 +53,5 @@ test("a SQLite write that finds no room rejects whole, and the next that fits is
   const start = await worker("overflow", location, "ulimit -f 500");
   const noRoom = expect.stringMatching(/disk/);
   expect(await start()).toEqual({ end: 0, result: [noRoom, noRoom, "written"] });
-  expect(await (await open(location)).markers(TASK)).toEqual([{ source: "C3" }]);
+  expect(await (await open(location)).markers(TASK)).toMatchObject([{ source: "C3" }]);
 });

@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
 import type { StoredAuditEntry } from "../../src/domain/controls.js";
-import type { Receipt, Run } from "../../src/domain/run.js";
+import type { Receipt, Run, Sighting } from "../../src/domain/run.js";
 import type { CallRecord } from "../../src/domain/store.js";
 import { openStore } from "../../src/store/index.js";
 
@@ -29,6 +29,13 @@ export const receipt = (fields: Partial<Receipt> = {}): Receipt => ({
   traits: PUBLIC,
   kind: "thread",
   items: { "1700000000.000100": "ab" },
+  ...fields,
+});
+
+/** A task has seen `source`, as its origin unless `fields` says otherwise. */
+export const seen = (source: string, fields: Partial<Sighting> = {}): Sighting => ({
+  source,
+  seenAs: "origin",
   ...fields,
 });
 

@@ -5,9 +5,9 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { overStdio, world } from "../support/server.js";
 import { sqlite } from "../support/stores.js";
-import { call, open, run, TASK } from "./samples.js";
+import { call, open, run, seen, TASK } from "./samples.js";
 
-const marking = (source: string) => call({ markers: [{ source }] });
+const marking = (source: string) => call({ markers: [seen(source)] });
 const checkpoint = (file: string) => sqlite.exec(file, "PRAGMA wal_checkpoint(TRUNCATE)");
 
 test("while another connection holds the lock, reads go on, the probe says so, and a write waits its turn", async () => {
@@ -23,7 +23,7 @@ test("while another connection holds the lock, reads go on, the probe says so, a
   // This thread holds the lock, so a write that blocked it could never succeed.
   other.exec("COMMIT");
   await written;
-  expect(await store.markers(TASK)).toEqual([{ source: "C1" }]);
+  expect(await store.markers(TASK)).toMatchObject([{ source: "C1" }]);
 });
 
 test.each<[string, (file: string, files: { backup: string; another: string }) => unknown]>([

@@ -3,7 +3,7 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { bouncedStores, stores } from "../support/stores.js";
 import { revokeRequester } from "../support/switches.js";
-import { all, call, entry, NOW, open, PUBLIC, receipt, run, TASK, times } from "./samples.js";
+import { all, call, entry, NOW, open, PUBLIC, receipt, run, seen, TASK, times } from "./samples.js";
 
 describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
   let location: string;
@@ -14,14 +14,14 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
   });
 
   test("a run is found by its id or its key, in its own workspace only", async () => {
-    await store.openRun(run(), "key", [{ source: "C1" }]);
+    await store.openRun(run(), "key", [seen("C1")]);
     const switches = { runRevoked: false, taskRevoked: false, requesterRevoked: false, disabled: false };
     const state = { run: run(), ...switches, rules: DEFAULT_RULES, rulesVersion: 0, bindings: [] };
     expect(await store.runById("T1", "run1")).toStrictEqual(state);
     expect(await store.runByKey("T1", "key")).toStrictEqual(state);
     expect(await store.runById("T2", "run1")).toBeUndefined();
     expect(await store.runByKey("T2", "key")).toBeUndefined();
-    expect(await store.markers(TASK)).toStrictEqual([{ source: "C1" }]);
+    expect(await store.markers(TASK)).toMatchObject([{ source: "C1" }]);
     await store.setExpiry("run1", NOW + 1);
     expect((await store.runById("T1", "run1"))?.run.expiresAtMs).toBe(NOW + 1);
   });
@@ -33,14 +33,15 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
       maxLength: 3,
     });
     let tasks = 0;
-    const property = fc.asyncProperty(records, async (seen) => {
+    const property = fc.asyncProperty(records, async (lists) => {
       const task = { workspace: "T1", task: `task${tasks++}` };
-      for (const list of seen) {
-        await store.record(task, call({ markers: list.map((traits) => ({ source: "C1", traits })) }));
+      for (const list of lists) {
+        await store.record(task, call({ markers: list.map((traits) => seen("C1", { traits })) }));
       }
-      const known = seen.flat().filter((one) => one !== undefined);
+      const known = lists.flat().filter((one) => one !== undefined);
       const merged = { ...PUBLIC, private: known.some((one) => one.private), shared: known.some((one) => one.shared) };
-      expect(await store.markers(task)).toEqual([{ source: "C1", traits: known.length > 0 ? merged : undefined }]);
+      const markers = await store.markers(task);
+      expect(markers.map(({ traits }) => traits)).toEqual([known.length > 0 ? merged : undefined]);
     });
     await fc.assert(property, { seed: 1, numRuns: 60 });
   });
@@ -48,9 +49,9 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
   test("known traits replace unknown ones, and then stay", async () => {
     const traits = { kind: "group_dm", private: true, shared: false } as const;
     for (const marker of [{}, { traits }, {}, { traits: PUBLIC }]) {
-      await store.record(TASK, call({ markers: [{ source: "G1", ...marker }] }));
+      await store.record(TASK, call({ markers: [seen("G1", marker)] }));
     }
-    expect(await store.markers(TASK)).toEqual([{ source: "G1", traits }]);
+    expect(await store.markers(TASK)).toMatchObject([{ source: "G1", traits }]);
   });
 
   test("receipts come back whole and oldest first", async () => {
@@ -80,7 +81,7 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
 
   test("a task is not seen from another task or workspace", async () => {
     const grants = [{ conversation: "C1", requester: "U1" }];
-    await store.record(TASK, call({ markers: [{ source: "C1" }], receipts: [receipt()], grants, urlHashes: ["h"] }));
+    await store.record(TASK, call({ markers: [seen("C1")], receipts: [receipt()], grants, urlHashes: ["h"] }));
     for (const other of [{ workspace: "T2" }, { task: "TASK" }, { task: "task " }]) {
       const task = { ...TASK, ...other };
       const found = [store.markers(task), store.receipts(task), store.grants(task), store.knownUrls(task, ["h"])];
@@ -93,7 +94,7 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
     async (id) => {
       const task = { workspace: "T1", task: id };
       await store.openRun(run(task), "key", []);
-      await store.record(task, call({ markers: [{ source: "C1" }], audit: [entry({ task: id })] }));
+      await store.record(task, call({ markers: [seen("C1")], audit: [entry({ task: id })] }));
       expect((await store.runById("T1", "run1"))?.run.task).toBe(id);
       expect(await store.markers(task)).toHaveLength(1);
       expect(await all(store.audit({ task: id }))).toStrictEqual([entry({ task: id })]);
@@ -101,7 +102,7 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
   );
 
   test("a record that fails leaves nothing, and the next one works", async () => {
-    const markers = [{ source: "C1" }];
+    const markers = [seen("C1")];
     const twice = call({ markers, receipts: [receipt(), receipt()], audit: [entry()] });
     await expect(store.record(TASK, twice)).rejects.toThrow(/unique/i);
     expect(await store.markers(TASK)).toEqual([]);
@@ -113,7 +114,7 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
     const ids = times(200, (index) => `C${index}`);
     const writes = times(16, (index) => {
       const order = index % 2 ? ids : ids.toReversed();
-      const markers = order.map((source) => ({ source, traits: { ...PUBLIC, private: index === 7 } }));
+      const markers = order.map((source) => seen(source, { traits: { ...PUBLIC, private: index === 7 } }));
       const grants = order.map((conversation) => ({ conversation, requester: "U1" }));
       const names = order.map((id) => ({ kind: "channel" as const, id, name: id, seenAtMs: NOW }));
       return [store.record(TASK, call({ markers, grants, urlHashes: order })), store.saveNames("T1", names)];

@@ -32,10 +32,11 @@ describe.each(stores)("$name", ({ name, fresh, exec, rows }) => {
     const switches = { runRevoked: true, requesterRevoked: true, disabled: true };
     expect(await store.runByKey("T1", "key")).toMatchObject({ run: run(), ...switches });
     const traits = { ...PUBLIC, private: true };
-    expect(await store.markers(TASK)).toEqual([{ source: "C1" }, { source: "C2", traits }]);
-    expect(await store.views(TASK)).toEqual([
-      { source: "C2", requester: "U1", private: true, shared: false, checkable: true },
+    expect(await store.markers(TASK)).toEqual([
+      { source: "C1", sightings: [{ source: "C1", seenAs: "origin" }] },
+      { source: "C2", traits, sightings: [{ source: "C2", requester: "U1", traits, seenAs: "quoted" }] },
     ]);
+    expect((await store.taskStatus(TASK)).known).toBe(true);
     expect(await store.receipts(TASK)).toEqual([receipt({ traits, ...ofReceipt })]);
     expect(await store.grants(TASK)).toEqual([
       { conversation: "C3", requester: "U1" },
@@ -129,7 +130,22 @@ describe.each(stores)("$name", ({ name, fresh, exec, rows }) => {
     await expectWhole(await open(location));
   });
 
-  test("what a version 1 task saw becomes views, checkable only where a receipt covers it", async () => {
+  test("an older task belongs to the workspace that it read in, to none if it read in two, or else to its first", async () => {
+    const location = await storeOfVersion(2);
+    const runs = ["one T2 1", "one T1 2", "two T1 1", "two T2 2", "none T1 2", "none T2 1"].map((run) =>
+      run.split(" "),
+    );
+    await exec(
+      location,
+      `INSERT INTO runs VALUES ${runs.map(([task, at, ms]) => `('${task}${at}', '${task}${at}', '${at}', '${task}', 'U1', 'direct', 'linked', '[]', 1, ${ms}, 9, '{}')`)};
+      INSERT INTO markers VALUES ${["'T1', 'one'", "'T1', 'two'", "'T2', 'two'"].map((task) => `(${task}, 'C1', 'channel', 1, 0)`)}`,
+    );
+    const store = await open(location);
+    const states = await Promise.all(runs.map(([task, at]) => store.runById(at, task + at)));
+    expect(states.filter(({ taskElsewhere }) => !taskElsewhere).map(({ run }) => run.id)).toEqual(["oneT1", "noneT2"]);
+  });
+
+  test("what a version 1 task saw becomes sightings, which count as quoted only where a receipt covers it", async () => {
     const location = await storeOfVersion(1);
     const markers = {
       ORIGIN: "1, 1",
@@ -164,19 +180,24 @@ describe.each(stores)("$name", ({ name, fresh, exec, rows }) => {
         read("READ", { run: "other", shared: true }),
       ]}`,
     );
-    const views = await (await open(location)).views({ workspace: "T1", task: "old" });
-    const flags = (view) => ["private", "shared", "checkable"].filter((flag) => view[flag]);
-    expect(views.map((view) => [view.source, view.requester || "nobody", ...flags(view)].join(" "))).toEqual([
-      "LISTED U1",
-      "MARKED nobody private",
-      "ORIGIN U1 private",
-      "ORIGIN U1 private checkable",
-      "PRUNED nobody private",
-      "PRUNED nobody private checkable",
-      "READ U1 checkable",
-      "READ U2 shared checkable",
-      "WENT_PRIVATE nobody private",
-      "WENT_PRIVATE U1 checkable",
+    const migrated = await (await open(location)).markers({ workspace: "T1", task: "old" });
+    expect(
+      Object.fromEntries(migrated.map(({ source, traits }) => [source, `${+traits.private}, ${+traits.shared}`])),
+    ).toEqual(markers);
+    const inWords = ({ source, requester = "nobody", traits, seenAs }) =>
+      [source, requester, ...["private", "shared"].filter((flag) => traits[flag]), seenAs].join(" ");
+    expect(migrated.flatMap(({ sightings }) => sightings.map(inWords))).toEqual([
+      "LISTED U1 unquoted",
+      "MARKED nobody private unquoted",
+      "ORIGIN nobody private shared unquoted",
+      "ORIGIN U1 private quoted",
+      "ORIGIN U1 private unquoted",
+      "PRUNED nobody private quoted",
+      "PRUNED nobody private unquoted",
+      "READ U1 quoted",
+      "READ U2 shared quoted",
+      "WENT_PRIVATE nobody private unquoted",
+      "WENT_PRIVATE U1 quoted",
     ]);
   });
 });

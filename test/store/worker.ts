@@ -5,7 +5,7 @@ import { openStore } from "../../src/store/index.js";
 const [job = "", location = ""] = process.argv.slice(2);
 const task = { workspace: "T1", task: "task" };
 const marking = (source: string, urlHashes: string[] = []) => ({
-  markers: [{ source }],
+  markers: [{ source, seenAs: "origin" as const }],
   receipts: [],
   grants: [],
   urlHashes,

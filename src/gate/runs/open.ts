@@ -17,6 +17,11 @@ type Optional = "priority" | "waitSeconds" | "channels" | "ids" | "host" | "sign
 export interface RunRequest extends Pick<Run, Chosen | Optional> {
   /** Without it, the run begins a new task. */
   task?: string;
+  /**
+   * If the task belongs to another workspace, the run takes a task of its own beside it. This is for a coding agent's
+   * session, which may have several workspaces' tools. It holds only for `direct`, where nobody else sees an answer.
+   */
+  mayStraddle?: boolean;
   ttlSeconds: number;
   actionToken?: string;
   /** A team id. By default, the first workspace of the settings. */
@@ -50,7 +55,7 @@ export async function openRun(
   signal?: AbortSignal,
 ): Promise<Outcome<OpenedRun>> {
   const { store, workspace, now } = context;
-  const { ttlSeconds, actionToken, task = newId("task"), ...fields } = request;
+  const { ttlSeconds, actionToken, mayStraddle, task = newId("task"), ...fields } = request;
   if ((request.workspace ?? workspace.id) !== workspace.id) return failed("invalid_arguments", NO_SUCH_WORKSPACE);
   const openedAtMs = now();
   const expiresAtMs = openedAtMs + ttlSeconds * 1000;
@@ -60,6 +65,10 @@ export async function openRun(
   const origin = originIsSource(run) ? await sightOrigin(context, run, signal) : undefined;
   if (origin && !origin.ok) return origin;
   await store.openRun(run, sha256(key), origin ? [origin.value] : [], request.task === undefined);
+  if (mayStraddle && run.origin === "direct" && (await store.runById(workspace.id, run.id))?.taskElsewhere) {
+    await closeRun(context, run.id);
+    return openRun(context, { ...request, task: `${task}@${workspace.id}`, mayStraddle: false }, signal);
+  }
   return ok({ run: run.id, key, task, expiresAtMs });
 }
 

@@ -22,7 +22,7 @@ const MAX_LINKED_CONVERSATIONS = 50;
 
 export type Caller = Pick<CallOptions, "tool" | "signal">;
 
-export interface TurnRequest extends Omit<RunRequest, "task" | "originIsSource" | "turn"> {
+export interface TurnRequest extends Omit<RunRequest, "task" | "mayStraddle" | "originIsSource" | "turn"> {
   text: string;
   memory?: string;
   privateAnswers: boolean;

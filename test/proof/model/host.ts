@@ -21,18 +21,27 @@ export async function openRun(
   const { model } = session;
   const { requester, origin, task = new Task(`task-${session.calls}`, model), scope = "workspace" } = given;
   const { destinations = [], channels = [], originIsSource = true, hasActionToken = false } = given;
-  const { data, text } = await session.call(undefined, "open_run", {
+  const args = {
     requester: requester.id,
     origin: idOf(origin),
-    task: task.id,
+    // The first release cannot name a task.
+    task: task.runs.length > 0 || session.leaksOnly ? task.id : undefined,
     scope,
     destinations: destinations.map(idOf),
     origin_is_source: originIsSource,
     ...(channels.length > 0 && { channels: channels.map(idOf) }),
     ...(hasActionToken && { action_token: model.slack.index.mintActionToken(requester.id) }),
     ...more,
-  });
+  };
+  let opened = await session.call(undefined, "open_run", args);
+  // The origin's lookup met Slack's rate limit.
+  while (opened.retryAfter) {
+    session.rig.clock.skip(opened.retryAfter * 1000);
+    opened = await session.call(undefined, "open_run", args);
+  }
+  const { data, text } = opened;
   assert(data, text);
+  task.id = data.task ?? task.id;
   session.count("open_run: allowed");
   if (task.runs.length > 0)
     session.count(destinations.length > 0 ? "runs: children with destinations" : "runs: follow-ups");
@@ -42,7 +51,7 @@ export async function openRun(
   task.runs.push(run);
   keep(session.runs, run, RUNS_KEPT);
   if (originIsSource && typeof origin !== "string") {
-    // The host shows the model this conversation. Opening makes no lookup, so nothing is known of how it stands.
+    // The host shows the model this conversation. Opening need not look it up, so nothing is known of how it stands.
     task.see(origin, false);
     task.touch([origin]);
   }
@@ -129,14 +138,14 @@ export async function resolve(session: Session, step, run: Run) {
 }
 
 /** A refusal's advice is held to the oracle in both directions. */
-function judgeAdvice(session: Session, run: Run, result: CallResult, mayFetch: boolean) {
+function judgeAdvice(session: Session, run: Run, result: CallResult) {
   const { advice } = result.data;
   session.count(`advice: ${advice}`);
   assert.equal(advice === "retry", result.retryAfter > 0, "The advice is to retry exactly when there is a wait.");
   if (advice === "answer_privately") assertMayPublish(session.model, run, "direct");
   // The private answer may have gone unchecked, and is then not advised.
   if (result.faulted || result.limited) return;
-  if (mustRelease(session.model, run, [routeOf(run, ["direct"])], mayFetch)) {
+  if (mustRelease(session.model, run, [routeOf(run, ["direct"])])) {
     assert.equal(advice, "answer_privately", "The requester alone may have it all.");
   }
 }
@@ -145,14 +154,14 @@ async function check(session: Session, run: Run, tool: string, args, fault, rout
   const { model } = session;
   const result = await session.call(run, tool, { run: run.id, ...args }, fault);
   const allowed = result.data?.allowed === true;
-  const mayFetch = args.content !== false;
   assert.doesNotMatch(result.text, /canary/);
   session.count(`${tool}: ${allowed ? "allowed" : "refused"}`);
   if (allowed) session.count("scrubbed texts that stayed among insiders", assertMemoryMayGo(model, run, routes.may()));
-  if (mustRelease(model, run, routes.must(result.startedAtMs), mayFetch)) {
+  if (mustRelease(model, run, routes.must(result.startedAtMs))) {
     session.demand(result, answerOf(allowed, result.retryAfter), `${tool} should allow it.`);
   }
-  if (!allowed && result.data && !session.leaksOnly) judgeAdvice(session, run, result, mayFetch);
+  if (!allowed && result.data && !session.leaksOnly) judgeAdvice(session, run, result);
+  run.task.mayHaveRechecked();
   return result;
 }
 

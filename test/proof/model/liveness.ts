@@ -18,17 +18,18 @@ import type { Model, Place } from "./workspace.js";
 export const strictRoutesOf = (run: Run, startedAtMs: number) =>
   routesOf(run, (other) => !other.closed && startedAtMs < other.expiresAtMs);
 
-/** `mayFetch`: the check can fetch again what was read before a conversation opened up. */
-export function mustRelease(model: Model, run: Run, routes: Route[], mayFetch = true): boolean {
+export function mustRelease(model: Model, run: Run, routes: Route[]): boolean {
   const { task, requester, origin } = run;
   if (run.revoked || !isServed(model, requester, "must") || (task.mayHoldFile && !model.rules.files)) return false;
   const staysWithReader =
     task.runs.every((other) => other.requester === requester) &&
     routes.every(({ to }) => to.every((each) => each === "direct" || isOwnDm(requester, each)));
 
-  return [...task.touched].every(([source, { strictest: recorded, wasUnshared, revision }]) => {
+  return [...task.touched].every(([source, { strictest: recorded, wasUnshared, revision, firstRevision }]) => {
     const canRead = isReadable(model, source, origin);
-    const stillStands = mayFetch && canRead && revision === (source as Place).revision;
+    const stillStands = canRead && revision === (source as Place).revision;
+    const hasOtherRequester = task.runs.some((other) => other.requester !== requester);
+    if (hasOtherRequester && !(canRead && firstRevision === (source as Place).revision)) return false;
     const opened = hasOpenedUp({ private: recorded.private, shared: !wasUnshared }, traitsOf(model, source));
     if (opened && !staysWithReader && !stillStands) return false;
     if (!canRead && traitsOf(model, source, recorded).private) return false;

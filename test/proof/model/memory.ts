@@ -26,6 +26,8 @@ export interface Contact {
   wasUnshared: boolean;
   /** The conversation's revision at the first contact. Unset once anything was learnt that no receipt can prove. */
   revision?: number;
+  /** The same, but never unset. For another requester, only what was quoted must still stand. */
+  firstRevision?: number;
 }
 
 export const hasOpenedUp = (then: Traits, now: Traits) =>
@@ -44,7 +46,7 @@ export class Task {
   mayHoldFile = false;
 
   constructor(
-    readonly id: string,
+    public id: string,
     private readonly model: Model,
   ) {}
 
@@ -56,6 +58,7 @@ export class Task {
       this.touched.set(source, {
         strictest: traitsOf(this.model, source, before?.strictest),
         wasUnshared: before?.wasUnshared || !traitsOf(this.model, source).shared,
+        firstRevision: before ? before.firstRevision : (source as Place).revision,
         revision: isProvable || !sources.includes(source) ? revision : undefined,
       });
     }
@@ -81,6 +84,16 @@ export class Task {
       if (hasOpenedUp(traits, traitsOf(this.model, canary.place))) continue;
       for (const person of this.model.people) if (seesInSlack(person, canary.place)) insiders.add(person);
     }
+  }
+
+  /** The gate may have fetched again what still stands. A conversation's present audience is then not new any more. */
+  mayHaveRechecked(): void {
+    const standing = [...this.sightings.values()].filter(({ canary, byHost }) => !canary.gone && !byHost);
+    for (const sighting of standing) {
+      const now = traitsOf(this.model, sighting.canary.place);
+      if (hasOpenedUp(sighting.traits, now)) sighting.traits = now;
+    }
+    this.admitInsiders(standing);
   }
 
   grant(key: string, isSure: boolean): void {

@@ -22,7 +22,15 @@ const FRESH: Record<string, string> = {
 /** Multiplies the rows that one real task left. */
 function fill(file: string): void {
   const db = new Database(file);
-  const copies = { runs: TASKS, markers: TASKS, receipts: TASKS, grants: TASKS, urls: TASKS, audit: AUDIT_ROWS };
+  const copies = {
+    runs: TASKS,
+    tasks: TASKS,
+    markers: TASKS,
+    receipts: TASKS,
+    grants: TASKS,
+    urls: TASKS,
+    audit: AUDIT_ROWS,
+  };
   db.exec("PRAGMA cache_size = -200000");
   for (const [name, count] of Object.entries(copies)) {
     const columns = db.prepare(`SELECT * FROM ${name}`).columns();
