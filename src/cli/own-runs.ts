@@ -22,10 +22,18 @@ export async function openOwnRuns(
   env: Env,
 ): Promise<Connection & { close(): Promise<void> }> {
   const runs = new Map<string, Promise<Outcome<OpenedRun>>>();
+  const mayStraddle = request.task === undefined;
   async function runOf(task: string): Promise<Outcome<OpenedRun>> {
     const opening =
       runs.get(task) ??
-      host.openRun({ ...request, task, destinations: [], originIsSource: true, ttlSeconds: OWN_RUN_SECONDS });
+      host.openRun({
+        ...request,
+        task,
+        mayStraddle,
+        destinations: [],
+        originIsSource: true,
+        ttlSeconds: OWN_RUN_SECONDS,
+      });
     runs.set(task, opening);
     const opened = await opening;
     if (!opened.ok) runs.delete(task);

@@ -193,7 +193,7 @@ describe("a content check always ends", () => {
     const replies = range(17_000).map((n) =>
       data.addReply("C0FRONT", thread.ts, { user: "U0SAM", text: `Reply ${n}` }),
     );
-    expect((await dana.resolve(data.permalink("C0FRONT", replies[2]))).text).toContain("Reply 2\n");
+    expect((await dana.resolve(data.permalink("C0FRONT", replies[2]))).text).toMatch(/Reply 2\b/);
     const check = (unchanged) =>
       calledBy(async () => expect(await dana.sources()).toMatchObject({ allowed: true, unchanged }));
     expect(fetches(await check(true)).length).toBeLessThanOrEqual(2);

@@ -87,7 +87,10 @@ describe("an ordinary turn", () => {
     [{ origin_is_source: false }, /^origin_is_source: this tool takes no such/],
     [{ workspace: "T0OTHER" }, /^workspace: /],
   ])("%j is refused by name", async (args, text) => {
-    expect(await (await managed()).begin(args)).toMatchObject({ error: "invalid_arguments", text });
+    expect(await (await managed()).begin(args)).toMatchObject({
+      error: "invalid_arguments",
+      text: expect.stringMatching(text),
+    });
   });
 
   test("only a turn's run can be finished, and another run stays open", async () => {

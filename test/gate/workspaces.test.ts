@@ -54,12 +54,42 @@ test("a task belongs to the workspace of its first run: in another it reads noth
   const first = await open({ task: "t" });
   await first.resolve(SAMPLE.secret.link);
   const beta = await open({ task: "t", workspace: "T0BETA" });
-  expect(await beta.read(...history)).toMatchObject({ error: "refused", text: /another Slack workspace/ });
+  expect(await beta.read(...history)).toMatchObject({
+    error: "refused",
+    text: expect.stringContaining("another Slack workspace"),
+  });
   const afresh = { allowed: false, advice: "new_task" };
   for (const destination of ["C0GENERAL", "direct"]) expect(await beta.publish(destination)).toEqual(afresh);
   expect(await beta.sources()).toMatchObject({ ...afresh, unchanged: false });
   expect(await (await open({ task: "t" })).sources()).toMatchObject({ allowed: true });
 });
+
+test.each([
+  ["direct", true, undefined],
+  ["direct", false, "refused"],
+  ["internal", true, "refused"],
+])(
+  "a coding agent's session with origin %s and mayStraddle %s reads a second workspace: %s",
+  async (origin, mayStraddle, error) => {
+    const { service, call, store } = await two();
+    const request = {
+      requester: "U0DANA",
+      origin,
+      task: "s",
+      scope: "workspace",
+      destinations: [],
+      originIsSource: true,
+      ttlSeconds: 60,
+      mayStraddle,
+    };
+    const open = async (workspace) => (await service.host("stdio").openRun({ ...request, workspace })).value;
+    const [first, beta] = [await open("T0ACME"), await open("T0BETA")];
+    expect((await call({ role: "agent", key: beta.key }, ...history)).error).toBe(error);
+    expect([first.task, beta.task]).toEqual(["s", error ? "s" : "s@T0BETA"]);
+    const live = (await store.runsOfTask("s", 9)).filter(({ expiresAtMs }) => expiresAtMs > Date.now());
+    expect(live).toHaveLength(error ? 2 : 1);
+  },
+);
 
 test("a turn, its memory and its share stay in their workspace", async () => {
   const { host, call } = await two();

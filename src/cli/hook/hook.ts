@@ -31,6 +31,10 @@ export async function runHook(flags: HookFlags, env: Env): Promise<void> {
   }
   // Loaded here: most prompts have no link, and each of them waits for this command.
   const { resolvePrompt } = await import("./resolve.js");
-  const additionalContext = await resolvePrompt(readSettings(env), { ...flags, task }, words);
+  const additionalContext = await resolvePrompt(
+    readSettings(env),
+    { ...flags, task, mayStraddle: flags.task === undefined },
+    words,
+  );
   if (additionalContext) print(JSON.stringify({ hookSpecificOutput: { hookEventName: name, additionalContext } }));
 }

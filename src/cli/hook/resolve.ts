@@ -13,7 +13,7 @@ const MAX_WAIT_SECONDS = 5;
 /** Brings the prompt's links into the task's scope. Without a link into this workspace there is nothing to say. */
 export async function resolvePrompt(
   settings: Settings,
-  asker: Pick<RunRequest, "requester" | "origin" | "task" | "workspace">,
+  asker: Pick<RunRequest, "requester" | "origin" | "task" | "mayStraddle" | "workspace">,
   prompt: string,
 ): Promise<string | undefined> {
   const service = await openService(settings);
