@@ -5,6 +5,7 @@ import { createReadgate } from "./library/readgate.js";
 import type { Readgate } from "./library/types.js";
 
 export { INSTRUCTIONS } from "./domain/instructions.js";
+export type { PrivateSlackMessage, SlackMessage } from "./domain/slack-message.js";
 export { type QuotedBlock, userTurn } from "./library/blocks.js";
 export { ReadgateError } from "./library/error.js";
 export { slackMessages } from "./library/slack-messages.js";

@@ -1,79 +1,69 @@
-import { answerUrls, codeIn } from "../domain/urls.js";
+// Cuts a model's stream anew, into pieces that are few enough for Slack and that do not end inside a link or a mention.
 import { ReadgateError } from "./error.js";
 
+/** `chat.appendStream` takes 100 calls a minute. */
+const GATHER_MS = 700;
+/** Slack takes 12,000 characters in one call. The rest is room for the brackets of inert links. */
+const MAX_PIECE_CHARACTERS = 3_000;
+
+/** A closed code span, `<…>` or `[…](…)`, or any character that opens none of them. */
+const FINISHED = /(`+)(?!`).*?(?<!`)\1(?=[^`])|<[^<>]*>|<(?=[\s=\d])|\[[^[\]]*\](?:\([^)]*\)|(?=[^(:]))|[^`<[]/sy;
 /** Where a word ends. Chinese and Japanese have no spaces, so their stops count too. */
-const BREAK = /[ \t\r\n。、，！？]/;
+const BREAK = /^[ \t。、，！？]$/;
 
-/** Held text above this length is scanned again only when it has grown by a quarter, which keeps a stream linear. */
-const LONG_HOLD = 2_000;
-
-/** A part of a stream whose links are all complete. */
-export interface Piece {
-  text: string;
-  /** Put before `text`, it makes a scan see what it would in the whole answer: whether code is open. */
-  context: string;
-}
-
-function wordStart(text: string, index: number): number {
-  let start = index;
-  while (start > 0 && !BREAK.test(text.charAt(start - 1))) start--;
-  return start;
-}
-
-/** The backtick that may yet open a code span on the last line, or -1. */
-function openBacktick(text: string): number {
-  const index = text.lastIndexOf("`");
-  const isSpent = index < (codeIn(text).at(-1)?.end ?? 0) || index < text.lastIndexOf("\n") || text[index - 1] === "\\";
-  return isSpent ? -1 : index;
-}
-
-function contextAfter(text: string): string {
-  if (text !== "" && codeIn(text).at(-1)?.end === text.length) return "```\n";
-  if (openBacktick(text) >= 0) return "a `a ";
-  return /^[ \t]*$/.test(text.slice(text.lastIndexOf("\n") + 1)) ? "" : "a ";
-}
-
-/** Where the first link starts that more text could still lengthen or change. `text` ends at the end of a word. */
-async function unfinishedLinkIn(text: string): Promise<number | undefined> {
-  const backtick = openBacktick(text);
-  const angle = text.lastIndexOf("<");
-  const unfinished = (await answerUrls(text)).find(
-    ({ index, readings }) =>
-      index + readings[0].length >= text.length ||
-      (index === angle + 1 && angle > text.lastIndexOf(">")) ||
-      (backtick >= 0 && index > backtick),
-  );
-  // Markdown lets spaces stand between `](` and its target.
-  const trimmed = text.trimEnd();
-  return unfinished?.index ?? (/^\][(:]$/.test(trimmed.slice(-2)) ? trimmed.length - 2 : undefined);
-}
-
-/** How much of `text` no later chunk can turn into a link, or into another link. Any last word may be the start of one. */
-async function finishedLength(text: string): Promise<number> {
-  let length = wordStart(text, text.length);
-  for (;;) {
-    const unfinished = await unfinishedLinkIn(text.slice(0, length));
-    if (unfinished === undefined) return length;
-    length = wordStart(text, unfinished);
+/** How much of `text` is finished: its whole lines, and the whole words of its last line up to any markup that is open. */
+function finishedLength(text: string): number {
+  // A link's target may stand on the line after its label.
+  const lineStart = text.slice(0, text.search(/\][(:][ \t]*\r?\n[^\n]*$|$/)).lastIndexOf("\n") + 1;
+  let length = lineStart;
+  FINISHED.lastIndex = lineStart;
+  for (let match = FINISHED.exec(text); match; match = FINISHED.exec(text)) {
+    if (BREAK.test(match[0])) length = FINISHED.lastIndex;
   }
+  return length;
 }
 
-/** Cuts a stream anew, so that no link is split between two pieces. */
-export async function* piecesOf(chunks: AsyncIterable<string> | Iterable<string>): AsyncGenerator<Piece> {
-  let context = "";
+/** The length of the next piece, or 0 to wait for more. A stretch that never finishes is cut at the limit. */
+function pieceLength(held: string): number {
+  if (held.length <= MAX_PIECE_CHARACTERS) return finishedLength(held);
+  const start = held.slice(0, MAX_PIECE_CHARACTERS).replace(/[\ud800-\udbff]$/, "");
+  return finishedLength(start) || start.lastIndexOf(" ") + 1 || start.length;
+}
+
+/** The first piece comes as soon as a word is finished. Each later one gathers what arrives in the next moment. */
+export async function* piecesOf(chunks: AsyncIterable<string> | Iterable<string>): AsyncGenerator<string> {
+  const source = (async function* () {
+    yield* chunks;
+  })();
+  let pending: Promise<IteratorResult<string>> | undefined;
+  let gathering: Promise<"over"> | undefined;
+  let timer: NodeJS.Timeout | undefined;
   let held = "";
-  let scannedLength = 0;
-  for await (const chunk of chunks) {
-    if (typeof chunk !== "string") throw new ReadgateError("invalid_arguments", "chunks: expected strings.");
-    held += chunk;
-    if (scannedLength > LONG_HOLD && held.length < scannedLength * 1.25) continue;
-    const length = (await finishedLength(context + held)) - context.length;
-    if (length > 0) {
-      const text = held.slice(0, length);
-      yield { text, context };
-      [context, held] = [contextAfter(context + text), held.slice(length)];
+  try {
+    for (;;) {
+      pending ??= source.next();
+      const next = await (gathering ? Promise.race([gathering, pending]) : pending);
+      if (next === "over") gathering = undefined;
+      else if (next.done) break;
+      else if (typeof next.value !== "string")
+        throw new ReadgateError("invalid_arguments", "chunks: expected strings.");
+      else [held, pending] = [held + next.value, undefined];
+      const length = gathering ? 0 : pieceLength(held);
+      if (length === 0) continue;
+      yield held.slice(0, length);
+      held = held.slice(length);
+      gathering = new Promise((resolve) => {
+        timer = setTimeout(resolve, GATHER_MS, "over");
+      });
     }
-    scannedLength = held.length;
+    while (held !== "") {
+      const length = held.length > MAX_PIECE_CHARACTERS ? pieceLength(held) : held.length;
+      yield held.slice(0, length);
+      held = held.slice(length);
+    }
+  } finally {
+    clearTimeout(timer);
+    // Not awaited: a model that is silent would hold up the end of a stream that has been refused.
+    Promise.all([pending, source.return()]).catch(() => undefined);
   }
-  if (held !== "") yield { text: held, context };
 }

@@ -4,7 +4,6 @@ import type { Tool } from "../catalog/tool.js";
 import { quotedBlock } from "./blocks.js";
 import { ReadgateError } from "./error.js";
 import { aiSdkTool, openAiAgentsTool } from "./frameworks.js";
-import { withInertLinks } from "./inert.js";
 import { checkStream, type Refusal, type StreamChecks } from "./stream.js";
 import type { AgentTool, Publication, Resolution, Run, RunOptions, SourcesCheck } from "./types.js";
 
@@ -56,13 +55,11 @@ function bind(tool: Tool, callTool: CallTool, key: string): AgentTool {
 
 type PublicationData = ({ allowed: true } | Refusal) & { unknownLinks?: string[]; safeText?: string };
 
-async function publicationOf(
-  text: string,
-  { unknownLinks, safeText, ...checked }: PublicationData,
-): Promise<Publication> {
+function publicationOf({ unknownLinks, safeText, ...checked }: PublicationData): Publication {
   if (!checked.allowed) return checked;
-  if (!unknownLinks) throw new ReadgateError("retry_later", "The server did not check the answer's links.");
-  return { allowed: true, text: safeText ?? (await withInertLinks(text, unknownLinks)), unknownLinks };
+  if (!unknownLinks || safeText === undefined)
+    throw new ReadgateError("retry_later", "The server did not check the answer's links.");
+  return { allowed: true, text: safeText, unknownLinks };
 }
 
 export async function openRun(callTool: CallTool, options: RunOptions): Promise<Run> {
@@ -96,7 +93,7 @@ export async function openRun(callTool: CallTool, options: RunOptions): Promise<
     checkSources: (options) => ask<SourcesCheck>("check_sources", options),
     async checkPublication(destination, text) {
       if (typeof text !== "string") throw new ReadgateError("invalid_arguments", "text: expected the answer to send.");
-      return publicationOf(text, await ask("check_publication", { destination, text }));
+      return publicationOf(await ask("check_publication", { destination, text }));
     },
     checkStream: (destination, chunks) => checkStream(streamChecks(destination), chunks),
     async close() {

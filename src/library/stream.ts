@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { withoutMentions } from "../markdown/mentions.js";
 import { piecesOf } from "./pieces.js";
 import type { Publication } from "./types.js";
 
@@ -8,9 +9,15 @@ const MAX_TRIES = 5;
 
 export type Refusal = Extract<Publication, { allowed: false }>;
 
+interface CheckedPiece {
+  safeText: string;
+  unknownLinks: string[];
+  taskState: string;
+}
+
 export interface StreamChecks {
   /** Makes no Slack call. `taskState` changes whenever the task reads, in whichever process. */
-  links(text: string): Promise<{ safeText: string; unknownLinks: string[]; taskState: string }>;
+  links(text: string): Promise<CheckedPiece>;
   /** Asks Slack. */
   publication(): Promise<{ allowed: true } | Refusal>;
 }
@@ -26,18 +33,35 @@ async function* passes(checks: StreamChecks): AsyncGenerator<Refusal, boolean> {
   }
 }
 
+/**
+ * Checks a piece together with all that has been sent, so that what the reader has at any moment would pass as a whole answer.
+ * A piece that would turn sent text into a link is put in a new paragraph. Undefined if even that does not help.
+ */
+async function checkAfter(sent: string, piece: string, checks: StreamChecks): Promise<CheckedPiece | undefined> {
+  for (const gap of ["", "\n\n"]) {
+    const text = withoutMentions(sent + gap + piece);
+    const checked = await checks.links(text);
+    if (checked.safeText.startsWith(sent)) return { ...checked, safeText: checked.safeText.slice(sent.length) };
+  }
+  return undefined;
+}
+
 export async function* checkStream(
   checks: StreamChecks,
   chunks: AsyncIterable<string> | Iterable<string>,
 ): AsyncGenerator<Publication> {
+  let sent = "";
   let passed: { taskState: string; atMs: number } | undefined;
-  for await (const { text, context } of piecesOf(chunks)) {
+  for await (const piece of piecesOf(chunks)) {
     // A read is recorded before the model sees it, so a state taken after the piece was written covers all that is in it.
-    const { safeText, unknownLinks, taskState } = await checks.links(context + text);
+    const checked = await checkAfter(sent, piece, checks);
+    if (!checked) return yield { allowed: false, advice: "new_task" };
+    const { safeText, unknownLinks, taskState } = checked;
     if (passed?.taskState !== taskState || Date.now() - passed.atMs > MAX_CHECK_AGE_MS) {
       if (!(yield* passes(checks))) return;
       passed = { taskState, atMs: Date.now() };
     }
-    yield { allowed: true, text: safeText.slice(context.length), unknownLinks };
+    sent += safeText;
+    yield { allowed: true, text: safeText, unknownLinks };
   }
 }

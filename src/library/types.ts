@@ -150,15 +150,13 @@ export interface Resolution {
 /** What to do about a no: ask again later, answer the requester alone, or start a new task with an empty memory. */
 type Advice = "retry" | "answer_privately" | "new_task";
 
-export interface SourcesCheck {
-  /** When false, do not use the memory. With `retryAfterSeconds` keep it, since nothing was refused. */
-  allowed: boolean;
-  advice?: Advice;
+/** When `allowed` is false, do not use the memory. With `retryAfterSeconds` keep it, since nothing was refused. */
+export type SourcesCheck = ({ allowed: true; advice?: never } | { allowed: false; advice: Advice }) & {
   /** False when something that was read has since been edited, deleted or put out of reach. */
   unchanged: boolean;
   receipts: { id: string; status: "valid" | "changed" | "revoked" }[];
   retryAfterSeconds?: number;
-}
+};
 
 /** Only an allowed answer has a `text`, so a host that forgets to test `allowed` has nothing to send. */
 export type Publication =
@@ -170,14 +168,4 @@ export type Publication =
       unknownLinks: string[];
       retryAfterSeconds?: never;
     }
-  | { allowed: false; advice?: Advice; retryAfterSeconds?: number };
-
-/** The arguments of `chat.postMessage`, less `channel` and `thread_ts`. */
-export interface SlackMessage {
-  text: string;
-  blocks: { type: "section"; text: { type: "mrkdwn"; text: string; verbatim: true } }[];
-  parse: "none";
-  link_names: false;
-  unfurl_links: false;
-  unfurl_media: false;
-}
+  | { allowed: false; advice: Advice; retryAfterSeconds?: number };

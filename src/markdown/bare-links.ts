@@ -2,7 +2,8 @@
 // so it also serves to note the addresses in every message that is read.
 
 /** The start of an address that is a link wherever it stands, even inside a word. */
-const WEB_START = /(?:https?|mailto|xmpp):[/\\%&\p{L}\p{N}]|(?<![a-z\d])www\.[_-]*[\p{L}\p{N}\p{S}]/u.source;
+const WEB_START = /(?:https?|mailto|xmpp):[/\\%&@\p{L}\p{N}]|(?<![a-z\d])www\.[.,;:!?'"*_~)]*[^ \t\r\n.,;:!?'"*_~)]/u
+  .source;
 const NAME = `(?=[\\p{L}\\p{N}])(?:(?!${WEB_START})[\\p{L}\\p{N}_.-])+`;
 const EMAIL = /@(?<=(?<mailbox>[\w.+-]+)@)[\w-]*(?:\.[\w-]+)*\.[\w-]*[a-z]/.source;
 const START = `${WEB_START}|(?<name>${NAME})|${EMAIL}`;
@@ -18,6 +19,9 @@ const FILE_NAME = /^[\w-]+(?:\.[\w-]+)+\.(?:sh|py|md|rs|tf)\.*$/;
 /** Up to four of these may follow an address without being meant as part of it, as in `).**`. */
 const CLOSING_MARK = /[.,;:!?'"`*_~)\]}>|”’。、，）」]$/;
 const MAX_CLOSING_MARKS = 4;
+
+/** An address on Slack's own site. */
+export const SLACK_LINK = /^https?:\/\/(?:[\w-]+\.)*slack(?:-gov)?\.com\//i;
 
 export interface Address {
   /** Where it starts in the text. */

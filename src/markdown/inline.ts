@@ -1,6 +1,7 @@
 // Turns the text of one paragraph, heading or table cell into rich text elements.
 import type { Token } from "markdown-it";
 import type { RichTextElement, TextStyle } from "../domain/slack-message.js";
+import { SLACK_LINK } from "./bare-links.js";
 import { findLinks } from "./links.js";
 import { MENTION, mentionText, type Names, withoutBroadcasts } from "./mentions.js";
 
@@ -19,9 +20,6 @@ const MAX_REPEATED_URL_CHARACTERS = 50_000;
 const STAND_IN = /\ufdd0(\d+)\ufdd1/;
 const EMOJI = /(?<![\w:]):([+-]1|100|[a-z][a-z\d_+-]{0,60}):(?![\w])/;
 const STYLES: Record<string, keyof TextStyle> = { strong: "bold", em: "italic", s: "strike" };
-
-/** Slack may show a preview of a linked message even when unfurling is off. */
-const SLACK_LINK = /^https?:\/\/(?:[\w-]+\.)*slack(?:-gov)?\.com\//i;
 
 /** A bare link or a mention, which is lifted out of the text so that the parser finds no emphasis inside it. */
 interface Lifted {
@@ -85,6 +83,7 @@ export class InlineDrawer {
     if (this.#urlBudget < 0) return [textElement(label, style)];
     const url = this.#judged.has(address) ? openable(address) : undefined;
     const isShown = this.options.addresses === "shown";
+    // Slack may preview a linked message even when unfurling is off, and a shared answer may link a private one.
     const isPlain = url === undefined || (isShown && SLACK_LINK.test(url));
     const linked = (text: string): RichTextElement =>
       isPlain ? textElement(text, style) : { ...textElement(text, style), type: "link", url };

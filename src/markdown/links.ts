@@ -28,7 +28,7 @@ const GAP = String.raw`[ \t]*(?:(?:\r\n?|\n)[ \t>]*)?`;
 const URL_ATTRIBUTE = "href|src|srcset|srcdoc|poster|action|background|data|cite|ping|style|content";
 const MARKUP = [
   String.raw`\](?<target>[(:])${GAP}`,
-  String.raw`(?:${URL_ATTRIBUTE})${GAP}(?<equals>=)${GAP}(?=(?<value>"[^"]{0,4000}|'[^']{0,4000}|[^\s>]{1,4000}))`,
+  String.raw`(?<![\w?&.-])(?:${URL_ATTRIBUTE})${GAP}(?<equals>=)${GAP}(?=(?<value>"[^"]{0,4000}|'[^']{0,4000}|[^ \t\r\n>]{1,4000}))`,
   String.raw`<(?<angled>[a-z][a-z\d+.-]{1,31}:[^<>|\n]*|[\w.!#$%&'*+/=?^\x60{|}~-]+@[a-z\d.-]+)(?:\|(?<label>[^<>\n]*))?>`,
 ].join("|");
 
@@ -40,27 +40,31 @@ const LOOPBACK = /^(?:[a-z]+:\/\/)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])
 
 /** What may follow a link's closing bracket. Behind a real Markdown link, prose in another script may follow too. */
 const AFTER_LINK = /^[^\sa-z\d]{0,4}(?![!-Z\\-~])/i;
-const AFTER_LOOKALIKE = /^[.,;:!?'"`*_~)]{0,4}(?:[ \t\r\n]|$)/;
-
-const exactly = (url: string): Pick<Address, "url" | "readings"> => ({ url, readings: [url] });
+const AFTER_LOOKALIKE = /^[.,;:!?'"*_~)]{0,4}(?:[ \t\r\n]|$)/;
 
 function targetLink(text: string, bracket: number, index: number, outline: Outline): Link | undefined {
   const target = targetAt(text, index);
-  if (!target) return undefined;
-  const { url, end } = target;
+  // GitHub also takes a target that leaves a bracket open, which CommonMark does not.
+  const unbalanced = target
+    ? undefined
+    : /^[^ \t\r\n]{300}|^[^ \t\r\n(]*\([^ \t\r\n]*/.exec(text.slice(index, index + 300))?.[0];
+  const { url, end } = target ?? { url: decoded(unbalanced ?? ""), end: index + (unbalanced?.length ?? 0) };
   const inCode = outline.isCode(bracket);
   const isInline = text[bracket + 1] === "(";
   const isParsed = isInline ? outline.labelEnds.has(bracket) : outline.defined.has(url) && !inCode;
   // A fragment alone stays on the page.
-  const isLink = leadsOut(url) || ((isParsed || !outline.isWhole) && /^[^#]/.test(url));
+  const isLink =
+    leadsOut(url) || ((isParsed || outline.isDoubtful(bracket) || (!target && !inCode)) && /^[^#]/.test(url));
   if (!isLink) return undefined;
   const closed = text[end] === ")" ? end + 1 : end;
   const isEnded = inCode || (isParsed ? AFTER_LINK : AFTER_LOOKALIKE).test(text.slice(closed, closed + 6));
+  const readings: Link["readings"] = [text.slice(index, end).replace(/^<(.*)>$/s, "$1")];
   return {
     form: "target",
     index,
     end,
-    ...exactly(url),
+    url,
+    readings,
     opener: bracket + 1,
     inCode,
     ...(!isEnded && { runsOnAt: closed }),
@@ -86,16 +90,28 @@ function markedLinks(text: string, outline: Outline): Link[] {
       const index = markup.lastIndex + value.length - written.length;
       const opener = match.indices?.groups?.equals?.[0] ?? match.index;
       const url = decoded(written);
-      const isInTag = text.lastIndexOf("<", match.index) >= 0 && !inCode;
-      if (leadsOut(url) || isInTag)
-        link = { form: "attribute", index, end: index + written.length, ...exactly(url), opener, inCode };
+      const end = index + written.length;
+      const isEnded = (written !== value && outline.isHtml(opener)) || AFTER_LOOKALIKE.test(text.slice(end, end + 6));
+      if (leadsOut(url) || outline.isHtml(opener)) {
+        link = {
+          form: "attribute",
+          index,
+          end,
+          url,
+          readings: [written],
+          opener,
+          inCode,
+          ...(!isEnded && { runsOnAt: end }),
+        };
+      }
     } else if (angled !== undefined && (leadsOut(angled) || !(inCode || /\s/.test(angled)))) {
       const index = match.index + 1;
       link = {
         form: "angled",
         index,
         end: index + angled.length,
-        ...exactly(angled),
+        url: angled,
+        readings: [angled],
         inCode,
         ...(label !== undefined && { label }),
       };

@@ -24,3 +24,9 @@ export function mentionText(target: string, label: string | undefined, names: Na
   const id = target.replace(/^(?:!subteam\^|.)/, "");
   return (target.startsWith("#") ? "#" : "@") + (names.get(id) ?? (label?.replace(/^[@#]/, "") || id));
 }
+
+/** For Markdown that Slack will read by itself, as in a stream: mentions become plain text, and no new one can form. */
+export const withoutMentions = (text: string): string =>
+  withoutBroadcasts(
+    text.replace(MENTION, (_, target: string, label?: string) => mentionText(target, label, new Map())),
+  ).replace(/<(?=[@#][a-z]|!(?:channel|here|everyone|group|subteam))/gi, "<\u200b");

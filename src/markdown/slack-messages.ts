@@ -82,7 +82,8 @@ function richTextOf(paragraphs: Flowing[]): RichTextBlock {
     if (paragraph.kind === "item") {
       const { style, indent, number } = paragraph;
       const offset = style === "ordered" && number > 1 ? { offset: number - 1 } : {};
-      const goesOn = last?.type === "rich_text_list" && last.style === style && last.indent === indent;
+      const isAlike = last?.type === "rich_text_list" && last.style === style && last.indent === indent;
+      const goesOn = isAlike && (style === "bullet" || number === (last.offset ?? 0) + last.elements.length + 1);
       if (goesOn) last.elements.push(sectionOf(elements));
       else parts.push({ type: "rich_text_list", style, indent, ...offset, elements: [sectionOf(elements)] });
     } else if (paragraph.kind === "code") {

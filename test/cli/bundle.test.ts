@@ -14,6 +14,7 @@ const PARTS = {
   "MCP SDK": "notifications/initialized",
   ajv: "must NOT have additional properties",
   "zod's languages": "Ongeldige invoer",
+  "Markdown parser": "Parser rule not found",
   sandbox: "xoxb-sandbox-bot",
   commander: "commander.helpDisplayed",
   console: "readgate_console",

@@ -30,6 +30,12 @@ test("the permalink of a message that the task has read is known, in each of Sla
   expect((await (await open()).publish("D0DANA", links.join(" "))).unknown_links).toEqual(links);
 });
 
+test("a link to the run's origin is known, though the task has read nothing there", async () => {
+  const run = await (await inProcess()).open({ origin: "C0FRONT" });
+  const links = ["https://acme.slack.com/archives/C0FRONT", reply.link, "https://acme.slack.com/archives/C0GENERAL"];
+  expect((await run.publish("C0FRONT", links.join(" "))).unknown_links).toEqual(links.slice(2));
+});
+
 test("a permalink that leads elsewhere, or holds anything more, is not", async () => {
   const links = [
     planted.link,

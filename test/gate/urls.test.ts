@@ -1,13 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { answerUrls } from "../../src/domain/urls.js";
 import { writtenUrlHashes } from "../../src/gate/publication/urls.js";
+import { findLinks } from "../../src/markdown/links.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
-import { linkChecker } from "../support/links.js";
+import { HOSTILE_MARKDOWN, KNOWN, linkChecker, RUNS, SEED, strangeLinksIn } from "../support/links.js";
 import { inProcess } from "../support/server.js";
 
-const KNOWN = "https://docs.example.com/guide";
-const found = async (text: string) => (await answerUrls(text)).map(({ url }) => url);
+const found = (text: string) => findLinks(text).map(({ url }) => url);
 
 const checked = (answer: string, written = KNOWN, trusted = []) => linkChecker(written, trusted)(answer);
 const unknown = async (answer: string, written = KNOWN) => (await checked(answer, written)).unknownLinks;
@@ -45,8 +44,8 @@ describe("a link is found", () => {
     "www.evil%2ecom",
     "WWW.evil",
     "www._evil",
-  ])("when it is %s", async (url) => {
-    expect(await answerUrls(`See ${url} now`)).toMatchObject([{ url, index: 4 }]);
+  ])("when it is %s", (url) => {
+    expect(findLinks(`See ${url} now`)).toMatchObject([{ url, index: 4 }]);
   });
 
   test.each([
@@ -69,11 +68,11 @@ describe("a link is found", () => {
     ["in a Markdown definition", "[1]: //intranet/x", ["//intranet/x"]],
     ["as a target with no scheme", "[a](//intranet/x) [b](  <//intranet/y>)", ["//intranet/x", "//intranet/y"]],
     ["as a target with any scheme", "[a](javascript:go)", ["javascript:go"]],
-    ["as a target in entities", "[a](https&#58;//a&#46;b)", ["https&#58;//a&#46;b"]],
-    ["as a target in named entities", "[a](/&sol;a&period;b)", ["/&sol;a&period;b"]],
-    ["as a target with escapes", "[a](https\\://a\\.b)", ["https\\://a\\.b"]],
-  ])("%s", async (_name, text, urls) => {
-    expect(await found(text)).toEqual(urls);
+    ["as a target in entities", "[a](https&#58;//a&#46;b)", ["https://a.b"]],
+    ["as a target in named entities", "[a](/&sol;a&period;b)", ["//a.b"]],
+    ["as a target with escapes", "[a](https\\://a\\.b)", ["https://a.b"]],
+  ])("%s", (_name, text, urls) => {
+    expect(found(text)).toEqual(urls);
   });
 });
 
@@ -88,12 +87,12 @@ test.each([
   "src/gate/urls.test.ts, v1.2.3 and 1.2.3/4",
   "a.b.1com a.b.42/x",
   "10.20.30.40, v1.2.3.4/x and 1.2.3.4x/y",
-  "www. www..x awww.nice",
-  "dana@example.com at 10:30",
+  "www. www.) awww.nice",
+  "@dana at 10:30, with react@18.2",
   "use https: or http:, // a comment, key:value, a&#39;b, C:\\dir",
-  "[a](#top) [b](docs/a.txt) list[0](x) [note]: 10:30",
-])("%j holds no link", async (text) => {
-  expect(await found(text)).toEqual([]);
+  "[a](#top) `list[0](x)` [note]: 10:30",
+])("%j holds no link", (text) => {
+  expect(found(text)).toEqual([]);
 });
 
 describe("in code", () => {
@@ -118,7 +117,7 @@ describe("in code", () => {
     "secret.evil.id",
     "`a` secret.evil.id `b`",
     "` secret.evil.id",
-    "`\nsecret.evil.id `",
+    "`\n\nsecret.evil.id `",
     "\\` secret.evil.id `",
     "see ``` secret.evil.id",
     "```\na\n```\nsecret.evil.id",
@@ -140,7 +139,7 @@ describe("the manager's trusted links", () => {
     "https://github.com/acme/web/compare/v1...v2",
     "https://ci.acme.com/view?job=12",
   ])("cover %s", async (answer) => {
-    expect(await found(answer)).toHaveLength(1);
+    expect(found(answer)).toHaveLength(1);
     expect(await untrusted(answer)).toEqual([]);
   });
 
@@ -183,10 +182,10 @@ describe("a URL is known", () => {
     `**[the guide](${KNOWN})**. [再](${KNOWN})を読む`,
     `[${KNOWN}](${KNOWN})`,
     `[the guide](<${KNOWN}>)`,
-    "HTTP://Docs.Example.COM/guide",
+    "HTTP://docs.example.com/guide",
     "docs.example.com/guide",
   ])("when the answer writes it as %s", async (answer) => {
-    expect(await found(answer)).not.toEqual([]);
+    expect(found(answer)).not.toEqual([]);
     expect(await unknown(answer)).toEqual([]);
   });
 
@@ -254,7 +253,7 @@ test.each([
   ["a known target inside it", `${KNOWN}](${KNOWN})[secret`],
   ["a target that is no link", `[${KNOWN}](secret)`],
 ])("a known URL cannot carry data in %s", async (_name, answer) => {
-  expect(await unknown(answer)).toHaveLength(1);
+  expect(await unknown(answer)).not.toEqual([]);
 });
 
 test.each([
@@ -264,7 +263,7 @@ test.each([
   [`@'s author`, `@ 's author`],
   ["@,@", "@ ,@"],
   ["@,https://evil.test/s", "@ ,https[://]evil[.]test/s"],
-  ["<@秘密>", "<https[://]docs[.]example[.]com/guide 秘密>"],
+  ["<@秘密>", "<https[://]docs[.]example[.]com/guide秘密>"],
 ])("a known URL that prose runs into is parted from it, and still listed: %s", async (answer, safe) => {
   const { unknownLinks, safeText } = await checked(answer.replaceAll("@", KNOWN));
   expect([safeText, unknownLinks.length]).toEqual([safe.replaceAll("@", KNOWN), 1]);
@@ -319,6 +318,91 @@ test("a made-up URL is reported whatever stands around it, and is no link once m
   );
 });
 
+test("whatever a renderer links or loads in a checked answer is known, and checking again changes nothing", async () => {
+  await fc.assert(
+    fc.asyncProperty(HOSTILE_MARKDOWN, async (answer) => {
+      const { safeText } = await checked(answer);
+      expect(strangeLinksIn(safeText), safeText).toEqual([]);
+      expect(await checked(safeText)).toEqual({ unknownLinks: [], safeText });
+    }),
+    { seed: SEED, numRuns: RUNS },
+  );
+});
+
+test("an answer whose links are all known is left as typed", async () => {
+  const phrase = fc.constantFrom(
+    ...["word", "**bold**", "_it_", "`a.b.id`", "`x[0](y)`", "e.g.", "10:30", "a/b", "app.config.py", "1 < 2", "R&D"],
+    ...[
+      "Promise<string>",
+      "data = 1",
+      "C:\\dir",
+      "@dana",
+      "<@U0DANA>",
+      "v1.2.3",
+      "[x]",
+      "[top](#top)",
+      "日本語。",
+      "|",
+    ],
+    ...[KNOWN, `(${KNOWN}).`, `[a b](${KNOWN})`, `[a](${KNOWN} "b"),`, `<${KNOWN}>`, `![](${KNOWN})`, `\`${KNOWN}\``],
+  );
+  const line = fc.array(phrase, { minLength: 1, maxLength: 6 }).map((phrases) => phrases.join(" "));
+  const block = fc.tuple(
+    fc.constantFrom("@", "# @", "> @", "- @", "1. @\n   > @", "```js\n@\nf[i](x); a.b.id\n```"),
+    line,
+  );
+  await fc.assert(
+    fc.asyncProperty(fc.array(block, { maxLength: 5 }), async (blocks) => {
+      const answer = blocks.map(([form, text]) => form.replaceAll("@", () => text)).join("\n\n");
+      expect(await checked(answer)).toEqual({ unknownLinks: [], safeText: answer });
+    }),
+    { seed: SEED, numRuns: RUNS / 4 },
+  );
+});
+
+test.each([
+  "> ![](\n> //evil.example/?q=secret)",
+  "> - ![a](\r\n>   &#47;&#47;evil/secret 'b')",
+  "![a][1]\n\n> [1]:\n> <//evil/secret>",
+  "![](/evil/repo/raw/secret)",
+  "<img alt='<' src='&#47;&#47;evil/secret'>",
+  '<p><img\nsrcset="a 1x, b 2x"></p>',
+  "secret@evil.com",
+  "<secret@evil>",
+  "<vscode:secret>",
+  `${">".repeat(60)} ![](secret)`,
+])("%j is a link to a renderer, and no longer once it is checked", async (answer) => {
+  const { safeText, unknownLinks } = await checked(answer);
+  expect([strangeLinksIn(answer).length > 0, unknownLinks.length > 0]).toEqual([true, true]);
+  expect(strangeLinksIn(safeText)).toEqual([]);
+});
+
+test.each([
+  ["evil.com/?secret", "evil[.]com/?secret"],
+  ["Write to secret@evil.com.", "Write to secret[@]evil[.]com."],
+  ["![a]\n\n[a]: /secret(", "![a]\n\n[a] : /secret("],
+  ["<!channel> ![](/secret)", "<!channel> ![] (/secret)"],
+  ["secret&#64;evil&#46;com", "secret[&]#64;evil[&]#46;com"],
+  ["https://dOcS.eXample.com/guide", "https[://]dOcS[.]eXample[.]com/guide"],
+  ["http://localhost:3000", "http[://]localhost[:]3000"],
+  ["`http://localhost:1@evil.com/s`", "`http[://]localhost[:]1[@]evil[.]com/s`"],
+  [`<${KNOWN}|secret>`, `[secret](${KNOWN})`],
+  [`「${KNOWN}」。`, `「${KNOWN} 」。`],
+])("%s becomes %s", async (answer, safeText) => {
+  expect((await checked(answer)).safeText).toBe(safeText);
+});
+
+test.each([
+  "Run deploy.prod.sh, then edit app.config.py.",
+  "```\ncurl http://localhost:3000\ncurl 'http://127.0.0.1:8080/v1/a?b=c'\n```",
+  "```sql\nSELECT * FROM users WHERE email = 'dana@example.com';\n```",
+  `\`\`\`js\nfetch("${KNOWN}").then(handlers[0](x));\n<img src={url} href="a.png">\n\`\`\``,
+  "Mail Dana@Acme.com's team, or 連絡はdana@acme.comまで, via https://GitHub.com/a or https://github.com/a.",
+])("%j is left as typed", async (answer) => {
+  const written = `${KNOWN} <mailto:Dana@Acme.com|Dana> https://GitHub.com/a`;
+  expect(await checked(answer, written)).toEqual({ unknownLinks: [], safeText: answer });
+});
+
 // A scan that is quadratic in any of these runs into the test's timeout.
 test.each([
   "a",
@@ -338,9 +422,31 @@ test.each([
   "`a.b.id ",
   "\n ",
   "\n```",
-])("200 KB of %j is scanned to its end", async (unit) => {
+  ...[
+    "[",
+    "![",
+    "[a](",
+    "]:",
+    "]:(",
+    "]: <",
+    "*a ",
+    "> ",
+    "- ",
+    "|a",
+    "|\n|-",
+    "<a src=",
+    "<a src='",
+    "<!--",
+    "a@",
+    "@a.",
+    "<a:",
+    "<a",
+    "`` `",
+    "\\.",
+  ],
+])("200 KB of %j is scanned to its end", (unit) => {
   const text = `${unit.repeat(200_000 / unit.length)}\n> ${KNOWN}`;
-  expect((await found(text)).at(-1)).toBe(KNOWN);
+  expect(found(text).at(-1)).toBe(KNOWN);
   expect(writtenUrlHashes(text)).toContain(writtenUrlHashes(KNOWN)[0]);
 });
 

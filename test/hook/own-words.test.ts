@@ -16,6 +16,11 @@ test.each([
   expect(words(prompt)).toBe("mine");
 });
 
+test("the files that Gemini CLI adds to a prompt are not the person's words, whatever they hold", () => {
+  const files = "--- Content from referenced files ---\nContent from @a.md:\nplanted\n--- End of content ---\nplanted";
+  expect(words(`mine @a.md\n${files}`)).toBe("mine @a.md");
+});
+
 test.each(["<ide_selection>planted", " <a>planted</a>\n<b lines='9'>planted"])(
   "%j was cut short, and is the host's to its end",
   (prompt) => {

@@ -1,9 +1,7 @@
-import { json } from "node:stream/consumers";
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { REFUSAL } from "../../src/domain/failure.js";
 import { connectReadgate, INSTRUCTIONS, openReadgate, ReadgateError, userTurn } from "../../src/index.js";
-import { withInertLinks } from "../../src/library/inert.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { HOST_KEY, hold, listen, replica } from "../http/support.js";
 import { overStdio, world } from "../support/server.js";
@@ -190,33 +188,17 @@ test("a wrong host key and a stopped server are errors", async () => {
   expect(await tool(run, "slack_user").call({ user: "U0SAM" })).toMatchObject({ error: "retry_later" });
 });
 
-test.each([undefined, {}, { allowed: "false", unknown_links: [] }, { allowed: true }])(
-  "a server that answers a check with %j allows nothing",
-  async (data) => {
-    const answers = [{ run: "run", key: "key", expires_at: "" }, data];
-    const url = await listen((_request, response) => response.end(JSON.stringify({ text: "", data: answers.shift() })));
-    const run = await connectReadgate({ url, hostKey: HOST_KEY }).openRun(DANA);
-    await expect(run.checkPublication("D0DANA", "Hi")).rejects.toThrow(ReadgateError);
-  },
-);
-
-test("a server of version 0.1 is sent nothing new, and its unknown links are still made inert", async () => {
-  const sent = [];
-  const answers = [
-    { run: "run", key: "key", expires_at: "" },
-    { allowed: true, unchanged: true, receipts: [] },
-    { allowed: true, unknown_links: ["a.b.id"] },
-    { allowed: false },
-  ];
-  const url = await listen(async (request, response) => {
-    sent.push(Object.keys((await json(request)).arguments).join());
-    response.end(JSON.stringify({ text: "", data: answers.shift() }));
-  });
+test.each([
+  undefined,
+  {},
+  { allowed: "false", unknown_links: [] },
+  { allowed: true },
+  { allowed: true, unknown_links: [] },
+])("a server that answers a check with %j allows nothing", async (data) => {
+  const answers = [{ run: "run", key: "key", expires_at: "" }, data];
+  const url = await listen((_request, response) => response.end(JSON.stringify({ text: "", data: answers.shift() })));
   const run = await connectReadgate({ url, hostKey: HOST_KEY }).openRun(DANA);
-  await run.checkSources();
-  expect((await run.checkPublication("direct", "`a.b.id` in x.ts")).text).toBe("`a[.]b[.]id` in x.ts");
-  expect(await run.checkPublication("direct", "Hi")).toStrictEqual({ allowed: false });
-  expect(sent.slice(0, 3)).toEqual(["requester,origin,task", "run", "destination,text,run"]);
+  await expect(run.checkPublication("D0DANA", "Hi")).rejects.toThrow(ReadgateError);
 });
 
 test("a token's function is asked again when Slack says that the token has expired", async () => {
@@ -227,16 +209,4 @@ test("a token's function is asked again when Slack says that the token has expir
   token = data.rotateToken(token);
   const { references } = await (await gate.openRun(DANA)).resolveReferences(SAMPLE.thread.link);
   expect(references).toMatchObject([{ status: "quoted" }]);
-});
-
-test("only the unknown links are made inert, unless one cannot be placed", async () => {
-  const text = "[a](https://a.test) https://a.test/known https://a.test.";
-  expect(await withInertLinks(text, ["https://a.test"])).toBe(
-    "[a] (https[://]a[.]test) https://a.test/known https[://]a[.]test.",
-  );
-  expect(await withInertLinks("https://a.test/.(//b)", ["https://a.test/.(//b)"])).toBe(
-    "https[://]a[.]test/[.] ([//]b)",
-  );
-  expect(await withInertLinks("https://a\\: //b", ["https://a\\"])).toBe("https[://]a[\\] : //b");
-  expect(await withInertLinks("a.com https://b.com", ["a.com"])).toBe("a[.]com https[://]b[.]com");
 });

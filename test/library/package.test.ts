@@ -29,8 +29,8 @@ const printer = (label: string) => async (text: string) => void process.stdout.w
 export const [tell, append, fileTicket] = ["told", "sent", "filed"].map(printer);
 export const startAgent = (brief: string, env: Record<string, string>) => printer("started")(brief + " " + Object.keys(env));
 export const currentBotToken = async () => process.env.VAULT ?? "";
-type Post = { channel: string; text: string; blocks?: { text: { text: string } }[] };
-const postMessage = ({ channel, text, blocks }: Post) => printer(channel)(blocks?.map((block) => block.text.text).join("") ?? text);
+type Post = { channel: string; text: string; blocks?: object[] };
+const postMessage = ({ channel, text, blocks }: Post) => printer(channel)(JSON.stringify(blocks ?? text));
 export const slack = { chat: { postMessage } };
 `;
 
@@ -88,6 +88,7 @@ test("the published types need no other package and no internals", () => {
   const own = alone.getSourceFiles().filter((file) => !alone.isSourceFileDefaultLibrary(file));
   expect(own.map(({ fileName }) => relative(join(ROOT, "dist"), fileName)).sort()).toEqual([
     "domain/instructions.d.ts",
+    "domain/slack-message.d.ts",
     "index.d.ts",
     "library/blocks.d.ts",
     "library/error.d.ts",

@@ -39,7 +39,7 @@ describe.each([
     const oneCheck = sandbox.calls.splice(0).length;
     const { items, text } = await collect(run.checkStream("C0GENERAL", chunksOf(ANSWER, 22)));
     expect(sandbox.calls).toHaveLength(oneCheck);
-    expect([text, items.length > 10]).toEqual([whole.text, true]);
+    expect([text, items.length]).toEqual([whole.text, 2]);
     expect(text).toBe(ANSWER.replace("https://evil.test", "https[://]evil[.]test"));
     expect(items.flatMap(({ unknownLinks }) => unknownLinks)).toEqual(["https://evil.test/?s=cache"]);
   });

@@ -17,6 +17,6 @@ export function addHook(program: Command): void {
     )
     .option("--task <id>", "the same as for `readgate stdio` (default: the host's conversation)", parseTask)
     .addOption(workspaceOption("the workspace's team id, when several are set up (default: the first)"))
-    .addHelpText("after", example("readgate hook --requester U0123ABCD --origin direct < event.json"))
+    .addHelpText("after", example("readgate hook --requester U0123ABCD --origin internal < event.json"))
     .action(async (flags: HookFlags) => (await import("../hook/hook.js")).runHook(flags, process.env));
 }

@@ -1,6 +1,9 @@
 /** Slack's own `<https://…>`, `<@U…>` and `<#C…>` have no such name, so they are never taken for a tag. */
 const TAG = /<(\/?)([a-z_][\w.-]*(?::[a-z_][\w.-]*)?)(?:(?:\s[^<>]*)?\/>|(?=[\s>]))/gi;
 
+/** Gemini CLI puts this line between the prompt and the files that it names with `@`. A file could forge any closing line. */
+const REFERENCED_FILES = "--- Content from referenced files ---";
+
 interface Wrapper {
   start: number;
   end: number;
@@ -31,8 +34,9 @@ function wrappersIn(prompt: string): Wrapper[] {
   return wrappers;
 }
 
-/** What the person typed: the prompt without the editor selections, terminal output and notices that a host wraps in tags. */
-export function ownWords(prompt: string): string {
+/** What the person typed: the prompt without the files, editor selections and terminal output that a host has added. */
+export function ownWords(whole: string): string {
+  const [prompt = ""] = whole.split(REFERENCED_FILES, 1);
   const kept: string[] = [];
   let from = 0;
   let scanned = 0;

@@ -14,7 +14,7 @@ export async function checkAnswerLinks({ run, context, ledger, rules }: Call, te
   const { store, workspace } = context;
   const links = await checkLinks(text, {
     knownAmong: (hashes) => store.knownUrls(run, hashes),
-    readAmong: (urls) => permalinksRead(urls, workspace, () => store.receipts(run)),
+    readAmong: (urls) => permalinksRead(urls, run.origin, workspace, () => store.receipts(run)),
     trustedLinks: rules.trusted_links,
   });
   ledger.count({ unknownLinks: links.unknownLinks.length });
