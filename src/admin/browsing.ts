@@ -1,4 +1,3 @@
-import type { Conversation, Credential } from "../domain/facts.js";
 import type { Urgency } from "../domain/platform.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
 import { describeFault } from "./faults.js";
@@ -37,20 +36,12 @@ export async function askSlack<T>(
   const load = async (): Promise<Asked<T>> => {
     const answer = await ask(connected.value.workspace.withUrgency(BROWSING), connected.value);
     if (answer.ok) return answer;
-    if (answer.error.kind !== "rate_limited") return fail(`Slack was asked, but ${describeFault(answer.error)}.`);
-    return fail(`Slack's allowance is short, and is kept for reads. Try again in ${answer.error.retryAfterSeconds} s.`);
+    if (answer.error.kind !== "rate_limited") return fail(`${describeFault(answer.error).replace(/^t/, "T")}.`);
+    const wait = `Try again in ${answer.error.retryAfterSeconds} s.`;
+    return fail(`Slack's rate limit is nearly used up, and what is left is kept for agents. ${wait}`);
   };
   return browsing.memo.get(`${browsing.workspace} ${key}`, freshMs, load, waitMs);
 }
-
-/** The channels that a credential has joined. There are none for a read account that is not set. */
-export const joinedChannels = (browsing: Browsing, credential: Credential): Promise<Asked<Conversation[]>> =>
-  askSlack(browsing, `channels of ${credential}`, LIST_FRESH_MS, async (slack, { users }) => {
-    const user = users[credential];
-    if (user === undefined) return ok([]);
-    const list = await slack.channelsOf(user);
-    return list.ok ? ok(list.value.value) : list;
-  });
 
 export interface KnownWorkspace {
   id: string;

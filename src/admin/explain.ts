@@ -1,75 +1,109 @@
-import { DIRECTORY, isOffSlack, type OffSlack } from "../domain/facts.js";
+import { DIRECTORY, isOffSlack } from "../domain/facts.js";
 import { fail, ok, type Result, SetupError } from "../domain/result.js";
+import { foldName } from "../domain/rules.js";
 import type { ExplainRequest, Explanation, Seen } from "../gate/explain.js";
-import { RULES, type Rule } from "../policy/rules.js";
+import type { Browsing } from "./browsing.js";
+import { allJoined } from "./directory.js";
 import { describeFault } from "./faults.js";
-import type { Installation } from "./installation.js";
+import { channelName, type Names, nameIn, namesOf } from "./names.js";
+import { causeOf, type Decided, fill, idsIn, isDelay, type Said, type Sentence, say } from "./sentences.js";
 
 export type { ExplainRequest, Seen };
-export type Explained = Explanation & Pick<Rule, "reason" | "remedy">;
-type ConversationFacts = NonNullable<Seen["place"]>;
 
-const AUDIENCES: Record<OffSlack, string> = {
-  direct: "the requester alone",
-  internal: "the workspace's own people",
-  external: "anyone else",
-};
+export interface Explained extends Explanation, Said {
+  ending: "allowed" | "refused" | "delayed";
+  /** For a refusal that is only about who else would see the answer: what a bot with private answers does instead. */
+  privately?: Sentence;
+  /** What Slack said of the person, the channel and each place that the answer goes to. */
+  facts: [title: string, id: string, facts: string[]][];
+}
+
 const READERS = { bot: "the bot", account: "the read account" };
 
-function inWords(explanation: Explanation): Explained {
-  const { reason, remedy, archivedRemedy }: Rule = RULES[explanation.rule];
-  const { reader, lacksScope, archived } = explanation.source?.place ?? {};
-  const lacking = explanation.rule === "missing-scope" && reader && lacksScope;
-  return {
-    ...explanation,
-    remedy: (archived && archivedRemedy) || remedy,
-    reason: lacking ? `The policy allows it, but ${READERS[reader]} lacks ${lacksScope}.` : reason,
-  };
-}
-
-/** The decision that a read would get now. The error says what the source should have been. */
-export async function explain(
-  installation: Installation,
-  question: ExplainRequest,
-  workspace?: string,
-): Promise<Result<Explained, string>> {
-  const { gate, team, scopes } = await installation.connect(workspace);
-  const outcome = await gate.explain({ ...question, scopes });
-  if (outcome.ok) return ok(inWords(outcome.value));
-  if (outcome.error.code !== "invalid_arguments") throw new SetupError("The store is out of reach. Try again.");
-  return fail(
-    `a conversation id, a channel's name, or a link into ${team.url}. Further hosts of this workspace go in READGATE_LINK_HOSTS.`,
-  );
-}
-
-export function requesterFacts({ requester }: Explanation): string[] {
+function personFacts({ requester }: Explanation): string[] {
   if (!requester.ok) return [`lookup failed: ${describeFault(requester.error)}`];
-  const { id, name, standing, label } = requester.value;
-  const standings = { member: "full member", limited: `limited (${label})`, none: "deactivated or unknown" };
-  return [...(name === id ? [] : [name]), standings[standing]];
+  const { id, name, standing, label = "guest" } = requester.value;
+  const limited = { guest: "guest", app: "app", external: "from outside the workspace" }[label];
+  return [...(name === id ? [] : [name]), { member: "full member", limited, none: "deactivated or unknown" }[standing]];
 }
 
-function kindOf(place: ConversationFacts): string {
-  if (place.kind === "channel") return place.private ? "private channel" : "public channel";
-  return place.kind === "dm" ? `DM with ${place.peer}` : "group DM";
-}
-
-export function placeFacts({ id, place, fault }: Seen): string[] {
-  if (isOffSlack(id)) return [AUDIENCES[id]];
-  if (id === DIRECTORY) return ["people, emoji and public channels' names"];
+function placeFacts({ id, place, fault }: Seen, person: string, names: Names): string[] {
+  if (isOffSlack(id) || id === DIRECTORY) return [nameIn(names, id)];
   const failure = fault ? [`lookup failed: ${describeFault(fault)}`] : [];
-  if (!place) return fault ? failure : ["not seen by any credential"];
+  if (!place) return fault ? failure : ["hidden from the bot, or gone"];
   return [
-    ...(place.name ? [`#${place.name}`] : []),
-    kindOf(place),
-    place.shared ? "shared" : "not shared",
+    channelName(place),
+    ...(place.kind === "channel" ? [place.private ? "private" : "public"] : []),
+    ...(place.shared ? ["shared outside the workspace"] : []),
     ...(place.archived ? ["archived"] : []),
-    ...(fault ? failure : [place.hasRequester ? "requester is in it" : "requester is not in it"]),
+    ...(fault ? failure : [`${nameIn(names, person)} ${place.hasRequester ? "is" : "isn't"} in it`]),
   ];
 }
 
-export function sourceFacts(source: Seen): string[] {
-  const place = source.id === DIRECTORY ? undefined : source.place;
-  if (!place) return placeFacts(source);
-  return [...placeFacts(source), place.reader ? `read by ${READERS[place.reader]}` : "no credential can read it"];
+function factsOf(explanation: Explanation, person: string, names: Names): Explained["facts"] {
+  const { source, destinations } = explanation;
+  const place = source?.id === DIRECTORY ? undefined : source?.place;
+  const reader = place ? [place.reader ? `read by ${READERS[place.reader]}` : "the bot isn't in it"] : [];
+  const facts: Explained["facts"] = [["Who asks", person, personFacts(explanation)]];
+  if (source) facts.push(["About", source.id, [...placeFacts(source, person, names), ...reader]]);
+  for (const [index, seen] of destinations.entries()) {
+    facts.push([index === 0 ? "Asked in" : "Also goes to", seen.id, placeFacts(seen, person, names)]);
+  }
+  return facts;
+}
+
+/** A read looks for a name among the person's own channels. The manager's question may be about one that they are not in. */
+async function withPrivateName(browsing: Browsing, text: string): Promise<string> {
+  if (!/^#?[^\s#/]+$/.test(text) || text === DIRECTORY || /^[CGD][A-Z0-9]*\d[A-Z0-9]*$/.test(text)) return text;
+  const wanted = foldName(text.replace(/^#/, ""));
+  const joined = (await allJoined(browsing)).items.find(({ name = "" }) => foldName(name) === wanted);
+  return joined?.id ?? (/^[A-Z]{1,8}$/.test(text) ? `#${text}` : text);
+}
+
+/** The decision that a read would get now. The error says what should have been asked about. */
+export async function explain(browsing: Browsing, question: ExplainRequest): Promise<Result<Explained, string>> {
+  const { gate, team, scopes } = await browsing.installation.connect(browsing.workspace);
+  const asked = { ...question, source: await withPrivateName(browsing, question.source), scopes };
+  const outcome = await gate.explain(asked);
+  if (!outcome.ok) {
+    if (outcome.error.code !== "invalid_arguments") throw new SetupError("The store is out of reach. Try again.");
+    return fail(
+      `a conversation id, a channel's name, or a link into ${team.url}. Further hosts of this workspace go in READGATE_LINK_HOSTS.`,
+    );
+  }
+  const explanation = outcome.value;
+  const { rule, allowed, source, requester, destinations } = explanation;
+  const decided: Decided = {
+    rule,
+    person: question.requester,
+    channel: source?.id,
+    place: explanation.destination ?? question.origin,
+    archived: source?.place?.archived,
+    lacksScope: source?.place?.lacksScope,
+  };
+  const seen = [source, ...destinations].flatMap((each) => (each?.place && each.id !== DIRECTORY ? each.place : []));
+  const live = new Map(seen.map((place) => [place.id, channelName(place)]));
+  if (requester.ok) live.set(requester.value.id, requester.value.name);
+  const names = new Map([
+    ...(await namesOf(
+      browsing,
+      idsIn(decided).filter((id) => !live.has(id ?? "")),
+    )),
+    ...live,
+  ]);
+
+  const ending = allowed ? "allowed" : isDelay(rule) ? "delayed" : "refused";
+  const verb = allowed ? "can" : "can't";
+  const result = `{person}'s agent ${verb} read ${source ? "{channel} for an answer in {place}" : "it"}`;
+  const isAboutAudience = causeOf(rule) === "audience" || rule === "confined-source";
+  const alone =
+    isAboutAudience && !isOffSlack(question.origin) ? await gate.explain({ ...asked, origin: "direct" }) : undefined;
+  const instead = "A bot that gives private answers shows the answer to {person} alone.";
+  return ok({
+    ...explanation,
+    ...say(decided, names, ending === "delayed" ? "there is no decision yet" : result),
+    ending,
+    privately: alone?.ok && alone.value.allowed ? fill(instead, { person: question.requester }, names) : undefined,
+    facts: factsOf(explanation, question.requester, names),
+  });
 }

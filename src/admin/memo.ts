@@ -24,7 +24,11 @@ export class Memo {
   private readonly entries = new LRUCache<string, Entry>({ max: MAX_ENTRIES });
   private readonly spent = new Map<string, number[]>();
 
-  constructor(private readonly now: () => number) {}
+  /** `leastWaitMs` is for a command, which has no later page to show a slow answer on. */
+  constructor(
+    private readonly now: () => number,
+    private readonly leastWaitMs = 0,
+  ) {}
 
   /** A load that outlasts its wait goes on, and a later page gets its result. A `SetupError` becomes the error. */
   get<T>(key: string, freshMs: number, load: () => Promise<Asked<T>>, waitMs = PAGE_WAIT_MS): Promise<Asked<T>> {
@@ -32,13 +36,13 @@ export class Memo {
     return Promise.race([entry.result as Promise<Asked<T>>, entry.patience]);
   }
 
-  askedAtMs(key: string): number | undefined {
-    return this.fresh(key)?.askedAtMs;
+  has(key: string): boolean {
+    return this.fresh(key) !== undefined;
   }
 
   /** Has every answer that is at least this old asked for again. */
   expire(ageMs: number): void {
-    for (const entry of this.entries.values()) entry.staleAtMs = Math.min(entry.staleAtMs, entry.askedAtMs + ageMs);
+    for (const entry of this.entries.values()) if (this.now() - entry.askedAtMs >= ageMs) entry.staleAtMs = 0;
   }
 
   /** Takes one of the calls of this kind that a sliding minute allows. */
@@ -57,7 +61,7 @@ export class Memo {
 
   private start(key: string, freshMs: number, load: () => Promise<Asked<unknown>>, waitMs: number): Entry {
     const result = attempt(load).then((loaded) => (loaded.ok ? loaded.value : fail(loaded.error.message)));
-    const patience = sleep(waitMs, fail(STILL_WAITING), { ref: false });
+    const patience = sleep(Math.max(waitMs, this.leastWaitMs), fail(STILL_WAITING), { ref: false });
     const entry = { askedAtMs: this.now(), staleAtMs: this.now() + freshMs, result, patience };
     const failed = (): void => {
       entry.staleAtMs = this.now() + FAILURE_KEPT_MS;

@@ -1,66 +1,53 @@
-import type { AuditTotals } from "../domain/controls.js";
-import { DAY_MS, WEEK_MS } from "../domain/dates.js";
-import { ok } from "../domain/result.js";
-import { type Ending, endingOf } from "./activity.js";
+import { DAY_MS } from "../domain/dates.js";
+import { attempt, NoStoreError, ok } from "../domain/result.js";
 import { type Browsing, LIST_FRESH_MS } from "./browsing.js";
+import { type Check, check, type Verdict, verdictOf } from "./check.js";
 import { type Diagnosis, diagnoseSlack } from "./doctor.js";
 import type { Asked } from "./memo.js";
+import { storeChecks } from "./store-checks.js";
 
 const MINUTE_MS = 60_000;
-const HOUR_MS = 3_600_000;
-const RECHECK_AFTER_MS = 10_000;
+const FAILING_FRESH_MS = 15_000;
 const CHECK_WAIT_MS = 2_500;
-const MAX_REFUSALS = 5;
-
-export const TRAFFIC_BUCKET_MS = 6 * HOUR_MS;
 const USE_BUCKET_MS = 30 * MINUTE_MS;
 
-/** The checks of `doctor` that need Slack. They cost calls, so their result is kept for some minutes. */
-export function slackHealth(browsing: Browsing): Promise<Asked<Diagnosis & { atMs: number }>> {
+/** The checks of `doctor` that need Slack. They cost calls, so their result is kept for a while. */
+export function slackHealth(browsing: Browsing, freshMs = LIST_FRESH_MS): Promise<Asked<Diagnosis & { atMs: number }>> {
   const { installation, workspace, memo, now } = browsing;
-  const check = async () => ok({ ...(await diagnoseSlack(installation, workspace)), atMs: now() });
-  return memo.get(`${workspace} health`, LIST_FRESH_MS, check, CHECK_WAIT_MS);
+  const diagnose = async () => ok({ ...(await diagnoseSlack(installation, workspace)), atMs: now() });
+  return memo.get(`${workspace} health ${freshMs}`, freshMs, diagnose, CHECK_WAIT_MS);
 }
 
-/** Has the next page ask Slack afresh. Pressing the button again and again costs nothing more. */
-export const checkAgain = ({ memo }: Browsing): void => memo.expire(RECHECK_AFTER_MS);
+export interface Health {
+  /** Absent while Slack has not answered the checks, unless the store alone shows a fault. */
+  verdict?: Verdict;
+  checks: Check[];
+  slack: Awaited<ReturnType<typeof slackHealth>>;
+  hasStore: boolean;
+}
 
-type Counts = Record<Ending, number>;
-
-export interface Traffic extends AuditTotals {
-  /** Oldest first, the empty ones included. */
-  buckets: (Counts & { atMs: number })[];
-  totals: Counts;
-  /** The commonest first. */
-  refusals: { rule: string; ending: Ending; count: number }[];
+/** All the checks of `doctor`, except that a page which is only looked at creates no store. */
+export async function health(browsing: Browsing): Promise<Health> {
+  const { installation, workspace, now } = browsing;
+  const opened = await attempt(() => installation.store());
+  const problem = (error: Error): string =>
+    error instanceof NoStoreError ? `There is none at ${error.location}. Set-up creates it.` : error.message;
+  const stored = opened.ok
+    ? await storeChecks(installation, workspace, now())
+    : [check("store", "failed", problem(opened.error))];
+  // While calls fail, a check that passed some minutes ago would hide the cause.
+  const isFailing = stored.some(({ name, status }) => name === "recent calls" && status !== "ok");
+  const slack = await slackHealth(browsing, isFailing ? FAILING_FRESH_MS : LIST_FRESH_MS);
+  const checks = [...(slack.ok ? slack.value.checks : []), ...stored];
+  const verdict = verdictOf(checks);
+  const hasStore = !stored.some(({ name, status }) => name === "store" && status === "failed");
+  return { verdict: slack.ok || verdict !== "ok" ? verdict : undefined, checks, slack, hasStore };
 }
 
 /** The start of each bucket from the one that holds `fromMs` to the one that holds `toMs`. */
-function bucketStarts(fromMs: number, toMs: number, bucketMs: number): number[] {
+export function bucketStarts(fromMs: number, toMs: number, bucketMs: number): number[] {
   const first = Math.floor(fromMs / bucketMs);
   return Array.from({ length: Math.floor(toMs / bucketMs) - first + 1 }, (_, index) => (first + index) * bucketMs);
-}
-
-/** The decisions of the last seven days. */
-export async function traffic({ installation, workspace, now }: Browsing): Promise<Traffic> {
-  const { store } = await installation.store();
-  const nowMs = now();
-  const filter = { workspace, sinceMs: nowMs - WEEK_MS };
-  const [rows, flagged] = await Promise.all([store.auditByTime(filter, TRAFFIC_BUCKET_MS), store.auditTotals(filter)]);
-  const totals = { allowed: 0, refused: 0, delayed: 0 };
-  const buckets = bucketStarts(filter.sinceMs, nowMs, TRAFFIC_BUCKET_MS).map((atMs) => ({ atMs, ...totals }));
-  const refusals = new Map<string, Traffic["refusals"][number]>();
-  for (const row of rows) {
-    const { rule, count } = row;
-    const ending = endingOf(row);
-    // A server whose clock runs ahead writes past the last bucket.
-    const bucket = buckets.findLast(({ atMs }) => atMs <= row.atMs);
-    if (bucket) bucket[ending] += count;
-    totals[ending] += count;
-    if (ending !== "allowed") refusals.set(rule, { rule, ending, count: count + (refusals.get(rule)?.count ?? 0) });
-  }
-  const commonest = [...refusals.values()].sort((a, b) => b.count - a.count).slice(0, MAX_REFUSALS);
-  return { buckets, totals, refusals: commonest, ...flagged };
 }
 
 export interface MethodUse {

@@ -128,3 +128,15 @@ export async function restoreRules(
   const reason = note.reason?.trim() || `Restores version ${version}`;
   return applyRules(installation, workspace, rules, { ...note, reason }, basedOn);
 }
+
+/** One manager's changes from `base` to `mine`, made on top of `theirs`, which another manager applied meanwhile. */
+export function mergeRules(base: ManagerRules, mine: ManagerRules, theirs: ManagerRules): ManagerRules {
+  const merged = (Object.keys(DEFAULT_RULES) as (keyof ManagerRules)[]).map((field) => {
+    const [before, own, other] = [base[field], mine[field], theirs[field]];
+    if (!Array.isArray(before) || !Array.isArray(own) || !Array.isArray(other))
+      return [field, own === before ? other : own];
+    const kept = other.filter((entry) => own.includes(entry) || !before.includes(entry));
+    return [field, [...new Set([...kept, ...own.filter((entry) => !before.includes(entry))])]];
+  });
+  return Object.fromEntries(merged);
+}

@@ -3,8 +3,9 @@ import { bodyLimit } from "hono/body-limit";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { secureHeaders } from "hono/secure-headers";
 import { sha256 } from "../domain/hash.js";
-import { html } from "./html.js";
-import { barePage, STYLE_HASH } from "./layout.js";
+import { Form } from "./form.js";
+import { type Content, command, html, link } from "./html.js";
+import { barePage, SCRIPT_HASH, STYLE_HASH } from "./layout.js";
 import { IDLE_MINUTES, LINK_MINUTES, SESSION_HOURS, type Session, type Sessions } from "./sessions.js";
 
 const COOKIE = "readgate_console";
@@ -20,11 +21,23 @@ export interface Admitted {
 
 const NEW_LINK = html`For a new link, press Enter in the terminal where <code>readgate console</code> runs, or start it again.`;
 
-const SIGNED_OUT = barePage(
-  "Open the console from its link",
-  html`A link works once, within ${LINK_MINUTES} minutes. A session ends after ${IDLE_MINUTES} idle minutes, and after
-    ${SESSION_HOURS} hours at most. ${NEW_LINK}`,
-);
+const signedOut = (typed?: Content) =>
+  barePage(
+    "Open the console from its link",
+    html`A link works once, within ${LINK_MINUTES} minutes. A session ends after ${IDLE_MINUTES} idle minutes, and after
+      ${SESSION_HOURS} hours at most. ${NEW_LINK}${typed}`,
+  );
+
+/** Gives back what was typed into a form whose session has ended. */
+function typedInto(form: Form): Content {
+  const lines = form.names
+    .filter((name) => !name.startsWith("form_") && form.get(name))
+    .map((name) => `${name}: ${form.get(name)}`);
+  return (
+    lines.length > 0 &&
+    html`<p class="apart">Nothing was changed. This is what you had entered:</p>${command(lines.join("\n\n"))}`
+  );
+}
 
 const refuse = (c: Context, status: 403 | 405 | 413 | 415, text: string): Response | Promise<Response> =>
   c.html(barePage("Nothing was done", text), status);
@@ -33,6 +46,8 @@ const HEADERS = secureHeaders({
   contentSecurityPolicy: {
     defaultSrc: ["'none'"],
     styleSrc: [STYLE_HASH],
+    scriptSrc: [SCRIPT_HASH],
+    connectSrc: ["'self'"],
     imgSrc: ["data:"],
     formAction: ["'self'"],
     frameAncestors: ["'none'"],
@@ -67,20 +82,27 @@ export function door(base: string, sessions: Sessions): Hono<Admitted> {
       return refuse(c, 403, "The console answers only at 127.0.0.1 or localhost.");
     })
     .get(`${base}/enter`, async (c, next) => {
-      // A HEAD request comes here too, and must not use the link up.
-      const cookie = c.req.method === "GET" ? sessions.redeem(c.req.query("code") ?? "") : undefined;
+      // A HEAD request comes here too. Neither it nor a browser's prefetch may use the link up.
+      const isVisit = c.req.method === "GET" && !c.req.header("sec-purpose");
+      const cookie = isVisit ? sessions.redeem(c.req.query("code") ?? "") : undefined;
       if (cookie === undefined) return next();
       setCookie(c, COOKIE, cookie, cookieOptions);
-      return c.redirect(`${base}/`, 303);
+      // After a click on another site, a browser would not send a strict cookie on a redirect. It does from a page of ours.
+      const refresh = html`<meta http-equiv="refresh" content="0; url=${base}/">`;
+      return c.html(barePage("Signing in", link(`${base}/`, "Continue to the console"), refresh));
     })
+    .post("*", bodyLimit({ maxSize: MAX_FORM_BYTES, onError: tooLarge }))
     .use(async (c, next) => {
       const session = sessions.resume(cookieOf(c));
-      if (!session) return c.html(SIGNED_OUT, 401);
+      if (!session) {
+        const isOwnForm = c.req.method === "POST" && c.req.header("sec-fetch-site") === "same-origin";
+        return c.html(signedOut(isOwnForm && typedInto(new Form(new URLSearchParams(await c.req.text())))), 401);
+      }
       c.set("session", session);
       c.set("values", new URL(c.req.url).searchParams);
       return ["GET", "HEAD", "POST"].includes(c.req.method) ? next() : refuse(c, 405, "Only GET and POST are served.");
     })
-    .post("*", bodyLimit({ maxSize: MAX_FORM_BYTES, onError: tooLarge }), async (c, next) => {
+    .post("*", async (c, next) => {
       if (!FORM_TYPE.test(c.req.header("content-type") ?? "")) return refuse(c, 415, "Only forms are accepted.");
       const values = new URLSearchParams(await c.req.text());
       if (fromAnotherSite(c) || sha256(values.get("form_token") ?? "") !== sha256(c.var.session.formToken)) {

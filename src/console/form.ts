@@ -1,25 +1,51 @@
 import { holdsCredential } from "../admin/author.js";
-import { type Content, type Html, html } from "./html.js";
+import { type Candidate, type PickKind, pickedText } from "../admin/find.js";
+import { type Content, type Html, html, written } from "./html.js";
 
 interface FieldOptions {
   help?: Content;
   placeholder?: string;
-  /** The id of a `datalist`. */
-  suggestions?: string;
+  type?: "date";
+  /** Makes the field a picker. */
+  pick?: PickKind;
+  /** What is doubtful about a value that is accepted all the same. */
+  flags?: Content[];
 }
+
+/** Ends the name of the radio buttons that answer "which one?". A choice takes the place of what was typed. */
+const CHOICE = "-choice";
 
 /** What was typed, and what is wrong with it. Its fields are drawn from both, so a wrong value is not lost. */
 export class Form {
   private readonly problems = new Map<string, Content[]>();
+  private readonly candidates = new Map<string, Candidate[]>();
   private readonly values: URLSearchParams;
 
   constructor(values: URLSearchParams | Record<string, string> = {}) {
     this.values = new URLSearchParams(values);
     for (const [name, value] of [...this.values]) {
-      if (!holdsCredential(value)) continue;
-      this.values.delete(name);
-      this.reject(name, "That held a token or a key, so it was cleared. The console never takes one.");
+      if (name.endsWith(CHOICE)) this.set(name.slice(0, -CHOICE.length), value);
     }
+    for (const [name, value] of [...this.values]) {
+      if (!holdsCredential(value)) continue;
+      this.set(
+        name,
+        value.replace(/\S+/g, (word) => (holdsCredential(word) ? "" : word)),
+      );
+      this.reject(name, "That held a token or a key, which was taken out. The console never accepts one.");
+    }
+  }
+
+  has(name: string): boolean {
+    return this.values.has(name);
+  }
+
+  get names(): string[] {
+    return [...new Set(this.values.keys())];
+  }
+
+  set(name: string, value: string): void {
+    this.values.set(name, value);
   }
 
   get(name: string): string {
@@ -35,7 +61,8 @@ export class Form {
     return Object.fromEntries(names.map((name) => [name, this.typed(name)]));
   }
 
-  reject(name: string, problem: Content): undefined {
+  reject(name: string, problem: Content, candidates: Candidate[] = []): undefined {
+    this.candidates.set(name, candidates);
     this.problems.set(name, [...(this.problems.get(name) ?? []), problem]);
   }
 
@@ -48,8 +75,7 @@ export class Form {
   }
 
   input(name: string, label: string, options: FieldOptions = {}): Html {
-    const list = options.suggestions && html`list="${options.suggestions}"`;
-    const control = html`<input ${this.attributes(name, options)} ${list} value="${this.typed(name)}" autocomplete="off" spellcheck="false">`;
+    const control = html`<input ${this.attributes(name, options)} type="${options.type ?? "text"}" value="${this.typed(name)}" autocomplete="off" spellcheck="false">`;
     return this.field(name, label, options, control);
   }
 
@@ -75,16 +101,23 @@ export class Form {
     return names.map((name) => html`<input type="hidden" name="${name}" value="${this.typed(name)}">`);
   }
 
-  private attributes(name: string, { placeholder }: FieldOptions): Html {
+  private attributes(name: string, { placeholder, pick }: FieldOptions): Html {
     const [first] = this.problems.keys();
-    return html`id="${name}" name="${name}" aria-describedby="${name}-notes" ${placeholder && html`placeholder="${placeholder}"`} ${this.isWrong(name) && html`aria-invalid="true"`} ${name === first && "autofocus"}`;
+    return html`id="${name}" name="${name}" aria-describedby="${name}-notes" ${placeholder && html`placeholder="${placeholder}"`} ${pick && html`data-pick="${pick}"`} ${this.isWrong(name) && html`aria-invalid="true"`} ${name === first && "autofocus"}`;
   }
 
-  private field(name: string, label: string, { help }: FieldOptions, control: Html): Html {
-    const problems = this.problems.get(name)?.map((problem) => html`<p class="problem">${problem}</p>`);
-    return html`<div class="field"><label for="${name}">${label}</label>${control}<div id="${name}-notes">${problems}${help && html`<small>${help}</small>`}</div></div>`;
+  private field(name: string, label: string, { help, flags }: FieldOptions, control: Html): Html {
+    const notes = [
+      this.problems.get(name)?.map((problem) => html`<p class="problem">${problem}</p>`),
+      this.candidates
+        .get(name)
+        ?.map(
+          (one) =>
+            html`<label class="check"><input type="radio" name="${name + CHOICE}" value="${pickedText(one)}"><span>${written(one.name)}<small>${written(one.detail || one.id)}</small></span></label>`,
+        ),
+      flags?.map((flag) => html`<p class="flag">${flag}</p>`),
+      help && html`<small>${help}</small>`,
+    ];
+    return html`<div class="field"><label for="${name}">${label}</label><div class="control">${control}</div><div id="${name}-notes">${notes}</div></div>`;
   }
 }
-
-export const suggestions = (id: string, values: string[]): Html =>
-  html`<datalist id="${id}">${values.map((value) => html`<option value="${value}"></option>`)}</datalist>`;

@@ -5,12 +5,14 @@ export { html };
 export type Html = ReturnType<typeof html>;
 /** Whatever may stand in a template. Strings are escaped there. */
 export type Content = Html | string | number | false | undefined | Content[];
-export type Tone = "good" | "bad" | "warn" | "plain";
+export type Tone = "good" | "bad" | "warn" | "note" | "plain";
 
 const ICONS = {
   brand: "M12 2.5 4 5.5v6c0 4.8 3.3 8.4 8 10 4.7-1.6 8-5.2 8-10v-6zM8.5 9.5h7M8.5 13h4.5",
   overview: "M4 4h7v9H4zM15 4h5v5h-5zM15 13h5v7h-5zM4 17h7v3H4z",
   activity: "M3 12h4l3-7 4 14 3-7h4",
+  people:
+    "M9 4.5a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7M2.5 20a6.5 5.5 0 0 1 13 0M16 5a3.3 3.3 0 0 1 0 6M18.5 15.5c1.8 1 3 2.6 3 4.5",
   access: "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3",
   rules: "M6 3h12v18H6zM9.5 8h5M9.5 12h5M9.5 16h3",
   switches: "M8 7h8a5 5 0 0 1 0 10H8A5 5 0 0 1 8 7zM16 10a2 2 0 1 0 0 4 2 2 0 0 0 0-4",
@@ -39,10 +41,14 @@ export const number = (value: number): string => value.toLocaleString("en-US");
 export const counted = (value: number, one: string, many = `${one}s`): string =>
   `${number(value)} ${value === 1 ? one : many}`;
 
-export function time(atMs: number): Html {
+export function time(atMs: number, precision: "day" | "minutes" | "seconds" = "minutes"): Html {
   const iso = new Date(atMs).toISOString();
-  return html`<time datetime="${iso}">${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC</time>`;
+  const clock = precision !== "day" && ` ${iso.slice(11, precision === "seconds" ? 19 : 16)} UTC`;
+  return html`<time datetime="${iso}">${iso.slice(0, 10)}${clock}</time>`;
 }
+
+/** Text to paste somewhere else. The script gives it a Copy button. */
+export const command = (text: string): Html => html`<div class="command"><pre>${text}</pre></div>`;
 
 export const joined = (items: Content[], separator = ", "): Content =>
   items.flatMap((item, index) => (index === 0 ? [item] : [separator, item]));
@@ -67,7 +73,7 @@ export const outward = (href: string, label: Content, style = ""): Content =>
 export const badge = (tone: Tone, label: Content): Html => html`<span class="badge ${tone}">${label}</span>`;
 
 export const banner = (tone: Tone, title: Content, body?: Content): Html =>
-  html`<div class="banner ${tone}" role="${tone === "bad" ? "alert" : "status"}">${icon(tone)}<div><strong>${title}</strong>${body && html`<div>${body}</div>`}</div></div>`;
+  html`<div class="banner ${tone}" role="${tone === "bad" ? "alert" : "status"}">${icon(tone === "note" ? "plain" : tone)}<div><strong>${title}</strong>${body && html`<div>${body}</div>`}</div></div>`;
 
 export const card = (title: Content, body: Content, more: { about?: Content; action?: Content } = {}): Html =>
   html`<section class="card">

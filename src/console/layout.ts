@@ -2,13 +2,17 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { raw } from "hono/html";
-import { banner, type Content, type Html, html, icon, prose, written } from "./html.js";
+import { banner, type Content, command, type Html, html, icon, prose, written } from "./html.js";
 import { type Page, postForm, type Section, type Visit } from "./page.js";
 import type { Notice } from "./sessions.js";
 
-/** It stands in each page, so that no route has to be open to a browser without a session. */
-const STYLE = readFileSync(createRequire(import.meta.url).resolve("#assets/console.css"), "utf8").replaceAll("\r", "");
-export const STYLE_HASH = `'sha256-${createHash("sha256").update(STYLE).digest("base64")}'`;
+const asset = (name: string): string =>
+  readFileSync(createRequire(import.meta.url).resolve(`#assets/${name}`), "utf8").replaceAll("\r", "");
+const hashOf = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+
+/** Both stand in each page, so that no route has to be open to a browser without a session. */
+const [STYLE, SCRIPT] = [asset("console.css"), asset("console.js")];
+export const [STYLE_HASH, SCRIPT_HASH] = [hashOf(STYLE), hashOf(SCRIPT)];
 
 const FAVICON = `data:image/svg+xml,${encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><path fill="#4f86c6" d="M12 1 3 4.5v7c0 5.3 3.7 9.5 9 11.5 5.3-2 9-6.2 9-11.5v-7z"/></svg>',
@@ -17,6 +21,7 @@ const FAVICON = `data:image/svg+xml,${encodeURIComponent(
 const SECTIONS: Record<Section, string> = {
   overview: "Overview",
   activity: "Activity",
+  people: "People",
   access: "Access",
   rules: "Rules",
   switches: "Switches and keys",
@@ -25,21 +30,25 @@ const SECTIONS: Record<Section, string> = {
 
 export const BRAND = html`<div class="brand">${icon("brand", 24)}readgate</div>`;
 
-export const document = (title: string, body: Content): Html => html`<!doctype html>
+export const document = (title: string, body: Content, head?: Content): Html => html`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title} · readgate</title>
 <link rel="icon" href="${FAVICON}">
-<style>${raw(STYLE)}</style>
+<style>${raw(STYLE)}</style>${head}
 </head>
 <body>${body}</body>
 </html>`;
 
 /** For a request that gets no further than the door. It shows nothing of the installation. */
-export const barePage = (title: string, text: Content): Html =>
-  document(title, html`<main class="alone">${BRAND}<div class="card"><h1>${title}</h1><p>${text}</p></div></main>`);
+export const barePage = (title: string, text: Content, head?: Content): Html =>
+  document(
+    title,
+    html`<main class="alone">${BRAND}<div class="card"><h1>${title}</h1><div>${text}</div></div></main>`,
+    head,
+  );
 
 function workspaceChoice({ workspaces, workspace }: Visit, section: Section = "overview"): Content {
   const [first, second] = workspaces;
@@ -55,7 +64,7 @@ function workspaceChoice({ workspaces, workspace }: Visit, section: Section = "o
 }
 
 const noticeOf = ({ message, warning, key }: Notice): Content => [
-  message && banner("good", prose(message), key && html`<pre>${key}</pre>`),
+  message && banner("good", prose(message), key && command(key)),
   warning && banner("warn", prose(warning)),
 ];
 
@@ -86,5 +95,6 @@ export function framedPage(visit: Visit, page: Page, notice: Notice | undefined)
         ${page.body}
       </main>
     </div>`,
+    html`<script type="module">${raw(SCRIPT)}</script>`,
   );
 }

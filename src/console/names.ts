@@ -1,36 +1,50 @@
-import { type Ending, endingOf } from "../admin/activity.js";
-import type { Names } from "../admin/names.js";
+import { type Names, nameIn } from "../admin/names.js";
+import type { Ending } from "../admin/requests.js";
+import type { Said, Sentence } from "../admin/sentences.js";
 import type { Author } from "../domain/controls.js";
-import type { AuditEntry } from "../domain/run.js";
-import { badge, type Content, type Html, html, type Tone, time, written } from "./html.js";
+import { USER_ID } from "../domain/facts.js";
+import { badge, type Content, type Html, html, joined, type Tone, time, to, written } from "./html.js";
 
-const OFF_SLACK = new Map([
-  ["direct", "the person alone"],
-  ["internal", "the company"],
-  ["external", "outsiders"],
-  ["directory", "the directory"],
-]);
+export const ENDING_WORDS: Record<Ending, [tone: Tone, label: string]> = {
+  allowed: ["good", "Allowed"],
+  private: ["note", "Answered privately"],
+  shared: ["note", "Private, then shared"],
+  refused: ["bad", "Refused"],
+  delayed: ["warn", "Told to try again"],
+};
 
-export const TONES: Record<Ending, Tone> = { allowed: "good", refused: "bad", delayed: "warn" };
+export const endingBadge = (ending: Ending): Html => badge(...ENDING_WORDS[ending]);
 
-export const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
-
-/** A person or a place by name, or by id where no name is known. Anyone can take another's name, so the id is its title. */
-export function named(names: Names, id: string): Content {
-  const { name, label, kind } = names.get(id) ?? {};
-  if (name)
-    return html`<span title="${id}">${written(name)}${label && html` <span class="quiet">(${label})</span>`}</span>`;
-  if (/^D[A-Z0-9]+$/.test(id) || kind === "group_dm")
-    return html`<span title="${id}">a ${kind === "group_dm" && "group "}DM</span>`;
-  return OFF_SLACK.get(id) ?? html`<code>${written(id)}</code>`;
+/** A name that leads to the person's or the channel's page. Anyone can take another's name, so the id is its title. */
+function nameLink(id: string, name: string): Content {
+  const page = USER_ID.test(id) ? "person" : /^[CG][A-Z0-9]+$/.test(id) && "channel";
+  return page ? html`<a class="name" href="${to(page, { id })}" title="${id}">${written(name)}</a>` : written(name);
 }
 
-/** The same, with the id in view. */
-export const namedWithId = (names: Names, id: string): Content =>
-  names.get(id)?.name ? html`${named(names, id)} <code class="quiet">${id}</code>` : html`<code>${written(id)}</code>`;
+export const named = (names: Names, id: string): Content => nameLink(id, nameIn(names, id));
 
-export const endingBadge = (entry: Pick<AuditEntry, "outcome" | "rule">): Html =>
-  badge(TONES[endingOf(entry)], capital(endingOf(entry)));
+export const allNamed = (names: Names, ids: string[]): Content => joined(ids.map((id) => named(names, id)));
+
+export const namedWithId = (names: Names, id: string): Content => [
+  named(names, id),
+  nameIn(names, id) !== id && html` <code class="quiet">${id}</code>`,
+];
+
+/** Only our own words can open or close a piece of code: a backtick in a name stays a backtick. */
+export function worded(sentence: Sentence): Content {
+  const pieces: Content[][] = [[]];
+  for (const part of sentence) {
+    const [same, ...further] = typeof part === "string" ? part.split("`") : [nameLink(part.id, part.name)];
+    pieces.at(-1)?.push(same);
+    pieces.push(...further.map((text) => [text]));
+  }
+  return pieces.map((piece, index) => (index % 2 === 1 ? html`<code>${piece}</code>` : piece));
+}
+
+export const withRemedy = ({ sentence, remedy }: Said): Content => [
+  worded(sentence),
+  remedy && html`<small>${worded(remedy)}</small>`,
+];
 
 export const authorLine = ({ by, atMs }: Author): Html =>
   html`<small>${by ? written(by) : "Author unknown"}${atMs > 0 && html` · ${time(atMs)}`}</small>`;

@@ -1,8 +1,9 @@
+import { randomUUID } from "node:crypto";
 import type { Browsing, KnownWorkspace } from "../admin/browsing.js";
 import type { Problem } from "../admin/problem.js";
 import type { Form } from "./form.js";
 import { type Content, type Html, html, prose } from "./html.js";
-import type { Notice } from "./sessions.js";
+import type { Redirect } from "./sessions.js";
 
 /** One request of a manager who has a session. */
 export interface Visit extends Browsing {
@@ -14,7 +15,7 @@ export interface Visit extends Browsing {
   formToken: string;
 }
 
-export type Section = "overview" | "activity" | "access" | "rules" | "switches" | "setup";
+export type Section = "overview" | "activity" | "people" | "access" | "rules" | "switches" | "setup";
 
 export interface Page {
   section?: Section;
@@ -25,16 +26,11 @@ export interface Page {
   status?: 404 | 503;
 }
 
-/** After a change, so that reloading the next page does not repeat it. */
-export interface Redirect {
-  redirect: string;
-  notice?: Notice;
-}
-
 export type Handler = (visit: Visit) => Promise<Page | Redirect | Response>;
 
+/** `form_id` tells a form that is sent twice from one that is filled in anew. */
 export const postForm = ({ formToken }: Pick<Visit, "formToken">, action: string, body: Content): Html =>
-  html`<form class="stack" method="post" action="${action}"><input type="hidden" name="form_token" value="${formToken}">${body}</form>`;
+  html`<form class="stack" method="post" action="${action}"><input type="hidden" name="form_token" value="${formToken}"><input type="hidden" name="form_id" value="${randomUUID()}">${body}</form>`;
 
 /** The commands' messages follow a flag's name. Here they stand alone. */
 export const sentence = (message: string): Content =>

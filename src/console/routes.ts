@@ -2,23 +2,28 @@ import type { Context, Hono } from "hono";
 import { knownWorkspaces } from "../admin/browsing.js";
 import type { Installation } from "../admin/installation.js";
 import { Memo } from "../admin/memo.js";
+import { sha256 } from "../domain/hash.js";
 import { NoStoreError, SetupError } from "../domain/result.js";
 import type { Admitted } from "./door.js";
 import { Form } from "./form.js";
 import { banner, empty, html, link, prose } from "./html.js";
 import { barePage, framedPage } from "./layout.js";
-import type { Handler, Page, Visit } from "./page.js";
+import { type Handler, type Page, postForm, type Visit } from "./page.js";
 import { accessPage } from "./pages/access.js";
 import { activityPage } from "./pages/activity.js";
+import { channelPage } from "./pages/channel.js";
 import { exportActivity } from "./pages/export.js";
 import { addKeyAction, removeKeyAction, removeKeyPage } from "./pages/keys.js";
 import { checkAgainAction, overviewPage } from "./pages/overview.js";
+import { peoplePage, personPage } from "./pages/people.js";
+import { requestPage } from "./pages/request.js";
 import { editRulesPage, rulesPage } from "./pages/rules.js";
 import { applyRulesAction, restoreRulesPage, tryRulesPage } from "./pages/rules-change.js";
-import { createStoreAction, noStore, setupPage } from "./pages/setup.js";
+import { createAppPage, createStoreAction, noStore, setupPage } from "./pages/setup.js";
 import { stopAction, stopPage, undoAction, undoPage } from "./pages/switch-change.js";
 import { switchesPage } from "./pages/switches.js";
-import { taskPage } from "./pages/task.js";
+import { suggestions } from "./picker.js";
+import type { Session } from "./sessions.js";
 
 /** Stands for the workspace in an address until one is known. */
 const NO_WORKSPACE = "new";
@@ -29,7 +34,11 @@ export const ROUTES = new Map<string, Handler>([
   ["POST check-again", checkAgainAction],
   ["GET activity", activityPage],
   ["GET export", exportActivity],
-  ["GET task", taskPage],
+  ["GET request", requestPage],
+  ["GET people", peoplePage],
+  ["GET person", personPage],
+  ["GET channel", channelPage],
+  ["GET suggest", suggestions],
   ["GET access", accessPage],
   ["GET rules", rulesPage],
   ["POST rules", editRulesPage],
@@ -45,6 +54,7 @@ export const ROUTES = new Map<string, Handler>([
   ["GET remove-key", removeKeyPage],
   ["POST remove-key", removeKeyAction],
   ["GET setup", setupPage],
+  ["GET create-app", createAppPage],
   ["POST create-store", createStoreAction],
 ]);
 
@@ -61,17 +71,35 @@ const notFound: Handler = async () => ({
   body: empty("There is nothing at this address", html`Go to the ${link("overview", "overview")}.`),
 });
 
+const REPEAT_MS = 60_000;
+
+/** A form that is sent twice, as by a double click, makes its change once, and both times leads to the same notice. */
+async function once(session: Session, hash: string, handle: () => ReturnType<Handler>): ReturnType<Handler> {
+  const earlier = session.lastForm?.hash === hash ? await session.lastForm.reply : undefined;
+  if (earlier) return earlier;
+  const reply = handle();
+  const sent = { hash, reply: reply.then((done) => ("redirect" in done ? done : undefined)) };
+  session.lastForm = sent;
+  // The notice may hold a new key, which must not stay within reach.
+  setTimeout(() => session.lastForm === sent && delete session.lastForm, REPEAT_MS).unref();
+  return reply;
+}
+
 /** The workspace is part of each address, so a change always goes to the workspace whose page it was made on. */
 export function addRoutes(app: Hono<Admitted>, base: string, options: RouteOptions): Hono<Admitted> {
   const { installation, by, now, onError } = options;
   const browsing = { installation, now, memo: new Memo(now) };
 
-  function failurePage(visit: Visit, cause: unknown): Page {
+  function failurePage(visit: Visit, cause: unknown, action?: string): Page {
     if (cause instanceof NoStoreError) return { title: "There is no store yet", body: noStore(visit, cause) };
     if (!(cause instanceof SetupError)) onError("a console page", cause);
     // Any other error's message comes from a library, which may have put a secret in it.
     const why = cause instanceof SetupError ? cause.message : "The store may be out of reach. Run `readgate doctor`.";
-    return { status: 503, title: "That did not finish", body: banner("bad", prose(why), "Go back, and try again.") };
+    const typed = visit.form.hidden(...visit.form.names.filter((name) => name !== "form_id"));
+    const again = action
+      ? postForm(visit, action, html`${typed}<div><button>Try again</button> What you entered is kept.</div>`)
+      : "Reload the page to try again.";
+    return { status: 503, title: "That did not finish", body: banner("bad", prose(why), again) };
   }
 
   async function home(c: Context): Promise<Response> {
@@ -91,8 +119,12 @@ export function addRoutes(app: Hono<Admitted>, base: string, options: RouteOptio
     }
 
     const visit = { ...browsing, workspace, workspaces, by, form: new Form(values), formToken: session.formToken };
-    const handler = ROUTES.get(`${c.req.method === "POST" ? "POST" : "GET"} ${name}`) ?? notFound;
-    const reply = await handler(visit).catch((cause: unknown) => failurePage(visit, cause));
+    const isPost = c.req.method === "POST";
+    const handler = ROUTES.get(`${isPost ? "POST" : "GET"} ${name}`) ?? notFound;
+    const handle = () => handler(visit).catch((cause: unknown) => failurePage(visit, cause, isPost ? name : undefined));
+    const reply = await (isPost && values.has("form_id")
+      ? once(session, sha256(`${c.req.path} ${values}`), handle)
+      : handle());
     if (reply instanceof Response) return c.newResponse(reply.body, reply);
     if ("redirect" in reply) {
       session.notice = reply.notice;

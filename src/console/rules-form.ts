@@ -1,7 +1,10 @@
-import { findPerson, findPlace, type Names } from "../admin/names.js";
+import { find, idIn, type PickKind, pickedText } from "../admin/find.js";
+import { type Names, nameIn, namesOf } from "../admin/names.js";
+import type { Flag } from "../admin/rule-flags.js";
 import { checkRules } from "../admin/rules-file.js";
 import { DEFAULT_RULES, type ManagerRules } from "../domain/rules.js";
 import { MAX_ENTRIES } from "../domain/rules-schema.js";
+import { printable } from "../domain/words.js";
 import { Form } from "./form.js";
 import { bullets, type Content, html, joined, prose, written } from "./html.js";
 import { named } from "./names.js";
@@ -13,37 +16,46 @@ type Field = keyof ManagerRules;
 const MAX_NAMES_LOOKED_UP = 50;
 const MAX_PROBLEMS = 10;
 
-const WORDS: Record<Field, { label: string; help: string }> = {
-  requesters: { label: "Who may ask", help: "People by name or id, and user groups by id. Empty means everyone." },
+const WORDS: Record<Field, { label: string; help: string; pick?: PickKind }> = {
+  requesters: {
+    label: "Who may ask",
+    help: "People and user groups. If it is empty, everyone may.",
+    pick: "person-or-group",
+  },
   deny: {
     label: "Never read",
-    help: "No tool reads, lists, searches or names these. Each is a #name, a #prefix-*, a link or an id.",
+    help: "No agent reads, searches or names these channels. #legal-* covers all that begin so.",
+    pick: "channel",
   },
   confine: {
     label: "Treat as private",
-    help: "Public channels that only their members may ask about: a #name, a #prefix-*, a link or an id.",
+    help: "Public channels that only their members may ask about, and that are not quoted elsewhere.",
+    pick: "channel",
   },
-  trusted_links: { label: "Trusted links", help: "Hosts, or the starts of URLs, that may stand in any answer." },
+  trusted_links: {
+    label: "Trusted links",
+    help: "Sites that an answer may link to even if nobody in Slack did, such as docs.example.com.",
+  },
   private_sources: {
     label: "Read private conversations",
-    help: "When off, only the conversation where the request was made.",
+    help: "When off, a private channel is read only for a question that is asked in it.",
   },
-  files: { label: "Read files", help: "When off, the contents of files are refused." },
+  files: { label: "Read files", help: "When off, agents get no file's contents." },
   mask_secrets: {
     label: "Mask secrets",
-    help: "Tokens and keys in Slack text are hidden from the agent, as far as they are recognised.",
+    help: "Passwords and keys in Slack are hidden from agents, as far as they are recognised.",
   },
   count_guests: {
-    label: "Count guests in the audience",
-    help: "A channel with a guest accepts only sources that the guest is in.",
+    label: "Keep other channels from guests",
+    help: "In a channel with a guest, answers quote only channels that the guest is in. When off, guests may see any public channel quoted.",
   },
   sharing: {
     label: "Let people share private answers",
     help: "Someone who was given a private answer may post it where they asked.",
   },
   same_audience: {
-    label: "Allow the same audience",
-    help: "A private source may go to another private place whose people are all in it.",
+    label: "Quote one private channel in another",
+    help: "Only when everyone who would see the answer is in the channel that is quoted.",
   },
 };
 
@@ -51,29 +63,40 @@ const FIELDS = Object.keys(WORDS) as Field[];
 const LISTS = FIELDS.filter((field) => Array.isArray(DEFAULT_RULES[field]));
 const TOGGLES = FIELDS.filter((field) => !LISTS.includes(field));
 
-/** With the version that the edit began from. */
-export const FORM_FIELDS = [...FIELDS, "based_on"];
+/** The version that the form's values are changes to, the one that the edit began from, and the reason so far. */
+export const CARRIED = ["based_on", "began_on", "reason"];
 
-const typedOf = (value: ManagerRules[Field]): string => (Array.isArray(value) ? value.join("\n") : value ? "on" : "");
+const ID = /\b[UWSCG][A-Z0-9]{2,31}\b/g;
 
-export const formOf = (rules: ManagerRules, basedOn: number): Form =>
-  new Form({ ...Object.fromEntries(FIELDS.map((field) => [field, typedOf(rules[field])])), based_on: `${basedOn}` });
+/** An id is written with its name where one is known, as a picker writes it. */
+export function formOf(rules: ManagerRules, carried: Record<string, string>, names?: Names): Form {
+  const shown = (id: string): string => pickedText({ id, name: printable(names?.get(id) ?? id) });
+  const typed = (value: ManagerRules[Field]): string =>
+    Array.isArray(value) ? value.map(shown).join("\n") : value ? "on" : "";
+  return new Form({ ...Object.fromEntries(FIELDS.map((field) => [field, typed(rules[field])])), ...carried });
+}
 
-export const entriesOf = (form: Form, field: string): string[] =>
+const entriesOf = (form: Form, field: string): string[] =>
   form
     .get(field)
     .split("\n")
     .map((entry) => entry.trim())
     .filter(Boolean);
 
-const isName = (field: Field, entry: string): boolean => field === "requesters" && !/^[UWS][A-Z0-9]{2,}$/.test(entry);
+const isName = (field: Field, entry: string): boolean =>
+  field === "requesters" && !idIn("person-or-group", entry) && !/^[UWS][A-Z0-9]{8,}$/.test(entry);
 
-/** Turns a person's name, or a pasted link, into the id that the rules keep. */
-async function idOf(visit: Visit, field: Field, entry: string): Promise<string | undefined> {
-  const isLink = (field === "deny" || field === "confine") && /^(?:https?:|<#)/.test(entry);
-  if (!isLink && !isName(field, entry)) return entry;
-  const found = await (isLink ? findPlace : findPerson)(visit, entry);
-  return found.ok ? found.value : visit.form.reject(field, html`${written(entry)}: ${prose(found.error)}`);
+/** The entry as the rules keep it. A channel's name stays a name, so that it also covers one that is made later. */
+async function entryOf(visit: Visit, field: Field, entry: string): Promise<string | undefined> {
+  const { pick } = WORDS[field];
+  if (!pick) return entry;
+  if (pick === "channel")
+    return idIn(pick, entry) ?? (/^[#<]|^https?:|^[CGD][A-Z]{8,}$/.test(entry) ? entry : `#${entry}`);
+  const found = await find(visit, pick, entry);
+  if (found.ok) return found.value;
+  const { message, candidates } = found.error;
+  const choices = candidates.map((one) => html`<code>${written(pickedText(one))}</code> ${written(one.detail)}`);
+  return visit.form.reject(field, html`${written(entry)}: ${prose(message)} ${joined(choices, "; ")}`);
 }
 
 /** The rules that the form holds. There are none when an entry is wrong, and the form then says why. */
@@ -86,7 +109,7 @@ export async function rulesOf(visit: Visit): Promise<ManagerRules | undefined> {
     if (entries.filter((entry) => isName(field, entry)).length > MAX_NAMES_LOOKED_UP) {
       return form.reject(field, `Add at most ${MAX_NAMES_LOOKED_UP} people by name at a time, or give their ids.`);
     }
-    const ids = entries.map((entry) => idOf(visit, field, entry));
+    const ids = entries.map((entry) => entryOf(visit, field, entry));
     lists.set(
       field,
       (await Promise.all(ids)).filter((id) => id !== undefined),
@@ -103,19 +126,25 @@ export async function rulesOf(visit: Visit): Promise<ManagerRules | undefined> {
   return checked.ok && !FIELDS.some((field) => form.isWrong(field)) ? checked.value : undefined;
 }
 
-export function rulesFields(form: Form, names: Names): Content {
+export function rulesFields(form: Form, flags: Flag[], names: Names): Content {
   const lists = LISTS.map((field) => {
-    const { label, help } = WORDS[field];
-    const known = entriesOf(form, field).filter((id) => names.get(id)?.name);
-    const legend = known.length > 0 && html` Listed by id: ${joined(known.map((id) => named(names, id)))}.`;
-    return form.lines(field, label, { help: [help, legend] });
+    const { label, help, pick } = WORDS[field];
+    const own = flags.filter((flag) => flag.field === field);
+    return form.lines(field, label, {
+      help,
+      pick,
+      flags: own.map(({ entry, says }) => html`<b>${written(nameIn(names, entry))}</b> ${prose(says)}`),
+    });
   });
   const toggles = TOGGLES.map((field) => form.checkbox(field, WORDS[field].label, WORDS[field].help));
-  return html`<div class="fields wide">${lists}</div><div class="fields wide apart">${toggles}</div>${form.hidden("based_on")}`;
+  return html`<div class="fields wide">${lists}</div><div class="fields wide apart">${toggles}</div>${form.hidden(...CARRIED)}`;
 }
 
-/** The commands' lines, such as `files: now false`, under the form's own labels. */
-export const labelled = (lines: string[]): Content =>
+/** The form's rules as hidden fields. */
+export const hiddenRules = (form: Form): Content => form.hidden(...FIELDS, "based_on", "began_on");
+
+/** The commands' lines, such as `files: now false`, under the form's own labels and with names in place of ids. */
+export const labelled = (lines: string[], names: Names): Content =>
   bullets(
     lines.map((line) => {
       const field = FIELDS.find((name) => line.startsWith(`${name}: `));
@@ -124,6 +153,14 @@ export const labelled = (lines: string[]): Content =>
         .slice(field.length + 2)
         .replace(/^now true$/, "on")
         .replace(/^now false$/, "off");
-      return html`<b>${WORDS[field].label}:</b> ${prose(change)}`;
+      const ids = change.match(ID) ?? [];
+      const parts = change.split(ID).map((text, index) => [prose(text), ids[index] && named(names, ids[index])]);
+      return html`<b>${WORDS[field].label}:</b> ${parts}`;
     }),
+  );
+
+export const namesInLines = (visit: Visit, lines: string[]): Promise<Names> =>
+  namesOf(
+    visit,
+    lines.flatMap((line) => line.match(ID) ?? []),
   );

@@ -15,12 +15,20 @@ export interface Notice {
   key?: string;
 }
 
+/** After a change, so that reloading the next page does not repeat it. */
+export interface Redirect {
+  redirect: string;
+  notice?: Notice;
+}
+
 export interface Session {
   /** Every form carries it, and no other site can read it. */
   formToken: string;
   openedAtMs: number;
   usedAtMs: number;
   notice?: Notice;
+  /** The form that was sent last, and where it led if it made a change. */
+  lastForm?: { hash: string; reply: Promise<Redirect | undefined> };
 }
 
 const secret = (): string => randomBytes(24).toString("base64url");

@@ -70,8 +70,7 @@ export interface AuditPosition {
 }
 
 /** As much of an audit entry as it takes to sort, count and filter requests. */
-export type AuditStep = Pick<AuditPosition, "seq"> &
-  Omit<AuditEntry, "task" | "messages" | "durationMs" | "receipt" | "host" | "facts">;
+export type AuditStep = Omit<AuditEntry, "task" | "messages" | "durationMs" | "receipt" | "host" | "facts">;
 
 export interface RuleCount {
   rule: string;
@@ -130,8 +129,6 @@ export interface Controls {
   /** The period's entries of each run that has one that matches, oldest first. Of more than `most`, the newest. */
   auditOfRuns(filter: AuditFilter, most: number): Promise<AuditStep[]>;
   auditByRule(filter: AuditFilter): Promise<RuleCount[]>;
-  /** Oldest first. `atMs` starts a bucket of `bucketMs`, counted from the epoch. */
-  auditByTime(filter: AuditFilter, bucketMs: number): Promise<(RuleCount & { atMs: number })[]>;
   /** The `most` sources that `rule` decided most often. */
   auditBySource(filter: AuditFilter, rule: string, most: number): Promise<{ source: string; count: number }[]>;
   auditTotals(filter: AuditFilter): Promise<AuditTotals>;

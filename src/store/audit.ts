@@ -67,7 +67,7 @@ function filtered(filter: AuditFilter, build: (from: string, bind: Bind) => stri
 }
 
 /** The columns of an `AuditStep`, by field. */
-const STEP_COLUMNS: Record<keyof AuditStep, string> = {
+const STEP_COLUMNS: Record<keyof (AuditStep & AuditPosition), string> = {
   seq: "seq",
   atMs: "at_ms",
   run: "run",
@@ -82,10 +82,10 @@ const STEP_COLUMNS: Record<keyof AuditStep, string> = {
 };
 const STEP_FIELDS = Object.keys(STEP_COLUMNS);
 
-function toStep(values: unknown[]): AuditStep {
+function toStep(values: unknown[]): AuditStep & AuditPosition {
   const step: Record<string, unknown> = {};
   for (const [index, field] of STEP_FIELDS.entries()) step[field] = values[index] ?? undefined;
-  return step as AuditStep;
+  return step as unknown as AuditStep & AuditPosition;
 }
 
 export function audit(driver: Driver): Pick<Controls, Extract<keyof Controls, `audit${string}`>> {
@@ -146,14 +146,6 @@ export function audit(driver: Driver): Pick<Controls, Extract<keyof Controls, `a
       const rows: unknown[][] = JSON.parse(row?.steps ?? "[]");
       return rows.map(toStep).sort((a, b) => a.atMs - b.atMs || a.seq - b.seq);
     },
-    auditByTime: (filter, bucketMs) =>
-      driver.scan(
-        filtered(
-          filter,
-          (from, bind) => `SELECT at_ms - at_ms % CAST(${bind(bucketMs)} AS BIGINT) AS "atMs", rule, outcome,
-            COUNT(*) AS count ${from} GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`,
-        ),
-      ),
     async auditTotals(filter) {
       const statement = filtered(
         { ...filter, flagged: true },

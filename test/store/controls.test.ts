@@ -209,10 +209,6 @@ describe.each(stores)("$name", ({ fresh, rows, exec }) => {
     expect(await rulesOfRuns({ rules: ["denied"] })).toEqual(["public", "denied"]);
     expect(await rulesOfRuns({}, 2)).toEqual(["public", "denied"]);
     expect(await rulesOfRuns({ channel: "C0NONE" })).toEqual([]);
-    expect(await store.auditByTime({}, 1000)).toEqual([
-      { atMs: NOW, rule: "public", outcome: "allowed", count: 2 },
-      { atMs: NOW + 1000, rule: "denied", outcome: "refused", count: 1 },
-    ]);
   });
 
   test("once a newer release has migrated the store, a running one stops and says why", async () => {

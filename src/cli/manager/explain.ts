@@ -1,11 +1,15 @@
-import { type Explained, explain, placeFacts, requesterFacts, type Seen, sourceFacts } from "../../admin/explain.js";
+import { type Explained, explain, type Seen } from "../../admin/explain.js";
 import { describeFault } from "../../admin/faults.js";
+import { Memo } from "../../admin/memo.js";
+import { textOf } from "../../admin/sentences.js";
 import type { Env } from "../../app/settings.js";
 import { isOffSlack } from "../../domain/facts.js";
 import { UsageError } from "../../domain/result.js";
 import { print } from "../terminal.js";
 import { withInstallation } from "./installation.js";
 import { jsonLine, report, table } from "./output.js";
+
+const WAIT_MS = 10_000;
 
 export interface ExplainFlags {
   requester: string;
@@ -15,22 +19,20 @@ export interface ExplainFlags {
   json?: boolean;
 }
 
-function linesOf(explained: Explained, requester: string): string[] {
-  const { allowed, rule, reason, remedy, source, destinations, destination, retryAfterSeconds } = explained;
-  const row = (title: string, id: string, facts: string[]): string[] => [title, [id, ...facts].join(" · ")];
+function linesOf({ allowed, rule, sentence, remedy, privately, facts, retryAfterSeconds }: Explained): string[] {
   return [
-    `${allowed ? "Allowed" : "Refused"}: ${rule}${destination && destinations.length > 1 ? `, for ${destination}` : ""}`,
-    reason,
-    ...(remedy ? [`Remedy: ${remedy}`] : []),
+    `${allowed ? "Allowed" : "Refused"}: ${rule}`,
+    textOf(sentence),
+    ...(privately ? [textOf(privately)] : []),
+    ...(remedy ? [`Remedy: ${textOf(remedy)}`] : []),
     ...(retryAfterSeconds ? [`Slack asks for a wait of ${retryAfterSeconds} s.`] : []),
     "",
-    ...table([
-      row("Requester", requester, requesterFacts(explained)),
-      ...(source ? [row("Source", source.id, sourceFacts(source))] : []),
-      ...destinations.map((seen, index) => row(index === 0 ? "Origin" : "Destination", seen.id, placeFacts(seen))),
-    ]),
+    ...table(facts.map(([title, id, words]) => [title, [id, ...words].join(" · ")])),
     ...(allowed
-      ? ["", "A run's scope and quota can still stop a read. `readgate audit` has the rule of a past one."]
+      ? [
+          "",
+          "An agent may still be limited to what was linked, or use up its reads. `readgate audit` shows past decisions.",
+        ]
       : []),
   ];
 }
@@ -42,12 +44,13 @@ function seenJson({ id, place, fault }: Seen): object {
 }
 
 function jsonOf(explained: Explained, id: string): object {
-  const { allowed, rule, reason, remedy, requester, source, destinations, retryAfterSeconds } = explained;
+  const { allowed, rule, sentence, remedy, privately, requester, source, destinations, retryAfterSeconds } = explained;
   return {
     allowed,
     rule,
-    reason,
-    remedy,
+    reason: textOf(sentence),
+    remedy: remedy && textOf(remedy),
+    private_answer: privately && true,
     destination: explained.destination,
     retry_after: retryAfterSeconds,
     requester: requester.ok
@@ -61,8 +64,11 @@ function jsonOf(explained: Explained, id: string): object {
 export async function runExplain(source: string, flags: ExplainFlags, env: Env): Promise<void> {
   const { requester, origin, destination: destinations = [] } = flags;
   const question = { requester, origin, destinations, source };
-  const explained = await withInstallation(env, (installation) => explain(installation, question, flags.workspace));
+  const explained = await withInstallation(env, async (installation) => {
+    const { team } = await installation.connect(flags.workspace);
+    return explain({ installation, workspace: team.id, now: Date.now, memo: new Memo(Date.now, WAIT_MS) }, question);
+  });
   if (!explained.ok) throw new UsageError(`<source>: expected ${explained.error}`);
   if (flags.json) print(jsonLine(jsonOf(explained.value, requester)));
-  else report(linesOf(explained.value, requester));
+  else report(linesOf(explained.value));
 }

@@ -1,49 +1,75 @@
 import { Readable } from "node:stream";
-import { type Decision, decisions, exported } from "../../admin/audit.js";
+import { nameIn } from "../../admin/names.js";
+import { listRequests, type Request } from "../../admin/requests.js";
+import { textOf } from "../../admin/sentences.js";
+import { type Told, tell } from "../../admin/story.js";
 import { csvRow } from "../csv.js";
 import { filterOf } from "../filter.js";
-import type { Handler } from "../page.js";
+import type { Handler, Visit } from "../page.js";
 import { activityPage } from "./activity.js";
 
-const COLUMNS = `time workspace task run requester host tool source destination outcome rule messages unknown_links
-  masked_secrets duration_ms receipt permalink message_links file`.split(/\s+/);
+const BATCH_REQUESTS = 500;
 
-async function* csvOf(batches: AsyncIterable<Decision[]>): AsyncIterable<string> {
-  // Without the byte order mark, Excel reads the file in the system's own encoding.
-  yield `\ufeff${csvRow(COLUMNS)}`;
-  for await (const batch of batches) {
-    yield batch
-      .map(exported)
-      .map((row) => csvRow(COLUMNS.map((column) => row[column])))
-      .join("");
-  }
-}
-
-async function* jsonOf(batches: AsyncIterable<Decision[]>): AsyncIterable<string> {
-  let separator = "";
-  yield "[";
-  for await (const batch of batches) {
-    yield `${separator}\n${batch.map((decision) => JSON.stringify(exported(decision))).join(",\n")}`;
-    separator = ",";
-  }
-  yield "\n]\n";
-}
-
-const FORMATS = {
-  csv: { type: "text/csv; charset=utf-8", write: csvOf },
-  json: { type: "application/json", write: jsonOf },
+const COLUMNS: Record<string, (told: Told) => string | string[] | undefined> = {
+  time: ({ atMs }) => new Date(atMs).toISOString(),
+  person: ({ names, requester }) => nameIn(names, requester),
+  asked_in: ({ names, place }) => nameIn(names, place),
+  about: ({ names, channels }) => channels.map((id) => nameIn(names, id)),
+  outcome: ({ ending }) => ending,
+  what_happened: ({ sentence }) => textOf(sentence),
+  remedy: ({ remedy }) => remedy && textOf(remedy),
+  through: ({ opened }) => opened?.host,
+  person_id: ({ requester }) => requester,
+  asked_in_id: ({ place }) => place,
+  about_ids: ({ channels }) => channels,
+  rule: ({ rule }) => rule,
+  task: ({ opened }) => opened?.task,
+  run: ({ run }) => run,
 };
 
-/** All that match, oldest first, read as the browser takes them. */
+const fieldsOf = (told: Told): [string, unknown][] =>
+  Object.entries(COLUMNS).map(([name, value]) => [name, value(told) ?? null]);
+
+const FORMATS = {
+  csv: {
+    type: "text/csv; charset=utf-8",
+    // Without the byte order mark, Excel reads the file in the system's own encoding.
+    start: `\ufeff${csvRow(Object.keys(COLUMNS))}`,
+    row: (told: Told): string => csvRow(fieldsOf(told).map(([, value]) => value)),
+    between: "",
+    end: "",
+  },
+  json: {
+    type: "application/json",
+    start: "[\n",
+    row: (told: Told): string => JSON.stringify(Object.fromEntries(fieldsOf(told))),
+    between: ",\n",
+    end: "\n]\n",
+  },
+};
+
+async function* fileOf(visit: Visit, requests: Request[], format: keyof typeof FORMATS): AsyncIterable<string> {
+  const { start, row, between, end } = FORMATS[format];
+  yield start;
+  for (let index = 0; index < requests.length; index += BATCH_REQUESTS) {
+    const told = await tell(visit, requests.slice(index, index + BATCH_REQUESTS));
+    yield (index > 0 ? between : "") + told.map(row).join(between);
+  }
+  yield end;
+}
+
+/** The rows of Activity under the same filter, from all of its pages. */
 export const exportActivity: Handler = async (visit) => {
   const filter = await filterOf(visit);
   if (!filter) return activityPage(visit);
-  // Once the download has begun, a store that does not open can no longer be explained.
-  await visit.installation.store();
+  const { requests, cutAtMs } = await listRequests(visit, filter);
+  if (cutAtMs !== undefined) {
+    const page = await activityPage(visit);
+    return { ...page, about: "Nothing was exported, since the file would not have been whole." };
+  }
   const format = visit.form.get("format") === "csv" ? "csv" : "json";
-  const { type, write } = FORMATS[format];
-  const body = Readable.toWeb(Readable.from(write(decisions(visit.installation, filter)), { objectMode: false }));
+  const body = Readable.toWeb(Readable.from(fileOf(visit, requests, format), { objectMode: false }));
   const name = `readgate-activity-${new Date(visit.now()).toISOString().slice(0, 10)}.${format}`;
-  const headers = { "content-type": type, "content-disposition": `attachment; filename="${name}"` };
+  const headers = { "content-type": FORMATS[format].type, "content-disposition": `attachment; filename="${name}"` };
   return new Response(body as ReadableStream, { headers });
 };

@@ -7,7 +7,7 @@ import { ROLES, switchesPage } from "./switches.js";
 export const addKeyAction: Handler = async (visit) => {
   const { form, installation } = visit;
   const [name, role] = [form.get("name"), form.get("role")];
-  if (name === "") form.reject("name", "Give the key a name, such as that of its host.");
+  if (name === "") form.reject("name", "Give the key a name, such as that of the bot which will use it.");
   const note = noteOf(visit);
   if (role !== "host" && role !== "metrics") form.reject("role", "Choose from the list.");
   else if (form.valid) {

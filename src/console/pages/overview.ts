@@ -1,213 +1,227 @@
-import { wordsOf } from "../../admin/activity.js";
-import { type Check, storeChecks } from "../../admin/doctor.js";
-
-import { namesOf } from "../../admin/names.js";
-import { checkAgain, type MethodUse, slackHealth, slackUse, type Traffic, traffic } from "../../admin/overview.js";
-import { wantedChannels } from "../../admin/reach.js";
-import type { MissingScope } from "../../admin/scopes.js";
-import { attempt, NoStoreError } from "../../domain/result.js";
-import { ENDINGS, trafficChart, useChart } from "../charts.js";
+import { type Check, fatalChecks, isFault } from "../../admin/check.js";
+import { BOT, nameIn, namesOf } from "../../admin/names.js";
+import { type Health, health, type MethodUse, slackUse } from "../../admin/overview.js";
+import { uninvited } from "../../admin/reach.js";
+import { ENDINGS, listRequests, matches, type Request, tally } from "../../admin/requests.js";
+import { flaggedEntries } from "../../admin/rule-flags.js";
+import { CAUSES } from "../../admin/rule-words.js";
+import { showRules } from "../../admin/rules.js";
+import { capital, causeOf } from "../../admin/sentences.js";
+import { tell } from "../../admin/story.js";
+import { ago } from "../../domain/words.js";
+import { meter, trafficChart, useChart } from "../charts.js";
+import { weekStart } from "../filter.js";
 import {
   badge,
   banner,
   type Content,
   card,
+  command,
   counted,
   empty,
   html,
   items,
-  joined,
   link,
   number,
   prose,
   type Tone,
-  time,
   to,
 } from "../html.js";
-import { capital, named, TONES } from "../names.js";
+import { allNamed, ENDING_WORDS, withRemedy } from "../names.js";
 import { type Handler, postForm, type Visit } from "../page.js";
+import { cutBanner } from "./activity.js";
+
+const MAX_UNINVITED = 30;
+const MAX_CAUSES = 4;
+/** Pressing "Check again" more often than this asks Slack nothing more. */
+const RECHECK_AFTER_MS = 1_000;
 
 const STATUSES: Record<Check["status"], [Tone, string]> = {
   ok: ["good", "OK"],
   warning: ["warn", "Warning"],
   failed: ["bad", "Failed"],
-  skipped: ["plain", "Skipped"],
+  skipped: ["plain", "Not used"],
 };
 
 type Item = [body: Content, aside?: Content];
 
-const item = (title: Content, detail: Content, href: string, label: string): Item => [
+const item = (title: Content, detail: Content, aside: Content): Item => [
   html`<b>${title}</b><small>${detail}</small>`,
-  link(href, label, "button slight"),
+  aside,
 ];
 
-/** Unlike `doctor`, a page that is only looked at creates no store. */
-async function checksOfStore({ installation, workspace }: Visit): Promise<Check[]> {
-  const opened = await attempt(() => installation.store());
-  if (opened.ok) return storeChecks(installation, workspace);
-  const { error } = opened;
-  const detail =
-    error instanceof NoStoreError ? `There is none at ${error.location}. Set-up creates it.` : error.message;
-  return [{ name: "store", status: "failed", detail }];
-}
+const button = (href: string, label: string): Content => link(href, label, "button slight");
 
-const checkItem = ({ name, status, detail }: Check): Item => [
-  html`<b>${capital(name)}</b><small>${prose(detail)}</small>`,
-  badge(...STATUSES[status]),
-];
+const checkItem = ({ name, status, detail }: Check): Item =>
+  item(capital(name), prose(detail), badge(...STATUSES[status]));
 
-function scopesItem(missing: MissingScope[]): Item {
-  const lines = missing.map(
-    ({ scope, where, purpose }) => html`<small>Add <code>${scope}</code> to ${where}, to ${purpose}.</small>`,
-  );
-  const detail =
-    missing.length > 0
-      ? [lines, html`<small>Then reinstall the app.</small>`]
-      : html`<small>The app has all that the tools use.</small>`;
-  return [html`<b>Scopes</b>${detail}`, badge(...STATUSES[missing.length > 0 ? "warning" : "ok"])];
-}
+const MENDED_AT: Partial<Record<Check["name"], [page: string, label: string]>> = {
+  switches: ["switches", "Go to the switches"],
+  rules: ["rules", "Go to the rules"],
+  "recent calls": ["activity?why=slack", "See the requests"],
+};
 
-function statusBanner(failed: Check[], unchecked: string | undefined): Content {
-  const [first] = failed;
-  if (first) {
-    const page = first.name === "switches" || first.name === "rules" ? first.name : "setup";
-    const title = `Not working: ${counted(failed.length, "check")} failed`;
-    return banner(
-      "bad",
-      title,
-      html`${prose(first.detail)} ${link(page, `Go to ${page === "setup" ? "set-up" : page}`)}`,
+function verdictBanner({ verdict, checks, slack }: Health, nowMs: number): Content {
+  const age = html`<small>${slack.ok ? `The token was checked ${ago(slack.value.atMs, nowMs)}.` : slack.error}</small>`;
+  const lines = (found: Check[]): Content =>
+    found.map(
+      ({ name, detail }) => html`<p>${prose(detail)} ${link(...(MENDED_AT[name] ?? ["setup", "Go to set-up"]))}</p>`,
     );
-  }
-  if (unchecked) return banner("warn", "The store works, and Slack is not checked yet", unchecked);
-  return banner(
-    "good",
-    "Working",
-    "The tokens, the workspace and the store pass their checks, and reading is enabled.",
-  );
+  if (verdict === "failing") return banner("bad", "Not working", [lines(fatalChecks(checks)), age]);
+  if (verdict === "degraded") return banner("warn", "Working, with problems", [lines(checks.filter(isFault)), age]);
+  if (!verdict) return banner("warn", "Not known yet", age);
+  const recent =
+    checks.find(({ name }) => name === "recent calls")?.detail ?? "No agent has read anything in the last day.";
+  return banner("good", "Working", html`<p>${recent}</p>${age}`);
 }
 
-async function waitingItems(visit: Visit, week: Traffic, uses: MethodUse[]): Promise<Item[]> {
-  const uninvited = (await wantedChannels(visit))
-    .filter(({ rule }) => rule === "not-invited")
-    .map(({ source }) => source);
-  const names = await namesOf(visit, uninvited);
-  const limited = uses.filter((use) => use.limited > 0).map(({ method }) => html`<code>${method}</code>`);
-  const flagged = to("activity", { show: "flagged", since: "7d" });
-  const waiting = [
-    uninvited.length > 0 &&
-      item(
-        `${counted(uninvited.length, "channel is", "channels are")} asked for without an invitation`,
-        joined(uninvited.map((id) => named(names, id))),
-        "access#wanted",
-        "Review",
-      ),
-    week.unknownLinks > 0 &&
-      item(
-        `Answers held ${counted(week.unknownLinks, "link")} that no source wrote`,
-        "A planted message can make an agent carry data out in a link.",
-        flagged,
-        "Review",
-      ),
-    week.maskedSecrets > 0 &&
-      item(
-        `A secret was masked ${counted(week.maskedSecrets, "time")}`,
-        "The agent did not get it, but it still stands in Slack. Have it replaced.",
-        flagged,
-        "Review",
-      ),
-    limited.length > 0 && item("Slack limited calls in the last day", joined(limited), "#allowance", "Review"),
+async function uninvitedItems(visit: Visit, requests: Request[]): Promise<Item[]> {
+  const { channels, unchecked } = await uninvited(visit, requests);
+  const ids = channels.map(({ key }) => key);
+  if (ids.length === 0) return [];
+  const names = await namesOf(visit, [BOT, ...ids.slice(0, MAX_UNINVITED)]);
+  const listed = [
+    allNamed(names, ids.slice(0, MAX_UNINVITED)),
+    ids.length > MAX_UNINVITED && ` and ${ids.length - MAX_UNINVITED} more`,
   ];
-  return waiting.filter((one) => one !== false);
+  const review = button("access#uninvited", "Review");
+  if (unchecked) return [item(html`Could not check whether the bot is in ${listed} by now`, prose(unchecked), review)];
+  const there = ids.length > 1 ? "in each that agents should read" : "there, if agents should read it";
+  return [
+    [
+      html`<b>The bot isn't in ${listed}.</b><small>People asked about ${ids.length > 1 ? "them" : "it"}. Type this ${there}:</small>${command(`/invite ${nameIn(names, BOT)}`)}`,
+      review,
+    ],
+  ];
 }
 
-function requestsCard(week: Traffic): Content {
-  const totals = ENDINGS.map(
-    (ending) =>
-      html`<a class="${ending}" href="${to("activity", { show: ending, since: "7d" })}"><b>${number(week.totals[ending])}</b><span class="swatch"></span>${capital(ending)}</a>`,
+async function flaggedItems(visit: Visit): Promise<Item[]> {
+  const { rules } = await showRules(visit.installation, visit.workspace ?? "");
+  const flags = rules === "unreadable" ? [] : (await flaggedEntries(visit, rules)).filter(({ isCertain }) => isCertain);
+  const title = `${counted(flags.length, "entry in your rules matches", "entries in your rules match")} nothing`;
+  return flags.length > 0 ? [item(title, flags.map(({ entry }) => entry).join(", "), button("rules", "Review"))] : [];
+}
+
+function warningItems(requests: Request[], { slack }: Health): Item[] {
+  const [links, secrets] = (["unknownLinks", "maskedSecrets"] as const).map(
+    (flag) => requests.filter((request) => matches(request, { flag })).length,
   );
-  const body = ENDINGS.some((ending) => week.totals[ending] > 0)
-    ? [html`<div class="totals">${totals}</div>`, trafficChart(week)]
-    : empty(
-        "No requests in the last 7 days",
-        html`${link("setup", "Set-up")} leads to a first read. If servers are running, check that they use this store.`,
-      );
-  return card("Requests", body, {
-    about: "The last 7 days in UTC, counted once for each source. A delayed request was told to try again.",
-  });
-}
-
-function refusalsCard({ refusals }: Traffic): Content {
-  const rows = refusals.map(({ rule, ending, count }): Item => {
-    const { reason, remedy = "" } = wordsOf(rule);
-    const list = link(to("activity", { rule, since: "7d" }), html`<code>${rule}</code>`);
-    return [
-      html`${prose(reason)}<small>${prose(remedy)} ${list}</small>`,
-      badge(TONES[ending], `${number(count)} ${ending}`),
-    ];
-  });
-  const body =
-    rows.length > 0
-      ? items(rows)
-      : empty("Nothing was refused", "The commonest causes will stand here, each with what would fix it.");
-  return card("Commonest refusals", body, { about: "The last 7 days, with what would fix each." });
-}
-
-const allowanceCard = (uses: MethodUse[]): Content =>
-  card(
-    html`<span id="allowance">Slack's allowance</span>`,
-    uses.length > 0
-      ? html`<div class="methods">${uses.map(useChart)}</div>`
-      : empty(
-          "No calls in the last day",
-          "Each Slack method gets a chart here once a server on this store has called it.",
-        ),
-    {
-      about:
-        "Calls in the busiest minute of each half hour. The dashed line is the least that Slack promises to allow.",
-    },
+  const scopes = (slack.ok ? slack.value.missingScopes : []).map(
+    ({ scope, where, purpose }) => html`To ${purpose}, add <code>${scope}</code> under ${where}. `,
   );
+  const all = [
+    scopes.length > 0 &&
+      item("The Slack app lacks some permissions", [scopes, "Then reinstall the app."], button("setup", "Review")),
+    links &&
+      item(
+        `${counted(links, "answer")} had a link that nobody wrote`,
+        "A planted message can make an agent smuggle text out in a link. See what the agent had read.",
+        button("activity?show=links", "Review"),
+      ),
+    secrets &&
+      item(
+        `${counted(secrets, "request")} came across a password or key in Slack`,
+        "It was hidden from the agent, but people can still read it in Slack. Have it replaced.",
+        button("activity?show=secrets", "Review"),
+      ),
+  ];
+  return all.filter((one) => Array.isArray(one));
+}
+
+function limitCard(uses: MethodUse[]): Content {
+  const [fullest] = uses;
+  if (!fullest)
+    return card("Slack's rate limit", html`<p class="quiet">readgate has made no call to Slack in the last day.</p>`);
+  const share = fullest.peak / fullest.perMinute;
+  const limited = uses.reduce((sum, use) => sum + use.limited, 0);
+  const lately = Math.max(
+    ...uses.flatMap(({ buckets, perMinute }) => buckets.slice(-2).map(({ peak }) => peak / perMinute)),
+  );
+  const percent = (part: number): string => `${Math.round(part * 100)}%`;
+  return card("Slack's rate limit", [
+    meter(share, limited > 0 || share >= 1 ? "delayed" : "allowed"),
+    html`<p>The busiest minute of the last day used <b>${percent(share)}</b> of what Slack allows, and that of the last hour <b>${percent(lately)}</b>.
+      ${limited > 0 ? html`Slack made ${counted(limited, "call")} wait. ${link("activity?why=slack", "See who was affected")}` : "Slack made no call wait."}</p>`,
+    html`<details><summary>Each kind of call</summary><div class="methods">${uses.map(useChart)}</div>
+      <small>The busiest minute of each half hour. The dashed line is the least that Slack promises to allow.</small></details>`,
+  ]);
+}
+
+function requestsCard(requests: Request[], nowMs: number): Content {
+  const totals = ENDINGS.map((ending) => {
+    const { length } = requests.filter((request) => matches(request, { ending }));
+    return html`<a class="${ending}" href="${to("activity", { show: ending })}"><b>${number(length)}</b><span class="swatch"></span>${ENDING_WORDS[ending][1]}</a>`;
+  });
+  const help = html`${link("setup", "Set-up")} leads to a first read. If servers are running, check that they use this store.`;
+  return card(
+    "Requests in the last 7 days",
+    requests.length > 0
+      ? [html`<div class="totals">${totals}</div>`, trafficChart(requests, weekStart(nowMs), nowMs)]
+      : empty("None yet", help),
+  );
+}
+
+async function causesCard(visit: Visit, requests: Request[]): Promise<Content> {
+  const causes = tally(requests, ({ stops }) => stops.map(({ rule }) => causeOf(rule))).slice(0, MAX_CAUSES);
+  const rows = await Promise.all(
+    causes.map(async ({ key: why, requests: alike }): Promise<Item> => {
+      const latest = await tell(visit, [alike[0]], ({ stops }) => stops.findLast(({ rule }) => causeOf(rule) === why));
+      return [
+        html`<b>${CAUSES[why]}</b><div>${latest.map(withRemedy)}</div>`,
+        link(to("activity", { why }), counted(alike.length, "request")),
+      ];
+    }),
+  );
+  return (
+    rows.length > 0 &&
+    card("What gets in people's way", items(rows), { about: "The commonest reasons, each with its latest case." })
+  );
+}
+
+async function weekOf(visit: Visit, checking: Promise<Health>): Promise<Content> {
+  const nowMs = visit.now();
+  const [{ requests, cutAtMs }, uses] = await Promise.all([
+    listRequests(visit, { sinceMs: weekStart(nowMs) }),
+    slackUse(visit),
+  ]);
+  const [checked, channels, flagged, causes] = await Promise.all([
+    checking,
+    uninvitedItems(visit, requests),
+    flaggedItems(visit),
+    causesCard(visit, requests),
+  ]);
+  const fatal = fatalChecks(checked.checks);
+  const lesser = fatal.length > 0 ? checked.checks.filter((check) => isFault(check) && !fatal.includes(check)) : [];
+  const toDo = [...lesser.map(checkItem), ...channels, ...flagged, ...warningItems(requests, checked)];
+  return [
+    toDo.length > 0 && card("Needs doing", items(toDo)),
+    limitCard(uses),
+    cutBanner(cutAtMs),
+    requestsCard(requests, nowMs),
+    causes,
+  ];
+}
 
 export const overviewPage: Handler = async (visit) => {
-  const store = await checksOfStore(visit);
-  const hasStore = !store.some(({ name, status }) => name === "store" && status === "failed");
-  const [week, uses] = hasStore ? await Promise.all([traffic(visit), slackUse(visit)]) : [];
-  const [health, waiting = []] = await Promise.all([
-    slackHealth(visit),
-    week && uses && waitingItems(visit, week, uses),
-  ]);
-  const checks = [...(health.ok ? health.value.checks : []), ...store];
-  const scopes = health.ok && health.value.held ? [scopesItem(health.value.missingScopes)] : [];
-  // A revoked person or task is the manager's own doing, and waits for nothing.
-  const isFault = ({ name, status }: Check): boolean =>
-    status === "failed" || (status === "warning" && name !== "switches");
-  const faults = checks.filter(isFault).map(checkItem);
-  const lacksScopes = health.ok && health.value.missingScopes.length > 0;
-  const attention = [...faults, ...(lacksScopes ? scopes : []), ...waiting];
+  const checking = health(visit);
+  // A store that cannot be read is one of the checks, which explain it.
+  const week = await weekOf(visit, checking).catch(async (cause: unknown) => {
+    if ((await checking).hasStore) throw cause;
+  });
+  const checked = await checking;
   return {
     section: "overview",
     title: "Overview",
-    about: "Whether readgate works, and what waits for you.",
     actions: postForm(visit, "check-again", html`<button>Check again</button>`),
     body: [
-      statusBanner(
-        checks.filter(({ status }) => status === "failed"),
-        health.ok ? undefined : health.error,
-      ),
-      card(
-        "Waiting for you",
-        attention.length > 0 ? items(attention) : html`<p class="quiet">Nothing needs your attention.</p>`,
-      ),
-      week && requestsCard(week),
-      html`<div class="columns">
-        ${week && refusalsCard(week)}
-        ${card("Checks", items([...checks.map(checkItem), ...scopes]), { about: health.ok && html`Checked at ${time(health.value.atMs)}.` })}
-      </div>`,
-      uses && allowanceCard(uses),
+      verdictBanner(checked, visit.now()),
+      week ?? undefined,
+      html`<details class="card"><summary>All checks</summary>${items(checked.checks.map(checkItem))}</details>`,
     ],
   };
 };
 
-export const checkAgainAction: Handler = async (visit) => {
-  checkAgain(visit);
-  return { redirect: visit.form.get("from") === "setup" ? "setup" : "overview" };
+export const checkAgainAction: Handler = async ({ memo, form }) => {
+  memo.expire(RECHECK_AFTER_MS);
+  return { redirect: form.get("from") === "setup" ? "setup" : "overview" };
 };

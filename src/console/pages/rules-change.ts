@@ -1,6 +1,6 @@
-import { wordsOf } from "../../admin/activity.js";
 import { namesOf } from "../../admin/names.js";
-import { applyRules, rulesVersion, showRules } from "../../admin/rules.js";
+import { applyRules, mergeRules, showRules } from "../../admin/rules.js";
+import { say } from "../../admin/sentences.js";
 import { type Reversal, type Trial, tryRules } from "../../admin/try-rules.js";
 import type { ManagerRules } from "../../domain/rules.js";
 import {
@@ -17,10 +17,10 @@ import {
   prose,
   table,
 } from "../html.js";
-import { endingBadge, named } from "../names.js";
+import { endingBadge, named, worded } from "../names.js";
 import { type Handler, noteOf, type Page, postForm, reasonField, rejectAll, type Visit } from "../page.js";
-import { FORM_FIELDS, formOf, labelled, rulesOf } from "../rules-form.js";
-import { NO_WORKSPACE, rulesEditor } from "./rules.js";
+import { formOf, hiddenRules, labelled, namesInLines, rulesOf } from "../rules-form.js";
+import { meanwhileBanner, NO_WORKSPACE, rulesEditor, versionIn } from "./rules.js";
 
 const MAX_ROWS = 50;
 const MAX_NAMED = 3;
@@ -53,40 +53,47 @@ async function effectOf(visit: Visit, { replayed, changed: each, notReplayed }: 
     joined(first(ids).map((id) => named(names, id))),
     ids.length > MAX_NAMED && ` and ${ids.length - MAX_NAMED} more`,
   ];
-  const rows = shown.map(({ count, outcome, to: rule, source, destinations, requesters }) => [
+  const rows = shown.map(({ count, outcome, to: rule, source, destination, destinations, requesters }) => [
     html`<b>${number(count)}</b>`,
-    html`${endingBadge({ outcome, rule })}<small>${prose(wordsOf(rule).reason)} <code>${rule}</code></small>`,
-    html`${source !== undefined && html`from ${named(names, source)} `}<small>to ${some(destinations)}</small>`,
+    endingBadge(outcome),
+    html`${source !== undefined && html`${named(names, source)}, `}asked in ${some(destinations)}
+      <small>${worded(say({ rule, person: requesters[0] ?? "", channel: source, place: destinations[0] ?? destination }, names).sentence)}</small>`,
     some(requesters),
   ]);
   const sum = (outcome: string): number =>
     changed.reduce((total, row) => total + (row.outcome === outcome ? row.count : 0), 0);
   return [
     rows.length > 0
-      ? html`<p>Of ${counted(replayed, "decision")}, <b>${number(sum("refused"))}</b> would have been refused instead, and <b>${number(sum("allowed"))}</b> allowed instead.</p>
-        ${table(["Decisions", "Would have been", "Request", "People"], rows)}`
+      ? html`<p>Of ${counted(replayed, "read or answer", "reads and answers")}, <b>${number(sum("refused"))}</b> that the present rules allow would be refused, and <b>${number(sum("allowed"))}</b> that they refuse would be allowed.</p>
+        ${table(["Times", "Would be", "What", "People"], rows)}`
       : empty(
-          replayed > 0 ? "No decision would have gone the other way" : "There is nothing to replay",
-          `${counted(replayed, "decision")} of the last week could be replayed.`,
+          replayed > 0 ? "Nothing would have gone differently" : "There is nothing to replay",
+          `${counted(replayed, "read or answer", "reads and answers")} of the last week could be tried again.`,
         ),
     changed.length > MAX_ROWS &&
       html`<small>The ${MAX_ROWS} commonest. <code>readgate rules try</code> lists them all.</small>`,
     notReplayed.length > 0 &&
-      html`<div class="quiet">Not replayed:${bullets(notReplayed.map(({ why, count }) => html`${number(count)}: ${prose(why)}`))}</div>`,
+      html`<div class="quiet">Could not be tried again:${bullets(notReplayed.map(({ why, count }) => html`${number(count)}: ${prose(why)}`))}</div>`,
   ];
 }
 
 /** The preview carries the rules as checked, with ids in place of names, so that what is applied is what was shown. */
-async function preview(visit: Visit, workspace: string, rules: ManagerRules, basedOn?: number): Promise<Page> {
-  const [trial, inForce] = await Promise.all([
-    tryRules(visit.installation, workspace, rules, { optional: true }),
-    showRules(visit.installation, workspace),
-  ]);
-  const carried = formOf(rules, inForce.version).hidden(...FORM_FIELDS);
+async function preview(visit: Visit, workspace: string, edited: ManagerRules): Promise<Page> {
+  const { installation, form } = visit;
+  const [inForce, base] = await Promise.all([showRules(installation, workspace), versionIn(visit, "based_on")]);
+  const [before = "unreadable", now] = [base?.rules, inForce.rules];
+  const rules = before === "unreadable" || now === "unreadable" ? edited : mergeRules(before, edited, now);
+  const trial = await tryRules(installation, workspace, rules, { optional: true });
+  const names = await namesInLines(visit, [...trial.differences, ...trial.warnings]);
+  const meanwhile = await meanwhileBanner(visit, inForce);
+  const carried = hiddenRules(
+    formOf(rules, { based_on: `${inForce.version}`, began_on: form.get("began_on") || `${inForce.version}` }),
+  );
   const edit = html`<button formaction="rules">Keep editing</button>`;
   const frame = { section: "rules", title: "Apply these rules?", about: "Nothing has been changed yet." } as const;
   if (trial.differences.length === 0) {
     const body = [
+      meanwhile,
       empty("These are the rules in force", "There is nothing to apply."),
       postForm(visit, "rules", html`${carried}<div>${edit}</div>`),
     ];
@@ -96,14 +103,9 @@ async function preview(visit: Visit, workspace: string, rules: ManagerRules, bas
   return {
     ...frame,
     body: [
-      (basedOn ?? inForce.version) !== inForce.version &&
-        banner(
-          "warn",
-          `Version ${inForce.version} was applied while you were editing`,
-          "The changes below are from that version. Check that they do not undo it.",
-        ),
-      trial.warnings.length > 0 && banner("warn", "Check these first", labelled(trial.warnings)),
-      card("What changes", labelled(trial.differences)),
+      meanwhile,
+      trial.warnings.length > 0 && banner("warn", "Check these first", labelled(trial.warnings, names)),
+      card("What changes", labelled(trial.differences, names)),
       card("What it would have done to last week", await effectOf(visit, trial)),
       card("Confirm", postForm(visit, "apply-rules", [carried, reasonField(visit), buttons]), {
         about: "An earlier version can always be restored.",
@@ -113,18 +115,15 @@ async function preview(visit: Visit, workspace: string, rules: ManagerRules, bas
 }
 
 export const tryRulesPage: Handler = async (visit) => {
-  const { workspace, form } = visit;
   const rules = await rulesOf(visit);
-  return workspace && rules ? preview(visit, workspace, rules, Number(form.get("based_on"))) : rulesEditor(visit, form);
+  return visit.workspace && rules ? preview(visit, visit.workspace, rules) : rulesEditor(visit, "as typed");
 };
 
 export const restoreRulesPage: Handler = async (visit) => {
-  const { installation, workspace, form } = visit;
-  if (workspace === undefined) return NO_WORKSPACE;
-  const version = form.get("version");
-  const found = /^\d{1,9}$/.test(version) ? await rulesVersion(installation, workspace, Number(version)) : undefined;
-  if (found?.ok && found.value.rules !== "unreadable") {
-    return { ...(await preview(visit, workspace, found.value.rules)), title: `Restore version ${version}?` };
+  if (visit.workspace === undefined) return NO_WORKSPACE;
+  const found = await versionIn(visit, "version");
+  if (found && found.rules !== "unreadable") {
+    return { ...(await preview(visit, visit.workspace, found.rules)), title: `Restore version ${found.version}?` };
   }
   const body = empty("There is no such version", html`Choose one from the ${link("rules", "history")}.`);
   return { section: "rules", title: "Restore a version", status: 404, body };
@@ -133,13 +132,14 @@ export const restoreRulesPage: Handler = async (visit) => {
 export const applyRulesAction: Handler = async (visit) => {
   const { installation, workspace, form } = visit;
   const rules = await rulesOf(visit);
-  if (!workspace || !rules) return rulesEditor(visit, form);
+  if (!workspace || !rules) return rulesEditor(visit, "as typed");
   const [note, basedOn] = [noteOf(visit), Number(form.get("based_on"))];
   const applied = form.valid ? await applyRules(installation, workspace, rules, note, basedOn) : undefined;
   if (applied?.ok) {
     const { version, warning } = applied.value;
     return { redirect: "rules", notice: { message: `Version ${version} is in force.`, warning } };
   }
-  rejectAll(form, applied?.error ?? [], [], "reason");
-  return preview(visit, workspace, rules, basedOn);
+  // The preview itself shows what another manager applied first.
+  rejectAll(form, applied?.error.filter(({ field }) => field !== "basedOn") ?? [], [], "reason");
+  return preview(visit, workspace, rules);
 };

@@ -1,18 +1,18 @@
 import { namesOf } from "../../admin/names.js";
-import { rulesHistory, showRules } from "../../admin/rules.js";
-import { DEFAULT_RULES } from "../../domain/rules.js";
-import type { Form } from "../form.js";
-import { badge, banner, type Content, card, empty, html, link, table, to } from "../html.js";
+import { flaggedEntries } from "../../admin/rule-flags.js";
+import { differences, rulesHistory, rulesVersion, type ShownRules, showRules } from "../../admin/rules.js";
+import { DEFAULT_RULES, type ManagerRules } from "../../domain/rules.js";
+import { badge, banner, type Content, card, empty, html, link, table, to, written } from "../html.js";
 import { authorLine, reasonOf } from "../names.js";
 import { type Handler, type Page, postForm, type Visit } from "../page.js";
-import { entriesOf, formOf, labelled, rulesFields } from "../rules-form.js";
+import { CARRIED, formOf, labelled, namesInLines, rulesFields, rulesOf } from "../rules-form.js";
 
 const MAX_VERSIONS = 50;
 
 const FRAME = {
   section: "rules",
   title: "Rules",
-  about: "Your own limits, on top of the policy. Running servers obey a change on their next call.",
+  about: "An agent never reads more than its person can see in Slack. Here you can narrow that further.",
 } as const;
 
 export const NO_WORKSPACE: Page = {
@@ -23,8 +23,12 @@ export const NO_WORKSPACE: Page = {
   ),
 };
 
-async function historyCard({ installation }: Visit, workspace: string): Promise<Content> {
-  const versions = await rulesHistory(installation, workspace, MAX_VERSIONS);
+async function historyCard(visit: Visit, workspace: string): Promise<Content> {
+  const versions = await rulesHistory(visit.installation, workspace, MAX_VERSIONS);
+  const names = await namesInLines(
+    visit,
+    versions.flatMap((one) => one.differences),
+  );
   if (versions.length === 0) {
     return card(
       "History",
@@ -38,7 +42,7 @@ async function historyCard({ installation }: Visit, workspace: string): Promise<
     link(to("restore-rules", { version: `${version}` }), "Restore…", "button slight");
   const rows = versions.map((one, index) => [
     html`<b>${one.version}</b>`,
-    labelled(one.differences),
+    labelled(one.differences, names),
     [reasonOf(one), authorLine(one)],
     index === 0 ? badge("good", "In force") : one.rules !== "unreadable" && restore(one.version),
   ]);
@@ -48,21 +52,48 @@ async function historyCard({ installation }: Visit, workspace: string): Promise<
   return card("History", table(["Version", "What changed", "Reason", ""], [...rows, defaults]), { about });
 }
 
-/** The form holds `edited`, or else the rules in force. */
-export async function rulesEditor(visit: Visit, edited?: Form): Promise<Page> {
+/** The version that a hidden field of the form names. */
+export async function versionIn(
+  { installation, workspace = "", form }: Visit,
+  field: string,
+): Promise<ShownRules | undefined> {
+  const found = /^\d{1,9}$/.test(form.get(field))
+    ? await rulesVersion(installation, workspace, Number(form.get(field)))
+    : undefined;
+  return found?.ok ? found.value : undefined;
+}
+
+/** Says what another manager applied since this edit began, on every page until the edit is applied or given up. */
+export async function meanwhileBanner(visit: Visit, inForce: ShownRules): Promise<Content> {
+  const began = await versionIn(visit, "began_on");
+  if (!began || began.version === inForce.version) return undefined;
+  const theirs = differences(began.rules, inForce.rules);
+  return banner(
+    "warn",
+    html`${written(inForce.by ?? "Someone")} applied version ${inForce.version} while you were editing`,
+    [labelled(theirs, await namesInLines(visit, theirs)), "Their changes are kept, and yours are made on top of them."],
+  );
+}
+
+/** Shows `rules`, or the visit's own form when that could not be made into rules. */
+export async function rulesEditor(visit: Visit, edited?: ManagerRules | "as typed"): Promise<Page> {
   const { installation, workspace } = visit;
   if (workspace === undefined) return NO_WORKSPACE;
-  const { version, rules } = await showRules(installation, workspace);
-  const form = edited ?? formOf(rules === "unreadable" ? DEFAULT_RULES : rules, version);
-  const names = await namesOf(
-    visit,
-    ["requesters", "deny", "confine"].flatMap((field) => entriesOf(form, field)),
-  );
-  const fields = html`${rulesFields(form, names)}
+  const inForce = await showRules(installation, workspace);
+  const { version, rules } = inForce;
+  const shown = edited === "as typed" ? DEFAULT_RULES : (edited ?? (rules === "unreadable" ? DEFAULT_RULES : rules));
+  const [names, flags] = await Promise.all([
+    namesOf(visit, [...shown.requesters, ...shown.deny, ...shown.confine]),
+    flaggedEntries(visit, shown),
+  ]);
+  const carried = edited ? visit.form.pick(...CARRIED) : { based_on: `${version}`, began_on: `${version}` };
+  const form = edited === "as typed" ? visit.form : formOf(shown, carried, names);
+  const fields = html`${rulesFields(form, flags, names)}
     <div class="row"><button class="primary">Preview the change</button><small>Nothing is applied until you confirm.</small></div>`;
   return {
     ...FRAME,
     body: [
+      await meanwhileBanner(visit, inForce),
       rules === "unreadable" &&
         banner(
           "bad",
@@ -70,7 +101,7 @@ export async function rulesEditor(visit: Visit, edited?: Form): Promise<Page> {
           "Restore an earlier version, or apply new rules.",
         ),
       card(version === 0 ? "Edit the defaults" : `Edit version ${version}`, postForm(visit, "try-rules", fields), {
-        about: "One entry a line.",
+        about: "One entry a line. Start typing a name to pick it from a list.",
       }),
       await historyCard(visit, workspace),
     ],
@@ -80,4 +111,4 @@ export async function rulesEditor(visit: Visit, edited?: Form): Promise<Page> {
 export const rulesPage: Handler = (visit) => rulesEditor(visit);
 
 /** Back from a preview, with its rules in the form. */
-export const editRulesPage: Handler = (visit) => rulesEditor(visit, visit.form);
+export const editRulesPage: Handler = async (visit) => rulesEditor(visit, (await rulesOf(visit)) ?? "as typed");

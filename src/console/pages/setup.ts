@@ -3,10 +3,24 @@ import type { Check, Diagnosis } from "../../admin/doctor.js";
 import type { ScopeNeeds } from "../../admin/installation.js";
 import { type Manifest, manifestLink, slackManifest } from "../../admin/manifest.js";
 import { slackHealth } from "../../admin/overview.js";
+import { capital } from "../../admin/sentences.js";
 import { attempt, NoStoreError } from "../../domain/result.js";
 import { Form } from "../form.js";
-import { badge, banner, bullets, type Content, card, html, joined, link, outward, prose } from "../html.js";
-import { capital } from "../names.js";
+import {
+  badge,
+  banner,
+  bullets,
+  type Content,
+  card,
+  command,
+  facts,
+  html,
+  joined,
+  link,
+  outward,
+  prose,
+  to,
+} from "../html.js";
 import { type Handler, postForm, type Visit } from "../page.js";
 
 const READ_ACCOUNT = "account";
@@ -50,41 +64,58 @@ function chosenManifest(needs: ScopeNeeds, choice: Form): Manifest {
 function appStep({ form }: Visit, needs: ScopeNeeds, held: Diagnosis["held"]): Content {
   const usual = slackManifest(needs).oauth_config.scopes.bot;
   const choice = form.get(CHOSEN) ? form : new Form(Object.fromEntries(usual.map((scope) => [scope, "on"])));
-  const manifest = chosenManifest(needs, choice);
   const features = Object.entries(needs.purposes)
     .filter(([scope]) => !needs.bot.includes(scope))
     .map(([scope, purpose]) => {
       const has = held && (held.bot.includes(scope) ? " · granted" : html` · ${badge("warn", "not granted")}`);
       return choice.checkbox(scope, capital(purpose), html`<code>${scope}</code>${has}`);
     });
-  const { bot, user } = manifest.oauth_config.scopes;
   return html`<p>The app can only read, and receives no events. If your agent has a Slack app already, add the scopes to
       that one: people's DMs with the agent belong to its bot.</p>
     <h3>Optional features</h3>
-    <form class="stack" action="setup">
+    <form class="stack" action="create-app">
       <p class="quiet">It always needs ${joined(needs.bot.map((scope) => html`<code>${scope}</code>`))}. The rest is your choice.</p>
       <div class="fields choices">${features}${choice.checkbox(READ_ACCOUNT, "Use a read account", "Adds the user scopes.")}</div>
-      <div><button name="${CHOSEN}" value="1">Update the link</button></div>
-    </form>
-    <div class="row apart">${outward(manifestLink(manifest), "Create the app in Slack", "button primary")}
-      <small>With ${bot.length} scopes, and ${user ? `${user.length} for a read account` : "no read account"}.</small></div>
-    <details><summary>Show the manifest</summary><pre>${JSON.stringify(manifest, null, 2)}</pre></details>`;
+      <div><button class="primary" name="${CHOSEN}" value="1">Create the app in Slack…</button></div>
+    </form>`;
 }
+
+/** The link is made only here, from the form as it was sent, so it cannot ask for more than was ticked. */
+export const createAppPage: Handler = async ({ installation, form }) => {
+  const manifest = chosenManifest(await installation.scopeNeeds(), form);
+  const { bot, user = [] } = manifest.oauth_config.scopes;
+  const listed = (scopes: string[]): Content => joined(scopes.map((scope) => html`<code>${scope}</code>`));
+  return {
+    section: "setup",
+    title: "Create the app in Slack",
+    body: [
+      card("It will ask for these permissions", [
+        facts([
+          ["For the bot", listed(bot)],
+          ["For people", user.length > 0 ? listed(user) : "None"],
+        ]),
+        html`<div class="row">${outward(manifestLink(manifest), "Continue to Slack", "button primary")}${link(to("setup", form.pick(...form.names)), "Change them", "button")}</div>`,
+      ]),
+      card("If Slack opens an empty form", [
+        html`<p>Choose “From a manifest” there, and paste this:</p>`,
+        command(JSON.stringify(manifest, null, 2)),
+      ]),
+    ],
+  };
+};
 
 const TOKEN_STEP = html`<p>Install the app on its <b>OAuth &amp; Permissions</b> page, and copy the Bot User OAuth Token into
     a file that only you can read. The console never takes or shows a token.</p>
-  <pre>(umask 077; cat > readgate.env) &lt;&lt;'END'
-SLACK_BOT_TOKEN=your token
-END</pre>
+  ${command("(umask 077; cat > readgate.env) <<'END'\nSLACK_BOT_TOKEN=your token\nEND")}
   <p>Then start the console again with it:</p>
-  <pre>readgate console --env-file readgate.env</pre>`;
+  ${command("readgate console --env-file readgate.env")}`;
 
-const INVITE_STEP = html`<p>Type <code>/invite @readgate</code> in each channel where people will ask, and in each that it
-  should read. It never joins one by itself.</p>`;
+const INVITE_STEP = html`<p>Type this in each channel where people will ask, and in each that agents should read. The
+  bot never joins one by itself.</p>${command("/invite @readgate")}`;
 
 const READ_STEP = html`<p>Give this command to an agent as its MCP server, with your own member id, and ask it about a channel.</p>
-  <pre>readgate stdio --env-file readgate.env --requester U0123ABCD --origin direct --scope workspace</pre>
-  <p>The decision then stands under ${link("activity", "Activity")}. To try one without an agent, use ${link("access", "Access")}.</p>`;
+  ${command("readgate stdio --env-file readgate.env --requester U0123ABCD --origin direct --scope workspace")}
+  <p>The request then appears under ${link("activity", "Activity")}. To try one without an agent, use ${link("access", "Access")}.</p>`;
 
 const ACCOUNT_STEP = html`<p>A read account is a Slack user whose token reads public channels without an invitation. The
     policy is the same with it. Use ${link("rules", "Rules")} to keep channels out.</p>
@@ -94,8 +125,7 @@ const ACCOUNT_STEP = html`<p>A read account is a Slack user whose token reads pu
     "Sign in as that member, install the app, and copy the User OAuth Token.",
     html`Add these lines to <code>readgate.env</code>, and start the console again.`,
   ])}
-  <pre>READGATE_READ_ACCOUNT=SLACK_READ_TOKEN
-SLACK_READ_TOKEN=its token</pre>`;
+  ${command("READGATE_READ_ACCOUNT=SLACK_READ_TOKEN\nSLACK_READ_TOKEN=its token")}`;
 
 export const setupPage: Handler = async (visit) => {
   const { installation, workspace } = visit;

@@ -1,17 +1,19 @@
-import { findPerson, namesOf } from "../../admin/names.js";
+import { nameIn, namesOf } from "../../admin/names.js";
 import { checkSwitch, throwSwitch, undoSwitch } from "../../admin/switches.js";
 import type { Switch } from "../../domain/controls.js";
 import { attempt } from "../../domain/result.js";
-import { valueOr } from "../filter.js";
 import { Form } from "../form.js";
 import { card, facts, html, link, prose } from "../html.js";
 import { type Handler, noteOf, type Page, postForm, reasonField, rejectAll, type Visit } from "../page.js";
+import { picked } from "../picker.js";
 import { KINDS, subjectOf, switchesPage } from "./switches.js";
 
 interface Direction {
   action: string;
   change: typeof throwSwitch;
   style: string;
+  /** Follows "is" in the notice. */
+  done: string;
   verbs: Record<Switch["kind"], string>;
   effects: Record<Switch["kind"], string>;
   /** The workspace that the switch names. */
@@ -24,17 +26,18 @@ const STOP: Direction = {
   action: "stop",
   change: throwSwitch,
   style: "danger",
+  done: "stopped",
   verbs: {
     disabled: "Disable all reading",
     requester: "Stop this person",
     task: "Stop this task",
-    run: "End this run",
+    run: "End this request",
   },
   effects: {
     disabled: `Agents read nothing from Slack, and answers that rest on Slack are held back, for everyone. ${UNDOABLE}`,
-    requester: `Nothing is read or published for them, in open runs or new ones. ${UNDOABLE}`,
-    task: `Its runs, open and future, read and publish nothing. ${UNDOABLE}`,
-    run: "Its key stops working. You can undo this until the run expires.",
+    requester: `Agents read nothing for them, and answers on their way to them are held back. ${UNDOABLE}`,
+    task: `Its agent reads nothing more, and its answers are held back, now and in later requests. ${UNDOABLE}`,
+    run: "Its agent reads nothing more, and its answer is held back. You can undo this until the request expires.",
   },
   // With one workspace it is the switch that the bare command throws, so that the bare command also undoes it.
   workspace: ({ form, workspace, workspaces }) =>
@@ -45,17 +48,18 @@ const UNDO: Direction = {
   action: "undo",
   change: undoSwitch,
   style: "primary",
+  done: "allowed again",
   verbs: {
     disabled: "Enable reading",
     requester: "Restore this person",
     task: "Restore this task",
-    run: "Restore this run",
+    run: "Restore this request",
   },
   effects: {
     disabled: "Agents read again from their next call.",
     requester: "Agents read for them again from their next call.",
-    task: "Its runs read and publish again from their next call.",
-    run: "Its key works again, unless the run has expired.",
+    task: "Its agent reads and answers again.",
+    run: "Its agent reads and answers again, unless the request has expired.",
   },
   workspace: ({ form, workspace }) => (form.get("all") ? undefined : workspace),
 };
@@ -68,7 +72,7 @@ async function switchOf(direction: Direction, visit: Visit): Promise<Switch | un
   const kind = form.get("kind");
   if (!isKind(kind)) return form.reject("kind", "Choose from the list.");
   const typed = kind === "task" ? form.typed("target") : form.get("target");
-  const target = kind === "requester" ? valueOr(form, "target", await findPerson(visit, typed)) : typed;
+  const target = kind === "requester" ? await picked(visit, "target", "person") : typed;
   if (target === undefined) return undefined;
   const checked = await attempt(() =>
     checkSwitch(installation, { kind, target, workspace: direction.workspace(visit) }),
@@ -119,7 +123,15 @@ const act =
     if (!which) return switchesPage(visit);
     const note = noteOf(visit);
     const done = visit.form.valid ? await direction.change(visit.installation, which, note) : undefined;
-    if (done?.ok) return { redirect: "switches", notice: done.value };
+    if (done?.ok) {
+      const { kind, target = "" } = which;
+      const { warning } = done.value;
+      const person = kind === "requester" && nameIn(await namesOf(visit, [target]), target);
+      const what = person || (kind === "disabled" ? "Reading" : `The ${kind === "run" ? "request" : "task"}`);
+      // After an undo, a warning means that another switch still stops the same thing.
+      const message = direction === UNDO && warning ? undefined : `${what} is ${direction.done}.`;
+      return { redirect: "switches", notice: { message, warning } };
+    }
     rejectAll(visit.form, done?.error ?? [], [], "reason");
     return confirmation(direction, visit, which);
   };

@@ -1,22 +1,24 @@
 import { changes, describeChange } from "../../admin/changes.js";
 import { listKeys } from "../../admin/keys.js";
-import { type Names, namesOf, suggestedNames } from "../../admin/names.js";
+import { type Names, namesOf } from "../../admin/names.js";
 import { switchStatus } from "../../admin/switches.js";
 import type { Author, Change, NamedKey, Switch } from "../../domain/controls.js";
-import { suggestions } from "../form.js";
 import { badge, banner, type Content, card, empty, html, link, table, time, to, written } from "../html.js";
 import { authorLine, named, namedWithId, reasonOf } from "../names.js";
 import { type Page, postForm, reasonField, type Visit } from "../page.js";
 
 const MAX_CHANGES = 50;
 
-export const KINDS = { requester: "A person", task: "A task", run: "A run" };
-export const ROLES: Record<NamedKey["role"], string> = { host: "A host", metrics: "Metrics only" };
+export const KINDS = { requester: "A person", task: "A task", run: "A request" };
+export const ROLES: Record<NamedKey["role"], string> = { host: "A bot or agent", metrics: "Metrics only" };
 
 export function subjectOf({ kind, target = "" }: Switch, names: Names): Content {
   if (kind === "disabled") return "All reading";
-  if (kind === "task") return html`Task ${link(to("task", { id: target }), written(target), "long")}`;
-  return kind === "run" ? html`Run <code>${target}</code>` : namedWithId(names, target);
+  if (kind === "task")
+    return html`Task ${link(to("activity", { task: target, period: "all" }), written(target), "long")}`;
+  return kind === "run"
+    ? html`Request ${link(to("request", { id: target }), html`<code>${target}</code>`)}`
+    : namedWithId(names, target);
 }
 
 const undoLink = ({ kind, target, workspace }: Switch): string =>
@@ -27,7 +29,7 @@ function readingCard({ workspaces }: Visit, disabled: (Switch & Author) | undefi
     html`Reading ${disabled ? badge("bad", "Disabled") : badge("good", "Enabled")}`,
     disabled && html`<div>${reasonOf(disabled)}${authorLine(disabled)}</div>`,
     {
-      about: `The main switch${disabled && !disabled.workspace && workspaces.length > 1 ? ", thrown for every workspace" : ""}. Running servers obey it on their next call.`,
+      about: `The main switch${disabled && !disabled.workspace && workspaces.length > 1 ? ", off in every workspace" : ""}. A change takes effect at once.`,
       action: disabled
         ? link(undoLink(disabled), "Enable reading…", "button primary")
         : link(to("stop", { kind: "disabled" }), "Disable all reading…", "button"),
@@ -35,12 +37,7 @@ function readingCard({ workspaces }: Visit, disabled: (Switch & Author) | undefi
   );
 }
 
-function stoppedCard(
-  { form, workspaces }: Visit,
-  stopped: (Switch & Author)[],
-  names: Names,
-  people: string[],
-): Content {
+function stoppedCard({ form, workspaces }: Visit, stopped: (Switch & Author)[], names: Names): Content {
   const rows = stopped.map((one) => [
     html`${subjectOf(one, names)}${!one.workspace && workspaces.length > 1 && html`<small>In every workspace</small>`}`,
     [reasonOf(one), authorLine(one)],
@@ -48,14 +45,16 @@ function stoppedCard(
   ]);
   return card(
     "Stopped",
-    html`${rows.length > 0 ? table(["Who or what", "Reason", ""], rows) : empty("Nobody is stopped", "Stop a person, a task or a run here. It can be restored at any time.")}
+    html`${rows.length > 0 ? table(["Who or what", "Reason", ""], rows) : empty("Nobody is stopped", "Stop a person, a task or a request here. It can be restored at any time.")}
       <form action="stop" class="fields apart">
         ${form.select("kind", "Stop", KINDS)}
-        ${form.input("target", "Name or id", { suggestions: "people" })}
+        ${form.input("target", "Name or id", { pick: "person", help: "A task or a request is easier to stop from its page under Activity." })}
         <div class="row submit"><button>Continue…</button></div>
-        ${suggestions("people", people)}
       </form>`,
-    { about: "Nothing is read or published for these." },
+    {
+      about:
+        "Agents read nothing for these, and their answers are held back. A task is one conversation with an agent, with all that it remembers.",
+    },
   );
 }
 
@@ -80,13 +79,13 @@ function keysCard(visit: Visit, keys: NamedKey[]): Content {
         ? table(["Name", "For", "Reason", ""], rows)
         : empty(
             "No named keys",
-            "Give each host a key of its own. The record then names the host, and you can shut one out without the others.",
+            "Give each bot a key of its own. Activity then names the bot, and you can shut one out without the others.",
           ),
       postForm(visit, "add-key", fields),
     ],
     {
       about:
-        "For hosts that call the server over HTTP, in every workspace. A key is shown once, and kept only as a hash.",
+        "For bots and agents that call readgate over HTTP, in every workspace. A key is shown once, and kept only as a hash.",
     },
   );
 }
@@ -97,8 +96,8 @@ function changesCard(made: Change[], names: Names): Content {
     .map((change) => [
       time(change.atMs),
       change.action.endsWith("requester") && change.target
-        ? html`${describeChange({ ...change, target: undefined })} ${named(names, change.target)}`
-        : html`<span class="long">${written(describeChange(change))}</span>`,
+        ? html`${describeChange({ ...change, target: undefined }).replace("Revoked", "Stopped")} ${named(names, change.target)}`
+        : html`<span class="long">${written(describeChange(change).replace(/^Revoked/, "Stopped"))}</span>`,
       written(change.by),
       reasonOf(change),
     ]);
@@ -119,22 +118,19 @@ export async function switchesPage(visit: Visit): Promise<Page> {
     changes(installation, { workspace }, MAX_CHANGES),
   ]);
   const switches = status.switches.filter((one) => (one.workspace ?? workspace) === workspace);
-  const [names, { people }] = await Promise.all([
-    namesOf(
-      visit,
-      [...switches, ...made].map(({ target }) => target),
-    ),
-    suggestedNames(visit),
-  ]);
+  const names = await namesOf(
+    visit,
+    [...switches, ...made].map(({ target }) => target),
+  );
   return {
     section: "switches",
     title: "Switches and keys",
-    about: "They act through the store, so they work while Slack does not.",
+    about: "Stop everything, one person or one bot. These work even while Slack is down.",
     body: [
       !status.lastDecision &&
         banner(
           "warn",
-          "This store holds no decisions",
+          "No agent has used this store yet",
           html`A switch stops only the servers that use it: <code>${status.location}</code>`,
         ),
       readingCard(
@@ -145,7 +141,6 @@ export async function switchesPage(visit: Visit): Promise<Page> {
         visit,
         switches.filter(({ kind }) => kind !== "disabled"),
         names,
-        people,
       ),
       keysCard(visit, keys),
       changesCard(made, names),
