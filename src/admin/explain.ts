@@ -78,6 +78,7 @@ export async function explain(browsing: Browsing, question: ExplainRequest): Pro
     person: question.requester,
     channel: source?.id,
     place: explanation.destination ?? question.origin,
+    guests: explanation.guests,
     archived: source?.place?.archived,
     lacksScope: source?.place?.lacksScope,
   };

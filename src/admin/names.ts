@@ -14,7 +14,7 @@ const LOOKUPS_PER_MINUTE = { person: 20, channel: 10 };
 export const BOT = "bot";
 
 /** By id, with a channel's # and a group's @. */
-export type Names = ReadonlyMap<string, string>;
+export type Names = Pick<ReadonlyMap<string, string>, "get">;
 
 const WITHOUT_SLACK: Names = new Map([
   ["direct", "a private chat"],
@@ -66,7 +66,7 @@ async function lookUpAll<T extends { id: string }>(
 }
 
 /** The names of the people, groups and channels among `ids`. The store holds only people's, so the rest need Slack. */
-export async function namesOf(browsing: Browsing, ids: (string | undefined)[]): Promise<Names> {
+export async function namesOf(browsing: Browsing, ids: (string | undefined)[]): Promise<ReadonlyMap<string, string>> {
   const { installation, workspace } = browsing;
   const wanted = [...new Set(ids)].filter((id) => id !== undefined);
   const names = new Map<string, string>();

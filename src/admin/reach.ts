@@ -9,7 +9,6 @@ import { allChannels, allJoined, joinedChannels } from "./directory.js";
 import { explain } from "./explain.js";
 import type { Asked } from "./memo.js";
 import { type Request, type Tally, tally } from "./requests.js";
-import { showRules } from "./rules.js";
 import { causeOf, type Said, say } from "./sentences.js";
 
 export interface Reach {
@@ -51,7 +50,7 @@ export async function readableBy(browsing: Browsing, person: Person): Promise<As
   const [reached, joined, { rules }, standing] = await Promise.all([
     reach(browsing),
     askSlack(browsing, `channels of ${id}`, LIST_FRESH_MS, (slack) => slack.channelsOf(id)),
-    showRules(installation, workspace),
+    installation.store().then(({ store }) => store.managerState(workspace, id)),
     attempt(() => explain(browsing, question)),
   ]);
   if (!standing.ok) return fail(standing.error.message);

@@ -10,45 +10,53 @@ export const MAX_STEPS = 200_000;
 export const ENDINGS = ["allowed", "private", "shared", "refused", "delayed"] as const;
 export type Ending = (typeof ENDINGS)[number];
 
-/** One question or turn: a run, with its entries in the audit trail. */
+/** One question or turn, with its entries in the audit trail. */
 export interface Request {
   run: string;
   requester: string;
   atMs: number;
   /** Oldest first. */
-  steps: [AuditStep, ...AuditStep[]];
+  steps: Steps;
   ending: Ending;
-  /** The steps that kept something from the person or the channel, less delays that a later try made good. */
+  /** The steps that kept something from the person or from the channel, less delays that a later try made good. */
   stops: AuditStep[];
+  /** The refusals that settle a turn before its model runs: they drop its history, or make it private. */
+  settling: AuditStep[];
 }
 
-const ANSWER_RULES: Partial<Record<Ending, string>> = { shared: "shared-by-requester", private: "private-answer" };
+type Steps = [AuditStep, ...AuditStep[]];
+
+/** A signed-in app uses one run for weeks, and never says where a question begins. A pause this long is taken for that. */
+const PAUSE_MS = 180_000;
 
 /** The tools that read nothing, and only judge what was read before. */
 const CHECKS = ["check_publication", "check_sources", "check_links", "finish_turn", "share_answer"];
 
-export const isRead = ({ tool, outcome, source }: AuditStep): boolean =>
-  outcome === "allowed" && source !== undefined && !CHECKS.includes(tool);
+export const isCheck = ({ tool }: AuditStep): boolean => CHECKS.includes(tool);
 
-function stopsAmong(steps: AuditStep[]): AuditStep[] {
-  const lastAllowed = new Map<string, number>();
-  const keysOf = ({ tool, source }: AuditStep): string[] => [`${tool} ${source}`, `${tool} undefined`];
-  for (const step of steps) {
-    if (step.outcome === "allowed") for (const key of keysOf(step)) lastAllowed.set(key, step.atMs);
-  }
-  const isMadeGood = (step: AuditStep): boolean =>
-    isDelay(step.rule) && (lastAllowed.get(`${step.tool} ${step.source}`) ?? 0) > step.atMs;
-  return steps.filter((step) => step.outcome === "refused" && causeOf(step.rule) !== undefined && !isMadeGood(step));
-}
+export const isRead = (step: AuditStep): boolean =>
+  step.outcome === "allowed" && step.source !== undefined && !isCheck(step);
 
-export function requestOf(steps: [AuditStep, ...AuditStep[]]): Request {
+export const isStop = ({ outcome, rule }: AuditStep): boolean => outcome === "refused" && causeOf(rule) !== undefined;
+
+export function requestOf(steps: Steps): Request {
   const [{ run, requester, atMs }] = steps;
-  const stops = stopsAmong(steps);
-  const answered = (["shared", "private"] as const).find((each) =>
-    steps.some(({ rule }) => rule === ANSWER_RULES[each]),
-  );
-  const stopped = stops.every(({ rule }) => isDelay(rule)) ? "delayed" : "refused";
-  return { run, requester, atMs, steps, stops, ending: answered ?? (stops.length > 0 ? stopped : "allowed") };
+  const has = (rule: string): boolean => steps.some((step) => step.rule === rule);
+  const begun = steps.findIndex(({ rule }) => rule === "history-kept" || rule === "history-empty");
+  const settling = steps.slice(0, Math.max(begun, 0)).filter(isStop);
+  const isMadeGood = (step: AuditStep): boolean =>
+    isDelay(step.rule) &&
+    steps.some(
+      ({ tool, source, outcome, atMs: laterMs }) =>
+        outcome === "allowed" && tool === step.tool && laterMs > step.atMs && (isCheck(step) || source === (step.source ?? source)),
+    );
+  const later = steps.slice(begun + 1).filter((step) => isStop(step) && step.tool !== "share_answer" && !isMadeGood(step));
+  const isPrivate = has("private-answer");
+  // A refusal at the end of a private turn only says why the channel did not get the answer.
+  const refused = later.some(({ rule, tool }) => !isDelay(rule) && !(isPrivate && tool === "finish_turn"));
+  const endings = { shared: has("shared-by-requester"), refused, private: isPrivate, delayed: later.length > 0 };
+  const ending = (["shared", "refused", "private", "delayed"] as const).find((each) => endings[each]) ?? "allowed";
+  return { run, requester, atMs, steps, ending, settling, stops: [...(isPrivate ? settling.slice(-1) : []), ...later] };
 }
 
 export interface RequestFilter extends Pick<AuditFilter, "requester" | "task" | "channel" | "sinceMs" | "untilMs"> {
@@ -82,11 +90,18 @@ export async function listRequests({ installation, workspace }: Browsing, filter
   const { requester, task, channel, sinceMs, untilMs } = filter;
   const { store } = await installation.store();
   const steps = await store.auditOfRuns({ workspace, requester, task, channel, sinceMs, untilMs }, MAX_STEPS);
-  const byRun = new Map<string, [AuditStep, ...AuditStep[]]>();
+  const groups: Steps[] = [];
+  const latest = new Map<string, Steps>();
   for (const step of steps) {
-    if (!byRun.get(step.run)?.push(step)) byRun.set(step.run, [step]);
+    const earlier = latest.get(step.run);
+    if (earlier && (isCheck(step) || step.atMs - (earlier.at(-1)?.atMs ?? 0) < PAUSE_MS)) earlier.push(step);
+    else {
+      const begun: Steps = [step];
+      groups.push(begun);
+      latest.set(step.run, begun);
+    }
   }
-  const requests = [...byRun.values()].map(requestOf).filter((request) => matches(request, filter));
+  const requests = groups.map(requestOf).filter((request) => matches(request, filter));
   return { requests: requests.reverse(), cutAtMs: steps.length < MAX_STEPS ? undefined : steps[0]?.atMs };
 }
 

@@ -1,5 +1,4 @@
 // Each rule in a manager's words. {person} asked, {channel} is what was to be read, and {place} is where the answer goes.
-import type { RuleId } from "../policy/rules.js";
 
 /** The few kinds of cause that a manager filters and counts by. */
 export const CAUSES = {
@@ -25,12 +24,14 @@ export interface RuleWords {
 
 const IN_A_DM = "{person} can ask in a DM with the bot.";
 const THERE_OR_IN_A_DM = "{person} can ask in {channel} itself, or in a DM with the bot.";
+const AFRESH = "{person} can ask in a new thread, where the agent starts afresh.";
+const ASK_AGAIN = "{person} can ask again, and share the new answer.";
 const IF_IT_LASTS = "Ask again. If it keeps happening, look at the console's Overview or run `readgate doctor`.";
 
 const allows = (why: string): RuleWords => ({ why });
 const stops = (cause: Cause, why: string, remedy: string): RuleWords => ({ cause, why, remedy });
 
-export const RULE_WORDS: Partial<Record<RuleId, RuleWords>> = {
+export const RULE_WORDS: Record<string, RuleWords> = {
   "run-revoked": stops("stopped", "a manager ended this request", "{person} can ask again."),
   "task-revoked": stops(
     "stopped",
@@ -167,8 +168,26 @@ export const RULE_WORDS: Partial<Record<RuleId, RuleWords>> = {
   "opened-up": stops(
     "missing",
     "what the agent read in {channel} earlier may have been changed or deleted, and would now reach new people",
-    "{person} can ask in a new thread, where the agent starts afresh.",
+    AFRESH,
   ),
+  "changed-since-read": stops("missing", "something that the agent read in {channel} for someone else has since been edited or deleted", AFRESH),
+  "too-much-to-check": stops("limit", "the agent has read too much of {channel} to check it all again for new people", AFRESH),
+  "unknown-memory": stops("missing", "readgate has no record of what the agent remembers", AFRESH),
+  "task-elsewhere": stops("missing", "this conversation with the agent began in another workspace", AFRESH),
+  "private-turn": stops("audience", "the agent read for {person} alone", "{person} can share the private answer, if the bot offers that."),
+  "history-kept": allows("the agent may remember the conversation so far"),
+  "history-empty": allows("the agent begins with no memory of the conversation"),
+  "answer-in-origin": allows("the answer may be posted in {place}"),
+  "private-answer": allows("the answer goes to {person} alone"),
+  "shared-by-requester": allows("{person} chose to share an answer that draws on {channel} in {place}"),
+  "sharing-off": stops("rules", "your rules don't let people share private answers", "Turn on “Let people share private answers” (`sharing`), if they should."),
+  "unknown-share": stops("missing", "that answer was never offered to {person} for sharing in {place}", ASK_AGAIN),
+  "share-expired": stops("stopped", "the answer was more than an hour old", ASK_AGAIN),
+  "already-shared": stops("stopped", "the answer had been shared already", ASK_AGAIN),
+  "audience-grew": stops("audience", "{place} has gone public or gained a guest since {person} got the answer", ASK_AGAIN),
+  "key-removed": stops("stopped", "a manager removed the key that the bot uses", "Give the bot a new key."),
+  "excluded-from-ai": stops("rules", "a Slack admin has excluded {channel} from AI", "Only a Slack admin can change that, in the channel's settings."),
+  "private-not-granted": stops("person", "{person} hasn't let this app read private conversations such as {channel}", "{person} can sign in again from the app, and tick the box for private conversations."),
   "own-profile": allows("{person} looked up their own profile"),
   "origin-only": allows("the agent has seen only {place}, and the answer stays there"),
   "no-sources": allows("the agent has read nothing from Slack"),

@@ -17,8 +17,8 @@ export interface Decided {
   person: string;
   channel?: string;
   place: string;
-  /** The guests in `place` who cannot see `channel`. */
-  guests?: string[];
+  /** The guests in `place` who cannot see `channel`: how many, and the first few. */
+  guests?: { count: number; ids: string[] };
   archived?: boolean;
   lacksScope?: string;
 }
@@ -38,12 +38,16 @@ export const isDelay = (rule: string): boolean => POLICY.get(rule)?.effect === "
 export const causeOf = (rule: string): Cause | undefined => wordsOf(rule).cause;
 
 /** The rule's words, made more exact where the facts allow. */
-function wordsFor({ rule, channel, guests = [], archived, lacksScope }: Decided): RuleWords {
+function wordsFor({ rule, channel, guests, archived, lacksScope }: Decided): RuleWords {
   const words = wordsOf(rule);
-  if (rule === "guest-in-destination" && guests.length > 0) {
-    const are = guests.length > 1 ? "are guests" : "is a guest";
-    const remedy = "{person} can ask in a DM with the bot, or you can add {guests} to {channel}.";
-    return { why: `{guests} ${are} in {place} and can't see {channel}`, remedy };
+  if (rule === "guest-in-destination" && guests && guests.count <= MAX_NAMED) {
+    const are = guests.count > 1 ? "are guests" : "is a guest";
+    const remedy = "{person} can ask in a DM with the bot, or someone can add {guests} to {channel}.";
+    const why = `{guests} ${are} in {place} and can't see {channel}`;
+    return { why, remedy: channel === DIRECTORY ? words.remedy : remedy };
+  }
+  if (rule === "guest-in-destination" && guests) {
+    return { ...words, why: `{place} has ${guests.count} guests who can't see {channel}, among them {guests}` };
   }
   if (rule === "not-invited" && archived) {
     const remedy = "Unarchive it and invite the bot, or add a read account.";
@@ -80,12 +84,12 @@ export function fill(template: string, ids: Record<string, string | string[] | u
 }
 
 /** The ids whose names `say` needs. */
-export const idsIn = ({ person, channel, place, guests = [] }: Decided): (string | undefined)[] => [
+export const idsIn = ({ person, channel, place, guests }: Decided): (string | undefined)[] => [
   BOT,
   person,
   channel,
   place,
-  ...guests.slice(0, MAX_NAMED),
+  ...(guests?.ids ?? []),
 ];
 
 export interface Said {
@@ -97,7 +101,7 @@ export interface Said {
 export function say(decided: Decided, names: Names, result?: string): Said {
   const { why, remedy } = wordsFor(decided);
   const { person, channel, place, guests } = decided;
-  const filled = (template: string): Sentence => fill(template, { person, channel, place, guests }, names);
+  const filled = (template: string): Sentence => fill(template, { person, channel, place, guests: guests?.ids.slice(0, MAX_NAMED) }, names);
   return {
     sentence: filled(result ? `${why}, so ${result}.` : `${why}.`),
     remedy: remedy ? filled(remedy) : undefined,

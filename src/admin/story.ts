@@ -1,18 +1,19 @@
 // Tells what happened in a request, as a manager would tell a colleague.
-import type { AuditStep, Author, StoredAuditEntry } from "../domain/controls.js";
+import type { AuditFilter, AuditStep, Author, StoredAuditEntry } from "../domain/controls.js";
 import { DIRECTORY } from "../domain/facts.js";
 import type { AuditEntry, Marker, Run } from "../domain/run.js";
 import { recordedQuery } from "../policy/replay.js";
 import type { Browsing } from "./browsing.js";
 import { type Names, namesOf } from "./names.js";
-import { type Ending, isRead, type Request, requestOf } from "./requests.js";
-import { causeOf, type Decided, fill, idsIn, isDelay, type Said, say } from "./sentences.js";
+import { type Ending, isCheck, isRead, isStop, type Request, requestOf } from "./requests.js";
+import { type Decided, fill, idsIn, isDelay, type Said, say } from "./sentences.js";
 import { type Given, Tracer } from "./trace.js";
 
 const MAX_ENTRIES = 500;
 
 /** What each tool was called to do, and what follows when it is refused. */
 const READ = "it wasn't read";
+const PART_UNREAD = "that part wasn't read";
 const HELD_BACK = "the answer was held back";
 const TOOLS = new Map<string, [doing: string, refused: string]>([
   ["resolve_references", ["Open the links", READ]],
@@ -38,17 +39,18 @@ const TOOLS = new Map<string, [doing: string, refused: string]>([
 function decidedBy(entry: AuditEntry | AuditStep): Decided {
   const { rule, requester: person, source: channel, destination: place } = entry;
   const access = "task" in entry ? recordedQuery(entry).facts.access : undefined;
-  return { rule, person, channel, place, guests: undefined, archived: access?.source?.archived };
+  return { rule, person, channel, place, guests: access?.audience?.guestsOutside, archived: access?.source?.archived };
 }
 
-function resultOf({ outcome, rule, tool }: AuditEntry | AuditStep): string | undefined {
-  if (outcome === "allowed" || causeOf(rule) === undefined) return undefined;
+function resultOf({ rule, tool }: AuditStep): string {
   return isDelay(rule) ? "the agent was told to try again" : (TOOLS.get(tool)?.[1] ?? READ);
 }
 
-/** The stop that says most: the last final one, since a held-back answer comes after the reads. */
-const mainStop = ({ stops }: Request): AuditStep | undefined =>
-  stops.findLast(({ rule }) => !isDelay(rule)) ?? stops.at(-1);
+/** The stop that says most. Of refusals it is the last, since a held-back answer comes after the reads. */
+function mainStop({ stops, ending }: Request): AuditStep | undefined {
+  const final = stops.filter(({ rule }) => !isDelay(rule));
+  return (ending === "refused" ? final.at(-1) : final[0]) ?? stops.at(-1);
+}
 
 const ANSWERS: Partial<Record<Ending, string>> = {
   private: "only {person} got the answer",
@@ -69,45 +71,69 @@ export interface Told extends Request, Said {
   names: Names;
 }
 
-/** Each request as one sentence with its remedy. `pick` chooses the stop to speak of. */
+/** What followed from `stop`, or what else there is to say of the request. */
+function consequences({ ending, steps, settling }: Request, stop: AuditStep | undefined, opened?: Run): [AuditStep, string][] {
+  const isPartial = stop && resultOf(stop) === READ && steps.some(isRead);
+  const result = stop && (ANSWERS[ending] ?? (isPartial ? PART_UNREAD : resultOf(stop)));
+  const [forgot] = opened?.turn?.private ? settling.slice(0, -1) : settling;
+  const unshared = ending === "private" ? steps.findLast((step) => step.tool === "share_answer" && isStop(step)) : undefined;
+  const all: [AuditStep | undefined, string | undefined][] = [
+    [stop, result],
+    [unshared, unshared && resultOf(unshared)],
+    [forgot, "the agent began without its memory of the conversation"],
+  ];
+  return all.flatMap(([step, said]) => (step && said ? [[step, said]] : []));
+}
+
+/** Each request as a sentence or two, with the remedy. `pick` chooses the stop to speak of. */
 export async function tell(browsing: Browsing, requests: Request[], pick = mainStop): Promise<Told[]> {
   const { store } = await browsing.installation.store();
+  /** Only the whole entry holds the facts, such as which guest it was. */
+  async function withFacts(step: AuditStep): Promise<Decided> {
+    const { run, rule, source, atMs } = step;
+    const { entries } = await store.auditPage({ run, rules: [rule], channel: source, sinceMs: atMs, untilMs: atMs }, 1);
+    return decidedBy(entries[0] ?? step);
+  }
   const gathered = [];
   for (const request of requests) {
-    const { run, steps } = request;
+    const { run, steps, settling } = request;
     const opened = await store.findRun(run);
-    const stop = pick(request);
     const place = opened?.origin ?? steps[0].destination;
-    const about = steps.flatMap(({ source }) => (source && source !== DIRECTORY && source !== place ? source : []));
-    // Only the whole entry holds the facts, such as which guest it was.
-    const alike = stop && { run, rules: [stop.rule], channel: stop.source, sinceMs: stop.atMs, untilMs: stop.atMs };
-    const [entry = stop] = alike ? (await store.auditPage(alike, 1)).entries : [];
-    gathered.push({ request, opened, place, channels: [...new Set(about)], entry });
+    const asked = steps.filter((step) => !isCheck(step) && !settling.includes(step));
+    const channels = [...new Set(asked.flatMap(({ source }) => (source && source !== DIRECTORY && source !== place ? source : [])))];
+    const reasons = await Promise.all(
+      consequences(request, pick(request), opened).map(async ([step, result]) => ({ decided: await withFacts(step), result })),
+    );
+    gathered.push({ request, opened, place, channels, reasons });
   }
   const names = await namesOf(
     browsing,
-    gathered.flatMap(({ request, place, channels, entry }) => [
+    gathered.flatMap(({ request, place, channels, reasons }) => [
       request.requester,
       place,
       ...channels,
-      ...(entry ? idsIn(decidedBy(entry)) : []),
+      ...reasons.flatMap(({ decided }) => idsIn(decided)),
     ]),
   );
-  return gathered.map(({ request, entry, ...rest }): Told => {
-    const { requester: person, ending, steps } = request;
-    const { place, channels } = rest;
-    const asked = `{person} asked in {place}${channels.length > 0 ? " about {channels}" : ""}.`;
-    const answer = ANSWERS[ending];
-    const isPartial = ending === "refused" && entry !== undefined && resultOf(entry) === READ && steps.some(isRead);
-    const result = answer ?? (isPartial ? "that part wasn't read" : entry && resultOf(entry));
-    const why = entry
-      ? say(decidedBy(entry), names, result)
-      : answer
-        ? { sentence: fill(`${answer}.`, { person }, names) }
-        : undefined;
-    const sentence = [...fill(asked, { person, place, channels }, names), ...(why ? [" ", ...why.sentence] : [])];
-    const remedy = why && "remedy" in why && !answer ? why.remedy : undefined;
-    return { ...request, ...rest, sentence, remedy, rule: entry?.rule, isPartial, names };
+  return gathered.map(({ request, reasons, ...rest }): Told => {
+    const { place, channels, opened } = rest;
+    const where = place === "direct" && opened?.host ? "through {app}" : "in {place}";
+    const asked = fill(
+      `{person} asked ${where}${channels.length > 0 ? " about {channels}" : ""}.`,
+      { person: request.requester, place, channels, app: "app" },
+      { get: (id) => (id === "app" ? opened?.host : names.get(id)) },
+    );
+    const said = reasons.map(({ decided, result }) => say(decided, names, result));
+    const [main] = reasons;
+    return {
+      ...request,
+      ...rest,
+      sentence: [...asked, ...said.flatMap(({ sentence }) => [" ", ...sentence])],
+      remedy: request.ending === "refused" || request.ending === "delayed" ? said[0]?.remedy : undefined,
+      rule: main?.decided.rule,
+      isPartial: request.ending === "refused" && main?.result === PART_UNREAD,
+      names,
+    };
   });
 }
 
@@ -123,7 +149,7 @@ export interface Step {
 
 function stepOf(entries: Step["entries"], names: Names, traced: Map<string | undefined, Given>): Step {
   const [{ tool }] = entries;
-  const stops = entries.filter((entry) => resultOf(entry) !== undefined);
+  const stops = entries.filter(isStop);
   const shown = stops.length > 0 ? entries.filter((entry) => stops.includes(entry) || entry.receipt) : entries;
   const distinct = new Map(shown.map((entry) => [`${entry.rule} ${entry.source}`, entry]));
   const stopped = stops.every(({ rule }) => isDelay(rule)) ? "delayed" : "refused";
@@ -150,10 +176,11 @@ export interface Story {
 }
 
 /** All that the store knows of one request. */
-export async function storyOf(browsing: Browsing, run: string): Promise<Story | undefined> {
+export async function storyOf(browsing: Browsing, which: Pick<AuditFilter, "sinceMs" | "untilMs"> & { run: string }): Promise<Story | undefined> {
   const { installation, workspace = "" } = browsing;
   const { store } = await installation.store();
-  const page = await store.auditPage({ workspace, task: (await store.findRun(run))?.task, run }, MAX_ENTRIES);
+  const { run } = which;
+  const page = await store.auditPage({ ...which, workspace, task: (await store.findRun(run))?.task }, MAX_ENTRIES);
   const entries = page.entries.reverse();
   const [first, ...rest] = entries;
   if (!first) return undefined;

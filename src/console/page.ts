@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Browsing, KnownWorkspace } from "../admin/browsing.js";
 import type { Problem } from "../admin/problem.js";
 import type { Form } from "./form.js";
-import { type Content, type Html, html, prose } from "./html.js";
+import { type Content, type Html, card, facts, html, link, prose } from "./html.js";
 import type { Redirect } from "./sessions.js";
 
 /** One request of a manager who has a session. */
@@ -48,4 +48,20 @@ export const reasonField = ({ form, by }: Visit): Html =>
 export function noteOf({ form, by }: Visit): { by: string; reason: string } {
   if (form.get("reason") === "") form.reject("reason", "Say why, for whoever reads the record later.");
   return { by, reason: form.get("reason") };
+}
+
+interface Confirmation {
+  facts: [term: string, value: Content][];
+  fields: Content;
+  action: string;
+  verb: string;
+  style?: string;
+}
+
+/** The page that says what a change will do, and asks for its reason. */
+export function confirmation(visit: Visit, frame: { section: Section; title: string }, asked: Confirmation): Page {
+  const { fields, action, verb, style = "danger" } = asked;
+  const buttons = html`<div class="row"><button class="${style}">${verb}</button>${link(frame.section, "Cancel", "button")}</div>`;
+  const form = postForm(visit, action, [facts(asked.facts), fields, reasonField(visit), buttons]);
+  return { ...frame, body: html`<div class="narrow">${card("Confirm", form)}</div>` };
 }

@@ -22,6 +22,7 @@ import { applyRulesAction, restoreRulesPage, tryRulesPage } from "./pages/rules-
 import { createAppPage, createStoreAction, noStore, setupPage } from "./pages/setup.js";
 import { stopAction, stopPage, undoAction, undoPage } from "./pages/switch-change.js";
 import { switchesPage } from "./pages/switches.js";
+import { endSignInsAction, endSignInsPage } from "./pages/sign-ins.js";
 import { suggestions } from "./picker.js";
 import type { Session } from "./sessions.js";
 
@@ -37,6 +38,8 @@ export const ROUTES = new Map<string, Handler>([
   ["GET request", requestPage],
   ["GET people", peoplePage],
   ["GET person", personPage],
+  ["GET end-sign-ins", endSignInsPage],
+  ["POST end-sign-ins", endSignInsAction],
   ["GET channel", channelPage],
   ["GET suggest", suggestions],
   ["GET access", accessPage],

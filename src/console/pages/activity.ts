@@ -29,7 +29,7 @@ export async function requestsTable(visit: Visit, requests: Request[]): Promise<
     time(told.atMs),
     withRemedy(told),
     outcomeOf(told),
-    link(to("request", { id: told.run }), "Steps", "button slight"),
+    link(to("request", { id: told.run, at: `${told.atMs}-${told.steps.at(-1)?.atMs}` }), "Steps", "button slight"),
   ]);
   return table(["Time", "What happened", "Outcome", ""], rows);
 }
@@ -43,6 +43,8 @@ export const cutBanner = (cutAtMs: number | undefined): Content =>
     html`This period holds over ${number(MAX_STEPS)} decisions. Choose fewer days under Activity, or use <code>readgate audit</code>.`,
   );
 
+const keyOf = ({ run, atMs }: Request): string => `${run}-${atMs}`;
+
 async function listOf(visit: Visit, requests: Request[]): Promise<Content> {
   const { form } = visit;
   if (requests.length === 0) {
@@ -50,12 +52,12 @@ async function listOf(visit: Visit, requests: Request[]): Promise<Content> {
     return card("No requests", empty("Nothing matches", help));
   }
   // A page goes on from a request, so that new ones which arrive meanwhile move nothing.
-  const start = requests.findIndex(({ run }) => run === form.get("after")) + 1;
+  const start = requests.findIndex((request) => keyOf(request) === form.get("after")) + 1;
   const shown = requests.slice(start, start + PAGE_ROWS);
   const hasOlder = start + PAGE_ROWS < requests.length;
   const paging = html`<div class="row">
     ${start > 0 && link(filteredActivity(form), "Newest", "button")}
-    ${hasOlder && link(filteredActivity(form, { after: shown.at(-1)?.run }), "Older", "button")}
+    ${hasOlder && link(filteredActivity(form, { after: shown.map(keyOf).at(-1) }), "Older", "button")}
     <small>Showing ${number(start + 1)} to ${number(start + shown.length)}.</small>
   </div>`;
   return card(counted(requests.length, "request"), [

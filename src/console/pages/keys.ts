@@ -1,7 +1,7 @@
 import { addKey, listKeys, removeKey } from "../../admin/keys.js";
-import { card, empty, facts, html, link, written } from "../html.js";
+import { empty, html, link, written } from "../html.js";
 import { authorLine, reasonOf } from "../names.js";
-import { type Handler, noteOf, postForm, reasonField, rejectAll } from "../page.js";
+import { confirmation, type Handler, noteOf, rejectAll } from "../page.js";
 import { ROLES, switchesPage } from "./switches.js";
 
 export const addKeyAction: Handler = async (visit) => {
@@ -26,16 +26,16 @@ export const removeKeyPage: Handler = async (visit) => {
     const help = html`It may have been removed already. ${link("switches", "See the keys")}.`;
     return { ...frame, status: 404, body: empty("There is no key of that name", help) };
   }
-  const body = html`
-    ${facts([
+  return confirmation(visit, frame, {
+    facts: [
       ["Key", html`<b>${written(key.name)}</b> · ${ROLES[key.role]}`],
       ["Added", [reasonOf(key), authorLine(key)]],
-      ["Effect", html`Whoever uses it is shut out at once. <b>This cannot be undone</b>: they will need a new key.`],
-    ])}
-    ${visit.form.hidden("name")}
-    ${reasonField(visit)}
-    <div class="row"><button class="danger">Remove the key</button>${link("switches", "Cancel", "button")}</div>`;
-  return { ...frame, body: html`<div class="narrow">${card("Confirm", postForm(visit, "remove-key", body))}</div>` };
+      ["Effect", html`Whoever uses it is shut out at once, and its requests end. <b>This cannot be undone</b>: they will need a new key.`],
+    ],
+    fields: visit.form.hidden("name"),
+    action: "remove-key",
+    verb: "Remove the key",
+  });
 };
 
 export const removeKeyAction: Handler = async (visit) => {

@@ -26,6 +26,7 @@ import {
 import { allNamed, authorLine, named, reasonOf, withRemedy } from "../names.js";
 import type { Handler, Page, Visit } from "../page.js";
 import { picked } from "../picker.js";
+import { signInsCard } from "./sign-ins.js";
 import { cutBanner, requestsTable } from "./activity.js";
 
 const MAX_ROWS = 100;
@@ -86,6 +87,7 @@ export async function peoplePage(visit: Visit): Promise<Page> {
           : empty("Nobody", "Each person who asks an agent something is listed here."),
         { about: askers.length > MAX_ROWS && `The busiest ${MAX_ROWS} of ${number(askers.length)}.` },
       ),
+      await signInsCard(visit),
     ],
   };
 }
@@ -143,9 +145,10 @@ export const personPage: Handler = async (visit) => {
     body: [
       stopped && banner("bad", "Agents read nothing for this person", [reasonOf(stopped), authorLine(stopped)]),
       cutBanner(cutAtMs),
-      recent,
       html`<div class="columns">${readable}${hasRead}</div>`,
+      await signInsCard(visit, id),
       shared,
+      recent,
     ],
   };
 };

@@ -76,7 +76,8 @@ function detailsOf({ told: { opened, run, atMs }, task, names }: Story): Content
 
 export const requestPage: Handler = async (visit) => {
   const id = visit.form.get("id");
-  const story = RUN_ID.test(id) ? await storyOf(visit, id) : undefined;
+  const [sinceMs, untilMs] = /^(\d{1,15})-(\d{1,15})$/.exec(visit.form.get("at"))?.slice(1).map(Number) ?? [];
+  const story = RUN_ID.test(id) ? await storyOf(visit, { run: id, sinceMs, untilMs }) : undefined;
   const frame = { section: "activity", title: "Request" } as const;
   if (!story) {
     const help = html`It may be older than the store keeps, or belong to another workspace. Look under ${link("activity", "Activity")}.`;

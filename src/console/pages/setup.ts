@@ -5,6 +5,7 @@ import { type Manifest, manifestLink, slackManifest } from "../../admin/manifest
 import { slackHealth } from "../../admin/overview.js";
 import { capital } from "../../admin/sentences.js";
 import { attempt, NoStoreError } from "../../domain/result.js";
+import { PUBLIC_URL_FORM, publicOrigin } from "../../domain/sign-in.js";
 import { Form } from "../form.js";
 import {
   badge,
@@ -24,6 +25,7 @@ import {
 import { type Handler, postForm, type Visit } from "../page.js";
 
 const READ_ACCOUNT = "account";
+const PUBLIC_URL = "public_url";
 const CHOSEN = "chosen";
 
 const state = (isDone: boolean, otherwise = "To do"): Content =>
@@ -53,12 +55,16 @@ export const createStoreAction: Handler = async ({ installation, memo }) => {
   return { redirect: "setup", notice: { message: created ? "Created the store." : "There was a store already." } };
 };
 
-/** The manifest that ships, with the optional scopes that the form has ticked. */
+/** The manifest with the optional scopes that the form has ticked, and with sign-in if it gives an address. */
 function chosenManifest(needs: ScopeNeeds, choice: Form): Manifest {
-  const manifest = slackManifest(needs, { readAccount: choice.get(READ_ACCOUNT) !== "" });
+  const typed = choice.get(PUBLIC_URL);
+  const publicUrl = typed ? (publicOrigin(typed) ?? choice.reject(PUBLIC_URL, `Give ${PUBLIC_URL_FORM}.`)) : undefined;
   const isChosen = (scope: string): boolean => needs.bot.includes(scope) || choice.get(scope) !== "";
-  const bot = Object.keys(needs.purposes).filter(isChosen).sort();
-  return { ...manifest, oauth_config: { scopes: { bot, user: manifest.oauth_config.scopes.user?.filter(isChosen) } } };
+  const { required, optional } = needs.account;
+  const account = { required, optional: optional.filter(isChosen) };
+  const manifest = slackManifest({ ...needs, account }, { readAccount: choice.get(READ_ACCOUNT) !== "", publicUrl });
+  manifest.oauth_config.scopes.bot = Object.keys(needs.purposes).filter(isChosen).sort();
+  return manifest;
 }
 
 function appStep({ form }: Visit, needs: ScopeNeeds, held: Diagnosis["held"]): Content {
@@ -75,15 +81,19 @@ function appStep({ form }: Visit, needs: ScopeNeeds, held: Diagnosis["held"]): C
     <h3>Optional features</h3>
     <form class="stack" action="create-app">
       <p class="quiet">It always needs ${joined(needs.bot.map((scope) => html`<code>${scope}</code>`))}. The rest is your choice.</p>
-      <div class="fields choices">${features}${choice.checkbox(READ_ACCOUNT, "Use a read account", "Adds the user scopes.")}</div>
+      <div class="fields choices">${features}${choice.checkbox(READ_ACCOUNT, "Use a read account", "Reads public channels without an invitation.")}</div>
+      <div class="narrow">${choice.input(PUBLIC_URL, "Address for signing in (optional)", { placeholder: "https://readgate.example.com", help: "Where people will reach readgate from their own AI app. It adds the redirect, and the user scopes for search." })}</div>
       <div><button class="primary" name="${CHOSEN}" value="1">Create the app in Slack…</button></div>
     </form>`;
 }
 
 /** The link is made only here, from the form as it was sent, so it cannot ask for more than was ticked. */
-export const createAppPage: Handler = async ({ installation, form }) => {
+export const createAppPage: Handler = async (visit) => {
+  const { installation, form } = visit;
   const manifest = chosenManifest(await installation.scopeNeeds(), form);
+  if (!form.valid) return setupPage(visit);
   const { bot, user = [] } = manifest.oauth_config.scopes;
+  const redirects = manifest.oauth_config.redirect_urls;
   const listed = (scopes: string[]): Content => joined(scopes.map((scope) => html`<code>${scope}</code>`));
   return {
     section: "setup",
@@ -93,6 +103,7 @@ export const createAppPage: Handler = async ({ installation, form }) => {
         facts([
           ["For the bot", listed(bot)],
           ["For people", user.length > 0 ? listed(user) : "None"],
+          ["Sign-in returns to", redirects ? listed(redirects) : "No sign-in"],
         ]),
         html`<div class="row">${outward(manifestLink(manifest), "Continue to Slack", "button primary")}${link(to("setup", form.pick(...form.names)), "Change them", "button")}</div>`,
       ]),
@@ -127,6 +138,13 @@ const ACCOUNT_STEP = html`<p>A read account is a Slack user whose token reads pu
   ])}
   ${command("READGATE_READ_ACCOUNT=SLACK_READ_TOKEN\nSLACK_READ_TOKEN=its token")}`;
 
+const SIGN_IN_STEP = html`<p>People add readgate to Claude, ChatGPT, Cursor or VS Code, sign in with Slack, and read as
+    themselves. Give its address in step 1, or add the manifest's redirect and user scopes to your app. Then add these
+    lines to <code>readgate.env</code>. The client's id and secret are on the app's <b>Basic Information</b> page.</p>
+  ${command("READGATE_PUBLIC_URL=https://readgate.example.com\nSLACK_CLIENT_ID=its id\nSLACK_CLIENT_SECRET=its secret\nREADGATE_SECRET=32 or more random characters")}
+  <p>Start the server, and give people its address with <code>/mcp</code> at the end. They then appear under ${link("people", "People")}.</p>
+  ${command("readgate serve --env-file readgate.env")}`;
+
 export const setupPage: Handler = async (visit) => {
   const { installation, workspace } = visit;
   const last = await attempt(() => lastDecision(installation, { workspace, outcome: "allowed" }));
@@ -148,6 +166,7 @@ export const setupPage: Handler = async (visit) => {
       step("2. Give readgate its token", state(passes("bot")), [TOKEN_STEP, findings(checks, "bot")]),
       step("3. Invite the bot", state(passes("workspace")), [INVITE_STEP, findings(checks, "workspace")]),
       step("4. Make a first read", state(last.ok && last.value !== undefined), READ_STEP),
+      step(html`<span id="sign-in">Let people sign in from their AI app</span>`, state(passes("sign-in"), "Optional"), [SIGN_IN_STEP, findings(checks, "sign-in")]),
       step(html`<span id="account">Add a read account</span>`, state(passes("read account"), "Optional"), [
         ACCOUNT_STEP,
         findings(checks, "read account"),

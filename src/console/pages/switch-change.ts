@@ -3,8 +3,8 @@ import { checkSwitch, throwSwitch, undoSwitch } from "../../admin/switches.js";
 import type { Switch } from "../../domain/controls.js";
 import { attempt } from "../../domain/result.js";
 import { Form } from "../form.js";
-import { card, facts, html, link, prose } from "../html.js";
-import { type Handler, noteOf, type Page, postForm, reasonField, rejectAll, type Visit } from "../page.js";
+import { prose } from "../html.js";
+import { confirmation, type Handler, noteOf, type Page, rejectAll, type Visit } from "../page.js";
 import { picked } from "../picker.js";
 import { KINDS, subjectOf, switchesPage } from "./switches.js";
 
@@ -83,7 +83,7 @@ async function switchOf(direction: Direction, visit: Visit): Promise<Switch | un
   return undefined;
 }
 
-async function confirmation(direction: Direction, visit: Visit, which: Switch): Promise<Page> {
+async function confirmSwitch(direction: Direction, visit: Visit, which: Switch): Promise<Page> {
   const { form, workspace, workspaces } = visit;
   const verb = direction.verbs[which.kind];
   const canWiden = direction === STOP && workspaces.length > 1 && which.kind !== "run";
@@ -92,28 +92,27 @@ async function confirmation(direction: Direction, visit: Visit, which: Switch): 
   const where = isHere ? (here?.name ?? which.workspace) : "Every workspace";
   // What is confirmed is what is sent: by then a name might lead to someone else, or other workspaces be known.
   const confirmed = new Form({ kind: which.kind, target: which.target ?? "", here: "1", all: "1" });
-  const body = html`
-    ${facts([
+  return confirmation(visit, { section: "switches", title: `${verb}?` }, {
+    facts: [
       ["Who or what", subjectOf(which, await namesOf(visit, [which.target]))],
       ["Where", where],
       ["Effect", direction.effects[which.kind]],
-    ])}
-    ${confirmed.hidden("kind", "target", isHere ? "here" : "all")}
-    ${canWiden && form.checkbox("all", "In every workspace", "Not only in this one.")}
-    ${reasonField(visit)}
-    <div class="row"><button class="${direction.style}">${verb}</button>${link("switches", "Cancel", "button")}</div>`;
-  return {
-    section: "switches",
-    title: `${verb}?`,
-    body: html`<div class="narrow">${card("Confirm", postForm(visit, direction.action, body))}</div>`,
-  };
+    ],
+    fields: [
+      confirmed.hidden("kind", "target", isHere ? "here" : "all"),
+      canWiden && form.checkbox("all", "In every workspace", "Not only in this one."),
+    ],
+    action: direction.action,
+    verb,
+    style: direction.style,
+  });
 }
 
 const ask =
   (direction: Direction): Handler =>
   async (visit) => {
     const which = await switchOf(direction, visit);
-    return which ? confirmation(direction, visit, which) : switchesPage(visit);
+    return which ? confirmSwitch(direction, visit, which) : switchesPage(visit);
   };
 
 const act =
@@ -133,7 +132,7 @@ const act =
       return { redirect: "switches", notice: { message, warning } };
     }
     rejectAll(visit.form, done?.error ?? [], [], "reason");
-    return confirmation(direction, visit, which);
+    return confirmSwitch(direction, visit, which);
   };
 
 export const stopPage = ask(STOP);

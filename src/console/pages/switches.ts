@@ -2,6 +2,7 @@ import { changes, describeChange } from "../../admin/changes.js";
 import { listKeys } from "../../admin/keys.js";
 import { type Names, namesOf } from "../../admin/names.js";
 import { switchStatus } from "../../admin/switches.js";
+import { USER_ID } from "../../domain/facts.js";
 import type { Author, Change, NamedKey, Switch } from "../../domain/controls.js";
 import { badge, banner, type Content, card, empty, html, link, table, time, to, written } from "../html.js";
 import { authorLine, named, namedWithId, reasonOf } from "../names.js";
@@ -95,7 +96,7 @@ function changesCard(made: Change[], names: Names): Content {
     .toReversed()
     .map((change) => [
       time(change.atMs),
-      change.action.endsWith("requester") && change.target
+      change.target && USER_ID.test(change.target) && !/task|key/.test(change.action)
         ? html`${describeChange({ ...change, target: undefined }).replace("Revoked", "Stopped")} ${named(names, change.target)}`
         : html`<span class="long">${written(describeChange(change).replace(/^Revoked/, "Stopped"))}</span>`,
       written(change.by),
