@@ -6,6 +6,7 @@ export interface Check {
     | "read account"
     | "workspace"
     | "search index"
+    | "sign-in"
     | "store"
     | "switches"
     | "rules"

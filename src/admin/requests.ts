@@ -48,15 +48,22 @@ export function requestOf(steps: Steps): Request {
     isDelay(step.rule) &&
     steps.some(
       ({ tool, source, outcome, atMs: laterMs }) =>
-        outcome === "allowed" && tool === step.tool && laterMs > step.atMs && (isCheck(step) || source === (step.source ?? source)),
+        outcome === "allowed" &&
+        tool === step.tool &&
+        laterMs > step.atMs &&
+        (isCheck(step) || source === (step.source ?? source)),
     );
-  const later = steps.slice(begun + 1).filter((step) => isStop(step) && step.tool !== "share_answer" && !isMadeGood(step));
+  const later = steps
+    .slice(begun + 1)
+    .filter((step) => isStop(step) && step.tool !== "share_answer" && !isMadeGood(step));
   const isPrivate = has("private-answer");
   // A refusal at the end of a private turn only says why the channel did not get the answer.
   const refused = later.some(({ rule, tool }) => !isDelay(rule) && !(isPrivate && tool === "finish_turn"));
   const endings = { shared: has("shared-by-requester"), refused, private: isPrivate, delayed: later.length > 0 };
   const ending = (["shared", "refused", "private", "delayed"] as const).find((each) => endings[each]) ?? "allowed";
-  return { run, requester, atMs, steps, ending, settling, stops: [...(isPrivate ? settling.slice(-1) : []), ...later] };
+  // The last of those made the turn private, if the turn then went on for another audience.
+  const whyPrivate = settling.slice(-1).filter(({ destination }) => destination !== steps[begun]?.destination);
+  return { run, requester, atMs, steps, ending, settling, stops: [...whyPrivate, ...later] };
 }
 
 export interface RequestFilter extends Pick<AuditFilter, "requester" | "task" | "channel" | "sinceMs" | "untilMs"> {

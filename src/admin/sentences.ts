@@ -49,6 +49,10 @@ function wordsFor({ rule, channel, guests, archived, lacksScope }: Decided): Rul
   if (rule === "guest-in-destination" && guests) {
     return { ...words, why: `{place} has ${guests.count} guests who can't see {channel}, among them {guests}` };
   }
+  if (rule === "private-source" && channel?.startsWith("D")) {
+    const remedy = "{person} can ask in {place} itself, in a new conversation with the agent.";
+    return { why: "the agent has seen a DM, which the people in {place} may not see", remedy };
+  }
   if (rule === "not-invited" && archived) {
     const remedy = "Unarchive it and invite the bot, or add a read account.";
     return { why: "{channel} is archived, and archiving removes the bot", remedy };
@@ -101,7 +105,8 @@ export interface Said {
 export function say(decided: Decided, names: Names, result?: string): Said {
   const { why, remedy } = wordsFor(decided);
   const { person, channel, place, guests } = decided;
-  const filled = (template: string): Sentence => fill(template, { person, channel, place, guests: guests?.ids.slice(0, MAX_NAMED) }, names);
+  const filled = (template: string): Sentence =>
+    fill(template, { person, channel, place, guests: guests?.ids.slice(0, MAX_NAMED) }, names);
   return {
     sentence: filled(result ? `${why}, so ${result}.` : `${why}.`),
     remedy: remedy ? filled(remedy) : undefined,

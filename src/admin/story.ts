@@ -49,7 +49,9 @@ function resultOf({ rule, tool }: AuditStep): string {
 /** The stop that says most. Of refusals it is the last, since a held-back answer comes after the reads. */
 function mainStop({ stops, ending }: Request): AuditStep | undefined {
   const final = stops.filter(({ rule }) => !isDelay(rule));
-  return (ending === "refused" ? final.at(-1) : final[0]) ?? stops.at(-1);
+  if (ending !== "refused") return final[0] ?? stops.at(-1);
+  // Of the conversations that stopped one answer, a channel says more than the DM in which it was asked.
+  return final.findLast(({ atMs, source }) => atMs === final.at(-1)?.atMs && !source?.startsWith("D")) ?? final.at(-1);
 }
 
 const ANSWERS: Partial<Record<Ending, string>> = {
@@ -72,11 +74,12 @@ export interface Told extends Request, Said {
 }
 
 /** What followed from `stop`, or what else there is to say of the request. */
-function consequences({ ending, steps, settling }: Request, stop: AuditStep | undefined, opened?: Run): [AuditStep, string][] {
+function consequences({ ending, steps, stops, settling }: Request, stop: AuditStep | undefined): [AuditStep, string][] {
   const isPartial = stop && resultOf(stop) === READ && steps.some(isRead);
   const result = stop && (ANSWERS[ending] ?? (isPartial ? PART_UNREAD : resultOf(stop)));
-  const [forgot] = opened?.turn?.private ? settling.slice(0, -1) : settling;
-  const unshared = ending === "private" ? steps.findLast((step) => step.tool === "share_answer" && isStop(step)) : undefined;
+  const forgot = settling.find((step) => !stops.includes(step));
+  const unshared =
+    ending === "private" ? steps.findLast((step) => step.tool === "share_answer" && isStop(step)) : undefined;
   const all: [AuditStep | undefined, string | undefined][] = [
     [stop, result],
     [unshared, unshared && resultOf(unshared)],
@@ -100,9 +103,14 @@ export async function tell(browsing: Browsing, requests: Request[], pick = mainS
     const opened = await store.findRun(run);
     const place = opened?.origin ?? steps[0].destination;
     const asked = steps.filter((step) => !isCheck(step) && !settling.includes(step));
-    const channels = [...new Set(asked.flatMap(({ source }) => (source && source !== DIRECTORY && source !== place ? source : [])))];
+    const channels = [
+      ...new Set(asked.flatMap(({ source }) => (source && source !== DIRECTORY && source !== place ? source : []))),
+    ];
     const reasons = await Promise.all(
-      consequences(request, pick(request), opened).map(async ([step, result]) => ({ decided: await withFacts(step), result })),
+      consequences(request, pick(request)).map(async ([step, result]) => ({
+        decided: await withFacts(step),
+        result,
+      })),
     );
     gathered.push({ request, opened, place, channels, reasons });
   }
@@ -176,7 +184,10 @@ export interface Story {
 }
 
 /** All that the store knows of one request. */
-export async function storyOf(browsing: Browsing, which: Pick<AuditFilter, "sinceMs" | "untilMs"> & { run: string }): Promise<Story | undefined> {
+export async function storyOf(
+  browsing: Browsing,
+  which: Pick<AuditFilter, "sinceMs" | "untilMs"> & { run: string },
+): Promise<Story | undefined> {
   const { installation, workspace = "" } = browsing;
   const { store } = await installation.store();
   const { run } = which;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Browsing, KnownWorkspace } from "../admin/browsing.js";
 import type { Problem } from "../admin/problem.js";
 import type { Form } from "./form.js";
-import { type Content, type Html, card, facts, html, link, prose } from "./html.js";
+import { type Content, card, facts, type Html, html, link, prose } from "./html.js";
 import type { Redirect } from "./sessions.js";
 
 /** One request of a manager who has a session. */

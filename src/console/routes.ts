@@ -20,9 +20,9 @@ import { requestPage } from "./pages/request.js";
 import { editRulesPage, rulesPage } from "./pages/rules.js";
 import { applyRulesAction, restoreRulesPage, tryRulesPage } from "./pages/rules-change.js";
 import { createAppPage, createStoreAction, noStore, setupPage } from "./pages/setup.js";
+import { endSignInsAction, endSignInsPage } from "./pages/sign-ins.js";
 import { stopAction, stopPage, undoAction, undoPage } from "./pages/switch-change.js";
 import { switchesPage } from "./pages/switches.js";
-import { endSignInsAction, endSignInsPage } from "./pages/sign-ins.js";
 import { suggestions } from "./picker.js";
 import type { Session } from "./sessions.js";
 

@@ -2,14 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { csvRow } from "../../src/console/csv.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
-import { jsonLines, onStore } from "../manager/support.js";
-import { fieldOf, managed } from "./support.js";
+import { fieldOf, linksTo, managed } from "./support.js";
 
 const rowsOf = ({ html }) => html.match(/<td data-column="Time">/g)?.length ?? 0;
-const linkTo = ({ html }, label: string) =>
-  Object.fromEntries(
-    new URLSearchParams(new RegExp(`href="\\w+\\?([^"]*)"[^>]*>${label}<`).exec(html)[1].replaceAll("&amp;", "&")),
-  );
+const today = () => new Date().toISOString().slice(0, 10);
 
 /** Dana reads two threads in her DM and is stopped from answering in #general. Sam links a channel without the bot. */
 async function worked(options = {}) {
@@ -18,57 +14,109 @@ async function worked(options = {}) {
   await dana.resolve(`${SAMPLE.thread.link} ${SAMPLE.secret.link}`);
   await dana.publish("C0GENERAL", "An answer");
   await (await server.open({ requester: "U0SAM", origin: "C0GENERAL", task: "two" })).resolve(SAMPLE.design.link);
-  return { ...server, key: dana.key, ...(await server.browse()) };
+  return { ...server, key: dana.key, run: dana.run, ...(await server.browse()) };
 }
 
-test("each filter, by name or link, picks what the command picks by id", async () => {
-  const { get, env } = await worked();
-  for (const [query, flags] of [
-    [{}, ""],
-    [{ person: "sam" }, "--requester U0SAM"],
-    [{ person: "https://acme.slack.com/team/U0DANA" }, "--requester U0DANA"],
-    [{ place: "#Design" }, "--channel C0DESIGN"],
-    [{ place: SAMPLE.secret.link, show: "refused", since: "1h" }, "--channel C0SECRET --outcome refused --since 1h"],
-    [{ task: "one" }, "--task one"],
+test("each filter, by name or link, picks the same requests for the page and for its export", async () => {
+  const { get } = await worked();
+  for (const [query, tasks] of [
+    [{}, ["two", "one"]],
+    [{ person: "sam" }, ["two"]],
+    [{ person: "https://acme.slack.com/team/U0DANA" }, ["one"]],
+    [{ channel: "DESIGN" }, ["two"]],
+    [{ channel: SAMPLE.secret.link, show: "refused", since: today(), until: today() }, ["one"]],
+    [{ why: "uninvited" }, ["two"]],
+    [{ why: "uninvited", channel: "#frontend" }, []],
+    [{ task: "one", period: "all" }, ["one"]],
+    [{ period: "yesterday", since: today() }, []],
+    [{ show: "allowed" }, []],
   ]) {
-    const listed = jsonLines(await onStore(env, "audit", "--json", ...flags.split(" ").filter(Boolean)));
-    expect(listed.length).toBeGreaterThan(0);
-    expect(rowsOf(await get("activity", query))).toBe(listed.length);
-    expect(JSON.parse((await get("export", { ...query, format: "json" })).html)).toEqual(listed);
+    const exported = JSON.parse((await get("export", { ...query, format: "json" })).html);
+    expect([query, rowsOf(await get("activity", query)), exported.map(({ task }) => task)]).toEqual([
+      query,
+      tasks.length,
+      tasks,
+    ]);
   }
-  expect((await get("activity", { rule: "not-invited" })).text).toMatch(
-    /\d UTC Sam Open a link from #design to #general Refused not-invited two There are no older/,
-  );
-  expect((await get("activity", { until: "2020-01-01" })).text).toContain("No decision matches");
 });
 
-test("a delay is told from a refusal", async () => {
-  const { get, open, skip } = await worked({ env: { READGATE_READS_PER_MINUTE: "1" } });
+test("a request is one sentence with real names and a remedy, on the page and in the export", async () => {
+  const { get } = await worked();
+  const sentence = "Sam asked in #general about #design. The bot isn't in #design, so it wasn't read.";
+  expect((await get("activity")).text).toContain(`${sentence} Type /invite @Agent in #design. Refused`);
+  expect(JSON.parse((await get("export", { person: "Sam" })).html)).toMatchObject([
+    {
+      person: "Sam",
+      person_id: "U0SAM",
+      asked_in: "#general",
+      about: ["#design"],
+      what_happened: sentence,
+      rule: "not-invited",
+    },
+  ]);
+});
+
+test("a delay is told from a refusal, and is forgotten once a later try works", async () => {
+  const { get, open, sandbox } = await worked();
   const run = await open({ scope: "workspace" });
-  for (const _ of [1, 2]) await run.read("slack_emoji");
-  skip(1_000);
-  const delayed = await get("activity", { show: "delayed" });
-  expect([rowsOf(delayed), delayed.text]).toEqual([1, expect.stringContaining("Delayed quota")]);
-  expect((await get("overview")).text).toMatch(/\d+ ?Allowed ?3 ?Refused ?1 ?Delayed/);
+  sandbox.inject({ method: "conversations.replies", retryAfterSeconds: 1, times: 1 });
+  const read = async () => (await run.read("slack_thread", { link: SAMPLE.thread.link })).error;
+  expect(await read()).toBe("retry_later");
+  expect((await get("activity", { show: "delayed" })).text).toMatch(/1 request .*rate limit.*told to try again/);
+  await expect.poll(read, { interval: 600, timeout: 10_000 }).toBeUndefined();
+  expect((await get("overview")).text).toMatch(/1 ?Allowed.* ?2 ?Refused ?0 ?Told to try again/);
 });
 
-test("pages keep their filter, and lose and repeat nothing", async () => {
+test("pages keep their filter, and lose and repeat nothing while new requests arrive", async () => {
   const { get, open } = await worked();
-  for (let index = 0; index < 55; index++)
-    await (await open({ task: `t${index}` })).read("slack_thread", { link: SAMPLE.thread.link });
-  const first = await get("activity", { rule: "out-of-scope" });
-  const second = await get("activity", linkTo(first, "Older"));
-  const tasks = `${first.html}${second.html}`.match(/(?<=task\?id=)\w+/g);
-  expect([rowsOf(first), tasks]).toEqual([50, Array.from({ length: 55 }, (_, index) => `t${54 - index}`)]);
+  const runs = [];
+  async function stray() {
+    const { run, read } = await open();
+    await read("slack_thread", { link: SAMPLE.thread.link });
+    return run;
+  }
+  for (let index = 0; index < 55; index++) runs.unshift(await stray());
+  const first = await get("activity", { why: "unasked", period: "all" });
+  await stray();
+  const second = await get("activity", linksTo(first, "activity").at(-1));
+  expect([rowsOf(first), [first, second].flatMap((page) => linksTo(page, "request").map(({ id }) => id))]).toEqual([
+    50,
+    runs,
+  ]);
+  expect([fieldOf(first, "since").value, fieldOf(second, "since").value]).toEqual(["", ""]);
+});
+
+test("a run that an app keeps for days is a request for each time it is used", async () => {
+  const { get, installation, run } = await worked();
+  const { store } = await installation.store();
+  const read = (minutesAgo) => ({
+    atMs: Date.now() - minutesAgo * 60_000,
+    run,
+    task: "one",
+    requester: "U0DANA",
+    tool: "slack_history",
+    source: "C0GENERAL",
+    destination: "direct",
+    outcome: "allowed",
+    rule: "direct",
+    messages: 1,
+    durationMs: 1,
+  });
+  const nothing = { markers: [], receipts: [], grants: [], urlHashes: [] };
+  await store.record({ workspace: "T0ACME", task: "one" }, { ...nothing, audit: [61, 60, 30].map(read) });
+  const stories = await Promise.all(
+    linksTo(await get("activity", { show: "allowed" }), "request").map((query) => get("request", query)),
+  );
+  expect(stories.map(({ text }) => text.match(/Read messages/g).length)).toEqual([1, 2]);
 });
 
 test("a wrong value is kept, with what is wrong beside it, and nothing is listed or exported", async () => {
   const { get, data } = await worked();
   data.addUser({ id: "U0SAM2", name: "Sam", realName: "Sam Two" });
   for (const [name, value, problem] of [
-    ["person", "Sam", /Several people.*U0SAM\).*Sam Two \(U0SAM2\)/],
-    ["person", "dan", /Did you mean .*U0DANA/],
-    ["place", '#no"where', /No channel of that name/],
+    ["person", "Sam", /Several have that name.*People operations.*Sam Two/],
+    ["person", "dan", /Did you mean .*Dana @dana/],
+    ["channel", '#no"where', /can't see a channel of that name/],
     ["since", "the other day", /^Give /],
     ["task", "x".repeat(257), /256/],
   ]) {
@@ -82,23 +130,50 @@ test("a wrong value is kept, with what is wrong beside it, and nothing is listed
   }
 });
 
-test("a task's page says who asked, what was read, its marks, and where it was stopped", async () => {
-  const { get } = await worked();
-  const { text, html } = await get("task", { id: "one" });
-  expect(text).toContain("Dana U0DANA asked in a DM");
-  expect(text).toMatch(/Marked with.*#secret ?Private/);
-  expect(text).toMatch(/Check an answer for #general Refused From [^.]*#secret[^.]*\. The source is private/);
-  expect(text.match(/Check an answer/g)).toHaveLength(1);
+test("a request's page has its steps, what the agent has seen, and where it was stopped", async () => {
+  const { get, run } = await worked();
+  const { text, html } = await get("request", { id: run });
+  expect(text).toMatch(
+    /Dana asked in a DM about #frontend and #secret\. #secret is private.*, so the answer was held back/,
+  );
+  expect(text).toMatch(/What the agent has seen.*#secret ?Private/);
+  expect(text).toMatch(/Check the answer Refused .*#secret is private and #general may have people who aren't in it/);
+  expect(text.match(/Check the answer/g)).toHaveLength(1);
   for (const { link } of [SAMPLE.thread, SAMPLE.secret]) expect(html).toContain(`href="${link}"`);
-  expect((await get("task", { id: "three" })).status).toBe(404);
+  expect((await get("request", { id: `run_${"0".repeat(24)}` })).status).toBe(404);
+});
+
+test("a person's page and a channel's page say what can be read, what was read, and by which rules", async () => {
+  const { get, post } = await worked();
+  await post("apply-rules", {
+    deny: "#gen*",
+    confine: "#frontend",
+    private_sources: "on",
+    based_on: "0",
+    reason: "A test",
+  });
+  const dana = (await get("person", { id: "Dana" })).text;
+  expect(dana).toMatch(
+    /can read.*1 private channel #secret \d public channels #frontend, #partner.* has read.*#secret ?1 request/,
+  );
+  expect(/can read.*has read/.exec(dana)[0]).not.toContain("#general");
+  expect((await get("person", { id: "U0LEE" })).text).toMatch(/guest.*1 public channel #frontend Their agent has read/);
+  expect((await get("person", { id: "U0GONE" })).text).toContain("account is deactivated");
+  expect((await get("channel", { id: "#frontend" })).text).toMatch(
+    /“Treat as private” lists #frontend.*have read it.*Dana ?1 request.*allowed to go.*a private chat ?1 request/,
+  );
+  expect((await get("channel", { id: "#general" })).text).toContain("No agent reads it: “Never read” lists #gen*");
+  expect((await get("channel", { id: "#design" })).text).toContain("The bot isn't in this channel");
 });
 
 test("no page holds message text, a token or a key, even one that is typed in", async () => {
-  const { get, post, key, sandbox } = await worked({ withAccount: true });
+  const { get, post, key, run, sandbox } = await worked({ withAccount: true });
   const pages = [
     ...(await Promise.all(["overview", "activity", "export", "rules", "switches", "setup"].map((page) => get(page)))),
-    await get("task", { id: "one" }),
-    await get("access", { person: "Dana", source: SAMPLE.secret.link }),
+    await get("request", { id: run }),
+    await get("person", { id: "Dana" }),
+    await get("channel", { id: "secret" }),
+    await get("access", { person: "Dana", about: SAMPLE.secret.link }),
     await get("stop", { kind: "run", target: key }),
     await post("stop", { kind: "disabled", reason: `${sandbox.botToken} leaked` }),
   ];
@@ -106,7 +181,10 @@ test("no page holds message text, a token or a key, even one that is typed in", 
   for (const secret of ["Bluebird", "Do we ship", "An answer", key, sandbox.botToken, sandbox.accountToken]) {
     expect(all).not.toContain(secret);
   }
-  expect(fieldOf(pages.at(-1), "reason").problem).toContain("held a token or a key");
+  expect(fieldOf(pages.at(-1), "reason")).toEqual({
+    value: " leaked",
+    problem: expect.stringContaining("held a token or a key"),
+  });
 });
 
 test("the CSV has every field of the JSON, and a task id that is a formula is text in it", async () => {

@@ -1,9 +1,11 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { jsonLines, onStore } from "../manager/support.js";
 import { carriedBy, fieldOf, managed } from "./support.js";
 
-const USUAL = { private_sources: "on", files: "on", mask_secrets: "on", based_on: "0" };
+const ON = Object.keys(DEFAULT_RULES).filter((field) => DEFAULT_RULES[field] === true);
+const USUAL = { ...Object.fromEntries(ON.map((field) => [field, "on"])), based_on: "0", began_on: "0" };
 
 async function running() {
   const server = await managed();
@@ -74,9 +76,9 @@ test("a new key is shown once, and its removal is confirmed", async () => {
 test("rules are previewed on last week, applied with a reason, and restored", async () => {
   const { get, post, canRead, changes } = await running();
   const tried = await post("try-rules", { ...USUAL, deny: `${SAMPLE.thread.link}\r\n#Nowhere`, requesters: "dana" });
-  expect(tried.text).toContain("Who may ask: added U0DANA Never read: added C0FRONT, #nowhere");
-  expect(tried.text).toMatch(/1 would have been refused instead.*from #frontend to a DM Dana/);
-  expect(fieldOf(await post("rules", carriedBy(tried)), "deny").value).toBe("C0FRONT\n#nowhere");
+  expect(tried.text).toContain("Who may ask: added Dana Never read: added #frontend, #nowhere");
+  expect(tried.text).toMatch(/1 that the present rules allow would be refused.*#frontend, asked in a DM.* Dana/);
+  expect(fieldOf(await post("rules", carriedBy(tried)), "deny").value).toBe("#frontend (C0FRONT)\n#nowhere");
   expect(fieldOf(await post("apply-rules", carriedBy(tried)), "reason").problem).toContain("Say why");
   expect(await canRead()).toBe(true);
 
@@ -93,11 +95,11 @@ test("rules are previewed on last week, applied with a reason, and restored", as
 
 test("a wrong entry is named beside its field, and all that was typed is kept", async () => {
   const { post } = await running();
-  const typed = { deny: "#hr\nlegal", requesters: "Nobody", trusted_links: "docs.example.com" };
+  const typed = { deny: "#hr\n#legal team", requesters: "Nobody", trusted_links: "docs.example.com" };
   const page = await post("try-rules", { ...USUAL, ...typed, count_guests: "on" });
   expect(Object.keys(typed).map((name) => fieldOf(page, name))).toEqual([
-    { value: typed.deny, problem: expect.stringMatching(/^legal: expected an id/) },
-    { value: typed.requesters, problem: expect.stringMatching(/^Nobody: Nobody has that name/) },
+    { value: typed.deny, problem: expect.stringMatching(/^#legal team: expected an id/) },
+    { value: typed.requesters, problem: expect.stringMatching(/^Nobody: No person or user group has that name/) },
     { value: typed.trusted_links, problem: "" },
   ]);
   expect(page.html).toContain('name="count_guests" checked');
@@ -108,7 +110,8 @@ test("rules that another manager applied meanwhile are not overwritten unseen", 
   const mine = await post("try-rules", { ...USUAL, deny: "#hr" });
   await post("apply-rules", { ...USUAL, deny: "#legal", reason: "Theirs" });
   const late = await post("apply-rules", { ...carriedBy(mine), reason: "Mine" });
-  expect(late.text).toMatch(/Version 1 was applied while you were editing.*removed #legal/);
+  expect(late.text).toMatch(/ana applied version 1 while you were editing Never read: added #legal/);
+  expect(carriedBy(late).deny).toBe("#legal\n#hr");
   expect([fieldOf(late, "reason").value, await changes()]).toMatchObject(["Mine", [{ reason: "Theirs" }]]);
 });
 
@@ -142,4 +145,36 @@ test.each([
 ])("%s names the same channel in a form as in a request", async (deny) => {
   const { post } = await running();
   expect(carriedBy(await post("try-rules", { ...USUAL, deny })).deny).toBe("C0FRONT");
+});
+
+test("a form that is sent twice makes its change once, and one that is filled in anew makes it again", async () => {
+  const { get, post, env, canRead, changes } = await running();
+  const fields = { name: "support-bot", role: "host", reason: "Pilot", form_id: "one" };
+  const keys = [await post("add-key", fields), await post("add-key", fields)].map(
+    ({ html }) => /rgh_[\w-]{43}/.exec(html)[0],
+  );
+  expect([keys[1], await changes()]).toMatchObject([keys[0], [{ action: "add-key" }]]);
+
+  const stop = async () => post("stop", { ...carriedBy(await get("stop", { kind: "disabled" })), reason: "Incident" });
+  await stop();
+  await onStore(env, "enable");
+  await stop();
+  expect(await canRead()).toBe(false);
+});
+
+test("a form that meets a broken store or an ended session gives back what was entered", async () => {
+  const { post, installation, skip, errors, changes } = await running();
+  const { store } = await installation.store();
+  vi.spyOn(store, "applyRules").mockRejectedValueOnce(new Error("The disk is full."));
+  const failed = await post("apply-rules", { ...USUAL, deny: "#hr", reason: "Mine" });
+  expect([failed.status, errors.splice(0).length]).toEqual([503, 1]);
+  await post("apply-rules", carriedBy(failed));
+  expect(await changes()).toMatchObject([{ action: "apply-rules", reason: "Mine" }]);
+
+  skip(3_600_000);
+  const late = await post("try-rules", { deny: "#legal" }, { "sec-fetch-site": "same-origin" });
+  expect([late.status, late.text]).toEqual([401, expect.stringContaining("deny: #legal")]);
+  expect((await post("try-rules", { deny: "#legal" }, { "sec-fetch-site": "cross-site" })).text).not.toContain(
+    "#legal",
+  );
 });

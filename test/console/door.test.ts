@@ -15,10 +15,11 @@ test("the command listens on loopback, prints a link that works once, and gives 
   const { link, nextLink, child, stop, stderr } = await startCommand(["console"], { READGATE_STORE: "/none/store.db" });
   expect(link).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\w{16}\/enter\?code=[\w-]{32}$/);
   expect(await statusOf(link, { method: "HEAD" })).toBe(401);
+  expect(await statusOf(link, { headers: { "sec-purpose": "prefetch" } })).toBe(401);
   expect((await signIn(link)).home.text).toContain("From nothing to a first read");
   expect(await statusOf(link)).toBe(401);
   child.stdin.write("\n");
-  expect(await statusOf(await nextLink())).toBe(303);
+  expect(await statusOf(await nextLink())).toBe(200);
   expect([await stop(), stderr()]).toEqual([0, ""]);
 });
 
@@ -115,11 +116,11 @@ test.each([
   expect((await send(at("switches"), { headers: { host, cookie } })).status).toBe(status);
 });
 
-test("every answer forbids scripts, frames and caching", async () => {
+test("every answer forbids all scripts but its own, frames and caching", async () => {
   const { get, at } = await (await managed()).browse();
   for (const { headers } of [await get("overview"), await get("export"), await get("nothing"), await fetch(at(""))]) {
     expect(headers.get("content-security-policy")).toMatch(
-      /^default-src 'none'; style-src 'sha256-\S+'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'$/,
+      /^default-src 'none'; style-src 'sha256-\S+'; script-src 'sha256-\S+'; connect-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'$/,
     );
     expect([headers.get("cache-control"), headers.get("x-content-type-options")]).toEqual(["no-store", "nosniff"]);
   }

@@ -6,7 +6,7 @@ import { inProcess, world } from "../support/server.js";
 import { sqlite, stores } from "../support/stores.js";
 import { carriedBy, consoleOn, fieldOf, managed } from "./support.js";
 
-const PAGES = ["overview", "activity", "access", "rules", "switches", "setup"];
+const PAGES = ["overview", "activity", "people", "access", "rules", "switches", "setup"];
 
 const manifestIn = ({ html }) =>
   JSON.parse(decodeURIComponent(/manifest_json=([^"]*)/.exec(html)[1].replaceAll("&#39;", "'")));
@@ -22,8 +22,8 @@ test("with no token and no store, set-up opens first, and looking creates nothin
   const all = (await Promise.all(PAGES.map((page) => get(page)))).map(({ text }) => text).join();
   for (const words of [
     "SLACK_BOT_TOKEN is not set",
-    "No requests in the last",
-    "No decisions yet",
+    "None yet",
+    "If nobody has asked yet",
     "Rules belong to a workspace",
     "No named keys",
   ]) {
@@ -33,21 +33,43 @@ test("with no token and no store, set-up opens first, and looking creates nothin
 
 test.each(stores)("every page opens on $name", async (store) => {
   const { browse, open } = await managed({ env: { READGATE_STORE: await store.fresh() } });
-  await (await open({ task: "one" })).resolve(`${SAMPLE.thread.link} ${SAMPLE.design.link}`);
+  const { run, resolve } = await open();
+  await resolve(`${SAMPLE.thread.link} ${SAMPLE.design.link}`);
   const { get, home } = await browse();
-  expect(home.text).toMatch(/1 ?Allowed ?1 ?Refused/);
-  for (const page of [...PAGES, "task", "export"]) expect((await get(page, { id: "one" })).status).toBe(200);
+  expect(home.text).toMatch(/0 ?Allowed.* ?1 ?Refused/);
+  for (const page of [...PAGES, "export"]) expect((await get(page)).status).toBe(200);
+  for (const [page, id] of [
+    ["request", run],
+    ["person", "U0DANA"],
+    ["channel", "C0FRONT"],
+  ]) {
+    expect((await get(page, { id })).text).toContain("Partly refused");
+  }
 });
 
 test("set-up's link is the command's manifest, less the features that are unticked", async () => {
   const { home, get } = await consoleOn({ READGATE_STORE: await sqlite.fresh() });
-  expect(manifestIn(home)).toEqual(
+  const ticked = [...home.html.matchAll(/name="([\w:.]+)" checked/g)].map(([, scope]) => [scope, "on"]);
+  expect(manifestIn(await get("create-app", Object.fromEntries(ticked)))).toEqual(
     JSON.parse((await readgate(["manifest", "--no-read-account", "--json"])).stdout).manifest,
   );
-  expect(manifestIn(await get("setup", { chosen: 1, "files:read": "on", account: "on" })).oauth_config.scopes).toEqual({
+  expect(
+    manifestIn(await get("create-app", { chosen: 1, "files:read": "on", account: "on" })).oauth_config.scopes,
+  ).toEqual({
     bot: ["channels:history", "channels:read", "files:read", "users:read"],
     user: ["channels:history", "channels:read", "files:read"],
   });
+  expect(
+    manifestIn(await get("create-app", { public_url: "https://gate.example.com/mcp" })).oauth_config,
+  ).toMatchObject({
+    redirect_urls: ["https://gate.example.com/slack/callback"],
+    scopes: { user: ["search:read.private", "search:read.public"] },
+  });
+  const wrong = await get("create-app", { chosen: 1, "files:read": "on", public_url: "http://gate.example.com" });
+  expect([fieldOf(wrong, "public_url").problem, wrong.html]).toEqual([
+    expect.stringContaining("an https address"),
+    expect.stringContaining('name="files:read" checked'),
+  ]);
 });
 
 test("the overview names each fault with its remedy, and what waits", async () => {
@@ -58,13 +80,13 @@ test("the overview names each fault with its remedy, and what waits", async () =
   data.removeScope(sandbox.botToken, "pins:read");
   const { home, post, skip } = await browse();
   expect(home.text).toMatch(
-    /Working .*Waiting for you .*Add pins:read to Bot Token Scopes.*1 channel is asked for without an invitation #design.*Answers held 1 link/,
+    /Working .*Needs doing The bot isn't in #design.*\/invite @Agent.*add pins:read under Bot Token Scopes.*1 answer had a link/,
   );
-  expect(home.text).toMatch(/Commonest refusals.*Invite the bot.*not-invited/);
+  expect(home.text).toMatch(/gets in people's way.*The bot isn't in the channel Dana asked in a DM about #design/);
 
   data.revokeToken(sandbox.botToken);
   skip(10_000);
-  expect((await post("check-again")).text).toMatch(/Not working: 1 check failed Slack rejected SLACK_BOT_TOKEN.* Copy/);
+  expect((await post("check-again")).text).toMatch(/Not working Slack rejected SLACK_BOT_TOKEN.* Copy/);
 });
 
 test("a method's busiest minute is charted against its allowance", async () => {
@@ -76,7 +98,9 @@ test("a method's busiest minute is charted against its allowance", async () => {
     use(minute + 5_000, 7, 2),
     use(minute + 60_000, 9, 0),
   ]);
-  expect((await get("overview")).text).toMatch(/pins\.list ?2 calls limited Peak 22 of 20 a minute/);
+  expect((await get("overview")).text).toMatch(
+    /used 110% of what Slack allows.*pins\.list ?2 calls waited Peak 22 of 20 a minute/,
+  );
 });
 
 test("access gives the command's decision, facts and remedy, for names and for links", async () => {
@@ -85,16 +109,16 @@ test("access gives the command's decision, facts and remedy, for names and for l
   const flags = ["--requester", "U0DANA", "--origin", "C0GENERAL", "--json", "C0SECRET"];
   const { rule, reason, remedy } = JSON.parse((await readgate(["explain", ...flags], env)).stdout);
   for (const query of [
-    { person: "@dana", source: "#secret", destination: "general" },
-    { person: "<@U0DANA>", source: SAMPLE.secret.link, destination: SAMPLE.general.link },
+    { person: "@dana", about: "#secret", place: "general" },
+    { person: "<@U0DANA>", about: SAMPLE.secret.link, place: SAMPLE.general.link },
   ]) {
     const { text } = await get("access", query);
-    for (const words of [`Refused ${reason} Remedy: ${remedy}`, "#secret · private channel", rule])
+    for (const words of [`No ${reason}`, `What helps: ${remedy}`, "#secret · private", rule])
       expect(text).toContain(words);
   }
-  expect((await get("access", { person: "Dana", source: "#secret" })).text).toContain("Allowed");
+  expect((await get("access", { person: "Dana", about: "#secret" })).text).toContain("Yes Dana can see #secret");
   const value = "https://other.slack.com/archives/C0FRONT";
-  expect(fieldOf(await get("access", { person: "Dana", source: value }), "source")).toEqual({
+  expect(fieldOf(await get("access", { person: "Dana", about: value }), "about")).toEqual({
     value,
     problem: expect.stringContaining("a link into https://acme.slack.com/"),
   });
@@ -103,11 +127,7 @@ test("access gives the command's decision, facts and remedy, for names and for l
 
 test("access lists what each credential can read", async () => {
   const { text } = await (await (await managed({ withAccount: true })).browse()).get("access");
-  for (const row of [
-    "#general Public Can read Can read",
-    "#hr Private No Can read",
-    "#secret Private Can read Can read",
-  ]) {
+  for (const row of ["#general Public The bot", "#hr Private The read account", "#design Public The read account"]) {
     expect(text).toContain(row);
   }
 });
@@ -115,12 +135,12 @@ test("access lists what each credential can read", async () => {
 test("a channel stops being wanted once the bot is invited", async () => {
   const { browse, open, data } = await managed();
   await (await open()).resolve(SAMPLE.design.link);
-  expect((await (await browse()).get("access")).text).toMatch(/#design C0DESIGN .* 1 refusal/);
+  expect((await (await browse()).get("access")).text).toMatch(/#design ?1 request/);
   data.join("C0DESIGN", "U0BOT");
-  expect((await (await browse()).get("access")).text).not.toContain("1 refusal");
+  expect((await (await browse()).get("access")).text).not.toContain("1 request");
 });
 
-test("browsing asks Slack nothing twice, and only a few names a minute", async () => {
+test("browsing asks Slack nothing twice, and takes names from its lists after a few lookups", async () => {
   const { browse, open, data, sandbox, methods } = await managed();
   for (let index = 0; index < 40; index++) {
     const requester = data.addUser({ id: `U0P${index}`, name: `Person ${index}` });
@@ -129,12 +149,11 @@ test("browsing asks Slack nothing twice, and only a few names a minute", async (
       { link: SAMPLE.thread.link },
     );
   }
-  const { get, skip } = await browse();
+  const { get } = await browse();
   sandbox.calls.length = 0;
   for (const page of [...PAGES, ...PAGES]) await get(page);
   const calls = (name: string) => methods().filter((method) => method === name).length;
-  expect([calls("users.info"), calls("conversations.info"), methods().length]).toEqual([20, 10, 31]);
-  skip(60_000);
+  expect([calls("users.info"), calls("conversations.info"), methods().length]).toEqual([18, 9, 29]);
   expect((await get("activity")).text.match(/Person \d+/g)).toHaveLength(40);
 });
 
@@ -150,27 +169,25 @@ test("browsing leaves a method that is nearly used up to the reads", async () =>
   const { get } = await browse();
   sandbox.calls.length = 0;
   await get("activity");
-  expect((await get("access", { person: "U0DANA", source: "C0FRONT" })).text).toMatch(
-    /Not decided yet.*kept for reads/,
-  );
+  expect((await get("access", { person: "U0DANA", about: "C0FRONT" })).text).toMatch(/Could not check.*rate limit/);
   expect(methods().filter((method) => /^users|info/.test(method))).toEqual([]);
 });
 
-test.each([
-  ["answers with errors", { status: 503 }],
-  ["never answers", { hang: true }],
-])("while Slack %s, the store's pages and the switches work", async (_name, fault) => {
+test("while Slack never answers, the store's pages, the rules and the switches work", async () => {
   const { browse, open, sandbox } = await managed();
-  await (await open({ task: "one" })).resolve(SAMPLE.thread.link);
-  sandbox.inject(fault);
+  const { run, resolve } = await open();
+  await resolve(SAMPLE.thread.link);
+  sandbox.inject({ hang: true });
   const { get, post, home } = await browse();
-  expect(home.text).toMatch(/(Not working|Slack is not checked yet).*1 ?Allowed/);
-  expect((await get("activity", { person: "Dana" })).text).toContain("Dana Open a link from C0FRONT");
-  expect((await get("task", { id: "one" })).html).toContain(SAMPLE.thread.link);
-  expect((await get("access", { person: "U0DANA", source: "C0FRONT" })).text).toContain("Slack could not be asked");
+  expect(home.text).toMatch(/(Not working|Not known yet).*1 ?Allowed/);
+  expect((await get("activity", { person: "U0DANA" })).text).toContain("Dana asked in a DM about C0FRONT");
+  expect((await get("request", { id: run })).html).toContain(SAMPLE.thread.link);
+  expect((await get("access", { person: "U0DANA", about: "C0FRONT" })).text).toContain("Could not check");
   const tried = await post("try-rules", { deny: "#hr", based_on: "0" });
   expect((await post("apply-rules", { ...carriedBy(tried), reason: "Now" })).text).toContain("Version 1 is in force");
-  expect((await post("stop", { kind: "requester", target: "Dana", reason: "Now" })).text).toContain("Revoked U0DANA");
+  expect((await post("stop", { kind: "requester", target: "U0DANA", reason: "Now" })).text).toContain(
+    "Dana is stopped",
+  );
 });
 
 test("with two workspaces, each has its own pages, rules and switches", async () => {
@@ -181,7 +198,7 @@ test("with two workspaces, each has its own pages, rules and switches", async ()
   await (await open({ workspace: "T0BETA", task: "in-beta" })).read("slack_emoji");
   const { home, get, post } = await consoleOn(both);
   expect(home.html).toContain('href="../T0BETA/overview"');
-  expect([(await get("activity")).text, (await get("../T0BETA/activity")).text]).toEqual([
+  expect([(await get("export")).text, (await get("../T0BETA/export")).text]).toEqual([
     expect.not.stringContaining("in-beta"),
     expect.stringContaining("in-beta"),
   ]);

@@ -32,7 +32,7 @@ const decoded = (html: string) => html.replace(/&[#\w]+;/g, (entity) => ENTITIES
 const textOf = (html: string) =>
   decoded(
     html
-      .replace(/<style>.*<\/style>/s, "")
+      .replace(/<head>.*<\/head>/s, "")
       .replace(/<\/?(?:bdi|b|code|span|a|time)\b[^>]*>/g, "")
       .replace(/<[^>]*>/g, " "),
   ).replace(/\s+/g, " ");
@@ -47,7 +47,7 @@ export async function signIn(link: string) {
     const html = new TextDecoder("utf-8", { ignoreBOM: true }).decode(await response.arrayBuffer());
     return { status: response.status, headers: response.headers, url: response.url, html, text: textOf(html) };
   }
-  const home = await request(new URL(entered.headers.get("location"), link));
+  const home = await request(new URL("./", link));
   const [, formToken] = /name="form_token" value="(.*?)"/.exec(home.html);
   const at = (page: string) => new URL(page, home.url).href;
   return {
@@ -78,7 +78,7 @@ export async function consoleOn(env: Record<string, string>) {
   const skip = (ms: number) => {
     skippedMs += ms;
   };
-  return { invite: server.invite, installation, skip, ...(await signIn(server.invite())) };
+  return { invite: server.invite, installation, skip, errors, ...(await signIn(server.invite())) };
 }
 
 /** A server on the sandbox, and a way to open a console on its store and token. */
@@ -96,8 +96,14 @@ export const carriedBy = ({ html }) =>
 /** A field's value and the problems beside it. */
 export function fieldOf({ html }, name: string) {
   const [, value, text, notes] = new RegExp(
-    `id="${name}" (?:[^>]*value="([^"]*)"[^>]*>|[^>]*>\\n(.*?)</textarea>)<div id="${name}-notes">(.*?)</div>`,
+    `id="${name}" (?:[^>]*value="([^"]*)"[^>]*>|[^>]*>\\n(.*?)</textarea>)</div><div id="${name}-notes">(.*?)</div>`,
     "s",
   ).exec(html);
-  return { value: decoded(value ?? text), problem: textOf(notes.replace(/<small>.*/s, "")).trim() };
+  return { value: decoded(value ?? text), problem: textOf(notes.replace(/<small>[^<]*<\/small>$/s, "")).trim() };
 }
+
+/** The query of each link to `page`. */
+export const linksTo = ({ html }, page: string) =>
+  [...html.matchAll(new RegExp(`href="${page}\\?([^"]*)"`, "g"))].map(([, query]) =>
+    Object.fromEntries(new URLSearchParams(decoded(query))),
+  );

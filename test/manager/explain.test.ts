@@ -13,15 +13,18 @@ test("a refusal comes with its facts and remedy", async () => {
   expect(code).toBe(0);
   expect(stdout.split("\n")).toEqual([
     "Refused: private-source",
-    "The source is private, and the destination's audience may be wider than its own.",
-    "Remedy: Have the requester ask in their DM with the bot, or in the source itself.",
+    "#secret is private and #general may have people who aren't in it, so Dana's agent can't read #secret for an answer in #general.",
+    "A bot that gives private answers shows the answer to Dana alone.",
+    "Remedy: Dana can ask in #secret itself, or in a DM with the bot.",
     "",
-    "Requester  U0DANA · Dana · full member",
-    "Source     C0SECRET · #secret · private channel · not shared · requester is in it · read by the bot",
-    "Origin     C0GENERAL · #general · public channel · not shared · requester is in it",
+    "Who asks  U0DANA · Dana · full member",
+    "About     C0SECRET · #secret · private · Dana is in it · read by the bot",
+    "Asked in  C0GENERAL · #general · public · Dana is in it",
     "",
   ]);
-  expect((await explain(env, "D0DANA", "#design")).stdout).toMatch(/^Refused: not-invited\n.*\nRemedy: Invite the bot/);
+  expect((await explain(env, "D0DANA", "#design")).stdout).toMatch(
+    /^Refused: not-invited\n.*\nRemedy: Type `\/invite @Agent` in #design/,
+  );
 });
 
 test("--json has the same, for each destination", async () => {
@@ -47,7 +50,7 @@ test("a source whose messages the reader has no scope for is refused, as its rea
   await (await open({ origin: "direct" })).resolve(SAMPLE.trio.link);
   expect(rule()).toBe("missing-scope");
   expect((await explain(env, "direct", "G0TRIO")).stdout).toMatch(
-    /^Refused: missing-scope\n.*the bot lacks mpim:history/,
+    /^Refused: missing-scope\n.*lacks the permission `mpim:history`/,
   );
 });
 
@@ -65,4 +68,13 @@ test("a link into another workspace is a wrong value", async () => {
   const { env } = await inProcess();
   const result = await explain(env, "direct", "https://other.slack.com/archives/C0FRONT");
   expect(result).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining("READGATE_LINK_HOSTS") });
+});
+
+test("a private channel is explained by name to someone who is not in it, and a guest is named", async () => {
+  const { env } = await inProcess();
+  const sam = await readgate(["explain", "--requester", "U0SAM", "--origin", "direct", "#secret"], env);
+  expect(sam.stdout).toMatch(/^Refused: not-in-source\nSam isn't in #secret/);
+  expect((await explain(env, "C0FRONT", "#general")).stdout).toMatch(
+    /Lee is a guest in #frontend and can't see #general.*add Lee to #general/s,
+  );
 });

@@ -30,7 +30,10 @@ export const removeKeyPage: Handler = async (visit) => {
     facts: [
       ["Key", html`<b>${written(key.name)}</b> · ${ROLES[key.role]}`],
       ["Added", [reasonOf(key), authorLine(key)]],
-      ["Effect", html`Whoever uses it is shut out at once, and its requests end. <b>This cannot be undone</b>: they will need a new key.`],
+      [
+        "Effect",
+        html`Whoever uses it is shut out at once, and its requests end. <b>This cannot be undone</b>: they will need a new key.`,
+      ],
     ],
     fields: visit.form.hidden("name"),
     action: "remove-key",

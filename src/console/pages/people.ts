@@ -26,8 +26,8 @@ import {
 import { allNamed, authorLine, named, reasonOf, withRemedy } from "../names.js";
 import type { Handler, Page, Visit } from "../page.js";
 import { picked } from "../picker.js";
-import { signInsCard } from "./sign-ins.js";
 import { cutBanner, requestsTable } from "./activity.js";
+import { signInsCard } from "./sign-ins.js";
 
 const MAX_ROWS = 100;
 const MAX_CHANNELS = 200;

@@ -166,7 +166,10 @@ export const setupPage: Handler = async (visit) => {
       step("2. Give readgate its token", state(passes("bot")), [TOKEN_STEP, findings(checks, "bot")]),
       step("3. Invite the bot", state(passes("workspace")), [INVITE_STEP, findings(checks, "workspace")]),
       step("4. Make a first read", state(last.ok && last.value !== undefined), READ_STEP),
-      step(html`<span id="sign-in">Let people sign in from their AI app</span>`, state(passes("sign-in"), "Optional"), [SIGN_IN_STEP, findings(checks, "sign-in")]),
+      step(html`<span id="sign-in">Let people sign in from their AI app</span>`, state(passes("sign-in"), "Optional"), [
+        SIGN_IN_STEP,
+        findings(checks, "sign-in"),
+      ]),
       step(html`<span id="account">Add a read account</span>`, state(passes("read account"), "Optional"), [
         ACCOUNT_STEP,
         findings(checks, "read account"),

@@ -11,7 +11,10 @@ const MAX_PEOPLE = 100;
 export async function signInsCard(visit: Visit, only?: string): Promise<Content> {
   const all = await listSignIns(visit.installation, { workspace: visit.workspace, person: only });
   const shown = all.slice(0, MAX_PEOPLE);
-  const names = await namesOf(visit, shown.map(({ person }) => person));
+  const names = await namesOf(
+    visit,
+    shown.map(({ person }) => person),
+  );
   const rows = shown.flatMap(({ person, signIns, searchGrantedAtMs }) => {
     const own: Content[][] = signIns.map((signIn) => [
       written(clientLabel(signIn)),
@@ -28,8 +31,14 @@ export async function signInsCard(visit: Visit, only?: string): Promise<Content>
     "Signed in from an AI app",
     rows.length > 0
       ? table(["Person", "App", "May read", "Since", "Last used", ""], rows)
-      : only ? html`<p class="quiet">Not from any app.</p>` : empty("Nobody", help),
-    { about: all.length > MAX_PEOPLE && `The latest ${MAX_PEOPLE} of ${number(all.length)} people. Each person's own page has theirs.` },
+      : only
+        ? html`<p class="quiet">Not from any app.</p>`
+        : empty("Nobody", help),
+    {
+      about:
+        all.length > MAX_PEOPLE &&
+        `The latest ${MAX_PEOPLE} of ${number(all.length)} people. Each person's own page has theirs.`,
+    },
   );
 }
 
@@ -42,8 +51,14 @@ export const endSignInsPage: Handler = async (visit) => {
   return confirmation(visit, frame, {
     facts: [
       ["Who", namedWithId(await namesOf(visit, [person]), person)],
-      ["What", `${counted(found.signIns.length, "sign-in")}${found.searchGrantedAtMs ? ", and their permission to search as them" : ""}`],
-      ["Effect", html`Their AI apps can no longer read Slack until they sign in again. To keep them out, ${stop} instead.`],
+      [
+        "What",
+        `${counted(found.signIns.length, "sign-in")}${found.searchGrantedAtMs ? ", and their permission to search as them" : ""}`,
+      ],
+      [
+        "Effect",
+        html`Their AI apps can no longer read Slack until they sign in again. To keep them out, ${stop} instead.`,
+      ],
     ],
     fields: visit.form.hidden("person"),
     action: "end-sign-ins",

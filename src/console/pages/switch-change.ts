@@ -92,20 +92,24 @@ async function confirmSwitch(direction: Direction, visit: Visit, which: Switch):
   const where = isHere ? (here?.name ?? which.workspace) : "Every workspace";
   // What is confirmed is what is sent: by then a name might lead to someone else, or other workspaces be known.
   const confirmed = new Form({ kind: which.kind, target: which.target ?? "", here: "1", all: "1" });
-  return confirmation(visit, { section: "switches", title: `${verb}?` }, {
-    facts: [
-      ["Who or what", subjectOf(which, await namesOf(visit, [which.target]))],
-      ["Where", where],
-      ["Effect", direction.effects[which.kind]],
-    ],
-    fields: [
-      confirmed.hidden("kind", "target", isHere ? "here" : "all"),
-      canWiden && form.checkbox("all", "In every workspace", "Not only in this one."),
-    ],
-    action: direction.action,
-    verb,
-    style: direction.style,
-  });
+  return confirmation(
+    visit,
+    { section: "switches", title: `${verb}?` },
+    {
+      facts: [
+        ["Who or what", subjectOf(which, await namesOf(visit, [which.target]))],
+        ["Where", where],
+        ["Effect", direction.effects[which.kind]],
+      ],
+      fields: [
+        confirmed.hidden("kind", "target", isHere ? "here" : "all"),
+        canWiden && form.checkbox("all", "In every workspace", "Not only in this one."),
+      ],
+      action: direction.action,
+      verb,
+      style: direction.style,
+    },
+  );
 }
 
 const ask =
