@@ -1,14 +1,14 @@
 // What the app, and each person's agent, can read.
 import { type Conversation, DIRECTORY, type Person } from "../domain/facts.js";
 import { attempt, fail, ok } from "../domain/result.js";
-import { listsConversation, type ManagerRules } from "../domain/rules.js";
-import { confined, isDenied } from "../policy/conversations.js";
+import { listsConversation } from "../domain/rules.js";
 import { decide } from "../policy/decide.js";
 import { askSlack, type Browsing, connection, LIST_FRESH_MS } from "./browsing.js";
 import { allChannels, allJoined, joinedChannels } from "./directory.js";
 import { explain } from "./explain.js";
 import type { Asked } from "./memo.js";
 import { type Request, type Tally, tally } from "./requests.js";
+import { showRules } from "./rules.js";
 import { causeOf, type Said, say } from "./sentences.js";
 
 export interface Reach {
@@ -75,29 +75,39 @@ export async function readableBy(browsing: Browsing, person: Person): Promise<As
 }
 
 /** What the policy and the manager's rules mean for one channel, a sentence each. Of a hidden one, only its id is known. */
-export function coveringRules(channel: Conversation | { id: string }, rules: ManagerRules | "unreadable"): string[] {
+export async function coveringRules(
+  { installation, workspace = "" }: Browsing,
+  channel: Conversation | { id: string },
+): Promise<string[]> {
+  const { store } = await installation.store();
+  const [{ rules }, covered] = await Promise.all([showRules(installation, workspace), store.covered(workspace)]);
   if (rules === "unreadable") return ["The saved rules can't be read, so no agent reads anything."];
   const entries = (field: "deny" | "confine"): string =>
     rules[field]
-      .filter((entry) => listsConversation([entry], channel))
+      .filter(
+        (entry) =>
+          listsConversation([entry], channel) || covered.some(([named, id]) => named === entry && id === channel.id),
+      )
       .map((entry) => `\`${entry}\``)
       .join(", ");
   if (entries("deny")) return [`No agent reads it: “Never read” lists ${entries("deny")}.`];
   if (!("kind" in channel))
     return ["No rule lists its id. Rules that go by name could not be checked, since Slack did not give its name."];
-  if (isDenied(channel, rules)) return ["No agent reads it: a Slack admin has excluded it from AI."];
-  const isClosed = confined(channel, rules).private;
+  if (channel.excludedFromAi) return ["No agent reads it: a Slack admin has excluded it from AI."];
+  const isClosed = channel.private || entries("confine") !== "";
   const lines = [
     entries("confine") && `“Treat as private” lists ${entries("confine")}.`,
-    isClosed || channel.shared
-      ? "Only its members' agents may read it."
-      : "Any full member's agent may read it. A guest must be in it.",
+    isClosed ? "Only its members' agents may read it." : "Any full member's agent may read it. A guest must be in it.",
     isClosed &&
       !rules.private_sources &&
       "“Read private conversations” is off, so it is read only for questions that are asked in it.",
     isClosed
       ? `What is read stays in it, or goes to the person who asked${rules.same_audience ? ", or to a private channel whose people are all in it" : ""}.`
       : `What is read may be quoted in other channels, unless they are shared outside${rules.count_guests ? " or have a guest who isn't in this one" : ""}.`,
+    isClosed &&
+      rules.sharing &&
+      !entries("confine") &&
+      "Someone who gets a private answer about it may choose to share that answer.",
     channel.shared && "It is shared outside the workspace, so answers in it quote no other channel.",
   ];
   return lines.filter((line) => typeof line === "string" && line !== "") as string[];

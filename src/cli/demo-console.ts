@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -33,8 +34,11 @@ export async function runDemoConsole(port: number | undefined): Promise<void> {
       READGATE_MAX_WAIT_SECONDS: "0",
     };
     print("Playing a week of an invented company through the real server, on a stand-in for Slack…");
-    const { callTool, close } = await openService(readSettings(env), openLog("error"), clock.now);
-    await withInstallation(env, (installation) => playWeek({ slack, callTool, installation, clock })).finally(close);
+    const { callTool, close, ...service } = await openService(readSettings(env), openLog("error"), clock.now);
+    const signIns = await service.signIns(randomUUID());
+    await withInstallation(env, (installation) => playWeek({ slack, callTool, signIns, installation, clock })).finally(
+      close,
+    );
     shiftMs = 0;
     await runConsole({ port, by: "demo-manager" }, env, stopped);
   } finally {

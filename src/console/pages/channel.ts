@@ -2,7 +2,6 @@ import { LIST_FRESH_MS } from "../../admin/browsing.js";
 import { BOT, lookUp, nameIn, namesOf } from "../../admin/names.js";
 import { coveringRules, reach } from "../../admin/reach.js";
 import { isRead, listRequests, tally } from "../../admin/requests.js";
-import { showRules } from "../../admin/rules.js";
 import type { Conversation } from "../../domain/facts.js";
 import { printable } from "../../domain/words.js";
 import { banner, bullets, type Content, card, command, html, link, prose, to } from "../html.js";
@@ -32,8 +31,7 @@ async function reachBanner(visit: Visit, id: string, channel: Conversation | und
 }
 
 async function rulesCard(visit: Visit, id: string, channel: Conversation | undefined): Promise<Content> {
-  const { rules } = await showRules(visit.installation, visit.workspace ?? "");
-  const lines = coveringRules(channel ?? { id }, rules).map(prose);
+  const lines = (await coveringRules(visit, channel ?? { id })).map(prose);
   return card("Rules that cover it", bullets(lines), { action: link("rules", "Edit the rules") });
 }
 
