@@ -1,4 +1,5 @@
 // Each rule in a manager's words. {person} asked, {channel} is what was to be read, and {place} is where the answer goes.
+import type { RuleId } from "../policy/rules.js";
 
 /** The few kinds of cause that a manager filters and counts by. */
 export const CAUSES = {
@@ -31,7 +32,7 @@ const IF_IT_LASTS = "Ask again. If it keeps happening, look at the console's Ove
 const allows = (why: string): RuleWords => ({ why });
 const stops = (cause: Cause, why: string, remedy: string): RuleWords => ({ cause, why, remedy });
 
-export const RULE_WORDS: Record<string, RuleWords> = {
+export const RULE_WORDS: Partial<Record<RuleId, RuleWords>> = {
   "run-revoked": stops("stopped", "a manager ended this request", "{person} can ask again."),
   "task-revoked": stops(
     "stopped",
@@ -72,7 +73,7 @@ export const RULE_WORDS: Record<string, RuleWords> = {
     "Check the link, or share the file in a channel that both are in.",
   ),
   "unknown-link": {
-    why: "the answer held a link that nobody had written, and the link was disabled",
+    why: "the answer held a link that wasn't in anything the agent had read, and the link was disabled",
     remedy: "If it is harmless, add its site to “Trusted links” (`trusted_links`).",
   },
   "out-of-scope": stops(
@@ -110,7 +111,7 @@ export const RULE_WORDS: Record<string, RuleWords> = {
   "not-in-source": stops(
     "person",
     "{person} isn't in {channel}",
-    "{person} can join {channel}, or ask a member for an invitation.",
+    "If {person} should see it, one of its members can add them.",
   ),
   "private-sources-off": stops(
     "rules",
@@ -191,7 +192,7 @@ export const RULE_WORDS: Record<string, RuleWords> = {
   "history-empty": allows("the agent begins with no memory of the conversation"),
   "answer-in-origin": allows("the answer may be posted in {place}"),
   "private-answer": allows("the answer goes to {person} alone"),
-  "shared-by-requester": allows("{person} chose to share an answer that draws on {channel} in {place}"),
+  "shared-by-requester": allows("{person} chose to share the answer in {place}"),
   "sharing-off": stops(
     "rules",
     "your rules don't let people share private answers",
@@ -223,7 +224,7 @@ export const RULE_WORDS: Record<string, RuleWords> = {
   "rate-limited": stops(
     "slack",
     "Slack's rate limit for this app was used up",
-    "Ask again in a minute. The console's Overview shows how near the limit you are.",
+    "Ask again in a minute.",
   ),
   "lookup-failed": stops("slack", "Slack didn't say in time who may see what", IF_IT_LASTS),
   "fetch-failed": stops("slack", "Slack didn't hand over the messages of {channel}", IF_IT_LASTS),

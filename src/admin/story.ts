@@ -6,7 +6,7 @@ import { recordedQuery } from "../policy/replay.js";
 import type { Browsing } from "./browsing.js";
 import { type Names, namesOf } from "./names.js";
 import { type Ending, isCheck, isRead, isStop, type Request, requestOf } from "./requests.js";
-import { type Decided, fill, idsIn, isDelay, type Said, say } from "./sentences.js";
+import { type Decided, fill, idsIn, isDelay, type Said, say, textOf } from "./sentences.js";
 import { type Given, Tracer } from "./trace.js";
 
 const MAX_ENTRIES = 500;
@@ -148,24 +148,27 @@ export async function tell(browsing: Browsing, requests: Request[], pick = mainS
 /** One call of a tool. An answer with several conversations behind it is one step, stopped by any of them. */
 export interface Step {
   doing: string;
-  ending: "allowed" | "refused" | "delayed";
+  ending: Ending;
   entries: [StoredAuditEntry, ...StoredAuditEntry[]];
   reasons: (Said & { rule: string })[];
   /** What was read, as links into Slack. */
   given: Given[];
 }
 
-function stepOf(entries: Step["entries"], names: Names, traced: Map<string | undefined, Given>): Step {
+function stepOf(entries: Step["entries"], told: Told, names: Names, traced: Map<string | undefined, Given>): Step {
   const [{ tool }] = entries;
   const stops = entries.filter(isStop);
   const shown = stops.length > 0 ? entries.filter((entry) => stops.includes(entry) || entry.receipt) : entries;
-  const distinct = new Map(shown.map((entry) => [`${entry.rule} ${entry.source}`, entry]));
+  const said = shown.map((entry) => ({ rule: entry.rule, ...say(decidedBy(entry), names) }));
+  const isSettling = told.settling.includes(entries[0]);
+  const madePrivate = isSettling ? stops.some((stop) => told.stops.includes(stop)) : entries.some(({ rule }) => rule === "private-answer");
   const stopped = stops.every(({ rule }) => isDelay(rule)) ? "delayed" : "refused";
+  const settles = madePrivate ? "Decide who may get the answer" : "Check what the agent remembers";
   return {
-    doing: TOOLS.get(tool)?.[0] ?? tool,
-    ending: stops.length > 0 ? stopped : "allowed",
+    doing: isSettling ? settles : (TOOLS.get(tool)?.[0] ?? tool),
+    ending: madePrivate ? "private" : stops.length > 0 ? stopped : "allowed",
     entries,
-    reasons: [...distinct.values()].map((entry) => ({ rule: entry.rule, ...say(decidedBy(entry), names) })),
+    reasons: [...new Map(said.map((reason) => [textOf(reason.sentence), reason])).values()],
     given: entries.flatMap(({ receipt }) => traced.get(receipt) ?? []),
   };
 }
@@ -202,24 +205,25 @@ export async function storyOf(
     new Tracer(installation).trace(entries),
     tell(browsing, [requestOf([first, ...rest])]),
   ]);
+  if (!told) return undefined;
   const names = await namesOf(browsing, [
     ...entries.flatMap((entry) => idsIn(decidedBy(entry))),
     ...markers.map(({ source }) => source),
-    ...(told?.opened?.destinations ?? []),
+    ...(told.opened?.destinations ?? []),
   ]);
   // A call stamps all of its entries with the time at which it began.
   const calls = new Map<string, Step["entries"]>();
   for (const entry of entries) {
-    const key = `${entry.tool} ${entry.atMs}`;
+    const key = `${entry.tool} ${entry.atMs} ${told.settling.includes(entry)}`;
     if (!calls.get(key)?.push(entry)) calls.set(key, [entry]);
   }
   const against = (kind: "task" | "run", id: string): Author | undefined =>
     switches.find((set) => set.kind === kind && set.target === id && (set.workspace ?? workspace) === workspace);
   return (
-    told && {
+    {
       told,
       task,
-      steps: [...calls.values()].map((call) => stepOf(call, names, traced)),
+      steps: [...calls.values()].map((call) => stepOf(call, told, names, traced)),
       hasEarlier: page.next !== undefined,
       markers,
       stopped: { task: against("task", task), run: against("run", run) },

@@ -23,7 +23,7 @@ const PERIODS = new Map<string, { label: string; since?: number; until?: number 
 const SHOWN = new Map<string, { label: string; filter: RequestFilter }>([
   ["", { label: "Any", filter: {} }],
   ...ENDINGS.map((ending) => [ending, { label: ENDING_WORDS[ending][1], filter: { ending } }] as const),
-  ["links", { label: "Had a link that nobody wrote", filter: { flag: "unknownLinks" } }],
+  ["links", { label: "Had an unknown link", filter: { flag: "unknownLinks" } }],
   ["secrets", { label: "Had a secret masked", filter: { flag: "maskedSecrets" } }],
 ]);
 

@@ -46,7 +46,7 @@ const WORDS: Record<Field, { label: string; help: string; pick?: PickKind }> = {
     help: "Passwords and keys in Slack are hidden from agents, as far as they are recognised.",
   },
   count_guests: {
-    label: "Keep other channels from guests",
+    label: "Don't quote other channels to guests",
     help: "In a channel with a guest, answers quote only channels that the guest is in. When off, guests may see any public channel quoted.",
   },
   sharing: {

@@ -160,7 +160,7 @@ test("a person's page and a channel's page say what can be read, what was read, 
   expect((await get("person", { id: "U0LEE" })).text).toMatch(/guest.*1 public channel #frontend Their agent has read/);
   expect((await get("person", { id: "U0GONE" })).text).toContain("account is deactivated");
   expect((await get("channel", { id: "#frontend" })).text).toMatch(
-    /“Treat as private” lists #frontend.*have read it.*Dana ?1 request.*allowed to go.*a private chat ?1 request/,
+    /“Treat as private” lists #frontend.*have read it.*Dana ?1 request.*allowed to go.*Only to the person who asked ?1 request/,
   );
   expect((await get("channel", { id: "#general" })).text).toContain("No agent reads it: “Never read” lists #gen*");
   expect((await get("channel", { id: "#design" })).text).toContain("The bot isn't in this channel");

@@ -1,93 +1,98 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import axe from "axe-core";
-import { type Browser, chromium, type Page } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import type { Page } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { sqlite } from "../support/stores.js";
+import { CHROMIUM, expectUsable, sharedBrowser } from "./browser.support.js";
+import { managersQuestions } from "./questions.js";
 import { consoleOn, managed, startCommand } from "./support.js";
 
-const CHROMIUM =
-  process.env.READGATE_TEST_CHROMIUM ??
-  (process.env.PATH ?? "")
-    .split(delimiter)
-    .map((folder) => join(folder, "chromium"))
-    .find(existsSync);
-if (!CHROMIUM) {
-  process.stderr.write("Left out: the console's browser tests. Install chromium, or set READGATE_TEST_CHROMIUM.\n");
-}
-
-const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
-const SECTIONS = ["overview", "activity", "access", "rules", "switches", "setup"];
+const SECTIONS = ["overview", "activity", "people", "access", "rules", "switches", "setup"];
 const DEMO_PAGES = [
   ...SECTIONS,
-  "task?id=board-update",
-  "task?id=refund-request-88",
-  "access?person=Dana&source=leadership&destination=general",
+  "person?id=Chen",
+  "channel?id=leadership",
+  "access?person=Amara&about=sales&place=releases",
   "restore-rules?version=0",
   "stop?kind=requester&target=Sam",
   "remove-key?name=support-bot",
+  "end-sign-ins?person=U0CHEN",
+  "create-app?files:read=on",
 ];
 
 describe.runIf(CHROMIUM)("in Chromium", { timeout: 180_000 }, () => {
-  let browser: Browser;
+  const visit = sharedBrowser();
   let demo: Awaited<ReturnType<typeof startCommand>>;
 
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: CHROMIUM, args: FLAGS });
     demo = await startCommand(["demo", "--console"], {});
   }, 180_000);
 
   afterAll(async () => {
-    await browser?.close();
     expect([await demo.stop(), demo.stderr()]).toEqual([0, ""]);
   });
-
-  /** Whatever the browser's console shows fails the test, unless the test takes it from `logged`. */
-  async function visit(link: string, options = {}) {
-    const context = await browser.newContext(options);
-    const page = await context.newPage();
-    const logged: string[] = [];
-    page.on("console", (message) => logged.push(message.text())).on("pageerror", (error) => logged.push(error.message));
-    onTestFinished(async () => {
-      await context.close();
-      expect(logged).toEqual([]);
-    });
-    await page.goto(link);
-    const home = page.url();
-    return { page, logged, go: (address: string) => page.goto(new URL(address, home).href) };
-  }
 
   function visitDemo(options = {}) {
     demo.child.stdin.write("\n");
     return demo.nextLink().then((link) => visit(link, options));
   }
 
-  async function expectUsable(page: Page) {
-    await page.evaluate(axe.source);
-    // Preloading is axe's own fetch of the styles, which the content security policy would refuse.
-    const { violations } = await page.evaluate("axe.run({ preload: false })");
-    const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
-    const overflow = await page.evaluate("document.documentElement.scrollWidth - innerWidth");
-    expect({ url: page.url(), found, overflow }).toEqual({ url: page.url(), found: [], overflow: 0 });
+  /** Our own terms may stand only in code, such as a rule's id or a command's flag. */
+  async function expectPlainWords(page: Page) {
+    const text = await page.evaluate(`(() => {
+      const main = document.querySelector("main").cloneNode(true);
+      for (const code of main.querySelectorAll("code, pre")) code.remove();
+      return main.textContent;
+    })()`);
+    expect([page.url(), /\b(source|destination|requester|origin)s?\b/i.exec(text)?.[0]]).toEqual([page.url(), undefined]);
   }
+
+  managersQuestions(visit);
 
   test.each([
     ["light", { colorScheme: "light" }],
     ["dark and narrow", { colorScheme: "dark", viewport: { width: 340, height: 700 } }],
-  ])("every page of the demo passes axe and fits the window, %s", async (_name, options) => {
+  ])("every page of the demo passes axe, fits the window and uses none of our own terms, %s", async (_name, options) => {
     const { page, go } = await visitDemo(options);
-    for (const address of DEMO_PAGES) {
+    await go("activity?show=shared");
+    const request = await page.getByRole("link", { name: "Steps" }).first().getAttribute("href");
+    for (const address of [...DEMO_PAGES, request]) {
       await go(address);
       await expectUsable(page);
+      await expectPlainWords(page);
     }
   });
 
-  test("the demo's week has allowed, refused and delayed requests, and things that wait", async () => {
-    const { page } = await visitDemo();
-    const totals = (await page.locator(".totals b").allInnerTexts()).map((text) => Number(text.replace(",", "")));
-    expect(totals.map((total) => total > 0)).toEqual([true, true, true]);
-    expect(await page.innerText("main")).toMatch(/Working.*without an invitation.*no source wrote.*secret was masked/s);
+  test("each total of the demo's week leads to a list of just as many requests", async () => {
+    const { page, go } = await visitDemo();
+    expect(await page.innerText("main")).toMatch(/Working.*The bot isn't in #design.*unknown link.*password or key/s);
+    for (const address of ["overview", "access", "channel?id=leadership"]) {
+      await go(address);
+      const totals = await page.locator("main a[href^=activity]").evaluateAll((links) =>
+        links.map((link) => [link.getAttribute("href"), /\d+/.exec(link.textContent)?.[0]]).filter(([, total]) => total),
+      );
+      expect(totals.length).toBeGreaterThanOrEqual(address === "overview" ? 9 : 1);
+      for (const [href, total] of totals) {
+        await go(href);
+        expect([href, await page.innerText("h2")]).toEqual([href, `${total} ${total === "1" ? "request" : "requests"}`]);
+      }
+    }
+  });
+
+  test("the demo's week has guests, private answers, shares and sign-ins, which can be ended", async () => {
+    const { page, go } = await visitDemo();
+    await go("activity");
+    const activity = await page.innerText("main");
+    expect(activity).toContain(
+      "Amara asked in #releases about #sales. Gil is a guest in #releases and can't see #sales, so only Amara got the answer.",
+    );
+    expect(activity).toMatch(/Bruno asked in #sales about #leadership\..*, and then chose to share it there\./);
+    await go("person?id=Amara");
+    expect(await page.innerText("main")).toMatch(/Cursor \(localhost\)\s+Public channels.*asked through Cursor/s);
+    await page.getByRole("link", { name: "End…" }).click();
+    await page.getByLabel("Reason").fill("Lost laptop");
+    await page.getByRole("button", { name: "End the sign-ins" }).click();
+    await page.getByText("Amara is signed out of every AI app.").waitFor();
+    expect(await page.innerText("main")).not.toContain("Cursor");
   });
 
   test("every page of an empty installation passes too, and so does the door", async () => {
@@ -126,10 +131,16 @@ describe.runIf(CHROMIUM)("in Chromium", { timeout: 180_000 }, () => {
     await expectUsable(page);
     expect(logged.splice(0)).toEqual([expect.stringContaining("status of 422")]);
     await page.keyboard.press("End");
-    await enter("a");
+    await page.keyboard.type("a");
+    await page.getByRole("option", { name: /Dana/ }).waitFor();
+    await page.keyboard.press("ArrowDown");
+    await expectUsable(page);
+    await page.keyboard.press("Enter");
+    expect(await page.inputValue("#target")).toBe("Dana (U0DANA)");
+    await enter();
     await tabTo("#reason");
     await enter("Left the pilot");
-    expect(await page.innerText("main")).toMatch(/Revoked U0DANA.*Dana U0DANA\s+Left the pilot/s);
+    expect(await page.innerText("main")).toMatch(/Dana is stopped.*Dana U0DANA\s+Left the pilot/s);
   });
 
   test("rules are edited, previewed and applied", async () => {
@@ -153,14 +164,17 @@ describe.runIf(CHROMIUM)("in Chromium", { timeout: 180_000 }, () => {
     data.updateUser("U0DANA", { name: markup });
     data.updateChannel("C0FRONT", { name: markup });
     const task = `${markup}\u202e${"w".repeat(200)}`;
-    await (await open({ task })).resolve(SAMPLE.thread.link);
+    const { run, resolve } = await open({ task });
+    await resolve(SAMPLE.thread.link);
     const { page, go } = await visit((await browse()).invite());
     const id = encodeURIComponent(task);
     for (const address of [
       "activity",
-      `task?id=${id}`,
+      `request?id=${run}`,
+      "person?id=U0DANA",
+      "channel?id=C0FRONT",
       `stop?kind=task&target=${id}`,
-      "access?person=U0DANA&source=C0FRONT",
+      "access?person=U0DANA&about=C0FRONT",
     ]) {
       await go(address);
       const text = await page.innerText("main");

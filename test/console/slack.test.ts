@@ -80,7 +80,7 @@ test("the overview names each fault with its remedy, and what waits", async () =
   data.removeScope(sandbox.botToken, "pins:read");
   const { home, post, skip } = await browse();
   expect(home.text).toMatch(
-    /Working .*Needs doing The bot isn't in #design.*\/invite @Agent.*add pins:read under Bot Token Scopes.*1 answer had a link/,
+    /Working .*Needs doing The bot isn't in #design.*\/invite @Agent.*add pins:read under Bot Token Scopes.*1 answer had an unknown link/,
   );
   expect(home.text).toMatch(/gets in people's way.*The bot isn't in the channel Dana asked in a DM about #design/);
 
@@ -99,7 +99,7 @@ test("a method's busiest minute is charted against its allowance", async () => {
     use(minute + 60_000, 9, 0),
   ]);
   expect((await get("overview")).text).toMatch(
-    /used 110% of what Slack allows.*pins\.list ?2 calls waited Peak 22 of 20 a minute/,
+    /110% in the last day.*pins\.list ?2 calls waited Peak 22 of 20 a minute/,
   );
 });
 
@@ -113,7 +113,7 @@ test("access gives the command's decision, facts and remedy, for names and for l
     { person: "<@U0DANA>", about: SAMPLE.secret.link, place: SAMPLE.general.link },
   ]) {
     const { text } = await get("access", query);
-    for (const words of [`No ${reason}`, `What helps: ${remedy}`, "#secret · private", rule])
+    for (const words of [`Only privately ${reason}`, `What helps: ${remedy}`, "#secret · private", rule])
       expect(text).toContain(words);
   }
   expect((await get("access", { person: "Dana", about: "#secret" })).text).toContain("Yes Dana can see #secret");

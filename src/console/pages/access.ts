@@ -42,7 +42,7 @@ function decisionOf({
     html`${written(words.join(" · "))} <code class="quiet">${id}</code>`,
   ]);
   return [
-    banner(ENDING_WORDS[ending][0], { allowed: "Yes", refused: "No", delayed: "Could not check" }[ending], [
+    banner(ENDING_WORDS[privately ? "private" : ending][0], { allowed: "Yes", refused: privately ? "Only privately" : "No", delayed: "Could not check" }[ending], [
       html`<p>${worded(sentence)}</p>`,
       privately && html`<p>${worded(privately)}</p>`,
       retryAfterSeconds === undefined

@@ -50,7 +50,7 @@ export const channelPage: Handler = async (visit) => {
   const places = tally(requests, ({ steps }) =>
     steps.flatMap(({ source, destination, outcome }) => {
       if (source !== id || outcome !== "allowed") return [];
-      return destination.startsWith("D") ? "direct" : destination;
+      return destination === "direct" || destination.startsWith("D") ? "Only to the person who asked" : destination;
     }),
   );
   const [reached, rules, who, where, recent] = await Promise.all([

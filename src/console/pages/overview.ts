@@ -71,7 +71,7 @@ function verdictBanner({ verdict, checks, slack }: Health, nowMs: number): Conte
   if (verdict === "degraded") return banner("warn", "Working, with problems", [lines(checks.filter(isFault)), age]);
   if (!verdict) return banner("warn", "Not known yet", age);
   const recent =
-    checks.find(({ name }) => name === "recent calls")?.detail ?? "No agent has read anything in the last day.";
+    checks.find(({ name }) => name === "recent calls")?.detail ?? "The checks pass. No agent has read from Slack in the last day.";
   return banner("good", "Working", html`<p>${recent}</p>${age}`);
 }
 
@@ -114,8 +114,8 @@ function warningItems(requests: Request[], { slack }: Health): Item[] {
       item("The Slack app lacks some permissions", [scopes, "Then reinstall the app."], button("setup", "Review")),
     links &&
       item(
-        `${counted(links, "answer")} had a link that nobody wrote`,
-        "A planted message can make an agent smuggle text out in a link. See what the agent had read.",
+        `${counted(links, "answer")} had an unknown link`,
+        "It wasn't in the question or in anything that the agent read. A planted message can make an agent smuggle text out that way.",
         button("activity?show=links", "Review"),
       ),
     secrets &&
@@ -140,7 +140,7 @@ function limitCard(uses: MethodUse[]): Content {
   const percent = (part: number): string => `${Math.round(part * 100)}%`;
   return card("Slack's rate limit", [
     meter(share, limited > 0 || share >= 1 ? "delayed" : "allowed"),
-    html`<p>The busiest minute of the last day used <b>${percent(share)}</b> of what Slack allows, and that of the last hour <b>${percent(lately)}</b>.
+    html`<p>At its busiest, readgate used <b>${percent(lately)}</b> of the limit in the last hour, and <b>${percent(share)}</b> in the last day.
       ${limited > 0 ? html`Slack made ${counted(limited, "call")} wait. ${link("activity?why=slack", "See who was affected")}` : "Slack made no call wait."}</p>`,
     html`<details><summary>Each kind of call</summary><div class="methods">${uses.map(useChart)}</div>
       <small>The busiest minute of each half hour. The dashed line is the least that Slack promises to allow.</small></details>`,

@@ -66,7 +66,7 @@ function detailsOf({ told: { opened, run, atMs }, task, names }: Story): Content
       "Task",
       [
         written(task),
-        html`<small>${link(to("activity", { task, period: "all" }), "All requests that share its memory")}</small>`,
+        html`<small>${link(to("activity", { task, period: "all" }), "All of its requests")}</small>`,
       ],
     ],
     ["Run", html`<code>${run}</code>`],

@@ -12,7 +12,7 @@ const MAX_VERSIONS = 50;
 const FRAME = {
   section: "rules",
   title: "Rules",
-  about: "An agent never reads more than its person can see in Slack. Here you can narrow that further.",
+  about: "An agent never reads what the person who asks can't see in Slack. These rules decide the rest.",
 } as const;
 
 export const NO_WORKSPACE: Page = {

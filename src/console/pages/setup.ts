@@ -2,6 +2,7 @@ import { lastDecision } from "../../admin/audit.js";
 import type { Check, Diagnosis } from "../../admin/doctor.js";
 import type { ScopeNeeds } from "../../admin/installation.js";
 import { type Manifest, manifestLink, slackManifest } from "../../admin/manifest.js";
+import { BOT, nameIn, namesOf } from "../../admin/names.js";
 import { slackHealth } from "../../admin/overview.js";
 import { capital } from "../../admin/sentences.js";
 import { attempt, NoStoreError } from "../../domain/result.js";
@@ -121,8 +122,8 @@ const TOKEN_STEP = html`<p>Install the app on its <b>OAuth &amp; Permissions</b>
   <p>Then start the console again with it:</p>
   ${command("readgate console --env-file readgate.env")}`;
 
-const INVITE_STEP = html`<p>Type this in each channel where people will ask, and in each that agents should read. The
-  bot never joins one by itself.</p>${command("/invite @readgate")}`;
+const inviteStep = (bot: string): Content => html`<p>Type this in each channel where people will ask, and in each that agents should read. The
+  bot never joins one by itself.</p>${command(`/invite ${bot}`)}`;
 
 const READ_STEP = html`<p>Give this command to an agent as its MCP server, with your own member id, and ask it about a channel.</p>
   ${command("readgate stdio --env-file readgate.env --requester U0123ABCD --origin direct --scope workspace")}
@@ -151,6 +152,7 @@ export const setupPage: Handler = async (visit) => {
   const [needs, health] = await Promise.all([installation.scopeNeeds(), slackHealth(visit)]);
   const { checks = [], held } = health.ok ? health.value : {};
   const passes = (name: Check["name"]): boolean => checks.some((check) => check.name === name && check.status === "ok");
+  const names = last.ok ? await namesOf(visit, [BOT]) : new Map();
   const storeProblem = last.ok ? undefined : last.error;
   return {
     section: "setup",
@@ -164,7 +166,7 @@ export const setupPage: Handler = async (visit) => {
         : storeProblem && banner("bad", prose(storeProblem.message)),
       step("1. Create the Slack app", state(held !== undefined), appStep(visit, needs, held)),
       step("2. Give readgate its token", state(passes("bot")), [TOKEN_STEP, findings(checks, "bot")]),
-      step("3. Invite the bot", state(passes("workspace")), [INVITE_STEP, findings(checks, "workspace")]),
+      step("3. Invite the bot", state(passes("workspace")), [inviteStep(nameIn(names, BOT)), findings(checks, "workspace")]),
       step("4. Make a first read", state(last.ok && last.value !== undefined), READ_STEP),
       step(html`<span id="sign-in">Let people sign in from their AI app</span>`, state(passes("sign-in"), "Optional"), [
         SIGN_IN_STEP,
