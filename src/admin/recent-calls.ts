@@ -68,12 +68,18 @@ function judge([newest, ...older]: [Call, ...Call[]], nowMs: number): Pick<Check
   }
   // A single failure among calls that work is usual.
   if (outages.length > 1) {
-    return { status: "warning", detail: `Slack failed ${outages.length} of agents' last ${count(current.length, "call")}.` };
+    return {
+      status: "warning",
+      detail: `Slack failed ${outages.length} of agents' last ${count(current.length, "call")}.`,
+    };
   }
   const worked = calls.find(hasWorked);
   return worked && (current.length > 0 || !isOutage(newest))
     ? { status: "ok", detail: `An agent last reached Slack ${ago(worked.atMs, nowMs)}.` }
-    : { status: "warning", detail: `An agent's call to Slack failed ${ago(newest.atMs, nowMs)}, and none has been made since.` };
+    : {
+        status: "warning",
+        detail: `An agent's call to Slack failed ${ago(newest.atMs, nowMs)}, and none has been made since.`,
+      };
 }
 
 /** What the servers' own calls met at Slack in the last day, from the audit trail. Absent when they made none. */

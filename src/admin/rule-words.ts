@@ -221,11 +221,7 @@ export const RULE_WORDS: Partial<Record<RuleId, RuleWords>> = {
   "origin-only": allows("the agent has seen only {place}, and the answer stays there"),
   "no-sources": allows("the agent has read nothing from Slack"),
 
-  "rate-limited": stops(
-    "slack",
-    "Slack's rate limit for this app was used up",
-    "Ask again in a minute.",
-  ),
+  "rate-limited": stops("slack", "Slack's rate limit for this app was used up", "Ask again in a minute."),
   "lookup-failed": stops("slack", "Slack didn't say in time who may see what", IF_IT_LASTS),
   "fetch-failed": stops("slack", "Slack didn't hand over the messages of {channel}", IF_IT_LASTS),
   "changed-meanwhile": stops("missing", "the rules or the channel changed in the middle of the read", "Ask again."),

@@ -161,7 +161,9 @@ function stepOf(entries: Step["entries"], told: Told, names: Names, traced: Map<
   const shown = stops.length > 0 ? entries.filter((entry) => stops.includes(entry) || entry.receipt) : entries;
   const said = shown.map((entry) => ({ rule: entry.rule, ...say(decidedBy(entry), names) }));
   const isSettling = told.settling.includes(entries[0]);
-  const madePrivate = isSettling ? stops.some((stop) => told.stops.includes(stop)) : entries.some(({ rule }) => rule === "private-answer");
+  const madePrivate = isSettling
+    ? stops.some((stop) => told.stops.includes(stop))
+    : entries.some(({ rule }) => rule === "private-answer");
   const stopped = stops.every(({ rule }) => isDelay(rule)) ? "delayed" : "refused";
   const settles = madePrivate ? "Decide who may get the answer" : "Check what the agent remembers";
   return {
@@ -219,15 +221,13 @@ export async function storyOf(
   }
   const against = (kind: "task" | "run", id: string): Author | undefined =>
     switches.find((set) => set.kind === kind && set.target === id && (set.workspace ?? workspace) === workspace);
-  return (
-    {
-      told,
-      task,
-      steps: [...calls.values()].map((call) => stepOf(call, told, names, traced)),
-      hasEarlier: page.next !== undefined,
-      markers,
-      stopped: { task: against("task", task), run: against("run", run) },
-      names,
-    }
-  );
+  return {
+    told,
+    task,
+    steps: [...calls.values()].map((call) => stepOf(call, told, names, traced)),
+    hasEarlier: page.next !== undefined,
+    markers,
+    stopped: { task: against("task", task), run: against("run", run) },
+    names,
+  };
 }

@@ -43,7 +43,10 @@ describe.runIf(CHROMIUM)("in Chromium", { timeout: 180_000 }, () => {
       for (const code of main.querySelectorAll("code, pre")) code.remove();
       return main.textContent;
     })()`);
-    expect([page.url(), /\b(source|destination|requester|origin)s?\b/i.exec(text)?.[0]]).toEqual([page.url(), undefined]);
+    expect([page.url(), /\b(source|destination|requester|origin)s?\b/i.exec(text)?.[0]]).toEqual([
+      page.url(),
+      undefined,
+    ]);
   }
 
   managersQuestions(visit);
@@ -51,29 +54,39 @@ describe.runIf(CHROMIUM)("in Chromium", { timeout: 180_000 }, () => {
   test.each([
     ["light", { colorScheme: "light" }],
     ["dark and narrow", { colorScheme: "dark", viewport: { width: 340, height: 700 } }],
-  ])("every page of the demo passes axe, fits the window and uses none of our own terms, %s", async (_name, options) => {
-    const { page, go } = await visitDemo(options);
-    await go("activity?show=shared");
-    const request = await page.getByRole("link", { name: "Steps" }).first().getAttribute("href");
-    for (const address of [...DEMO_PAGES, request]) {
-      await go(address);
-      await expectUsable(page);
-      await expectPlainWords(page);
-    }
-  });
+  ])(
+    "every page of the demo passes axe, fits the window and uses none of our own terms, %s",
+    async (_name, options) => {
+      const { page, go } = await visitDemo(options);
+      await go("activity?show=shared");
+      const request = await page.getByRole("link", { name: "Steps" }).first().getAttribute("href");
+      for (const address of [...DEMO_PAGES, request]) {
+        await go(address);
+        await expectUsable(page);
+        await expectPlainWords(page);
+      }
+    },
+  );
 
   test("each total of the demo's week leads to a list of just as many requests", async () => {
     const { page, go } = await visitDemo();
     expect(await page.innerText("main")).toMatch(/Working.*The bot isn't in #design.*unknown link.*password or key/s);
     for (const address of ["overview", "access", "channel?id=leadership"]) {
       await go(address);
-      const totals = await page.locator("main a[href^=activity]").evaluateAll((links) =>
-        links.map((link) => [link.getAttribute("href"), /\d+/.exec(link.textContent)?.[0]]).filter(([, total]) => total),
-      );
+      const totals = await page
+        .locator("main a[href^=activity]")
+        .evaluateAll((links) =>
+          links
+            .map((link) => [link.getAttribute("href"), /\d+/.exec(link.textContent)?.[0]])
+            .filter(([, total]) => total),
+        );
       expect(totals.length).toBeGreaterThanOrEqual(address === "overview" ? 9 : 1);
       for (const [href, total] of totals) {
         await go(href);
-        expect([href, await page.innerText("h2")]).toEqual([href, `${total} ${total === "1" ? "request" : "requests"}`]);
+        expect([href, await page.innerText("h2")]).toEqual([
+          href,
+          `${total} ${total === "1" ? "request" : "requests"}`,
+        ]);
       }
     }
   });

@@ -30,7 +30,8 @@ async function company() {
   }
   const read = async () => (await open({ scope: "workspace" })).read("slack_history", { channel: "C0GENERAL" });
   const { installation } = await server.browse();
-  const apply = (rules) => applyRules(installation, "T0ACME", { ...DEFAULT_RULES, ...rules }, { by: "Ben", reason: "Theirs" });
+  const apply = (rules) =>
+    applyRules(installation, "T0ACME", { ...DEFAULT_RULES, ...rules }, { by: "Ben", reason: "Theirs" });
   await apply({ deny: ["#finanse"] });
   return { ...server, read, apply, installation };
 }
@@ -77,7 +78,8 @@ export function managersQuestions(visit) {
     expect(rows).toEqual([expect.stringMatching(/"Dana","a DM".*Dana asked in a DM about/)]);
 
     await go("setup");
-    for (const scope of ["groups:history", "groups:read", "files:read"]) await page.locator(`[name="${scope}"]`).uncheck();
+    for (const scope of ["groups:history", "groups:read", "files:read"])
+      await page.locator(`[name="${scope}"]`).uncheck();
     await press("Create the app in Slack");
     const link = new URL(await page.getByRole("link", { name: "Continue to Slack" }).getAttribute("href"));
     const { bot } = JSON.parse(link.searchParams.get("manifest_json")).oauth_config.scopes;
@@ -86,7 +88,10 @@ export function managersQuestions(visit) {
     await go("switches");
     await page.getByLabel("New key's name").fill("support bot");
     await page.getByLabel("Reason").fill("Pilot");
-    expect([await press("Add key"), await page.inputValue("#reason")]).toEqual([expect.stringContaining("Expected a name"), "Pilot"]);
+    expect([await press("Add key"), await page.inputValue("#reason")]).toEqual([
+      expect.stringContaining("Expected a name"),
+      "Pilot",
+    ]);
     await page.getByLabel("New key's name").fill("support-bot");
     // As in a double click, the first answer reaches the browser and is thrown away.
     await page.evaluate(`{
@@ -97,11 +102,16 @@ export function managersQuestions(visit) {
     await page.getByRole("button", { name: "Copy" }).click();
     expect(await page.evaluate("navigator.clipboard.readText()")).toBe(key);
     const { store } = await installation.store();
-    expect(await store.keyByHash(createHash("sha256").update(key).digest("hex"))).toMatchObject({ name: "support-bot" });
+    expect(await store.keyByHash(createHash("sha256").update(key).digest("hex"))).toMatchObject({
+      name: "support-bot",
+    });
 
     await go("rules");
     await page.getByLabel("Trusted links").fill("docs.example.com");
-    await store.applyRules("T0ACME", { ...DEFAULT_RULES, deny: ["#finanse", "C0HR"] }, 1, { by: "Ben", atMs: Date.now() });
+    await store.applyRules("T0ACME", { ...DEFAULT_RULES, deny: ["#finanse", "C0HR"] }, 1, {
+      by: "Ben",
+      atMs: Date.now(),
+    });
     const conflict = /Ben applied version 2 while you were editing Never read: added/;
     expect(await press("Preview the change")).toMatch(conflict);
     await page.getByLabel("Reason").fill("Mine");
@@ -110,7 +120,9 @@ export function managersQuestions(visit) {
       expect.stringContaining("C0HR"),
     ]);
     // The refusals of the day are the old rules' doing, and are not credited to the change.
-    expect(await press("Preview the change")).toMatch(/What changes Trusted links: added docs\S+ What it would.*(Nothing would|nothing to)/);
+    expect(await press("Preview the change")).toMatch(
+      /What changes Trusted links: added docs\S+ What it would.*(Nothing would|nothing to)/,
+    );
     expect(await press("Apply as version 3")).toMatch(/Version 3 is in force.*Mine/);
   }
 
@@ -134,7 +146,9 @@ export function managersQuestions(visit) {
       if (state === "down" || state === "refusing the token") {
         expect(await browser.go("access?person=U0DANA&about=%23secret")).toMatch(/Check Could not check/);
         // The store knows one Sam and Slack may know more, so the manager chooses.
-        expect(await browser.go("activity?person=Sam")).toMatch(/could not be checked.*Did you mean one of these\? Sam/);
+        expect(await browser.go("activity?person=Sam")).toMatch(
+          /could not be checked.*Did you mean one of these\? Sam/,
+        );
       }
       await expectStoreWork(browser, server);
     });
@@ -176,7 +190,9 @@ export function managersQuestions(visit) {
       return press("Check");
     }
     expect(await ask("Will", "#secret")).toContain("No Will isn't in #secret");
-    expect(await ask("U0SAM", "#hr")).toMatch(/If it is private, Sam must be in it, and a member must type \/invite @Agent/);
+    expect(await ask("U0SAM", "#hr")).toMatch(
+      /If it is private, Sam must be in it, and a member must type \/invite @Agent/,
+    );
     expect(await ask("Dana", "general", "#frontend")).toMatch(
       /Only privately Lee is a guest in #frontend and can't see #general.*may share it.*add Lee to #general/,
     );
@@ -185,21 +201,24 @@ export function managersQuestions(visit) {
   test.each([
     ["with", true],
     ["without", false],
-  ])("%s JavaScript, WILL is a name, jose is José, and the manager chooses between two Sams", async (_name, javaScriptEnabled) => {
-    const { page, go, press } = await visit((await (await company()).browse()).invite(), { javaScriptEnabled });
-    async function open(typed: string, choice: RegExp) {
-      await go("people");
-      await page.getByLabel("Open a person's page").fill(typed);
-      if (javaScriptEnabled) await page.getByRole("option", { name: choice }).click();
-      const text = await press("Open");
-      if (!text.includes("Which one?")) return text;
-      await page.getByRole("radio", { name: choice }).check();
-      return press("Open");
-    }
-    expect(await open("WILL", /@will/)).toMatch(/^Will .*U0WILL/);
-    expect(await open("jose", /José García/)).toMatch(/^José .*U0JOSE/);
-    expect(await open("Sam", /Sam Okafor/)).toMatch(/^Sam .*U0SAM2/);
-  });
+  ])(
+    "%s JavaScript, WILL is a name, jose is José, and the manager chooses between two Sams",
+    async (_name, javaScriptEnabled) => {
+      const { page, go, press } = await visit((await (await company()).browse()).invite(), { javaScriptEnabled });
+      async function open(typed: string, choice: RegExp) {
+        await go("people");
+        await page.getByLabel("Open a person's page").fill(typed);
+        if (javaScriptEnabled) await page.getByRole("option", { name: choice }).click();
+        const text = await press("Open");
+        if (!text.includes("Which one?")) return text;
+        await page.getByRole("radio", { name: choice }).check();
+        return press("Open");
+      }
+      expect(await open("WILL", /@will/)).toMatch(/^Will .*U0WILL/);
+      expect(await open("jose", /José García/)).toMatch(/^José .*U0JOSE/);
+      expect(await open("Sam", /Sam Okafor/)).toMatch(/^Sam .*U0SAM2/);
+    },
+  );
 
   test("an entry that matches nothing is flagged where it stands, and a user group is picked by name", async () => {
     const { page, go, press, text } = await visit((await (await company()).browse()).invite());

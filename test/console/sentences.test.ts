@@ -12,23 +12,29 @@ const NAMES = new Map([
 ]);
 const ANA = { person: "U1", channel: "C1", place: "C2" };
 
-test.each(Object.entries(RULES))("%s has a sentence for a manager, and a remedy if it stops anything", (rule, { effect }) => {
-  expect(RULE_WORDS[rule], `Add ${rule} to src/admin/rule-words.ts.`).toBeDefined();
-  const { sentence, remedy = [] } = say({ ...ANA, rule }, NAMES);
-  const words = `${textOf(sentence)} ${textOf(remedy)}`.replace(/`.*?`/g, "");
-  expect(words).toMatch(/^[A-Z#]/);
-  expect(words).not.toMatch(/\b(source|destination|requester|origin|credential|host)s?\b|[{}]/i);
-  expect([remedy.length > 0, RULE_WORDS[rule].cause !== undefined]).toEqual([
-    effect !== "allowed",
-    effect !== "allowed" && rule !== "unknown-link",
-  ]);
-});
+test.each(Object.entries(RULES))(
+  "%s has a sentence for a manager, and a remedy if it stops anything",
+  (rule, { effect }) => {
+    expect(RULE_WORDS[rule], `Add ${rule} to src/admin/rule-words.ts.`).toBeDefined();
+    const { sentence, remedy = [] } = say({ ...ANA, rule }, NAMES);
+    const words = `${textOf(sentence)} ${textOf(remedy)}`.replace(/`.*?`/g, "");
+    expect(words).toMatch(/^[A-Z#]/);
+    expect(words).not.toMatch(/\b(source|destination|requester|origin|credential|host)s?\b|[{}]/i);
+    expect([remedy.length > 0, RULE_WORDS[rule].cause !== undefined]).toEqual([
+      effect !== "allowed",
+      effect !== "allowed" && rule !== "unknown-link",
+    ]);
+  },
+);
 
 test.each([
   [undefined, "#ops has a guest who can't see #finance."],
   [{ count: 1, ids: ["U2"] }, "Gil is a guest in #ops and can't see #finance."],
   [{ count: 2, ids: ["U2", "U3"] }, "Gil and U3 are guests in #ops and can't see #finance."],
-  [{ count: 9, ids: ["U2", "U3", "U4", "U5", "U6"] }, "#ops has 9 guests who can't see #finance, among them Gil, U3 and U4."],
+  [
+    { count: 9, ids: ["U2", "U3", "U4", "U5", "U6"] },
+    "#ops has 9 guests who can't see #finance, among them Gil, U3 and U4.",
+  ],
 ])("the guests %j are named", (guests, expected) => {
   expect(textOf(say({ ...ANA, rule: "guest-in-destination", guests }, NAMES).sentence)).toBe(expected);
 });

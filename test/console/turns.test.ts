@@ -23,7 +23,10 @@ test("a private answer is one request, which becomes a share, and a second click
   expect(await latest()).toMatchObject({ outcome: "private", what_happened: `${why}, so only Dana got the answer.` });
   await share();
   await share();
-  expect(await latest()).toMatchObject({ outcome: "shared", what_happened: expect.stringMatching(/chose to share it there\.$/) });
+  expect(await latest()).toMatchObject({
+    outcome: "shared",
+    what_happened: expect.stringMatching(/chose to share it there\.$/),
+  });
 
   const [query, ...others] = linksTo(await get("activity"), "request");
   expect([(await get("request", query)).text, others]).toEqual([
@@ -43,7 +46,9 @@ test("a share that is refused says why, and so does Access once sharing is off",
   await share();
   expect(await latest()).toMatchObject({
     outcome: "private",
-    what_happened: expect.stringContaining("Your rules don't let people share private answers, so the answer wasn't shared."),
+    what_happened: expect.stringContaining(
+      "Your rules don't let people share private answers, so the answer wasn't shared.",
+    ),
   });
   expect(await access()).toContain("Your rules don't let people share private answers, so it can't be shared.");
 });
@@ -51,7 +56,11 @@ test("a share that is refused says why, and so does Access once sharing is off",
 test("a private turn whose link could not be read at all is a refusal", async () => {
   const { turn, latest } = await withTurns();
   await turn(SAMPLE.design.link);
-  expect(await latest()).toMatchObject({ outcome: "refused", rule: "not-invited", remedy: expect.stringContaining("/invite") });
+  expect(await latest()).toMatchObject({
+    outcome: "refused",
+    rule: "not-invited",
+    remedy: expect.stringContaining("/invite"),
+  });
 });
 
 test("a turn that lost its history is allowed, and says so", async () => {

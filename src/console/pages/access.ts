@@ -42,13 +42,17 @@ function decisionOf({
     html`${written(words.join(" · "))} <code class="quiet">${id}</code>`,
   ]);
   return [
-    banner(ENDING_WORDS[privately ? "private" : ending][0], { allowed: "Yes", refused: privately ? "Only privately" : "No", delayed: "Could not check" }[ending], [
-      html`<p>${worded(sentence)}</p>`,
-      privately && html`<p>${worded(privately)}</p>`,
-      retryAfterSeconds === undefined
-        ? remedy && html`<p><b>What helps:</b> ${worded(remedy)}</p>`
-        : html`<p>Try again in ${retryAfterSeconds} s.</p>`,
-    ]),
+    banner(
+      ENDING_WORDS[privately ? "private" : ending][0],
+      { allowed: "Yes", refused: privately ? "Only privately" : "No", delayed: "Could not check" }[ending],
+      [
+        html`<p>${worded(sentence)}</p>`,
+        privately && html`<p>${worded(privately)}</p>`,
+        retryAfterSeconds === undefined
+          ? remedy && html`<p><b>What helps:</b> ${worded(remedy)}</p>`
+          : html`<p>Try again in ${retryAfterSeconds} s.</p>`,
+      ],
+    ),
     html`<details><summary>What Slack said</summary>${facts([...rows, ["Rule", html`<code>${rule}</code>`]])}</details>`,
   ];
 }

@@ -71,7 +71,8 @@ function verdictBanner({ verdict, checks, slack }: Health, nowMs: number): Conte
   if (verdict === "degraded") return banner("warn", "Working, with problems", [lines(checks.filter(isFault)), age]);
   if (!verdict) return banner("warn", "Not known yet", age);
   const recent =
-    checks.find(({ name }) => name === "recent calls")?.detail ?? "The checks pass. No agent has read from Slack in the last day.";
+    checks.find(({ name }) => name === "recent calls")?.detail ??
+    "The checks pass. No agent has read from Slack in the last day.";
   return banner("good", "Working", html`<p>${recent}</p>${age}`);
 }
 

@@ -64,10 +64,7 @@ function detailsOf({ told: { opened, run, atMs }, task, names }: Story): Content
     ["Can also write to", opened && opened.destinations.length > 0 && allNamed(names, opened.destinations)],
     [
       "Task",
-      [
-        written(task),
-        html`<small>${link(to("activity", { task, period: "all" }), "All of its requests")}</small>`,
-      ],
+      [written(task), html`<small>${link(to("activity", { task, period: "all" }), "All of its requests")}</small>`],
     ],
     ["Run", html`<code>${run}</code>`],
   ];

@@ -122,7 +122,9 @@ const TOKEN_STEP = html`<p>Install the app on its <b>OAuth &amp; Permissions</b>
   <p>Then start the console again with it:</p>
   ${command("readgate console --env-file readgate.env")}`;
 
-const inviteStep = (bot: string): Content => html`<p>Type this in each channel where people will ask, and in each that agents should read. The
+const inviteStep = (
+  bot: string,
+): Content => html`<p>Type this in each channel where people will ask, and in each that agents should read. The
   bot never joins one by itself.</p>${command(`/invite ${bot}`)}`;
 
 const READ_STEP = html`<p>Give this command to an agent as its MCP server, with your own member id, and ask it about a channel.</p>
@@ -166,7 +168,10 @@ export const setupPage: Handler = async (visit) => {
         : storeProblem && banner("bad", prose(storeProblem.message)),
       step("1. Create the Slack app", state(held !== undefined), appStep(visit, needs, held)),
       step("2. Give readgate its token", state(passes("bot")), [TOKEN_STEP, findings(checks, "bot")]),
-      step("3. Invite the bot", state(passes("workspace")), [inviteStep(nameIn(names, BOT)), findings(checks, "workspace")]),
+      step("3. Invite the bot", state(passes("workspace")), [
+        inviteStep(nameIn(names, BOT)),
+        findings(checks, "workspace"),
+      ]),
       step("4. Make a first read", state(last.ok && last.value !== undefined), READ_STEP),
       step(html`<span id="sign-in">Let people sign in from their AI app</span>`, state(passes("sign-in"), "Optional"), [
         SIGN_IN_STEP,

@@ -36,7 +36,7 @@ const STOP: Direction = {
   effects: {
     disabled: `Agents read nothing from Slack, and answers that rest on Slack are held back, for everyone. ${UNDOABLE}`,
     requester: `Agents read nothing for them, and answers on their way to them are held back. ${UNDOABLE}`,
-    task: `Its agent reads nothing more, and its answers are held back, now and in later requests. ${UNDOABLE}`,
+    task: `Its agent reads nothing more, its answers are held back, and what it remembers cannot be used again. ${UNDOABLE}`,
     run: "Its agent reads nothing more, and its answer is held back. You can undo this until the request expires.",
   },
   // With one workspace it is the switch that the bare command throws, so that the bare command also undoes it.
