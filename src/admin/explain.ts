@@ -6,7 +6,7 @@ import type { Browsing } from "./browsing.js";
 import { allJoined } from "./directory.js";
 import { describeFault } from "./faults.js";
 import { channelName, type Names, nameIn, namesOf } from "./names.js";
-import { causeOf, type Decided, fill, idsIn, isDelay, type Said, type Sentence, say } from "./sentences.js";
+import { type Decided, fill, idsIn, isDelay, type Said, type Sentence, say } from "./sentences.js";
 
 export type { ExplainRequest, Seen };
 
@@ -60,6 +60,14 @@ async function withPrivateName(browsing: Browsing, text: string): Promise<string
   return joined?.id ?? (/^[A-Z]{1,8}$/.test(text) ? `#${text}` : text);
 }
 
+function privatelyOf({ allowed, rule }: NonNullable<Explanation["sharing"]>, decided: Decided, names: Names): Sentence {
+  const { person, place } = decided;
+  const instead = `A bot that gives private answers shows the answer to {person} alone.${allowed ? " {person} may share it in {place}." : ""}`;
+  const unshared =
+    allowed || isDelay(rule) ? [] : [" ", ...say({ ...decided, rule }, names, "it can't be shared").sentence];
+  return [...fill(instead, { person, place }, names), ...unshared];
+}
+
 /** The decision that a read would get now. The error says what should have been asked about. */
 export async function explain(browsing: Browsing, question: ExplainRequest): Promise<Result<Explained, string>> {
   const { gate, team, scopes } = await browsing.installation.connect(browsing.workspace);
@@ -96,15 +104,11 @@ export async function explain(browsing: Browsing, question: ExplainRequest): Pro
   const ending = allowed ? "allowed" : isDelay(rule) ? "delayed" : "refused";
   const verb = allowed ? "can" : "can't";
   const result = `{person}'s agent ${verb} read ${source ? "{channel} for an answer in {place}" : "it"}`;
-  const isAboutAudience = causeOf(rule) === "audience" || rule === "confined-source";
-  const alone =
-    isAboutAudience && !isOffSlack(question.origin) ? await gate.explain({ ...asked, origin: "direct" }) : undefined;
-  const instead = "A bot that gives private answers shows the answer to {person} alone.";
   return ok({
     ...explanation,
     ...say(decided, names, ending === "delayed" ? "there is no decision yet" : result),
     ending,
-    privately: alone?.ok && alone.value.allowed ? fill(instead, { person: question.requester }, names) : undefined,
+    privately: explanation.sharing && privatelyOf(explanation.sharing, decided, names),
     facts: factsOf(explanation, question.requester, names),
   });
 }

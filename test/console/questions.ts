@@ -32,8 +32,8 @@ async function company() {
   const { installation } = await server.browse();
   const apply = (rules) =>
     applyRules(installation, "T0ACME", { ...DEFAULT_RULES, ...rules }, { by: "Ben", reason: "Theirs" });
-  await apply({ deny: ["#finanse"] });
-  return { ...server, read, apply, installation };
+  await apply({ deny: ["#finanse", "#frontend"] });
+  return { ...server, read, installation };
 }
 
 async function download(page: Page, button: string) {
@@ -108,7 +108,7 @@ export function managersQuestions(visit) {
 
     await go("rules");
     await page.getByLabel("Trusted links").fill("docs.example.com");
-    await store.applyRules("T0ACME", { ...DEFAULT_RULES, deny: ["#finanse", "C0HR"] }, 1, {
+    await store.applyRules("T0ACME", { ...DEFAULT_RULES, deny: ["#finanse", "#frontend", "C0HR"] }, 1, {
       by: "Ben",
       atMs: Date.now(),
     });
@@ -119,7 +119,7 @@ export function managersQuestions(visit) {
       expect.stringMatching(conflict),
       expect.stringContaining("C0HR"),
     ]);
-    // The refusals of the day are the old rules' doing, and are not credited to the change.
+    // The rules in force would refuse the day's read of #frontend, and that is not credited to the change.
     expect(await press("Preview the change")).toMatch(
       /What changes Trusted links: added docs\S+ What it would.*(Nothing would|nothing to)/,
     );
@@ -137,20 +137,23 @@ export function managersQuestions(visit) {
       const verdict = { healthy: "Working", slow: "Not known yet" }[state] ?? "Not working";
       expect(await browser.page.locator(".banner strong").first().innerText()).toBe(verdict);
 
-      if (state !== "healthy") {
+      if (state === "down" || state === "refusing the token") {
         const access = await browser.go("access");
         expect(access).toContain("Could not check whether the bot has been invited since");
         expect(access).not.toMatch(/\/invite|The bot is in no channel/);
         expect(await browser.go("rules")).toMatch(/could not be checked/);
-      }
-      if (state === "down" || state === "refusing the token") {
         expect(await browser.go("access?person=U0DANA&about=%23secret")).toMatch(/Check Could not check/);
-        // The store knows one Sam and Slack may know more, so the manager chooses.
-        expect(await browser.go("activity?person=Sam")).toMatch(
-          /could not be checked.*Did you mean one of these\? Sam/,
+        // The store knows one Dana and Slack may know more, so the manager chooses.
+        expect(await browser.go("activity?person=Dana")).toMatch(
+          /could not be checked.*Did you mean one of these\? Dana/,
         );
       }
       await expectStoreWork(browser, server);
+      if (state !== "slow") return;
+      // What a page did not wait for is there on a later one.
+      await expect
+        .poll(() => browser.go("overview"), { timeout: 60_000 })
+        .toMatch(/Working .*isn't in #team-23, #team-22, #team-21, #team-20\./);
     });
   });
 
@@ -227,7 +230,7 @@ export function managersQuestions(visit) {
     expect(await page.innerText("#deny-notes")).toContain("#finanse matches no channel");
     await page.getByLabel("Who may ask").pressSequentially("web");
     await page.getByRole("option", { name: /@web-team/ }).click();
-    expect(await press("Preview the change")).toMatch(/Who may ask: added @web-team.*would be refused/);
+    expect(await press("Preview the change")).toMatch(/Who may ask: added @web-team/);
     await page.getByLabel("Reason").fill("Pilot");
     await press("Apply as version 2");
     expect([await page.inputValue("#requesters"), await page.innerText("#deny-notes")]).toEqual([

@@ -14,7 +14,7 @@ test("a refusal comes with its facts and remedy", async () => {
   expect(stdout.split("\n")).toEqual([
     "Refused: private-source",
     "#secret is private and #general may have people who aren't in it, so Dana's agent can't read #secret for an answer in #general.",
-    "A bot that gives private answers shows the answer to Dana alone.",
+    "A bot that gives private answers shows the answer to Dana alone. Dana may share it in #general.",
     "Remedy: Dana can ask in #secret itself, or in a DM with the bot.",
     "",
     "Who asks  U0DANA · Dana · full member",

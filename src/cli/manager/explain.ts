@@ -44,13 +44,13 @@ function seenJson({ id, place, fault }: Seen): object {
 }
 
 function jsonOf(explained: Explained, id: string): object {
-  const { allowed, rule, sentence, remedy, privately, requester, source, destinations, retryAfterSeconds } = explained;
+  const { allowed, rule, sentence, remedy, requester, source, destinations, retryAfterSeconds } = explained;
   return {
     allowed,
     rule,
     reason: textOf(sentence),
     remedy: remedy && textOf(remedy),
-    private_answer: privately && true,
+    sharing: explained.sharing,
     destination: explained.destination,
     retry_after: retryAfterSeconds,
     requester: requester.ok
