@@ -130,7 +130,7 @@ test("what was private when it was read is not reused in a channel, though it is
 
 test("a source without a receipt counts too", async () => {
   const { open, check } = await saved();
-  await (await open({ task: "t", origin: "C0SECRET" })).publish("C0SECRET");
+  await (await open({ task: "t", origin: "C0SECRET" })).publish("direct");
   expect(await check(await open({ task: "t", origin: "C0GENERAL" }))).toEqual({
     allowed: false,
     advice: "answer_privately",

@@ -225,7 +225,7 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
   test("pruning drops what has ended, and never what a task has seen", async () => {
     const grants = [{ conversation: "C1", requester: "U1" }];
     const audit = [...times(1200, () => entry({ atMs: NOW - 1 })), entry()];
-    await store.openRun(run({ expiresAtMs: NOW - 1 }), "old", [{ source: "C1" }]);
+    await store.openRun(run({ expiresAtMs: NOW - 1 }), "old", [seen("C1")]);
     await store.openRun(run({ id: "run2", expiresAtMs: NOW }), "new", []);
     await store.record(TASK, call({ receipts: [receipt({ atMs: 1 })], grants, urlHashes: ["h"], audit }));
     await revokeRequester(store, "U1");

@@ -1,4 +1,4 @@
-import { DIRECTORY, type Person, USER_ID } from "../../domain/facts.js";
+import { type Conversation, DIRECTORY, type Person, USER_ID } from "../../domain/facts.js";
 import type { Message, Span } from "../../domain/message.js";
 import { isGroupId } from "../../domain/rules.js";
 import { Zone } from "../../domain/zone.js";
@@ -185,14 +185,19 @@ async function nameChannels(reads: Reads, mentioned: string[], names: NameMap): 
   const directory = ids.length > 0 ? await call.judge.decide(DIRECTORY) : undefined;
   if (!directory?.allow) return;
 
+  const channels = await channelsInDirectory(call, ids);
+  for (const { id, name = id } of channels) names.set(id, { name });
+  if (channels.length > 0) reads.add(directory);
+}
+
+/** Those of `ids` whose names the directory may give, as far as the quota lets them be looked up. */
+export async function channelsInDirectory(call: Call, ids: string[]): Promise<Conversation[]> {
   const seen = call.judge.facts.seenSince(call.context.now() - MAX_FACTS_AGE_MS / 2);
   const unseen = ids.filter((id) => !seen.has(id));
   const { granted } = await takeQuota(call, "channel-names", CHANNEL_LOOKUPS_PER_MINUTE, unseen.length);
   const described = await Promise.all(unseen.slice(0, granted).map((id) => forNames(call).describe(id)));
-  const channels = [
+  return [
     ...ids.flatMap((id) => seen.get(id) ?? []),
     ...described.flatMap((result) => (result.ok ? [result.value] : [])),
   ].filter((channel) => isInDirectory(channel, call.rules));
-  for (const { id, name = id } of channels) names.set(id, { name });
-  if (channels.length > 0) reads.add(directory);
 }

@@ -3,6 +3,7 @@ import type { Json, Marker, Receipt, Sighting } from "../../domain/run.js";
 import { afterFailedFetch, decide, decisive, refusalFor } from "../../policy/decide.js";
 import { type DueRecheck, dueRechecks, exposesUnquoted, isRead, mayNeedRecheck } from "../../policy/new-audience.js";
 import { type Advice, adviceFor } from "../../policy/publication.js";
+import type { Action } from "../../policy/query.js";
 import { type Decision, isLater, type Refusal } from "../../policy/rules.js";
 import type { Judgement, Permission, Route } from "../access/judge.js";
 import type { Call } from "../runs/call.js";
@@ -11,7 +12,7 @@ import { type Comparison, Recheck } from "./recheck.js";
 /** The most audit rows that one check writes, so that a long task does not fill the store. */
 const MAX_AUDIT_ROWS = 20;
 
-type Action = "remember" | "publish" | "share";
+type PassingOn = Extract<Action, "remember" | "publish" | "share">;
 
 /** What both checks say. `advice` comes with every refusal, and a wait with `retry` alone. */
 export interface CheckResult {
@@ -62,7 +63,7 @@ export class SavedSources {
    * Decides on each source under the stricter of then and now, on fresh facts. Without `destinations`, the sources must
    * reach everywhere that the call's task can write. Asking again in the same call repeats no Slack call that is fresh.
    */
-  async judge(action: Action, destinations?: string[]): Promise<Verdict> {
+  async judge(action: PassingOn, destinations?: string[]): Promise<Verdict> {
     const { judge, run, context } = this.call;
     const routes: Route[] | undefined = destinations && [{ requester: run.requester, destinations }];
     const to = destinations ?? judge.destinations;
@@ -109,14 +110,14 @@ export class SavedSources {
   }
 
   /** Adds to a refusal what the host can do about it. */
-  async resultOf(action: Action, refusal: Refusal | undefined): Promise<CheckResult> {
+  async resultOf(action: PassingOn, refusal: Refusal | undefined): Promise<CheckResult> {
     if (!refusal) return { allowed: true };
     if (isLater(refusal)) return refusedResult(refusal);
     return { allowed: false, advice: adviceFor(refusal, (await this.judge(action, ["direct"])).refusal) };
   }
 
   /** With `hidden`, the question is about the origin alone, which no credential can see. */
-  #staysInOrigin(action: Action, destinations: string[], hidden?: "hidden"): Decision | undefined {
+  #staysInOrigin(action: PassingOn, destinations: string[], hidden?: "hidden"): Decision | undefined {
     const { origin, turn } = this.call.run;
     if (action === "share") return undefined;
     const task = {

@@ -24,11 +24,14 @@ export interface Call {
   stoppedMeanwhile(): Promise<Refusal | undefined>;
 }
 
-export interface CallOptions {
+export interface Invocation {
   /** For the audit trail. */
   tool: string;
-  priority: Priority;
   signal?: AbortSignal;
+}
+
+export interface CallOptions extends Invocation {
+  priority: Priority;
   /** A read needs a run that has not ended. A check does not. */
   isRead?: boolean;
   /** The one place that a publication goes to. Without it, sources must reach everywhere that the task can write. */

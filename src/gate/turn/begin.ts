@@ -1,17 +1,17 @@
-import { isOffSlack } from "../../domain/facts.js";
+import type { Person } from "../../domain/facts.js";
 import { type Outcome, runEnded } from "../../domain/failure.js";
-import { ok } from "../../domain/result.js";
+import { fail, ok, type Result } from "../../domain/result.js";
 import type { Turn } from "../../domain/run.js";
 import { afterFailedLookup, decide, decisive, refusalFor } from "../../policy/decide.js";
 import { isLater, type Refusal } from "../../policy/rules.js";
 import { MAX_LINKS } from "../../policy/scope.js";
 import { judgeFile } from "../access/file-source.js";
-import type { Judgement } from "../access/judge.js";
+import type { Judgement, Permission } from "../access/judge.js";
 import { distinctLinks, type LinkQuoting, type ResolvedLink, resolveLinks, sourceOf } from "../access/links.js";
 import { zoneOf } from "../access/names.js";
 import type { GateContext } from "../context.js";
 import { SavedSources, type Verdict } from "../publication/saved-sources.js";
-import { beginCall, type Call, type CallOptions, refuseRun } from "../runs/call.js";
+import { beginCall, type Call, type CallOptions, type Invocation, refuseRun } from "../runs/call.js";
 import { finishCall } from "../runs/finish.js";
 import { closeRun, hiddenOrigin, type OpenedRun, openRun, type RunRequest } from "../runs/open.js";
 import { instructionsFor } from "./instructions.js";
@@ -19,8 +19,6 @@ import { taskOfMemory } from "./tokens.js";
 
 /** The most conversations in a request that are looked up to decide whether its turn is private. */
 const MAX_LINKED_CONVERSATIONS = 50;
-
-export type Caller = Pick<CallOptions, "tool" | "signal">;
 
 export interface TurnRequest extends Omit<RunRequest, "task" | "mayStraddle" | "originIsSource" | "turn"> {
   text: string;
@@ -38,7 +36,7 @@ export interface BegunTurn extends Omit<OpenedRun, "task"> {
 /** Opens a run on a new task, settles its history and its audience, and quotes the links in the request. */
 export async function beginTurn(
   context: GateContext,
-  caller: Caller,
+  invocation: Invocation,
   { text, memory, privateAnswers, ...request }: TurnRequest,
   quoting: LinkQuoting,
 ): Promise<Outcome<BegunTurn>> {
@@ -48,63 +46,83 @@ export async function beginTurn(
   if (!opened.ok) return opened;
   const state = await store.runById(workspace.id, opened.value.run, now());
   if (!state) return runEnded();
-  const how: CallOptions = { ...caller, priority: "link", isRead: true };
+  const how: CallOptions = { ...invocation, priority: "link", isRead: true };
   const first = beginCall(context, state, how);
-  const { origin, requester } = state.run;
-
   const stopped = await refuseRun(first);
-  const saved = await SavedSources.of(first);
-  const mayBePrivate = privateAnswers && origin !== "direct" && !stopped;
-  // These start together, so that they share their lookups.
-  const [facts, history, linked] = await Promise.all([
-    first.judge.facts.gather(isOffSlack(origin) ? [] : [origin]),
-    memory === undefined ? undefined : judgeHistory(first, saved, stopped),
-    mayBePrivate ? judgeLinks(first, text) : [],
-  ]);
-  const place = facts.ok ? facts.value.places.get(origin) : undefined;
-  const isOwnPlace = origin === "direct" || (place?.kind === "dm" && place.peer === requester);
-  const unquotable = isOwnPlace ? [] : linked.filter(({ judgement }) => !judgement.allow);
-  const whyPrivate = decisive(unquotable.flatMap(({ judgement }) => (judgement.allow ? [] : judgement)));
-
-  // Nothing is settled on a guess: the host keeps its history, and begins the turn again later.
-  const later = decisive(
-    [stopped, history?.refusal, whyPrivate].flatMap((each) => (each && isLater(each) ? each : [])),
-  );
-  if (later || !facts.ok) {
+  const settled = await settle(first, stopped, { hasMemory: memory !== undefined, privateAnswers, text });
+  if (!settled.ok) {
     await closeRun(context, state.run.id);
-    return finishCall(
-      first,
-      first.ledger.refuse(undefined, facts.ok ? (later as Refusal) : afterFailedLookup(facts.error)),
-    );
+    return finishCall(first, first.ledger.refuse(undefined, settled.error));
   }
 
-  const keeps = history !== undefined && !history.refusal;
-  if (origin !== "direct" && !place) first.ledger.addSighting(hiddenOrigin(state.run));
-  if (history) saved.audit(history, "refusals");
-  const cause = unquotable.find(({ judgement }) => judgement === whyPrivate);
-  if (cause) first.ledger.audit(cause.source, cause.judgement);
-  const turn: Turn = { continues: keeps ? continues : undefined, ...(whyPrivate && { private: true }) };
+  const { turn, history, requester, isAlone } = settled.value;
   const run = { ...state.run, turn };
   if (turn.private || turn.continues !== continues) await store.settleTurn(run);
-
   // A private turn reads for another audience, so it goes on in a call of its own.
   if (turn.private) await finishCall(first, ok(undefined));
   const call = turn.private ? beginCall(context, { ...state, run }, how) : first;
-  const begun = decide({ action: "remember", facts: { turn: keeps ? "history" : "no-history" }, rules: call.rules });
-  call.ledger.audit(undefined, begun);
-  // The history is shown with the links, so its permissions must still be fresh when they are.
-  if (keeps) call.ledger.released.push(...history.permissions.values());
+  const facts = { turn: history ? "history" : "no-history" } as const;
+  call.ledger.audit(undefined, decide({ action: "remember", facts, rules: call.rules }));
+  // The model gets its history together with the links, so the history's permissions must still be fresh by then.
+  call.ledger.released.push(...(history ?? []));
   const { task: _task, ...names } = opened.value;
   return finishCall(
     call,
     ok({
       ...names,
-      history: keeps ? "keep" : "drop",
-      private: turn.private === true,
+      history: history ? "keep" : "drop",
+      private: turn.private,
       links: await resolveLinks(call, stopped, text, quoting),
-      instructions: instructionsFor(run, zoneOf(context, facts.value.requester), isOwnPlace || turn.private === true),
+      instructions: instructionsFor(run, zoneOf(context, requester), isAlone),
     }),
   );
+}
+
+interface Settled {
+  turn: Turn & { private: boolean };
+  /** The permissions for the history's sources, if the model may have it. */
+  history?: Permission[];
+  requester: Person;
+  /** Nobody but the requester will see the answer. */
+  isAlone: boolean;
+}
+
+/**
+ * Decides whether the turn keeps its history and whether it is private, and audits the reasons. Nothing is settled on a
+ * guess: if Slack leaves either open, this fails with a refusal that means later, and the host begins again.
+ */
+async function settle(
+  call: Call,
+  stopped: Refusal | undefined,
+  { hasMemory, privateAnswers, text }: { hasMemory: boolean; privateAnswers: boolean; text: string },
+): Promise<Result<Settled, Refusal>> {
+  const { run, judge, ledger } = call;
+  const isDirect = run.origin === "direct";
+  const saved = await SavedSources.of(call);
+  // These start together, so that they share their lookups.
+  const [facts, verdict, linked] = await Promise.all([
+    judge.facts.gather(isDirect ? [] : [run.origin]),
+    hasMemory ? judgeHistory(call, saved, stopped) : undefined,
+    privateAnswers && !isDirect && !stopped ? judgeLinks(call, text) : [],
+  ]);
+  if (!facts.ok) return fail(afterFailedLookup(facts.error));
+  const origin = facts.value.places.get(run.origin);
+  const isOwnDm = origin?.kind === "dm" && origin.peer === run.requester;
+  const whyPrivate = isOwnDm
+    ? undefined
+    : decisive(linked.flatMap(({ judgement }) => (judgement.allow ? [] : judgement)));
+  const later = decisive(
+    [stopped, verdict?.refusal, whyPrivate].flatMap((each) => (each && isLater(each) ? each : [])),
+  );
+  if (later) return fail(later);
+
+  // `finishCall` records the state of an origin that was seen.
+  if (!isDirect && !origin) ledger.addSighting(hiddenOrigin(run));
+  if (verdict) saved.audit(verdict, "refusals");
+  if (whyPrivate) ledger.audit(linked.find(({ judgement }) => judgement === whyPrivate)?.source, whyPrivate);
+  const history = verdict && !verdict.refusal ? [...verdict.permissions.values()] : undefined;
+  const turn = { continues: history && run.turn?.continues, private: whyPrivate !== undefined };
+  return ok({ turn, history, requester: facts.value.requester, isAlone: isDirect || isOwnDm || turn.private });
 }
 
 /** Whether this requester and the origin may have all that the history has seen. */

@@ -6,11 +6,10 @@ import { isLater, type Refusal } from "../../policy/rules.js";
 import type { GateContext } from "../context.js";
 import { checkAnswerLinks } from "../publication/check-links.js";
 import { SavedSources, type Verdict } from "../publication/saved-sources.js";
-import type { Call, CallOptions } from "../runs/call.js";
+import type { Call, CallOptions, Invocation } from "../runs/call.js";
 import { decideSteadily } from "../runs/decide-steadily.js";
 import { finishCall } from "../runs/finish.js";
 import { closeRun } from "../runs/open.js";
-import type { Caller } from "./begin.js";
 import { namesFor } from "./names.js";
 import { type Delivery, describeAudience, judgeShare, undelivered } from "./share.js";
 import { newMemory, newShare } from "./tokens.js";
@@ -31,7 +30,7 @@ export interface FinishedTurn extends Omit<Delivery, "deliver"> {
 /** Closes a turn's run, and decides who gets its answer: the origin if it may, or else the requester alone. */
 export async function finishTurn(
   context: GateContext,
-  caller: Caller,
+  invocation: Invocation,
   id: string,
   text: string,
 ): Promise<Outcome<FinishedTurn>> {
@@ -41,7 +40,7 @@ export async function finishTurn(
   const run = await closeRun(context, id);
   if (!run) return runEnded();
   const how: CallOptions = {
-    ...caller,
+    ...invocation,
     priority: "publication",
     destination: run.turn?.private ? "direct" : run.origin,
   };

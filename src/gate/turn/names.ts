@@ -1,12 +1,11 @@
 import { DIRECTORY } from "../../domain/facts.js";
-import { basisOfName, isInDirectory } from "../../policy/names.js";
+import { basisOfName } from "../../policy/names.js";
 import type { Permission } from "../access/judge.js";
+import { channelsInDirectory } from "../access/names.js";
 import { forNames, type NameMap, namePeople } from "../facts/names.js";
-import { type Call, takeQuota } from "../runs/call.js";
+import type { Call } from "../runs/call.js";
 
 const MAX_PEOPLE = 100;
-/** Channel names share Slack's tightest rate limit with the policy's own lookups, so they get little of it. */
-const CHANNEL_LOOKUPS_PER_MINUTE = 10;
 /** Where the directory may not be shown, only this many sources are asked who is in them. */
 const MAX_SOURCES_ASKED = 3;
 
@@ -25,7 +24,7 @@ export async function namesFor(
   permissions: Map<string, Permission>,
   { users, channels }: Mentions,
 ): Promise<Map<string, string>> {
-  const { judge, run, rules } = call;
+  const { judge, run } = call;
   const names = new Map<string, string>();
   if (users.length + channels.length === 0) return names;
   const routes = [{ requester: run.requester, destinations: [destination] }];
@@ -47,14 +46,8 @@ export async function namesFor(
   }
 
   const others = directory.allow ? channels.filter((id) => !permissions.has(id)) : [];
-  const { granted } = await takeQuota(call, "channel-names", CHANNEL_LOOKUPS_PER_MINUTE, others.length);
-  const described = await Promise.all(others.slice(0, granted).map((id) => forNames(call).describe(id)));
-  for (const { id, name } of [
-    ...channels.flatMap((id) => permissions.get(id)?.source ?? []),
-    ...described.flatMap((result) => (result.ok && isInDirectory(result.value, rules) ? result.value : [])),
-  ]) {
-    if (name) names.set(id, name);
-  }
+  const sources = channels.flatMap((id) => permissions.get(id)?.source ?? []);
+  for (const { id, name } of [...sources, ...(await channelsInDirectory(call, others))]) if (name) names.set(id, name);
   return names;
 }
 

@@ -10,10 +10,9 @@ import { titleOf } from "../../quote/message.js";
 import type { GateContext } from "../context.js";
 import { checkAnswerLinks } from "../publication/check-links.js";
 import { SavedSources, type Verdict } from "../publication/saved-sources.js";
-import type { Call, CallOptions } from "../runs/call.js";
+import type { Call, CallOptions, Invocation } from "../runs/call.js";
 import { decideSteadily } from "../runs/decide-steadily.js";
 import { finishCall } from "../runs/finish.js";
-import type { Caller } from "./begin.js";
 import { namesFor } from "./names.js";
 import { offerOf, runOfShare, type ShareRequest, shareExpiresAtMs, useShare, wasShared } from "./tokens.js";
 
@@ -79,10 +78,10 @@ export async function judgeShare(
 /** Posts a private answer in its origin, on the word of the person who has read it. */
 export async function shareAnswer(
   context: GateContext,
-  caller: Caller,
+  invocation: Invocation,
   request: ShareRequest,
 ): Promise<Outcome<Delivery>> {
-  const how: CallOptions = { ...caller, priority: "publication", destination: request.origin };
+  const how: CallOptions = { ...invocation, priority: "publication", destination: request.origin };
   const decided = await decideSteadily(context, runOfShare(request.share), how, (call, stopped) =>
     prepareShare(call, stopped, request),
   );

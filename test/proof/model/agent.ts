@@ -91,7 +91,9 @@ async function send(session: Session, run: Run, request: Request, fault, racing?
   session.count(`${tool}${wide ? " with no channels" : ""}: ${result.error ? "refused" : "allowed"}`);
   if (!result.error && text.includes("through Slack's index")) session.count("slack_search: through the index");
 
-  if (result.error === "refused" && places.length > 0 && !result.rules.includes("files-off")) {
+  // A refusal may name a cause that the requester can see for themselves in a public channel.
+  const isOpen = isMember(run.requester) && places.some((place) => !traitsOf(model, place).private);
+  if (result.error === "refused" && places.length > 0 && !isOpen && !result.rules.includes("files-off")) {
     assert.equal(result.text, "I can't read that thread.");
   }
   // Even "not found" tells of a source, so the gate may note it.
