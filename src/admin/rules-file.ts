@@ -64,7 +64,7 @@ export function readRulesFile(bytes: Uint8Array): Checked<ManagerRules> {
   } catch (cause) {
     const { line, column } = cause as Pick<Problem, "line" | "column">;
     const message =
-      "not valid JSON. Use double quotes, commas between entries but none after the last, and no comments";
+      "not valid JSON. Use double quotes, commas between entries but none after the last, and no comments or code fence";
     return fail([{ field: "", message, line, column }]);
   }
 

@@ -41,5 +41,5 @@ export const KNOWN_FORMS: readonly Secret[] = [
     pattern: PREFIXED_KEY,
     isReal: (secret) => /\d/.test(secret.slice(-24)) && !/(?:[-_][a-z]+){3}/.test(secret),
   },
-  { kind: "Telegram token", pattern: /(?<lead>\d{8}:)AA[\w-]{32,34}/g },
+  { kind: "Telegram token", pattern: /(?<lead>:)AA(?<=\d{8}:AA)[\w-]{32,34}/g },
 ];

@@ -11,8 +11,10 @@ const DOUBTFUL_WORDS =
 /** Any other ending makes the name one of something about a secret, as in `token_type` or `SECRET_NAME`. */
 const ENDINGS = raw`(?:[_.-]?(?:v?\d{1,4}|base(?:64)?|b64|hex|value|str(?:ing)?|plain|hash|prod(?:uction)?|stag(?:e|ing)|dev|test|qa|live|old|new|primary|secondary|backup|admin|ro|rw|confirm(?:ation)?)){0,3}`;
 const KEYWORD = `(?:secret|token|${PASSWORD_WORDS}|${DOUBTFUL_WORDS})`;
+/** People write some names as two words. */
+const WORD_BEFORE = "(?:(?:api|access|account|secret|private|signing|encryption|licen[cs]e|master|page) (?=key|token))";
 /** The search is for the keyword, which is rare. The start of the name is then read backwards from it. */
-const NAME = raw`(?=${KEYWORD}${ENDINGS}(?![a-z]))(?<=(?<before>(?:(?:api|access|account|secret|private|signing|encryption|licen[cs]e|master|page) (?=key|token))?[\w.-]{0,40}))${KEYWORD}${ENDINGS}`;
+const NAME = raw`(?<ending>${KEYWORD}${ENDINGS})(?=_{0,2}[^\w.-])(?<=(?<before>${WORD_BEFORE}?[\w.-]{0,40})\k<ending>)`;
 
 const GAP = raw`[ \t\u00a0]{0,32}`;
 /** After a colon, a value may stand alone on the next line. The next key of a settings file is no value. */
@@ -31,7 +33,11 @@ const FOLLOWS = [
   // The next cell of a table.
   raw` \| (?=\S{8,200} \|)`,
 ].join("|");
-const LEAD = `${NAME}(?:${IS}|${FOLLOWS})`;
+const LEAD = raw`${NAME}(?:${IS}|${FOLLOWS})(?:\\?(?<quote>["'\x60]))?`;
+/** A value in quotes may hold spaces, if its closing quote is on the same line. */
+const QUOTED = raw`(?<=["'\x60])(?:(?:(?!\k<quote>)[^\n]){3,200}?(?!\k<quote>)[^\s\\](?=\\?\k<quote>)|[^\s"'\x60]{7,2000}[^\s"'\x60\\])`;
+/** Any other ends at the next parameter, and before closing punctuation. A call is no value. */
+const UNQUOTED = raw`(?<!["'\x60])(?![\w.]{1,64}\((?:[\w.]{0,64}[),("']|\s))(?:(?![&;,][\w-]{1,32}(?: \w{1,16}){0,2}=)[^\s"'\x60<>|]){4,2000}(?<![.,;:)}\]\\])`;
 
 const PLACEHOLDER =
   /^[<{[%*…•]|^#\{|^\$(?:[{($]|[^$!@#]*$)|^\/\^|(?:^|[_-])(?:your|insert|replace)[_-]|^(?:my|your)(?:[_-]|pass|secret|token)|[_-]here$|x{5}|^x+$|\*{3}|\.{3}|change_?me|example|redacted|placeholder/i;
@@ -140,22 +146,5 @@ export const NAMED_SECRETS: readonly Secret[] = [
       /(?<lead>(?:identified (?:with \w{1,32} )?by|password(?<=\b(?:user|role) [^\n;]{1,120})) ')[^'\n]{3,256}(?=')/gi,
     isReal: isLiteral,
   },
-  {
-    kind: "secret",
-    // In quotes it may hold spaces, if the closing quote is on its line.
-    pattern: new RegExp(
-      raw`(?<lead>${LEAD}\\?(?<quote>["'\x60]))(?:(?:(?!\k<quote>)[^\n]){3,200}?[^\s\\](?=\\?\k<quote>)(?<!\k<quote>)|[^\s"'\x60]{7,2000}[^\s"'\x60\\])`,
-      "gi",
-    ),
-    isReal: isAssigned,
-  },
-  {
-    kind: "secret",
-    // Without quotes it ends at the next parameter, and before closing punctuation. A call is left alone.
-    pattern: new RegExp(
-      raw`(?<lead>${LEAD})(?![\w.]{1,64}\((?:[\w.]{0,64}[),("']|\s))(?:(?![&;,][\w-]{1,32}(?: \w{1,16}){0,2}=)[^\s"'\x60<>|]){4,2000}(?<![.,;:)}\]\\])`,
-      "gi",
-    ),
-    isReal: isAssigned,
-  },
+  { kind: "secret", pattern: new RegExp(`(?<lead>${LEAD})(?:${QUOTED}|${UNQUOTED})`, "gi"), isReal: isAssigned },
 ];

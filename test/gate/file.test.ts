@@ -71,7 +71,7 @@ test("nothing in a file or its name reaches the margin", async () => {
 test("what is not read is said to be so", async () => {
   const { get, upload, calls } = await files();
   for (const [name, content, note] of [
-    ["a.zip", "PK", /^Its contents were not read\. This kind of file cannot be read\./],
+    ["a.7z", "7z", /^Its contents were not read\. This kind of file cannot be read\./],
     ["a.png", PNG, /^Its contents were not read\. .*READGATE_IMAGES/],
     ["empty.txt", "", /^The file is empty\.$/],
   ]) {

@@ -77,7 +77,7 @@ describe("an upload", () => {
   });
 
   test.each([
-    ["kind of file", { name: "a.7z", raw: { filetype: "7z", mimetype: "application/x-7z-compressed" } }],
+    ["kind of file", { name: "a.7z" }],
     ["READGATE_IMAGES", { name: "a.png" }],
     ["outside Slack", { raw: { mode: "external" } }],
     ["outside Slack", { raw: { is_external: true } }],
@@ -281,6 +281,13 @@ describe("a list", () => {
     const { list, read } = await withFiles({ maxPageSize: 100 });
     const content = await read(list(["N"], numbered(1500)));
     expect([content.text.split("\n").length, content.omitted]).toEqual([1501, undefined]);
+  });
+
+  test("is read whole when Slack puts the cursor at the top of its answer", async () => {
+    const { list, read, sandbox } = await withFiles({ maxPageSize: 2 });
+    const rewrite = ({ response_metadata, ...body }) => ({ ...body, ...response_metadata });
+    sandbox.inject({ method: "slackLists.items.list", rewrite });
+    expect((await read(list(["N"], numbered(5)))).text.split("\n")).toHaveLength(6);
   });
 
   test("that meets a 429 halfway is not kept as whole", async () => {

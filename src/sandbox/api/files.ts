@@ -22,6 +22,7 @@ const KINDS = new Map([
   ["jpg", { filetype: "jpg", mimetype: "image/jpeg" }],
   ["gif", { filetype: "gif", mimetype: "image/gif" }],
   ["zip", { filetype: "zip", mimetype: "application/zip" }],
+  ["7z", { filetype: "7z", mimetype: "application/x-7z-compressed" }],
 ]);
 const BINARY = { filetype: "binary", mimetype: "application/octet-stream" };
 

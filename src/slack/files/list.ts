@@ -15,6 +15,8 @@ const MAX_PAGES = 50;
 const ItemsResponse = z.object({
   items: z.array(z.object({ fields: z.array(Cell).default([]) })),
   response_metadata: NextCursor,
+  // Slack's reference shows the cursor here, and its other methods put it in the metadata.
+  next_cursor: z.string().nullish(),
 });
 
 const columnId = (cell: Cell): string => cell.column_id ?? cell.key ?? "";
@@ -54,7 +56,7 @@ export async function loadList(api: Api, file: SlackFile): Loading {
     const answer = needing("lists:read", await api.call("slackLists.items.list", params, ItemsResponse));
     if (!answer.ok) return answer;
     for (const { fields } of answer.value.items) rows.push(fields);
-    cursor = answer.value.response_metadata;
+    cursor = answer.value.response_metadata ?? (answer.value.next_cursor || undefined);
     if (cursor === undefined) break;
   }
   return rendered(toTable(columnsOf(file, rows), rows, cursor !== undefined));
