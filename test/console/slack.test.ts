@@ -86,7 +86,7 @@ test("the overview names each fault with its remedy, and what waits", async () =
 
   data.revokeToken(sandbox.botToken);
   skip(10_000);
-  expect((await post("check-again")).text).toMatch(/Not working Slack rejected SLACK_BOT_TOKEN.* Copy/);
+  expect((await post("check-again")).text).toMatch(/Not working Slack rejected SLACK_BOT_TOKEN.*OAuth & Permissions/);
 });
 
 test("a method's busiest minute is charted against its allowance", async () => {
@@ -154,7 +154,7 @@ test("browsing asks Slack nothing twice, and takes names from its lists after a 
   for (const page of [...PAGES, ...PAGES]) await get(page);
   const calls = (name: string) => methods().filter((method) => method === name).length;
   expect([calls("users.info"), calls("conversations.info"), methods().length]).toEqual([18, 9, 29]);
-  expect((await get("activity")).text.match(/Person \d+/g)).toHaveLength(40);
+  expect((await get("activity")).text.match(/Person \d+ asked in #p\d+/g)).toHaveLength(40);
 });
 
 test("browsing leaves a method that is nearly used up to the reads", async () => {

@@ -15,11 +15,12 @@ const ROUNDS = { warmUps: 1, samples: 7 };
 
 /** Each page, with the flags of `readgate audit` that ask the same. */
 const PAIRS = {
-  activity: "--last 50",
-  "activity?show=refused&since=7d": "--outcome refused --since 7d --last 50",
-  "activity?person=U0P17": "--requester U0P17 --last 50",
-  "activity?place=C0NEVER": "--channel C0NEVER --last 50",
-  "task?id=task-1000": "--task task-1000",
+  activity: "--since 7d --last 50",
+  "activity?show=refused": "--outcome refused --since 7d --last 50",
+  "activity?period=all": "--last 50",
+  "person?id=U0P17": "--requester U0P17 --summary",
+  "channel?id=C0P17": "--channel C0P17 --summary",
+  [`request?id=run_${"3e8".padStart(24, "0")}`]: "--task task-1000",
   overview: "--summary --since 7d",
   access: "--summary --since 7d",
 };
