@@ -41,6 +41,18 @@ module.exports = {
       from: { path: `^src/${folder}/` },
       to: { path: "^src/", pathNot: `^src/(${[folder, "domain", ...allowed].join("|")})/` },
     })),
+    {
+      // An agent's tool is not trusted, so it can reach only the gate's API for tools and a few pure helpers.
+      name: "tools-use-the-api",
+      severity: "error",
+      from: { path: "^src/catalog/agent/" },
+      to: {
+        pathNot: [
+          "^src/(catalog/(agent/|(api|scopes|shapes)\\.ts$)|domain/(dates|facts|matching|platform|thread|ts)\\.ts$)",
+          "node_modules/minisearch/",
+        ],
+      },
+    },
     { name: "policy-is-pure", severity: "error", from: { path: "^src/policy/" }, to: { pathNot: "^src/" } },
     onlyIn("one-mcp-file", "@modelcontextprotocol", "^src/transport/mcp\\.ts$"),
     onlyIn("one-slack-client", "@slack", "^src/slack/"),

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CursorOffset, Cursors } from "../src/catalog/cursor.js";
+import { readCursor, writeCursor } from "../src/gate/access/cursor.js";
 import { breakNotes, cleanName, cleanText } from "../src/quote/text.js";
 import { findLinks } from "../src/slack/links.js";
 import { parseMessage } from "../src/slack/text/index.js";
@@ -39,7 +39,7 @@ test.each([
     "cleaning",
     (text) => expect([breakNotes(cleanText(`${text}!`, {})).at(-1), cleanName(`x${text}`)[0]]).toEqual(["!", "x"]),
   ],
-  ["a cursor", (text) => expect(new Cursors(CursorOffset).read(new Cursors(CursorOffset).write(text)).ok).toBe(false)],
+  ["a cursor", (text) => expect(readCursor("b", writeCursor("a", text, [text]))).toBeUndefined()],
 ])("%s reads any long, repetitive input to its end", (_name, check) => {
   fc.assert(
     fc.property(hostile, (text) => void check(text)),

@@ -1,5 +1,4 @@
-// All that an agent's tool may import from outside the tools' own folders. .dependency-cruiser.cjs enforces that.
-import type * as z from "zod";
+// What an agent's tool gets from the gate. .dependency-cruiser.cjs keeps src/catalog/agent from importing the gate itself.
 import type * as facts from "../domain/facts.js";
 import type * as failure from "../domain/failure.js";
 import { sha256 } from "../domain/hash.js";
@@ -7,18 +6,17 @@ import type * as message from "../domain/message.js";
 import type * as platform from "../domain/platform.js";
 import { ok, type Result } from "../domain/result.js";
 import type * as zone from "../domain/zone.js";
-import type * as answers from "../gate/access/answer.js";
 import type { Handed } from "../gate/access/boundary.js";
 import type * as files from "../gate/access/files.js";
 import type * as quoter from "../gate/access/quoter.js";
-import { ReadRequest } from "../gate/access/request.js";
+import type * as answers from "../gate/access/release.js";
+import type { ReadRequest } from "../gate/access/request.js";
 import type * as index from "../gate/access/search-index.js";
 import type { AuthorizedSource } from "../gate/access/source.js";
 import type * as toolkit from "../gate/access/toolkit.js";
 import type * as wide from "../gate/access/wide.js";
 import type * as wideSource from "../gate/access/wide-source.js";
 import type * as fileText from "../quote/file/file-text.js";
-import { agentTool as oldAgentTool, type Scopes, type Tool } from "./tool.js";
 
 export { setImmediate as letOthersRun } from "node:timers/promises";
 export { USER_ID } from "../domain/facts.js";
@@ -34,6 +32,8 @@ export { say } from "../quote/say.js";
 export { saySearch } from "../quote/say-search.js";
 export { byteLength, cleanName, cutToBytes, INDENT } from "../quote/text.js";
 export { join, type Optional, type Quoted, type Words } from "../quote/words.js";
+export { phrasesOf } from "./agent-arguments.js";
+export { agentTool } from "./tool.js";
 export type { Handed };
 
 export type Slack = Handed<ReadRequest>;
@@ -64,19 +64,3 @@ export type Answer = Handed<answers.Answer>;
 export const tagOf = (text: string): number => Number.parseInt(sha256(text).slice(0, 6), 16);
 
 export const answer = (described: Answer): Outcome<Answer> => ok(described);
-
-export function agentTool<Input extends z.ZodObject>({
-  run,
-  ...definition
-}: {
-  name: string;
-  description: string;
-  scopes: Scopes;
-  input: Input;
-  run(args: z.output<Input>, slack: Slack): Promise<Outcome<Answer>>;
-}): Tool {
-  return oldAgentTool({
-    ...definition,
-    run: (args, request) => ReadRequest.run(request, args, (slack) => run(args, slack)),
-  });
-}

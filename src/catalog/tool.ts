@@ -1,10 +1,13 @@
 import type * as z from "zod";
 import { type Failed, type Failure, failed, type Outcome } from "../domain/failure.js";
 import { ok } from "../domain/result.js";
-import type { ReadRequest } from "../gate/access/request.js";
+import type { Handed } from "../gate/access/boundary.js";
+import type { Answer } from "../gate/access/release.js";
+import type { Read, ReadRequest } from "../gate/access/request.js";
 import type { HostCalls } from "../gate/gate.js";
 import type { ToolGate } from "../gate/workspaces.js";
-import type { Image, QuotedText } from "../quote/fence.js";
+import type { Block, Image } from "../quote/fence.js";
+import { type Arguments, schemaOf, type Takes } from "./agent-arguments.js";
 import { normaliseArguments } from "./arguments.js";
 
 const MAX_ECHOED_KEY = 40;
@@ -27,14 +30,14 @@ export interface Scopes {
   optional: readonly string[];
 }
 
-interface Definition<Input> {
+interface Definition {
   name: string;
   description: string;
   scopes: Scopes;
-  input: Input;
 }
 
-export interface Tool extends Definition<z.ZodObject> {
+export interface Tool extends Definition {
+  input: z.ZodObject;
   role: Caller["role"];
   output?: z.ZodObject;
   call(gate: ToolGate, caller: Caller, args: unknown, signal?: AbortSignal): Promise<Outcome<ToolResult>>;
@@ -57,20 +60,28 @@ function parse<Input extends z.ZodObject>(input: Input, args: unknown): Outcome<
   return failed("invalid_arguments", parsed.error.issues.slice(0, 3).map(problemOf).join(" "));
 }
 
-/** `run` gets a request that can authorise, never a Slack client, and can return only what `fence` has made. */
-export function agentTool<Input extends z.ZodObject>({
+/** `run` chooses what to show of the values that the gate hands it. The gate makes, records and releases the result. */
+export function agentTool<const Taken extends Takes>({
+  takes,
   run,
   ...definition
-}: Definition<Input> & { run(args: z.output<Input>, request: ReadRequest): Promise<Outcome<QuotedText>> }): Tool {
+}: Definition & {
+  takes: Taken;
+  run(args: Arguments<Taken>, slack: Handed<ReadRequest>): Promise<Handed<Outcome<Answer>>>;
+}): Tool {
+  const input = schemaOf(takes);
   return {
     ...definition,
+    input,
     role: "agent",
-    async call(gate, caller, args, signal) {
+    async call(gate, caller, given, signal) {
       if (caller.role !== "agent") return noSuchTool();
-      const parsed = parse(definition.input, normaliseArguments(definition.input, args));
+      const parsed = parse(input, normaliseArguments(input, given));
       if (!parsed.ok) return parsed;
-      const quoted = await gate.read(definition.name, caller.key, (request) => run(parsed.value, request), signal);
-      return quoted.ok ? ok({ parts: [quoted.value.text], images: quoted.value.images }) : quoted;
+      const args = parsed.value;
+      const choose: Read["choose"] = (slack) => run(structuredClone(args) as Arguments<Taken>, slack);
+      const block = await gate.read(definition.name, caller.key, { args, choose }, signal);
+      return block.ok ? ok({ parts: [block.value.text], images: block.value.images }) : block;
     },
   };
 }
@@ -79,14 +90,15 @@ export function agentTool<Input extends z.ZodObject>({
 export function hostTool<Input extends z.ZodObject, Output extends z.ZodObject>({
   run,
   ...definition
-}: Definition<Input> & {
+}: Definition & {
+  input: Input;
   output: Output;
   run(
     args: z.output<Input>,
     host: HostCalls,
     /** The name of the host's key, if it has one. */
     hostName?: string,
-  ): Promise<Outcome<{ data: z.output<Output>; blocks?: (QuotedText | Failure)[] }>>;
+  ): Promise<Outcome<{ data: z.output<Output>; blocks?: (Block | Failure)[] }>>;
 }): Tool {
   return {
     ...definition,

@@ -5,10 +5,9 @@ import { ok } from "../domain/result.js";
 import type { RunState } from "../domain/run.js";
 import { objectionTo } from "../policy/decide.js";
 import type { Refusal } from "../policy/rules.js";
-import type { QuotedText } from "../quote/fence.js";
+import type { Block } from "../quote/fence.js";
 import { type LinkQuoting, type ResolvedLink, resolveLinks } from "./access/links.js";
-import { Reads } from "./access/reads.js";
-import { ReadRequest } from "./access/request.js";
+import { type Read, read } from "./access/request.js";
 import { createContext, type GateOptions } from "./context.js";
 import { type ExplainRequest, type Explanation, explain } from "./explain.js";
 import { type CheckedPiece, checkPiece } from "./publication/check-links.js";
@@ -37,15 +36,12 @@ export interface HostCalls {
   shareAnswer(request: ShareRequest): Promise<Outcome<Delivery>>;
 }
 
-/** An agent tool's own logic. */
-export type Read = (request: ReadRequest) => Promise<Outcome<QuotedText>>;
-
 /** No method rejects: when the store is out of reach, or on a bug, the outcome is `retry_later` and holds no content. */
 export interface Gate {
   /** `tool` is the name for the audit trail. `signal` says that the caller has gone. */
   host(tool: string, signal?: AbortSignal): HostCalls;
   /** The only way for an agent's tool to reach Slack. */
-  read(tool: string, key: string, read: Read, signal?: AbortSignal): Promise<Outcome<QuotedText>>;
+  read(tool: string, key: string, read: Read, signal?: AbortSignal): Promise<Outcome<Block>>;
   /** Whether this workspace gave out the key, and whether its run goes on. */
   keyState(key: string): Promise<Outcome<"run" | "ended" | "unknown">>;
   /** For the manager alone: it tells the causes that a refusal hides. */
@@ -124,7 +120,7 @@ export function createGate(options: GateOptions): Gate {
       shareAnswer: (request) => failClosed(tool, () => shareAnswer(context, { tool, signal }, request)),
     }),
 
-    read: (tool, key, read, signal) =>
+    read: (tool, key, asked, signal) =>
       onRun(byKey(key), { tool, signal, priority: "read", isRead: true }, async (call, stopped) => {
         const { run, ledger } = call;
         const quota = stopped ? undefined : await takeQuota(call, `reads:${run.requester}`, quotas.readsPerMinute, 1);
@@ -133,12 +129,8 @@ export function createGate(options: GateOptions): Gate {
         const unfit = await refuseUnaidedRun(call);
         if (unfit) return ledger.refuse(unfit.source, unfit.refusal);
 
-        const reads = new Reads({
-          ...call,
-          actionToken: run.sealedActionToken && openActionToken(run.sealedActionToken, key),
-        });
-        const released = await reads.release(await read(new ReadRequest(reads)));
-        return released.ok ? ok(released.value.quoted) : released;
+        const actionToken = run.sealedActionToken && openActionToken(run.sealedActionToken, key);
+        return read({ ...call, actionToken }, asked);
       }),
 
     keyState: (key) =>

@@ -22,12 +22,13 @@ export { authorName, type Names, personName } from "./names.js";
 const MAX_FILE_NAME_BYTES = 400;
 const MAX_TITLE_BYTES = 300;
 
-export interface View extends Masking {
+/** What it takes to write messages out for one requester. */
+export interface Rendering extends Masking {
   zone: Zone;
   names: Names;
 }
 
-function spell(span: Span, { names, zone }: View): string {
+function spell(span: Span, { names, zone }: Rendering): string {
   if (typeof span === "string") return span;
   if ("person" in span) return `@${mentionName(span.person, names)}`;
   if ("channel" in span) return `#${nameOf(span.channel, names)}`;
@@ -36,8 +37,8 @@ function spell(span: Span, { names, zone }: View): string {
 }
 
 // Cleaned after joining, so that no imitation and no secret can be assembled from several spans.
-export const spansText = (spans: Span[], view: View): CleanText =>
-  breakNotes(cleanText(spans.map((span) => spell(span, view)).join(""), view));
+export const spansText = (spans: Span[], rendering: Rendering): CleanText =>
+  breakNotes(cleanText(spans.map((span) => spell(span, rendering)).join(""), rendering));
 
 export const fileName = ({ name }: FileRef, masking: Masking): CleanText =>
   cleanLine(name, MAX_FILE_NAME_BYTES, masking);
@@ -50,10 +51,10 @@ function sizeOf(bytes: number): CleanText {
   return bytes < 999_500 ? line`${Math.round(bytes / 1_000)} KB` : line`${Math.round(bytes / 100_000) / 10} MB`;
 }
 
-function attachedFile(file: FileRef, view: View): CleanText {
+function attachedFile(file: FileRef, rendering: Rendering): CleanText {
   const { type, sizeBytes } = file;
   const facts = [...(type ? [cleanName(type)] : []), ...(sizeBytes === undefined ? [] : [sizeOf(sizeBytes)])];
-  return joined([fileLine(file, view), ...facts], " · ");
+  return joined([fileLine(file, rendering), ...facts], " · ");
 }
 
 export function titleOf(source: Conversation): CleanText {
@@ -69,41 +70,47 @@ export function channelLine(channel: Conversation): CleanText {
   return [titleOf(channel), cleanName(channel.id), ...flags].join(" · ") as CleanText;
 }
 
-function wholePreview({ title, details }: Preview, view: View): CleanText {
-  const text = spansText(details.length > 0 ? [...title, "\n", ...details] : title, view);
+function wholePreview({ title, details }: Preview, rendering: Rendering): CleanText {
+  const text = spansText(details.length > 0 ? [...title, "\n", ...details] : title, rendering);
   return line`[link preview] ${text.replaceAll(`\n${INDENT}`, `\n${INDENT}> `) as CleanText}`;
 }
 
 /** Nothing when the message has used the title already, as its link's label. */
-function previewTitle({ title }: Preview, said: CleanText, view: View): CleanText {
-  const text = spansText(title, view);
+function previewTitle({ title }: Preview, said: CleanText, rendering: Rendering): CleanText {
+  const text = spansText(title, rendering);
   return said.includes(`${text} (http`) ? line`` : line`[link preview] ${shorten(text, MAX_TITLE_BYTES)}`;
 }
 
 const stacked = (texts: CleanText[]): CleanText => texts.filter((text) => text !== "").join(`\n${INDENT}`) as CleanText;
 
 /** All of a message: its text, its previews and then its files, each on a line of its own. */
-export function contentOf({ body, previews = [], files }: Message, view: View): CleanText {
+export function contentOf({ body, previews = [], files }: Message, rendering: Rendering): CleanText {
   return stacked([
-    spansText(body, view),
-    ...previews.map((preview) => wholePreview(preview, view)),
-    ...files.map((file) => attachedFile(file, view)),
+    spansText(body, rendering),
+    ...previews.map((preview) => wholePreview(preview, rendering)),
+    ...files.map((file) => attachedFile(file, rendering)),
   ]);
 }
 
 /** The same as a listing shows it. `cut` is true when some of the author's own text is missing. */
-export function briefContentOf({ body, previews = [], files }: Message, view: View): { text: CleanText; cut: boolean } {
-  const { text, cut } = briefOf(spansText(body, view));
+export function briefContentOf(
+  { body, previews = [], files }: Message,
+  rendering: Rendering,
+): { text: CleanText; cut: boolean } {
+  const { text, cut } = briefOf(spansText(body, rendering));
   const rest = [
-    ...previews.map((one) => previewTitle(one, text, view)),
-    ...files.map((file) => attachedFile(file, view)),
+    ...previews.map((one) => previewTitle(one, text, rendering)),
+    ...files.map((file) => attachedFile(file, rendering)),
   ];
   return { text: stacked([text, ...rest]), cut };
 }
 
 /** What a search may match: the text and the previews, masked as they would be shown. */
-export const searchableText = ({ body, previews = [] }: Pick<Message, "body" | "previews">, view: View): CleanText =>
-  spansText([...body, ...previews.flatMap(({ title, details }) => ["\n", ...title, "\n", ...details])], view);
+export const searchableText = (
+  { body, previews = [] }: Pick<Message, "body" | "previews">,
+  rendering: Rendering,
+): CleanText =>
+  spansText([...body, ...previews.flatMap(({ title, details }) => ["\n", ...title, "\n", ...details])], rendering);
 
 const reactionCount = ({ name, count }: Message["reactions"][number]): CleanText =>
   count === 1 ? line`:${cleanName(name)}:` : line`:${cleanName(name)}: ${count}`;
@@ -112,7 +119,7 @@ const reactionCount = ({ name, count }: Message["reactions"][number]): CleanText
 export const reactionCounts = ({ reactions }: Message): CleanText => joined(reactions.map(reactionCount), ", ");
 
 /** `:+1: 3 (Dana, Lee, …)`. Slack may name fewer people than it counts. */
-export function reactionsWithPeople({ reactions }: Message, { names }: View): CleanText {
+export function reactionsWithPeople({ reactions }: Message, { names }: Rendering): CleanText {
   const each = reactions.map((reaction) => {
     const people = (reaction.people ?? []).map((id) => authorName({ kind: "user", id, outside: false }, names));
     if (people.length === 0) return reactionCount(reaction);

@@ -6,7 +6,7 @@ const LINE_BREAK = /\r\n|[\n\r\cK\f\u0085\u2028\u2029]/gu;
 /** Controls other than tabs and line breaks, bidi overrides and isolates, and tag characters. */
 const HIDDEN = /(?![\t\n\r\cK\f\u0085])\p{Cc}|[\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
 
-/** The opening bracket of anything that reads like a fence marker, or like the mask over a secret. */
+/** The opening bracket of anything that reads like one of the fence's tags, or like the mask over a secret. */
 const IMITATION = /\[(?=\p{Cf}*(?:(?:\/\p{Cf}*)?quote\b|masked\p{Cf}*:))/giu;
 
 /** The same for one of our notes on a message. An index such as `row[edited]` is none. */
@@ -53,7 +53,7 @@ const visible = (text: string): string => replaced(text.toWellFormed(), HIDDEN, 
 
 const unmasked = (text: string): string => replaced(visible(text), IMITATION, () => "[ ");
 
-/** The manager's rule. A tool's request and its view both carry it, and only `false` turns masking off. */
+/** The manager's rule `mask_secrets`. Only `false` turns masking off. */
 export interface Masking {
   readonly maskSecrets: boolean;
 }
@@ -112,23 +112,3 @@ export function shorten<Text extends string>(text: Text, maxBytes: number): Text
 
 export const sliceOf = (text: CleanText, from: number, to?: number): CleanText =>
   text.slice(from, to).toWellFormed() as CleanText;
-
-/** One page of cleaned text, from the offset `from`. It ends at a line's end when one is near. */
-export function pageOf(whole: CleanText, from: number, maxBytes: number): { text: CleanText; next?: number } {
-  const rest = sliceOf(whole, from);
-  const text = cutToBytes(rest, maxBytes) as CleanText;
-  if (text.length === rest.length) return { text };
-  const lineEnd = rest.lastIndexOf("\n", text.length);
-  if (lineEnd < text.length / 2) return { text, next: from + text.length };
-  return { text: sliceOf(text, 0, lineEnd), next: from + lineEnd + 1 + INDENT.length };
-}
-
-/** As many of `lines` as fit, from the first. */
-export function fitLines<Text extends string>(lines: Text[], maxBytes: number): Text[] {
-  let leftBytes = maxBytes;
-  const overflow = lines.findIndex((text) => {
-    leftBytes -= byteLength(text) + 1;
-    return leftBytes < 0;
-  });
-  return overflow < 0 ? lines : lines.slice(0, overflow);
-}

@@ -1,123 +1,88 @@
+// One message as a line of a block.
 import type { Message } from "../domain/message.js";
-import { authorName, briefContentOf, contentOf, reactionCounts, repliesNote, type View } from "./message.js";
-import { byteLength, type CleanText, cleanName, shorten } from "./text.js";
-
-/** Room for a date line, a gap line and the note that a cut adds. */
-const LINE_OVERHEAD_BYTES = 60;
+import { authorName, briefContentOf, contentOf, type Rendering, reactionCounts, repliesNote } from "./message.js";
+import { byteLength, type CleanText, cleanName, line, shorten, sliceOf } from "./text.js";
 
 const MAX_REACTIONS_BYTES = 300;
 
-export interface Entry {
-  message: Message;
-  /** A thread's parent, whose replies the header counts. It is never dropped. */
+/** How one message is shown. */
+export interface Style {
+  /** It is a thread's parent, whose replies follow. */
   parent?: boolean;
-  /** The reply that a link names. It is marked, and never dropped. */
+  /** It is the reply that a link names, and is marked so. */
   linked?: boolean;
-  /** The message that was asked for. It is not shortened as a listing's are. */
+  /** It was asked for, so its pastes and previews are not shortened as they are in a listing. */
   whole?: boolean;
+  /** It is a reply that was also sent to the channel, and stands among the channel's messages. */
+  broadcast?: boolean;
+  /** Shows its ts and its author's id. */
+  ids?: boolean;
+  /** Shows its ts alone. A message with files, or with replies that are not shown, always has it. */
+  ts?: boolean;
   /** Leaves out the reactions' counts, for a block that shows the reactions apart. */
   withoutReactions?: boolean;
-  /** A reply that was also sent to the channel, and stands among its messages. */
-  broadcast?: boolean;
-  /** Shows the message's ts and its author's id. */
-  ids?: boolean;
-  /** Shows the ts alone. A message with files, or with replies that are not shown, always has it. */
-  ts?: boolean;
-  permalink?: string;
-  /** A part of the message's cleaned content, to show instead of all of it. */
-  excerpt?: CleanText;
+  /** Shows only this stretch of `contentOf`, with an ellipsis where something is missing. */
+  part?: { from: number; to: number };
+  /** Shortens the content to this size, without the note `cut`. */
+  contentBytes?: number;
+  /** Shortens the content so that the whole line has this size. */
+  maxBytes?: number;
 }
-
-/** One message, as a block shows it. */
-export interface MessageLine {
-  entry: Entry;
-  day: CleanText;
-  text: CleanText;
-  cut: boolean;
-}
-
-/** A line inside a fence. A message stays a `MessageLine`, so that the block knows which ones it shows. */
-export type BodyLine = CleanText | MessageLine;
-
-export const textOf = (line: BodyLine): CleanText => (typeof line === "string" ? line : line.text);
 
 /** An app's message is an alert or a report, where every line may matter. */
-const isByApp = ({ author }: Message, { names }: View): boolean =>
+const isByApp = ({ author }: Message, { names }: Rendering): boolean =>
   author.kind === "app" || names.get(author.id)?.label === "app";
 
-function shownOf({ message, excerpt, whole, linked }: Entry, view: View): { text: CleanText; cut: boolean } {
-  if (excerpt !== undefined) return { text: excerpt, cut: false };
-  if (whole || linked || isByApp(message, view)) return { text: contentOf(message, view), cut: false };
-  return briefContentOf(message, view);
+function shownOf(message: Message, style: Style, rendering: Rendering): { text: CleanText; cut: boolean } {
+  const { part, contentBytes, whole, linked } = style;
+  if (contentBytes !== undefined) {
+    const brief = briefContentOf(message, rendering);
+    const text = shorten(brief.text, contentBytes);
+    return { text, cut: brief.cut || text !== brief.text };
+  }
+  if (!part && !whole && !linked && !isByApp(message, rendering)) return briefContentOf(message, rendering);
+  const text = contentOf(message, rendering);
+  if (!part) return { text, cut: false };
+  const ellipsisIf = (isMissing: boolean): CleanText => (isMissing ? line`…` : line``);
+  return {
+    text: line`${ellipsisIf(part.from > 0)}${sliceOf(text, part.from, part.to)}${ellipsisIf(part.to < text.length)}`,
+    cut: false,
+  };
 }
 
-/** `15:26 Dana: text [notes]`, with the content cut so that the line fits `maxBytes`. */
-export function lineOf(entry: Entry, view: View, maxBytes = Number.POSITIVE_INFINITY): MessageLine {
-  const { message } = entry;
-  const [day, time] = view.zone.stamp(message.sentAtMs).split(" ") as [CleanText, string];
-  const speaker = `${time} ${authorName(message.author, view.names)}: `;
-  const { text: content, cut } = shownOf(entry, view);
-  const all = speaker + content + notesOf(entry, day, view, cut ? ["cut"] : []);
-  if (byteLength(all) <= maxBytes) return { entry, day, text: all as CleanText, cut };
-  const notes = notesOf(entry, day, view, ["cut"]);
-  const text = speaker + shorten(content, maxBytes - byteLength(speaker + notes)) + notes;
-  return { entry, day, text: text as CleanText, cut: true };
+/** `15:26 Dana: text [notes]`. `cut` is true when some of the author's own text is missing. */
+export function lineOf(
+  message: Message,
+  style: Style,
+  rendering: Rendering,
+  permalink?: string,
+): { day: string; text: string; cut: boolean } {
+  const { zone, names } = rendering;
+  const [day = "", time] = zone.stamp(message.sentAtMs).split(" ");
+  const notes = (isCut: boolean): string => {
+    const replies = style.parent ? undefined : repliesNote(message, day, zone);
+    const showsTs = style.ids || style.ts || permalink || replies || message.files.length > 0 || isCut;
+    const said = [
+      style.linked && "linked",
+      message.edited && "edited",
+      showsTs && `ts ${cleanName(message.id)}`,
+      style.ids && message.author.id && `by ${cleanName(message.author.id)}`,
+      style.broadcast && `reply in thread ${message.thread}`,
+      replies,
+      !style.withoutReactions && shorten(reactionCounts(message), MAX_REACTIONS_BYTES),
+      isCut && "cut",
+      permalink,
+    ].filter(Boolean);
+    return said.length > 0 ? ` [${said.join(" · ")}]` : "";
+  };
+  const speaker = `${time} ${authorName(message.author, names)}: `;
+  const { text: content, cut } = shownOf(message, style, rendering);
+  const text = speaker + content + notes(cut && style.contentBytes === undefined);
+  const { maxBytes = Number.POSITIVE_INFINITY } = style;
+  if (byteLength(text) <= maxBytes) return { day, text, cut };
+  return {
+    day,
+    text: speaker + shorten(content, maxBytes - byteLength(speaker + notes(true))) + notes(true),
+    cut: true,
+  };
 }
-
-function notesOf(entry: Entry, day: string, view: View, more: string[]): string {
-  const { message, permalink } = entry;
-  const showsTs =
-    entry.ids ||
-    entry.ts ||
-    permalink ||
-    (!entry.parent && message.replies?.count) ||
-    message.files.length > 0 ||
-    more.length > 0;
-  const notes = [
-    entry.linked && "linked",
-    message.edited && "edited",
-    showsTs && `ts ${cleanName(message.id)}`,
-    entry.ids && message.author.id && `by ${cleanName(message.author.id)}`,
-    entry.broadcast && `reply in thread ${message.thread}`,
-    !entry.parent && repliesNote(message, day, view.zone),
-    !entry.withoutReactions && shorten(reactionCounts(message), MAX_REACTIONS_BYTES),
-    ...more,
-    permalink,
-  ].filter(Boolean);
-  return notes.length > 0 ? ` [${notes.join(" · ")}]` : "";
-}
-
-const lineBytes = (line: MessageLine): number => byteLength(line.text) + LINE_OVERHEAD_BYTES;
-
-const isKept = ({ entry }: MessageLine): boolean => Boolean(entry.parent || entry.linked);
-
-/**
- * The entries (oldest first) that fit. When they do not all fit, no message takes more than a third of the room,
- * so that a parent, a linked reply and the newest reply always do; then the oldest of the others are dropped.
- */
-export function fit(entries: Entry[], view: View, maxBytes: number): MessageLine[] {
-  const whole = entries.map((entry) => lineOf(entry, view));
-  const total = (lines: MessageLine[]): number => lines.reduce((sum, line) => sum + lineBytes(line), 0);
-  if (total(whole) <= maxBytes) return whole;
-
-  const capBytes = Math.floor(maxBytes / Math.min(3, entries.length)) - LINE_OVERHEAD_BYTES;
-  const lines = entries.map((entry) => lineOf(entry, view, capBytes));
-  let excessBytes = total(lines) - maxBytes;
-  return lines.filter((line) => {
-    if (excessBytes <= 0 || isKept(line)) return true;
-    excessBytes -= lineBytes(line);
-    return false;
-  });
-}
-
-/** The lines under their dates. `…` stands before each line of `afterGap`. */
-export function underDates(lines: MessageLine[], afterGap: (MessageLine | undefined)[] = []): BodyLine[] {
-  return lines.flatMap((line, index) => [
-    ...(afterGap.includes(line) ? ["…" as CleanText] : []),
-    ...(line.day === lines[index - 1]?.day ? [] : [line.day]),
-    line,
-  ]);
-}
-
-export const cutNotes = (lines: MessageLine[]): string[] =>
-  lines.some((line) => line.cut) ? ["Messages marked cut are shortened: slack_message reads one in full."] : [];

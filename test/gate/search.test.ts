@@ -332,7 +332,7 @@ describe("several channels", () => {
     const search = (...channels) => read("slack_search", { query: "a", channels });
     expect(await search("C0HR", "C0NONE")).toMatchObject(REFUSED);
     sandbox.inject({ method: "conversations.history", error: "not_in_channel", times: 1 });
-    expect(await search("C0FRONT")).toMatchObject(REFUSED);
+    expect(await search("C0FRONT")).toMatchObject({ error: "refused", text: expect.stringContaining("/invite") });
     sandbox.inject({ method: "conversations.history", retryAfterSeconds: 7 });
     expect(await search("C0HR", "C0SECRET")).toMatchObject({ error: "retry_later", retryAfter: 7 });
     expect(await marked()).toEqual([]);
@@ -364,7 +364,8 @@ describe("several channels", () => {
     expect(text).not.toMatch(/Bluebird|#secret/);
     expect(fenced(text).at(-1)).toBe("Not searched: C0SECRET (I can't read that thread)");
     expect(await marked()).toEqual(["C0FRONT"]);
-    expect(audit()).toEqual(["C0SECRET not-in-source", "C0FRONT own-dm"]);
+    // It is refused twice: as the first result is withheld, and as the second try begins.
+    expect(audit()).toEqual(["C0SECRET not-in-source", "C0SECRET not-in-source", "C0FRONT own-dm"]);
   });
 });
 

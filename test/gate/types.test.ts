@@ -1,7 +1,7 @@
 import ts from "typescript";
 import { expect, test } from "vitest";
 
-test("fetching without authorising, and returning a raw string, do not compile", { timeout: 120_000 }, () => {
+test("no leak in misuse.ts compiles", { timeout: 120_000 }, () => {
   const { config } = ts.readConfigFile("tsconfig.json", ts.sys.readFile);
   const { options } = ts.parseJsonConfigFileContent(config, ts.sys, ".");
   const file = "test/gate/misuse.ts";

@@ -2,9 +2,12 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { CursorOffset, Cursors, CursorTs } from "../../src/catalog/cursor.js";
+import { Cursors } from "../../src/catalog/agent/common/paging.js";
+import { CursorOffset, CursorTs } from "../../src/catalog/shapes.js";
 import { checkBounds, windowHeader, windowOf, within } from "../../src/domain/window.js";
 import { Zone } from "../../src/domain/zone.js";
+import { readCursor, writeCursor } from "../../src/gate/access/cursor.js";
+import { Toolkit } from "../../src/gate/access/toolkit.js";
 
 const NOW = Date.parse("2026-10-25T12:00Z");
 const berlin = new Zone("Europe/Berlin");
@@ -115,7 +118,8 @@ test("a window holds both its bounds", () => {
   expect(within("5.000000", {})).toBe(true);
 });
 
-const cursors = (subject) => new Cursors(z.tuple([CursorTs, CursorOffset]), subject);
+const slack = { readCursor, writeCursor: (...args) => writeCursor(...args, ["x", ""]), fail: Toolkit.prototype.fail };
+const cursors = (subject) => new Cursors(slack, z.tuple([CursorTs, CursorOffset]), subject);
 
 test("a cursor gives back its position, to its own subject alone", () => {
   const cursor = cursors("a").write(["1.000000", 2]);

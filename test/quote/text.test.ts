@@ -1,15 +1,7 @@
 import { expect, test } from "vitest";
+import { firstThatFit, pageEnd } from "../../src/catalog/agent/common/paging.js";
 import { count } from "../../src/domain/words.js";
-import {
-  breakNotes,
-  cleanLine,
-  cleanName,
-  cleanText,
-  cutToBytes,
-  fitLines,
-  pageOf,
-  shorten,
-} from "../../src/quote/text.js";
+import { breakNotes, cleanLine, cleanName, cleanText, cutToBytes, shorten, sliceOf } from "../../src/quote/text.js";
 
 const FAMILY = "👩‍👩‍👧";
 
@@ -104,18 +96,17 @@ test("shortening marks what is missing, within the cap", () => {
 });
 
 test("a page ends at a near line's end, and otherwise at the cap", () => {
-  expect(pageOf("abcde\n  fghijkl", 0, 10)).toEqual({ text: "abcde", next: 8 });
-  expect(pageOf("abcd\n  efghijkl", 0, 10)).toEqual({ text: "abcd\n  efg", next: 10 });
-  expect(pageOf("xxabcde\n  fghijkl", 2, 10)).toEqual({ text: "abcde", next: 10 });
-  expect(pageOf("x".repeat(30), 5, 10)).toEqual({ text: "x".repeat(10), next: 15 });
-  expect(pageOf("abcde\n  fghijkl", 8, 7)).toEqual({ text: "fghijkl" });
-  expect(pageOf("👍x", 1, 9)).toEqual({ text: "\ufffdx" });
+  expect(pageEnd("abcde\n  fghijkl", 0, 10)).toEqual({ to: 5, next: 8 });
+  expect(pageEnd("abcd\n  efghijkl", 0, 10)).toEqual({ to: 10, next: 10 });
+  expect(pageEnd("xxabcde\n  fghijkl", 2, 10)).toEqual({ to: 7, next: 10 });
+  expect(pageEnd("x".repeat(30), 5, 10)).toEqual({ to: 15, next: 15 });
+  expect(pageEnd("abcde\n  fghijkl", 8, 7)).toEqual({ to: 15 });
+  expect(sliceOf("👍x", 1)).toBe("\ufffdx");
 });
 
 test("lines fit with their line breaks", () => {
-  expect(fitLines(["ab", "cd"], 6)).toEqual(["ab", "cd"]);
-  expect(fitLines(["ab", "cd"], 5)).toEqual(["ab"]);
-  expect(fitLines(["ab", "c"], 2)).toEqual([]);
+  const fitting = (maxBytes) => firstThatFit(["ab", "cd"], maxBytes, () => [{ bytes: 2 }]);
+  expect([6, 5, 2].map(fitting)).toEqual([["ab", "cd"], ["ab"], []]);
 });
 
 test("a count agrees with its noun", () => {

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import {
   agentTool,
   answer,
@@ -13,9 +12,9 @@ import {
   say,
   type Words,
 } from "../api.js";
-import { Channel, Cursor, CursorOffset } from "../fields.js";
-import { bytesOf, Cursors, cutNote, firstThatFit, underDates } from "../paging.js";
 import { extend, FACT_SCOPES } from "../scopes.js";
+import * as z from "../shapes.js";
+import { bytesOf, Cursors, cutNote, firstThatFit, underDates } from "./common/paging.js";
 
 const SECTIONS = ["bookmarks", "pins", "members"] as const;
 
@@ -24,7 +23,7 @@ const MEMBERS_PAGE = 50;
 const MAX_ITEM_BYTES = 2_500;
 
 /** Which of the wanted sections, how far into it, and for members, Slack's cursor of the page. */
-const Position = z.tuple([CursorOffset, CursorOffset, z.string().nullish()]);
+const Position = z.tuple([z.CursorOffset, z.CursorOffset, z.string().nullish()]);
 
 interface SectionQuery {
   source: Source;
@@ -101,16 +100,9 @@ export const slackChannelInfo = agentTool({
   name: "slack_channel_info",
   description: "Read a channel's topic and purpose, and what include names.",
   scopes: extend(FACT_SCOPES, { optional: ["pins:read", "bookmarks:read"] }),
-  input: z.strictObject({
-    channel: Channel,
-    include: z
-      .array(z.enum(SECTIONS))
-      .refine((names) => names.length <= 10, "too many.")
-      .optional(),
-    cursor: Cursor,
-  }),
+  takes: { channel: "required", include: "optional", cursor: "optional" },
   async run(args, slack) {
-    const authorized = await slack.authorize(args.channel);
+    const authorized = await slack.authorize();
     if (!authorized.ok) return authorized;
     const source = authorized.value;
     const wanted = SECTIONS.filter((section) => args.include?.includes(section));

@@ -1,18 +1,17 @@
-import * as z from "zod";
 import { fold } from "../../domain/matching.js";
 import { agentTool, answer, join, say } from "../api.js";
-import { Cursor, CursorOffset, Flag, Query } from "../fields.js";
-import { Cursors, pausedBy } from "../paging.js";
 import { FACT_SCOPES } from "../scopes.js";
+import * as z from "../shapes.js";
+import { Cursors, pausedBy } from "./common/paging.js";
 
-const Position = z.tuple([z.literal([0, 1]), CursorOffset, z.string().nullish()]);
+const Position = z.tuple([z.literal([0, 1]), z.CursorOffset, z.string().nullish()]);
 
 export const slackChannels = agentTool({
   name: "slack_channels",
   description:
     "List the channels that you can read. query: part of a name. include_private limits where you may answer, so set it only when needed.",
   scopes: FACT_SCOPES,
-  input: z.strictObject({ query: Query.optional(), include_private: Flag, cursor: Cursor }),
+  takes: { query: "optional", include_private: "optional", cursor: "optional" },
   async run(args, slack) {
     const part = fold(args.query ?? "").replace(/^#/, "");
     const includePrivate = args.include_private === true;

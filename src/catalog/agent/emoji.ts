@@ -1,9 +1,8 @@
-import * as z from "zod";
 import { fold } from "../../domain/matching.js";
 import { agentTool, answer, MAX_BODY_BYTES, say } from "../api.js";
-import { Cursor, CursorOffset, Query } from "../fields.js";
-import { Cursors, firstThatFit } from "../paging.js";
 import { extend, FACT_SCOPES } from "../scopes.js";
+import * as z from "../shapes.js";
+import { Cursors, firstThatFit } from "./common/paging.js";
 
 const PAGE = 300;
 
@@ -11,10 +10,10 @@ export const slackEmoji = agentTool({
   name: "slack_emoji",
   description: "List custom emoji. query: part of a name.",
   scopes: extend(FACT_SCOPES, { required: ["emoji:read"] }),
-  input: z.strictObject({ query: Query.optional(), cursor: Cursor }),
+  takes: { query: "optional", cursor: "optional" },
   async run(args, slack) {
     const query = fold(args.query ?? "").replaceAll(":", "");
-    const cursors = new Cursors(slack, CursorOffset, "emoji", query);
+    const cursors = new Cursors(slack, z.CursorOffset, "emoji", query);
     const position = cursors.read(args.cursor);
     if (!position.ok) return position;
     const directory = await slack.authorizeDirectory();

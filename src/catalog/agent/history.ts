@@ -1,4 +1,3 @@
-import * as z from "zod";
 import type { LaterHistory, Window } from "../../domain/platform.js";
 import { justBefore } from "../../domain/ts.js";
 import {
@@ -16,16 +15,16 @@ import {
   say,
   type Words,
 } from "../api.js";
-import { Channel, Cursor, CursorTs, Flag, limit, Time, Ts } from "../fields.js";
-import { LOOKBACK_DAYS, lookBack, mayHaveRepliesIn, PAGE_MESSAGES } from "../older-threads.js";
-import { bytesOf, Cursors, cutNote, type Entry, fit, pausedBy, underDates } from "../paging.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
+import * as z from "../shapes.js";
+import { LOOKBACK_DAYS, lookBack, mayHaveRepliesIn, PAGE_MESSAGES } from "./common/older-threads.js";
+import { bytesOf, Cursors, cutNote, type Entry, fit, pausedBy, underDates } from "./common/paging.js";
 
 const MAX_OLDER_THREADS = 20;
 const OLDER_THREAD_BYTES = 350;
 
 /** Going back, the window that is left: an age such as `7d` must not slide. Going forward, the last ts shown. */
-const Position = z.union([z.tuple([CursorTs, CursorTs.nullable()]), CursorTs]);
+const Position = z.union([z.tuple([z.CursorTs, z.CursorTs.nullable()]), z.CursorTs]);
 
 /** A page's two halves: what goes back from a point in time, and what goes on from it. */
 interface Halves {
@@ -95,20 +94,20 @@ export const slackHistory = agentTool({
   description:
     "Read a channel's newest messages, without replies. channel: an id or #name. oldest, latest, in every tool: a ts, an ISO date or time, yesterday, monday, last week, or an age such as 7d. around: a ts, for what came before and after it. ids: show each ts and author id.",
   scopes: MESSAGE_SCOPES,
-  input: z.strictObject({
-    channel: Channel,
-    oldest: Time,
-    latest: Time,
-    around: Ts.optional(),
-    limit: limit(50),
-    cursor: Cursor,
-    ids: Flag,
-  }),
+  takes: {
+    channel: "required",
+    oldest: "optional",
+    latest: "optional",
+    around: "optional",
+    limit: 50,
+    cursor: "optional",
+    ids: "optional",
+  },
   async run(args, slack) {
     const bounds = slack.checkBounds(args);
     if (!bounds.ok) return bounds;
     if (args.around && (args.oldest || args.latest)) return slack.fail("aroundWithBounds");
-    const authorized = await slack.authorize(args.channel);
+    const authorized = await slack.authorize();
     if (!authorized.ok) return authorized;
 
     const source = authorized.value;

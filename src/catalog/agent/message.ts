@@ -1,8 +1,7 @@
-import * as z from "zod";
 import { agentTool, answer, byteLength, join, MAX_BODY_BYTES, say, tagOf } from "../api.js";
-import { Cursor, MESSAGE, TextPosition, Ts } from "../fields.js";
-import { Cursors, pageEnd, underDates } from "../paging.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
+import * as z from "../shapes.js";
+import { Cursors, pageEnd, underDates } from "./common/paging.js";
 
 /** Room for the speaker, the notes on the message and its reactions. */
 const FRAME_BYTES = 3_500;
@@ -13,9 +12,9 @@ export const slackMessage = agentTool({
   description:
     "Read one message in full, with whole link previews, who reacted and its permalink, by link, or by channel and ts. thread_ts: a reply's parent.",
   scopes: MESSAGE_SCOPES,
-  input: z.strictObject({ ...MESSAGE, thread_ts: Ts.optional(), cursor: Cursor }),
+  takes: { link: "optional", channel: "optional", ts: "optional", thread_ts: "optional", cursor: "optional" },
   async run(args, slack) {
-    const target = await slack.authorizeMessage(args);
+    const target = await slack.authorizeMessage();
     if (!target.ok) return target;
     const fetched = await target.value.message();
     if (!fetched.ok) return fetched;
@@ -24,7 +23,7 @@ export const slackMessage = agentTool({
     // Those who reacted are named as people who are mentioned are.
     const reactors = message.reactions.flatMap(({ people = [] }) => people.map((person) => ({ person })));
     const quote = await slack.quoter({ messages: [message], spans: reactors });
-    const cursors = new Cursors(slack, TextPosition, "message", message.id);
+    const cursors = new Cursors(slack, z.TextPosition, "message", message.id);
     const position = cursors.read(args.cursor);
     if (!position.ok) return position;
     const content = quote.content(message);

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { messagesOf } from "../../domain/thread.js";
 import {
   type Answer,
@@ -15,14 +14,14 @@ import {
   type Toolkit,
   type Words,
 } from "../api.js";
-import { CursorOffset, CursorTs } from "../fields.js";
-import { Cursors, cutNote, type Entry, fit, underDates } from "../paging.js";
+import * as z from "../shapes.js";
+import { Cursors, cutNote, type Entry, fit, underDates } from "./common/paging.js";
 
 /** Going back, replies older than a ts come next, and so many newer ones have been shown. Going forward, the last ts. */
 type Position = [before: string, shown: number] | string;
 
 export const threadCursors = (slack: Toolkit, { id }: Conversation): Cursors<Position> =>
-  new Cursors(slack, z.union([z.tuple([CursorTs, CursorOffset]), CursorTs]), "thread", id);
+  new Cursors(slack, z.union([z.tuple([z.CursorTs, z.CursorOffset]), z.CursorTs]), "thread", id);
 
 interface ThreadStyle {
   conversation: Conversation;

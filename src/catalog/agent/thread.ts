@@ -1,8 +1,6 @@
-import * as z from "zod";
 import { messagesOf } from "../../domain/thread.js";
 import { compareTs, justBefore } from "../../domain/ts.js";
 import { agentTool, say } from "../api.js";
-import { Cursor, Flag, limit, MESSAGE, Time } from "../fields.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
 import { threadAnswer, threadCursors } from "./thread-answer.js";
 
@@ -16,11 +14,19 @@ export const slackThread = agentTool({
   description:
     "Read a thread's parent and newest replies, by link, or by channel and any ts in it. oldest: read on from there (0: the start).",
   scopes: MESSAGE_SCOPES,
-  input: z.strictObject({ ...MESSAGE, oldest: Time, limit: limit(50), cursor: Cursor, ids: Flag }),
+  takes: {
+    link: "optional",
+    channel: "optional",
+    ts: "optional",
+    oldest: "optional",
+    limit: 50,
+    cursor: "optional",
+    ids: "optional",
+  },
   async run(args, slack) {
     const bounds = slack.checkBounds(args);
     if (!bounds.ok) return bounds;
-    const target = await slack.authorizeMessage(args);
+    const target = await slack.authorizeMessage();
     if (!target.ok) return target;
     const { conversation, zone } = target.value;
     const position = threadCursors(slack, conversation).read(args.cursor);

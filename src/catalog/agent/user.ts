@@ -1,10 +1,8 @@
-import * as z from "zod";
 import { USER_ID } from "../../domain/facts.js";
 import { type Answer, agentTool, answer, type Outcome, ok, type Person, type Slack, say } from "../api.js";
-import { candidatesAnswer } from "../candidates.js";
-import { Query } from "../fields.js";
-import { bareUser, idIn, peopleNamed } from "../people.js";
 import { FACT_SCOPES } from "../scopes.js";
+import { candidatesAnswer } from "./common/candidates.js";
+import { bareUser, idIn, peopleNamed } from "./common/people.js";
 
 /** More people than this get a line each, in place of a profile. */
 const MAX_PROFILES = 5;
@@ -43,6 +41,6 @@ export const slackUser = agentTool({
   name: "slack_user",
   description: "Read a profile. user: me, an id or a name.",
   scopes: FACT_SCOPES,
-  input: z.strictObject({ user: Query }),
+  takes: { user: "required" },
   run: ({ user }, slack) => lookUp(user, slack),
 });

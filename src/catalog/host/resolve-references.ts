@@ -3,7 +3,7 @@ import { type Failure, longestWait, type Outcome } from "../../domain/failure.js
 import { ok } from "../../domain/result.js";
 import type { ResolvedLink } from "../../gate/access/links.js";
 import type { HostCalls } from "../../gate/gate.js";
-import type { QuotedText } from "../../quote/fence.js";
+import type { Block } from "../../quote/fence.js";
 import { QUOTING } from "../agent/linked.js";
 import { LongText, RetryAfter, RunId } from "../fields.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
@@ -22,7 +22,7 @@ function referenceOf({ url, outcome }: ResolvedLink) {
 export interface Resolution {
   data: { references: ReturnType<typeof referenceOf>[]; retry_after?: number };
   /** The block or the refusal of each link that is not a channel's, in order. */
-  blocks: (QuotedText | Failure)[];
+  blocks: (Block | Failure)[];
 }
 
 /** The prompt hook calls this too, under its own name in the audit trail. */

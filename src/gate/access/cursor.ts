@@ -26,7 +26,8 @@ export function readCursor(subject: unknown, cursor: string): unknown {
   const tag = tagOf(subject);
   try {
     const text = inflateRawSync(Buffer.from(cursor, "base64url"), { maxOutputLength: MAX_POSITION_BYTES }).toString();
-    return text.startsWith(tag) ? JSON.parse(text.slice(tag.length)) : undefined;
+    // No position holds an object. One that came out of here would count as a value that the gate had handed out.
+    return text.startsWith(tag) && !text.includes("{") ? JSON.parse(text.slice(tag.length)) : undefined;
   } catch {
     return undefined;
   }

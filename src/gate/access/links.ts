@@ -5,13 +5,13 @@ import { type Fault, ok } from "../../domain/result.js";
 import { afterFailedFetch, objectionTo } from "../../policy/decide.js";
 import type { Refusal } from "../../policy/rules.js";
 import { MAX_LINKS } from "../../policy/scope.js";
-import type { QuotedText } from "../../quote/fence.js";
+import type { Block } from "../../quote/fence.js";
 import { foreignId } from "../context.js";
 import { refuseUnaidedRun } from "../publication/saved-sources.js";
 import { type Call, takeQuota } from "../runs/call.js";
-import { blockChosenBy, type Choose } from "./answer.js";
 import { authorizeShared, type ReadFile } from "./files.js";
 import { Reads } from "./reads.js";
+import { type Choose, compose, release } from "./release.js";
 import { AuthorizedSource } from "./source.js";
 import { Toolkit } from "./toolkit.js";
 
@@ -20,7 +20,7 @@ type MessageLink = FoundLink & { kind: "message" };
 type QuotableLink = FoundLink & { kind: "message" | "file" };
 
 /** A block that is ready, but not yet released. */
-type Pending = Outcome<{ reads: Reads; source: string; quoted: QuotedText }>;
+type Pending = Outcome<{ reads: Reads; source: string; quoted: Block }>;
 
 /** A thread that the requester linked, fetched once the policy had allowed it. */
 export interface LinkedThread {
@@ -41,7 +41,7 @@ export interface LinkQuoting {
 export interface ResolvedLink {
   url: string;
   /** A channel's link has no `block`: it only widens the scope. */
-  outcome: Outcome<{ channel: string; block?: { quoted: QuotedText; receipt?: string } }>;
+  outcome: Outcome<{ channel: string; block?: { quoted: Block; receipt?: string } }>;
 }
 
 export const sourceOf = ({ platform, conversation }: MessageLink): string =>
@@ -105,11 +105,11 @@ export async function resolveLinks(
     if (unfit) return ledger.refuse(unfit.source, unfit.refusal);
     const block = fetched[position] ?? refused();
     if (!block.ok) return block;
-    const released = await block.value.reads.release(ok(block.value.quoted));
+    const released = await release(block.value.reads, ok(block.value.quoted));
     if (!released.ok) return released;
     return ok({
       channel: block.value.source,
-      block: { quoted: released.value.quoted, receipt: released.value.receipts[0] },
+      block: { quoted: released.value.block, receipt: released.value.receipts[0] },
     });
   }
 
@@ -143,7 +143,7 @@ async function fetchFile(call: Call, id: string, quoting: LinkQuoting): Promise<
   if (!authorized.ok) return authorized;
   const file = await authorized.value.open();
   if (!file.ok) return unfetched(call, authorized.value.source, file.error);
-  const quoted = await blockChosenBy(reads, { slack: new Toolkit(reads), file: file.value }, quoting.file);
+  const quoted = await compose(reads, { slack: new Toolkit(reads), file: file.value }, quoting.file);
   return quoted.ok ? ok({ reads, source: authorized.value.source, quoted: quoted.value }) : refused();
 }
 
@@ -170,6 +170,6 @@ async function fetchThread(call: Call, link: MessageLink, quoting: LinkQuoting):
   if (!thread.ok) return unfetched(call, source.id, thread.error);
   if (!platform) read.grant = { conversation, thread: thread.value.parent.id };
   const linked = { conversation: source.conversation, thread: thread.value, isForeign: platform !== undefined };
-  const quoted = await blockChosenBy(reads, { slack: new Toolkit(reads), ...linked }, quoting.thread);
+  const quoted = await compose(reads, { slack: new Toolkit(reads), ...linked }, quoting.thread);
   return quoted.ok ? ok({ reads, source: source.id, quoted: quoted.value }) : refused();
 }

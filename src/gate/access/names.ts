@@ -4,7 +4,7 @@ import { isGroupId } from "../../domain/rules.js";
 import { Zone } from "../../domain/zone.js";
 import { basisOfName, isInDirectory } from "../../policy/names.js";
 import { isLater } from "../../policy/rules.js";
-import type { Names, View } from "../../quote/message.js";
+import type { Names, Rendering } from "../../quote/message.js";
 import { foreignSource, type GateContext } from "../context.js";
 import { forNames, type Kind, type NameMap, namePeople } from "../facts/names.js";
 import { type Call, takeQuota } from "../runs/call.js";
@@ -28,10 +28,8 @@ export interface Shown {
   members?: string[];
 }
 
-export interface NamedView extends View {
-  /** What to say of names that are missing. */
-  notes: string[];
-}
+/** `notes` are our own sentences on names that are missing. */
+type Named = Rendering & { notes: string[] };
 
 export function zoneOf({ zones }: GateContext, { timeZone }: Person): Zone {
   const zone = zones.get(timeZone) ?? new Zone(timeZone);
@@ -39,8 +37,8 @@ export function zoneOf({ zones }: GateContext, { timeZone }: Person): Zone {
   return zone;
 }
 
-/** A view that names nobody. */
-export const plainView = ({ context, rules }: Call, requester: Person, notes: string[] = []): NamedView => ({
+/** A rendering that names nobody. */
+export const withoutNames = ({ context, rules }: Call, requester: Person, notes: string[] = []): Named => ({
   zone: zoneOf(context, requester),
   names: new Map(),
   maskSecrets: rules.mask_secrets,
@@ -78,7 +76,7 @@ async function requesterOf({ all: [first], call }: Reads): Promise<Person> {
 }
 
 /** Text for matching, with the names that are known already. A match reveals a name, so it marks the directory. */
-export async function searchableIn(reads: Reads, messages: Message[]): Promise<NamedView> {
+export async function searchableIn(reads: Reads, messages: Message[]): Promise<Named> {
   const { call } = reads;
   const ids = messages.flatMap(({ body }) =>
     body.flatMap((span) =>
@@ -88,20 +86,20 @@ export async function searchableIn(reads: Reads, messages: Message[]): Promise<N
   const names = await storedNames(call, [...new Set(ids)]);
   const directory = names.size > 0 ? await call.judge.decide(DIRECTORY) : undefined;
   if (directory?.allow) reads.add(directory);
-  return { ...plainView(call, await requesterOf(reads)), names };
+  return { ...withoutNames(call, await requesterOf(reads)), names };
 }
 
 /** The names for what is about to be shown. One that cannot be had leaves an id in its place, never a failure. */
-export async function viewOf(reads: Reads, shown: Shown): Promise<NamedView> {
+export async function renderingFor(reads: Reads, shown: Shown): Promise<Named> {
   const { call } = reads;
   const requester = await requesterOf(reads);
   // Another platform's ids mean nothing to Slack.
   if (reads.all.some(({ permission }) => foreignSource(call.context, permission.source.id)))
-    return plainView(call, requester);
+    return withoutNames(call, requester);
   const { actors, mentioned, channels } = idsIn(shown);
   if (shown.members) {
     const directory = await call.judge.decide(DIRECTORY);
-    if (!directory.allow) return plainView(call, requester, [isLater(directory) ? NAMES_LATER : MEMBERS_UNNAMED]);
+    if (!directory.allow) return withoutNames(call, requester, [isLater(directory) ? NAMES_LATER : MEMBERS_UNNAMED]);
     reads.add(directory);
     for (const id of shown.members) actors.set(id, "person");
   }
@@ -114,14 +112,14 @@ export async function viewOf(reads: Reads, shown: Shown): Promise<NamedView> {
   ]);
   const unnamed = [...actors, ...mentioned].some(([id, kind]) => kind === "person" && !names.has(id));
   const notes = [...(unnamed ? [NAMES_LATER] : []), ...(withheld ? [NAMES_WITHHELD] : [])];
-  return { ...plainView(call, requester, notes), names };
+  return { ...withoutNames(call, requester, notes), names };
 }
 
 /**
  * For matching, with no lookup of names. A match reveals a name too, so these are for those who may read the directory.
  * For anyone else a group goes by its id, in place of the label that its mention carries.
  */
-export async function storedNames({ context: { store, workspace }, judge }: Call, ids: string[]): Promise<Names> {
+async function storedNames({ context: { store, workspace }, judge }: Call, ids: string[]): Promise<Names> {
   if (ids.length === 0) return new Map();
   if (!(await judge.decide(DIRECTORY)).allow) return new Map(ids.filter(isGroupId).map((id) => [id, { name: id }]));
   return new Map((await store.namesById(workspace.id, ids)).map((known) => [known.id, known]));

@@ -8,22 +8,21 @@ import { archivedFileHeading } from "../../quote/file/chunks.js";
 import { type Excerpt, excerptLines, fileHeading } from "../../quote/file/lines.js";
 import {
   authorName,
-  briefContentOf,
   channelLine,
   contentOf,
   fileName,
   personName,
+  type Rendering,
   reactionsWithPeople,
   searchableText,
   spansText,
   titleOf,
 } from "../../quote/message.js";
-import { type CleanText, cleanLine, cleanName, INDENT, joined, line, shorten, sliceOf } from "../../quote/text.js";
-import { type Entry, lineOf } from "../../quote/transcript.js";
+import { cleanLine, cleanName, INDENT, joined, line, shorten } from "../../quote/text.js";
+import { lineOf, type Style } from "../../quote/transcript.js";
 import { ours, type Quoted, quoted, type Words } from "../../quote/words.js";
 import type { Call } from "../runs/call.js";
 import type { ReadFile } from "./files.js";
-import type { NamedView } from "./names.js";
 
 /** One of the call's own `channels`, as an id or `#name`. */
 export interface NamedChannel {
@@ -35,15 +34,9 @@ interface Linkable {
 }
 
 /** How a tool wants one message shown. */
-export interface MessageStyle extends Omit<Entry, "message" | "permalink" | "excerpt"> {
+export interface MessageStyle extends Style {
   /** The message's source, to show its link beside it. */
   link?: Linkable;
-  /** Shows only this stretch of `Quoter.content`, with an ellipsis where something is missing. */
-  part?: { from: number; to: number };
-  /** Shortens the content to this size. The line gets no note of that, but `cut` is true. */
-  contentBytes?: number;
-  /** Shortens the content so that the whole line has this size, and marks it as cut. */
-  maxBytes?: number;
 }
 
 export interface MessageLine {
@@ -58,56 +51,43 @@ export interface MessageLine {
 
 const PROFILE_FIELDS = { realName: line`Name`, title: line`Title`, status: line`Status`, timeZone: line`Zone` };
 
-function partOf(text: CleanText, { from, to }: { from: number; to: number }): CleanText {
-  return line`${from > 0 ? line`…` : line``}${sliceOf(text, from, to)}${to < text.length ? line`…` : line``}`;
-}
-
 /**
  * Turns the values that a tool was handed into pieces of a result, cleaned and masked. Each piece remembers the value
  * that it was made from, and is released only if this call handed that value out.
  */
 export class Quoter {
   readonly #call: Call;
-  readonly #view: NamedView;
+  readonly #rendering: Rendering;
   /** What to say of names that are missing. */
   readonly notes: Words[];
   /** The requester's. */
   readonly zone: Zone;
 
-  constructor(call: Call, view: NamedView) {
+  constructor(call: Call, { notes, ...rendering }: Rendering & { notes: string[] }) {
     this.#call = call;
-    this.#view = view;
-    this.zone = view.zone;
-    this.notes = view.notes.map((note) => ours(note));
+    this.#rendering = rendering;
+    this.zone = rendering.zone;
+    this.notes = notes.map((note) => ours(note));
   }
 
-  message(message: Message, { link, part, contentBytes, maxBytes, ...style }: MessageStyle = {}): MessageLine {
-    const view = this.#view;
-    const brief = contentBytes === undefined ? undefined : briefContentOf(message, view);
-    const excerpt = part ? partOf(contentOf(message, view), part) : brief && shorten(brief.text, contentBytes ?? 0);
+  message(message: Message, { link, ...style }: MessageStyle = {}): MessageLine {
     const permalink = link?.permalink(message);
-    const { text, day, cut } = lineOf({ ...style, message, excerpt, permalink }, view, maxBytes);
-    return {
-      message,
-      line: quoted(text, [this, message], [[message, permalink]]),
-      day,
-      dayLine: ours(day),
-      cut: cut || (brief !== undefined && (brief.cut || excerpt !== brief.text)),
-    };
+    const { text, day, cut } = lineOf(message, style, this.#rendering, permalink);
+    return { message, line: quoted(text, [this, message], [[message, permalink]]), day, dayLine: ours(day), cut };
   }
 
   /** All of a message as it would be shown, to choose a `part` of. */
   content(message: Message): string {
-    return contentOf(message, this.#view);
+    return contentOf(message, this.#rendering);
   }
 
   /** The name that a message would be shown under, to match against. */
   speaker(message: Message): string {
-    return authorName(message.author, this.#view.names);
+    return authorName(message.author, this.#rendering.names);
   }
 
   hasName(id: string): boolean {
-    return this.#view.names.has(id);
+    return this.#rendering.names.has(id);
   }
 
   /** The name that a message is shown under. */
@@ -117,7 +97,7 @@ export class Quoter {
 
   /** `:+1: 3 (Dana, Lee, …)`. */
   reactions(message: Message, maxBytes: number): Quoted {
-    const text = shorten(reactionsWithPeople(message, this.#view), maxBytes);
+    const text = shorten(reactionsWithPeople(message, this.#rendering), maxBytes);
     return quoted(text, [this, message], [[message, undefined]]);
   }
 
@@ -143,19 +123,19 @@ export class Quoter {
   description(described: Described, maxBytes: number): Quoted[] {
     const { topic, purpose, canvases } = described;
     const fields = Object.entries({ Topic: topic, Purpose: purpose }).flatMap(([field, spans]) =>
-      spans.length > 0 ? line`${cleanName(field)}: ${shorten(spansText(spans, this.#view), maxBytes)}` : [],
+      spans.length > 0 ? line`${cleanName(field)}: ${shorten(spansText(spans, this.#rendering), maxBytes)}` : [],
     );
     const lines = [...fields, ...canvases.map((id) => line`Canvas: ${cleanName(id)}`)];
     return lines.map((text) => quoted(text, [this, described]));
   }
 
   bookmark(bookmark: Bookmark, maxBytes: number): Quoted {
-    return quoted(cleanLine(`${bookmark.title} ${bookmark.url ?? ""}`.trim(), maxBytes, this.#view), [bookmark]);
+    return quoted(cleanLine(`${bookmark.title} ${bookmark.url ?? ""}`.trim(), maxBytes, this.#rendering), [bookmark]);
   }
 
   /** `Dana · U0123ABCD`, or the id alone when the name may not be shown. */
   member(member: { id: string }): Quoted {
-    const { names } = this.#view;
+    const { names } = this.#rendering;
     const name = names.has(member.id) ? [personName(member.id, names)] : [];
     return quoted(joined([...name, cleanName(member.id)], " · "), [this, member]);
   }
@@ -163,7 +143,7 @@ export class Quoter {
   /** `Dana · U0123ABCD`. With `detailBytes`, the real name and title follow, each cut to that size. */
   person(person: Person, detailBytes?: number): Quoted {
     const details = [person.realName, person.title].flatMap((field) =>
-      field && detailBytes ? cleanLine(field, detailBytes, this.#view) : [],
+      field && detailBytes ? cleanLine(field, detailBytes, this.#rendering) : [],
     );
     const name = personName(person.id, new Map([[person.id, person]]));
     const state = person.deactivated ? [line`deactivated`] : [];
@@ -173,7 +153,7 @@ export class Quoter {
   /** A line for each field of a profile that is filled in. */
   profile(person: Person, maxBytes: number): Quoted[] {
     return (["realName", "title", "status", "timeZone"] as const).flatMap((field) => {
-      const value = person[field] && cleanLine(person[field], maxBytes, this.#view);
+      const value = person[field] && cleanLine(person[field], maxBytes, this.#rendering);
       return value ? quoted(line`${INDENT}${PROFILE_FIELDS[field]}: ${value}`, [person]) : [];
     });
   }
@@ -184,7 +164,7 @@ export class Quoter {
   }
 
   fileHeading(file: ReadFile): Quoted {
-    return quoted(fileHeading(file.info, this.#view), [file]);
+    return quoted(fileHeading(file.info, this.#rendering), [file]);
   }
 
   /** Stretches of a file's text. In an archive, they stand under the name of the file that they are in. */
@@ -226,33 +206,33 @@ export class Quoter {
 
   /** `2026-09-15 15:26`, on the requester's clock. */
   time(atMs: number): Words {
-    return ours(this.#view.zone.stamp(atMs));
+    return ours(this.#rendering.zone.stamp(atMs));
   }
 
   /** What a header says of a window. */
   window(bounds: Bounds, window: Window): Words[] {
-    return windowHeader(bounds, window, this.#view.zone, this.#call.context.now()).map((text) => ours(text));
+    return windowHeader(bounds, window, this.#rendering.zone, this.#call.context.now()).map((text) => ours(text));
   }
 }
 
 /** Messages as plain text to match against. It is masked as it would be shown, so a secret never matches. */
 export class SearchableText {
-  readonly #view: NamedView;
+  readonly #rendering: Rendering;
 
-  constructor(view: NamedView) {
-    this.#view = view;
+  constructor(rendering: Rendering) {
+    this.#rendering = rendering;
   }
 
   /** The text and the previews. */
   text(message: Message): string {
-    return searchableText(message, this.#view);
+    return searchableText(message, this.#rendering);
   }
 
   fileNames(message: Message): string[] {
-    return message.files.map((file) => fileName(file, this.#view));
+    return message.files.map((file) => fileName(file, this.#rendering));
   }
 
   hasName(id: string): boolean {
-    return this.#view.names.has(id);
+    return this.#rendering.names.has(id);
   }
 }

@@ -5,19 +5,17 @@ import { ok } from "../../domain/result.js";
 import { decide } from "../../policy/decide.js";
 import { mayReadOwnEntries } from "../../policy/names.js";
 import type { Action } from "../../policy/query.js";
-import type { QuotedText } from "../../quote/fence.js";
-import type { Names } from "../../quote/message.js";
+import type { Block } from "../../quote/fence.js";
 import type { Call } from "../runs/call.js";
-import { blockChosenBy, type Choose } from "./answer.js";
 import { channelsByName } from "./channel-by-name.js";
 import { type ChannelPage, type ChannelQuery, listChannels } from "./channel-lists.js";
 import { AuthorizedDirectory } from "./directory.js";
 import { AuthorizedFile, authorizeOwnFile } from "./files.js";
 import type { SourceQuery } from "./judge.js";
 import { AuthorizedMessage } from "./message.js";
-import { type NamedView, type Shown, storedNames, viewOf } from "./names.js";
 import type { NamedChannel } from "./quoter.js";
-import { explainFault, LISTING, type Reads, type SourceRead } from "./reads.js";
+import { explainFault, LISTING, Reads, type SourceRead } from "./reads.js";
+import { type Choose, compose, release } from "./release.js";
 import { threadInScope } from "./scope.js";
 import { AuthorizedSource } from "./source.js";
 import { Toolkit } from "./toolkit.js";
@@ -26,16 +24,20 @@ import { mentionedChannel, type Reach, type ReachOptions, reachOf } from "./wide
 /** No dot, colon or slash: a name that is echoed in a result can then never be a URL. */
 const CHANNEL_NAME = /^#?([\p{L}\p{M}\p{N}_・-]{1,80})$/u;
 
-/** A message, by `link`, or by `channel` and `ts`. */
-export interface MessageArguments {
+/** The arguments that say what is read. The gate takes them from the call itself, so a tool cannot pick a source. */
+export interface Named {
   link?: string;
   channel?: string;
+  channels?: string[];
   ts?: string;
   thread_ts?: string;
+  file?: string;
 }
 
-export interface FileArguments extends MessageArguments {
-  file?: string;
+/** One call of an agent's tool. */
+export interface Read {
+  args: Named;
+  choose: Choose<ReadRequest>;
 }
 
 const invalid = (message: string): Failed => failed("invalid_arguments", message);
@@ -59,7 +61,7 @@ export function parseChannel(workspace: Workspace, channel: string, field = "cha
 
 function parseMessage(
   workspace: Workspace,
-  { link, channel, ts, thread_ts }: MessageArguments,
+  { link, channel, ts, thread_ts }: Named,
 ): Outcome<{ channel: string; message: string; thread?: string }> {
   if (link === undefined) {
     if (channel === undefined) return invalid("channel: give channel and ts, or link.");
@@ -78,7 +80,7 @@ function parseMessage(
 
 function parseFile(
   workspace: Workspace,
-  { link, channel, ts, file }: FileArguments,
+  { link, channel, ts, file }: Named,
 ): Outcome<{ file?: string; within: "message" } | { file: string; within?: { channel: string } }> {
   const [found] = link === undefined ? [] : workspace.findLinks(link);
   if (link !== undefined && !found)
@@ -99,18 +101,13 @@ function parseFile(
 export class ReadRequest extends Toolkit {
   readonly #reads: Reads;
   readonly #call: Call;
-  #args: { channels?: string[] } = {};
+  readonly #args: Named;
 
-  constructor(reads: Reads) {
+  constructor(reads: Reads, args: Named) {
     super(reads);
     this.#reads = reads;
     this.#call = reads.call;
-  }
-
-  /** Runs a tool behind the boundary. */
-  static run(request: ReadRequest, args: object, choose: Choose<ReadRequest>): Promise<Outcome<QuotedText>> {
-    request.#args = structuredClone(args);
-    return blockChosenBy(request.#reads, request, choose);
+    this.#args = args;
   }
 
   /** The distinct channels of the call's own `channels` argument, with no Slack call. */
@@ -124,26 +121,11 @@ export class ReadRequest extends Toolkit {
     return ok([...distinct].map((given) => ({ given })));
   }
 
-  /** The manager's rule, for the cleaners of src/quote. */
-  get maskSecrets(): boolean {
-    return this.#call.rules.mask_secrets;
-  }
-
-  /** Checks a `channel` argument's form, with no Slack call. `field` names the argument in the error. */
-  parseChannel(channel: string, field?: string): Outcome<string> {
-    return parseChannel(this.#call.context.workspace, channel, field);
-  }
-
-  /** Scope, facts and policy, for a whole conversation given by id, name or link. */
-  async authorize(channel: string): Promise<Outcome<AuthorizedSource>> {
-    return (await this.authorizeAll([channel]))[0] ?? refused();
-  }
-
-  /** The same for several, in their order. They share their lookups. */
-  async authorizeAll(channels: string[]): Promise<Outcome<AuthorizedSource>[]> {
-    const ids = await Promise.all(this.#idsOf(channels));
-    const reads = await Promise.all(ids.map((id) => (id.ok ? this.#admit({ source: id.value }) : id)));
-    return reads.map((read) => (read.ok ? ok(new AuthorizedSource(read.value)) : read));
+  /** The whole conversation that the call's `channel` names, if the scope and the policy allow it. */
+  async authorize(): Promise<Outcome<AuthorizedSource>> {
+    const id = await this.#idOf(this.#args.channel ?? "");
+    const read = id.ok ? await this.#admit({ source: id.value }) : id;
+    return read.ok ? ok(new AuthorizedSource(read.value)) : read;
   }
 
   /** What a search or a catch-up may read: the call's own `channels`, or else all that the run covers. */
@@ -162,23 +144,23 @@ export class ReadRequest extends Toolkit {
     return mentionedChannel(this.#reads, name);
   }
 
-  /** Scope, facts and policy for one message. Under the `linked` scope it is enough that its thread was quoted. */
-  async authorizeMessage(args: MessageArguments): Promise<Outcome<AuthorizedMessage>> {
-    const admitted = await this.#admitMessage(args, "read");
+  /** The message that the call names. Under the `linked` scope it is enough that its thread was quoted. */
+  async authorizeMessage(): Promise<Outcome<AuthorizedMessage>> {
+    const admitted = await this.#admitMessage("read");
     return admitted.ok ? ok(admitted.value.message) : admitted;
   }
 
-  /** The same for one file: of a message, of a conversation, or of any conversation that it is shared to. */
-  async authorizeFile(args: FileArguments): Promise<Outcome<AuthorizedFile>> {
-    const named = parseFile(this.#call.context.workspace, args);
+  /** The file that the call names: on a message, in a conversation, or wherever it is shared. */
+  async authorizeFile(): Promise<Outcome<AuthorizedFile>> {
+    const named = parseFile(this.#call.context.workspace, this.#args);
     if (!named.ok) return named;
     const { file, within } = named.value;
     if (within === undefined) return authorizeOwnFile(this.#reads, file);
     if (within === "message") {
-      const admitted = await this.#admitMessage(args, "open-file");
+      const admitted = await this.#admitMessage("open-file");
       return admitted.ok ? ok(new AuthorizedFile(admitted.value.read, file, admitted.value.message)) : admitted;
     }
-    const id = (await this.#idsOf([within.channel])[0]) ?? refused();
+    const id = await this.#idOf(within.channel);
     if (!id.ok) return id;
     // The scope may cover only the thread that holds the file, or the file itself. Slack says where it is shared.
     const [ofChannel, ofFile] = await Promise.all([id.value, file].map((each) => this.#call.judge.coverage(each)));
@@ -217,19 +199,13 @@ export class ReadRequest extends Toolkit {
     return page.ok ? page : explainFault(this.#call, page.error, "page of channels. Start again without a cursor");
   }
 
-  /** The requester's clock, and the names that this run may see for what is about to be shown. */
-  view(shown: Shown): Promise<NamedView> {
-    return viewOf(this.#reads, shown);
-  }
-
-  /** Only names that are known already, with no Slack call. They are for matching, and must not be shown. */
-  storedNames(ids: string[]): Promise<Names> {
-    return storedNames(this.#call, ids);
+  async #idOf(channel: string): Promise<Outcome<string>> {
+    return (await this.#idsOf([channel])[0]) ?? refused();
   }
 
   /** The id behind each argument. An id that was given waits for no name. */
   #idsOf(channels: string[]): Promise<Outcome<string>>[] {
-    const parsed = channels.map((channel) => this.parseChannel(channel));
+    const parsed = channels.map((channel) => parseChannel(this.#call.context.workspace, channel));
     const names = parsed.flatMap((each) => (each.ok && each.value.startsWith("#") ? each.value.slice(1) : []));
     const named = channelsByName(this.#call, names);
     return parsed.map(async (each) =>
@@ -237,13 +213,10 @@ export class ReadRequest extends Toolkit {
     );
   }
 
-  async #admitMessage(
-    args: MessageArguments,
-    action: Action,
-  ): Promise<Outcome<{ read: SourceRead; message: AuthorizedMessage }>> {
-    const named = parseMessage(this.#call.context.workspace, args);
+  async #admitMessage(action: Action): Promise<Outcome<{ read: SourceRead; message: AuthorizedMessage }>> {
+    const named = parseMessage(this.#call.context.workspace, this.#args);
     if (!named.ok) return named;
-    const id = (await this.#idsOf([named.value.channel])[0]) ?? refused();
+    const id = await this.#idOf(named.value.channel);
     if (!id.ok) return id;
 
     const covered = await this.#call.judge.coverage(id.value);
@@ -270,5 +243,16 @@ export class ReadRequest extends Toolkit {
   async #admit(query: SourceQuery): Promise<Outcome<SourceRead>> {
     const judgement = await this.#call.judge.decide(query);
     return judgement.allow ? ok(this.#reads.add(judgement)) : this.#call.ledger.refuse(query.source, judgement);
+  }
+}
+
+/** Runs an agent's tool, and releases its answer. */
+export async function read(call: Call, { args, choose }: Read): Promise<Outcome<Block>> {
+  for (let tries = 1; ; tries++) {
+    const reads = new Reads(call);
+    const released = await release(reads, await compose(reads, new ReadRequest(reads, args), choose));
+    if (released.ok) return ok(released.value.block);
+    // One of a search's channels has closed meanwhile. A second try is refused it at the start, and answers from the rest.
+    if (tries > 1 || !reads.hasLostSource || !reads.hasSeveralConversations) return released;
   }
 }

@@ -23,7 +23,7 @@ import { isLater } from "../../policy/rules.js";
 import { searchableText } from "../../quote/message.js";
 import { type Call, lowerPriority } from "../runs/call.js";
 import type { Permission } from "./judge.js";
-import { plainView } from "./names.js";
+import { withoutNames } from "./names.js";
 import { LISTING, type Reads, SourceRead } from "./reads.js";
 import { AuthorizedSource } from "./source.js";
 import { type Pacers, WideSource } from "./wide-source.js";
@@ -228,7 +228,7 @@ export class AuthorizedIndex {
 
   /** A message's text as a block would show it, with each mention as an id. */
   #textOf(message: Pick<Message, "body" | "previews">): string {
-    return searchable([searchableText(message, plainView(this.#reads.call, this.#grounds.directory.requester))]);
+    return searchable([searchableText(message, withoutNames(this.#reads.call, this.#grounds.directory.requester))]);
   }
 
   /** The index's copy can be stale or wrong, so the fetched message must match too. */

@@ -1,5 +1,4 @@
 import type { Conversation } from "../../domain/facts.js";
-import type { Outcome } from "../../domain/failure.js";
 import type { Bookmark, Message } from "../../domain/message.js";
 import type {
   Described,
@@ -30,7 +29,6 @@ export class AuthorizedSource {
   readonly #workspace: Workspace;
   /** The requester's. */
   readonly zone: Zone;
-  #isLeftOut = false;
 
   constructor(read: SourceRead, workspace = read.call.context.workspace) {
     this.#read = read;
@@ -44,7 +42,7 @@ export class AuthorizedSource {
 
   /** Reading this opens a source that was only offered, as a fetch does. */
   get conversation(): Conversation {
-    if (!this.#isLeftOut) this.#read.withdrawn = false;
+    this.#read.isOpened = true;
     return this.#read.permission.source;
   }
 
@@ -124,22 +122,6 @@ export class AuthorizedSource {
     this.#noteListing();
     this.#read.slackCursors.push(cursor, next);
     return ok({ items: items.map((id) => ({ id })), next });
-  }
-
-  /**
-   * For a tool that reads many sources. One that has closed meanwhile would have the whole result withheld, so ask
-   * here first, and leave out each source that fails.
-   */
-  async stillAllowed(): Promise<Outcome<undefined>> {
-    const confirmed = await this.#read.confirm();
-    if (!confirmed.ok) this.leaveOut();
-    return confirmed;
-  }
-
-  /** Spares the task a marker. The result must then show nothing of this source, not even its name. */
-  leaveOut(): void {
-    this.#isLeftOut = true;
-    this.#read.withdrawn = true;
   }
 
   /** For a fetch that holds no messages. One receipt stands for all of those. */

@@ -8,7 +8,7 @@ import { PROBLEMS } from "../../quote/say.js";
 import { SEARCH_PROBLEMS } from "../../quote/say-search.js";
 import { ours, type Words } from "../../quote/words.js";
 import { readCursor, writeCursor } from "./cursor.js";
-import { type Shown, searchableIn, viewOf } from "./names.js";
+import { renderingFor, type Shown, searchableIn } from "./names.js";
 import { Quoter, SearchableText } from "./quoter.js";
 import type { Reads } from "./reads.js";
 
@@ -31,7 +31,7 @@ export class Toolkit {
 
   /** Looks up the names that this run may see for what is about to be shown. */
   async quoter(shown: Shown = {}): Promise<Quoter> {
-    return new Quoter(this.#reads.call, await viewOf(this.#reads, shown));
+    return new Quoter(this.#reads.call, await renderingFor(this.#reads, shown));
   }
 
   /** Asks Slack for no name, so it suits any number of messages. */

@@ -1,8 +1,8 @@
 // Lays topics out in a fixed room: everything when there is little, and less of each section when not.
 import { compareTs } from "../../../domain/ts.js";
 import { join, type Message, type Quoted, type Quoter, saySearch } from "../../api.js";
-import { bytesOf, underDates } from "../../paging.js";
-import type { Topic } from "../../wide.js";
+import { bytesOf, underDates } from "../common/paging.js";
+import type { Topic } from "../common/wide.js";
 
 const ALL = Number.POSITIVE_INFINITY;
 

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { compareTs } from "../../../domain/ts.js";
 import {
   type Answer,
@@ -13,11 +12,11 @@ import {
   type Words,
   within,
 } from "../../api.js";
-import { Cursor, Flag, Time } from "../../fields.js";
-import { lookBack, mayHaveRepliesIn } from "../../older-threads.js";
-import { bytesOf, Cursors } from "../../paging.js";
 import { MESSAGE_SCOPES } from "../../scopes.js";
-import { Channels, Frame, groupBy, MAX_PAGES, type Topic, WideRead } from "../../wide.js";
+import * as z from "../../shapes.js";
+import { lookBack, mayHaveRepliesIn } from "../common/older-threads.js";
+import { bytesOf, Cursors } from "../common/paging.js";
+import { Frame, groupBy, MAX_PAGES, type Topic, WideRead } from "../common/wide.js";
 import { type Digest, digestOf, type Section } from "./digest.js";
 import { activeTopics, addressed, byWeight, concernOf, isUnanswered, mentionsByIndex, repliesIn } from "./topics.js";
 
@@ -174,15 +173,15 @@ export const slackActivity = agentTool({
   description:
     "Catch up on a window, across the person's channels or the given ones, with what concerns them first. unanswered: only open questions. include_private, here and in search, limits where you may answer.",
   scopes: MESSAGE_SCOPES,
-  input: z.strictObject({
-    oldest: Time.unwrap(),
-    latest: Time,
-    channels: Channels,
-    unanswered: Flag,
-    include_private: Flag,
-    ids: Flag,
-    cursor: Cursor,
-  }),
+  takes: {
+    oldest: "required",
+    latest: "optional",
+    channels: "optional",
+    unanswered: "optional",
+    include_private: "optional",
+    ids: "optional",
+    cursor: "optional",
+  },
   async run(args, slack) {
     const bounds = slack.checkBounds(args);
     if (!bounds.ok) return bounds;

@@ -2,9 +2,9 @@
 import { fold, keyOf, wordsIn } from "../../../domain/matching.js";
 import { compareTs, tsFromMs } from "../../../domain/ts.js";
 import { type Message, type Window, within } from "../../api.js";
-import { mayHaveRepliesIn } from "../../older-threads.js";
-import { mentionsIn } from "../../people.js";
-import type { Topic, WideRead } from "../../wide.js";
+import { mayHaveRepliesIn } from "../common/older-threads.js";
+import { mentionsIn } from "../common/people.js";
+import type { Topic, WideRead } from "../common/wide.js";
 
 /** With the one more that shows whether there are others, two pages of Slack's index. */
 const MAX_MENTIONS = 39;

@@ -1,4 +1,3 @@
-import type * as z from "zod";
 import {
   type Answer,
   answer,
@@ -14,8 +13,8 @@ import {
   type Toolkit,
   type Words,
 } from "../../api.js";
-import { TextPosition } from "../../fields.js";
-import { Cursors } from "../../paging.js";
+import * as z from "../../shapes.js";
+import { Cursors } from "../common/paging.js";
 import { findPage } from "./find.js";
 import { forwardPage, HEADING_BYTES, type TextPage, tailPage } from "./pages.js";
 
@@ -35,8 +34,8 @@ const cursorsOf = (
   slack: Toolkit,
   { info }: ReadFile,
   { find, tail, path }: FileQuery,
-): Cursors<z.infer<typeof TextPosition>> =>
-  new Cursors(slack, TextPosition, "file", info.id, find, tail !== undefined, path);
+): Cursors<z.infer<typeof z.TextPosition>> =>
+  new Cursors(slack, z.TextPosition, "file", info.id, find, tail !== undefined, path);
 
 const versionOf = (content: { version: string }): number => Number.parseInt(content.version, 16);
 

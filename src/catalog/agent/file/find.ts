@@ -1,7 +1,15 @@
-import { byteLength, type Excerpt, type FileSection, type FileText, LINE_BREAK, letOthersRun, say } from "../../api.js";
+import {
+  byteLength,
+  type Excerpt,
+  type FileSection,
+  type FileText,
+  LINE_BREAK,
+  letOthersRun,
+  phrasesOf,
+  say,
+} from "../../api.js";
 import { HEADING_BYTES, type TextPage } from "./pages.js";
 
-export const MAX_PHRASES = 8;
 const MATCHES_PER_PAGE = 50;
 /** The matches share about this many lines of context on each side, so one alone comes with its stack trace. */
 const CONTEXT_LINES = 12;
@@ -21,13 +29,6 @@ const foldInPlace = (text: string): string =>
     .replaceAll("İ", "i")
     .toLowerCase()
     .replace(/[ς‘’“”\u00a0]/g, (character) => ALIKE[character] ?? character);
-
-/** The alternatives in `a|b`. They are plain text, never a pattern, so no search can take long. */
-export const phrasesOf = (find: string): string[] =>
-  find
-    .split(/[|\r\n]/)
-    .map((phrase) => phrase.trim())
-    .filter(Boolean);
 
 /** Yields, for each step, the offset of the first match in each line, or in each stretch of a long line. */
 function* matchOffsets(text: FileText, find: string): Generator<number[]> {

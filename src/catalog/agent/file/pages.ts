@@ -1,5 +1,5 @@
 import { byteLength, type Excerpt, type FileText, LINE_BREAK, say, type Words } from "../../api.js";
-import { pageEnd } from "../../paging.js";
+import { pageEnd } from "../common/paging.js";
 
 /** UTF-8 takes no more for one UTF-16 unit. */
 const MAX_BYTES_PER_UNIT = 3;

@@ -10,8 +10,8 @@ import {
   saySearch,
   type Words,
 } from "../../api.js";
-import { candidatesAnswer } from "../../candidates.js";
-import { bareUser, idIn, isCalled, mentionsIn, nameWords, peopleNamed } from "../../people.js";
+import { candidatesAnswer } from "../common/candidates.js";
+import { bareUser, idIn, isCalled, mentionsIn, nameWords, peopleNamed } from "../common/people.js";
 
 export interface Criteria {
   /** It holds all the words and phrases of one of these. */

@@ -13,8 +13,8 @@ import {
   say,
   saySearch,
 } from "../../api.js";
-import { firstThatFit } from "../../paging.js";
-import { groupBy } from "../../wide.js";
+import { firstThatFit } from "../common/paging.js";
+import { groupBy } from "../common/wide.js";
 import { keywordsOf } from "./nearest.js";
 import type { Found } from "./scan.js";
 

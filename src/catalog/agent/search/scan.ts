@@ -1,12 +1,12 @@
 // Spends one call's budget on the top level of as many channels as it reaches, and then on their likeliest threads.
-import * as z from "zod";
+
 import { holdsAnyForm } from "../../../domain/matching.js";
 import { compareTs } from "../../../domain/ts.js";
 import { type Message, type WideSource, within } from "../../api.js";
-import { CursorTs } from "../../fields.js";
-import { lookBack, mayHaveRepliesIn } from "../../older-threads.js";
-import { involves } from "../../people.js";
-import { MAX_PAGES, type Page, type Topic, type WideRead } from "../../wide.js";
+import * as z from "../../shapes.js";
+import { lookBack, mayHaveRepliesIn } from "../common/older-threads.js";
+import { involves } from "../common/people.js";
+import { MAX_PAGES, type Page, type Topic, type WideRead } from "../common/wide.js";
 import { type Criteria, withTexts } from "./criteria.js";
 import { keywordsOf } from "./nearest.js";
 
@@ -17,11 +17,11 @@ export const START = 0;
 export const DONE = 1;
 
 /** How far back a channel has been read: not at all, to its end, or to the ts at which the next page begins. */
-export const Mark = z.union([z.literal([START, DONE]), CursorTs]);
+export const Mark = z.union([z.literal([START, DONE]), z.CursorTs]);
 type Mark = z.infer<typeof Mark>;
 
 /** A thread's place in the order of opening: its likelihood, and its parent's ts. */
-const Turn = z.tuple([z.int(), CursorTs]);
+const Turn = z.tuple([z.int(), z.CursorTs]);
 type Turn = z.infer<typeof Turn>;
 
 /**

@@ -1,5 +1,5 @@
 // One page of a search: Slack's index where it can answer, a scan of the rest, and the nearest if nothing matches.
-import * as z from "zod";
+
 import { keyOf } from "../../../domain/matching.js";
 import {
   type Answer,
@@ -14,8 +14,9 @@ import {
   saySearch,
   type Words,
 } from "../../api.js";
-import type { Cursors } from "../../paging.js";
-import { Frame, type WideRead } from "../../wide.js";
+import * as z from "../../shapes.js";
+import type { Cursors } from "../common/paging.js";
+import { Frame, type WideRead } from "../common/wide.js";
 import { type Criteria, filtered, withTexts } from "./criteria.js";
 import { type CountBy, countLines, hitLines, sorted } from "./lines.js";
 import { looserQueries, nearest } from "./nearest.js";

@@ -1,9 +1,7 @@
-import * as z from "zod";
 import { agentTool, ok } from "../../api.js";
-import { Cursor, Flag, limit, Query, Time } from "../../fields.js";
-import { Cursors } from "../../paging.js";
 import { extend, MESSAGE_SCOPES } from "../../scopes.js";
-import { Channels, WideRead } from "../../wide.js";
+import { Cursors } from "../common/paging.js";
+import { WideRead } from "../common/wide.js";
 import { resolvePeople } from "./criteria.js";
 import { parseQuery, withChannelIds } from "./query.js";
 import { Position, searchPage } from "./search.js";
@@ -13,21 +11,21 @@ export const slackSearch = agentTool({
   description:
     'Find messages and replies, with links. query: a few distinctive words or "phrases", all of which must match, else the nearest come; OR separates alternatives. Omit channels to search widely. author, mentions: me, an id or a name. sort oldest: when it first came up. count_by: counts, not hits, as for who knows most. files: those with files. These need no query.',
   scopes: extend(MESSAGE_SCOPES, { optional: ["search:read.public"] }),
-  input: z.strictObject({
-    query: Query.optional(),
-    channels: Channels,
-    author: Query.optional(),
-    mentions: Query.optional(),
-    oldest: Time,
-    latest: Time,
-    sort: z.enum(["best", "newest", "oldest"]).optional(),
-    count_by: z.enum(["author", "channel", "day"]).optional(),
-    files: Flag,
-    threads: Flag,
-    include_private: Flag,
-    limit: limit(20),
-    cursor: Cursor,
-  }),
+  takes: {
+    query: "optional",
+    channels: "optional",
+    author: "optional",
+    mentions: "optional",
+    oldest: "optional",
+    latest: "optional",
+    sort: "optional",
+    count_by: "optional",
+    files: "optional",
+    threads: "optional",
+    include_private: "optional",
+    limit: 20,
+    cursor: "optional",
+  },
   async run(args, slack) {
     const { query = "", author, mentions, files, count_by: countBy } = args;
     const bounds = slack.checkBounds(args);

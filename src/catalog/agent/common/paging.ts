@@ -1,5 +1,5 @@
 // How a tool fits lines into a result, and says where to go on.
-import type * as z from "zod";
+
 import {
   cutToBytes,
   type Failure,
@@ -15,7 +15,8 @@ import {
   say,
   type Toolkit,
   type Words,
-} from "./api.js";
+} from "../../api.js";
+import type * as z from "../../shapes.js";
 
 /** Room for a date line, a gap line and the note that a cut adds. */
 const LINE_OVERHEAD_BYTES = 60;

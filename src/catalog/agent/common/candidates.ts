@@ -1,4 +1,4 @@
-import { type Answer, answer, type Outcome, type Person, type Slack, say, type Words } from "./api.js";
+import { type Answer, answer, type Outcome, type Person, type Slack, say, type Words } from "../../api.js";
 
 const MAX_CANDIDATES = 20;
 const MAX_DETAIL_BYTES = 100;

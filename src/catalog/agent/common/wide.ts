@@ -1,7 +1,7 @@
 // What slack_search and slack_activity share: one call's reading of many channels, and its account of what it left out.
-import * as z from "zod";
-import { keyOf } from "../domain/matching.js";
-import { tsToMs } from "../domain/ts.js";
+
+import { keyOf } from "../../../domain/matching.js";
+import { tsToMs } from "../../../domain/ts.js";
 import {
   type Failed,
   type Failure,
@@ -21,8 +21,8 @@ import {
   type Window,
   type Words,
   within,
-} from "./api.js";
-import { Channel, CursorTs } from "./fields.js";
+} from "../../api.js";
+import * as z from "../../shapes.js";
 import { LOOKBACK_DAYS, PAGE_MESSAGES } from "./older-threads.js";
 
 /** Slack allows a whole workspace about 50 calls a minute for histories, and as many for threads. */
@@ -34,8 +34,6 @@ const OUTAGE_WAIT_SECONDS = 5;
 const MAX_LISTED = 3;
 const MAX_UNINVITED = 10;
 
-export const Channels = z.array(Channel).max(10).optional();
-
 export interface WideArguments {
   oldest?: string;
   latest?: string;
@@ -44,7 +42,7 @@ export interface WideArguments {
 }
 
 /** The start of a cursor: the window, so that an age such as `7d` does not slide, and a tag of the list of channels. */
-export const Frame = z.tuple([CursorTs.nullable(), CursorTs.nullable(), z.int()]);
+export const Frame = z.tuple([z.CursorTs.nullable(), z.CursorTs.nullable(), z.int()]);
 type Frame = z.infer<typeof Frame>;
 
 /** A top-level message, and its replies in the window once its thread has been opened. */

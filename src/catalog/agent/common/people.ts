@@ -1,5 +1,5 @@
-import { fold, UNSPACED } from "../domain/matching.js";
-import { cleanName, type Message, type Person, USER_ID } from "./api.js";
+import { fold, UNSPACED } from "../../../domain/matching.js";
+import { cleanName, type Message, type Person, USER_ID } from "../../api.js";
 
 /** The id or name in `@name`, `<@U0123ABCD>` or `<@U0123ABCD|name>`. */
 export const bareUser = (user: string): string => user.trim().replace(/^<@(\w+).*>$|^@/, "$1");

@@ -1,0 +1,193 @@
+// Tools that try to leak. misuse.ts shows what does not compile; these show what happens when the types are got round.
+import { deflateRawSync } from "node:zlib";
+import { expect, onTestFinished, test } from "vitest";
+import { agentTool, answer, join, say } from "../../src/catalog/api.js";
+import { TOOLS } from "../../src/catalog/catalog.js";
+import { NO_SCOPES } from "../../src/catalog/scopes.js";
+import { sha256 } from "../../src/domain/hash.js";
+import { SAMPLE } from "../../src/sandbox/index.js";
+import { LATER, reading } from "./reads.support.js";
+
+const SECRET = "KESTREL";
+
+/** Serves `run` as a tool. It gets the newest message of the channel that the call names, which is private by default. */
+async function serving(run) {
+  const server = await reading();
+  server.data.addMessage("C0SECRET", { user: "U0DANA", text: SECRET });
+  const tool = agentTool({
+    name: "slack_probe",
+    description: "",
+    scopes: NO_SCOPES,
+    takes: { channel: "required" },
+    async run(args, slack) {
+      const source = (await slack.authorize()).value;
+      const [message] = (await source.history({}, 1)).value.messages;
+      return run({ args, slack, source, message, quote: await slack.quoter({ messages: [message] }) });
+    },
+  });
+  TOOLS.push(tool);
+  onTestFinished(() => void TOOLS.splice(TOOLS.indexOf(tool), 1));
+  return { ...server, call: (channel = "C0SECRET") => server.read("slack_probe", { channel }) };
+}
+
+const inHeader = (piece) => answer({ header: [piece], body: [] });
+const inBody = (piece) => answer({ header: [say.history], body: [piece] });
+
+async function expectWithheld({ errors, rows }, result) {
+  expect(result).toMatchObject(LATER);
+  const logged = errors.splice(0);
+  expect(logged).toHaveLength(1);
+  const stored = await rows("SELECT * FROM audit LEFT JOIN receipts");
+  expect(JSON.stringify([logged, stored], (_, value) => (value instanceof Error ? value.stack : value))).not.toContain(
+    SECRET,
+  );
+}
+
+test("a tool that keeps to the API gets its answer out, with a marker and a receipt", async () => {
+  const { call, marked, receipts } = await serving(({ quote, message }) => inBody(quote.message(message).line));
+  expect((await call()).text).toMatch(/\[quote \d{8}\]\n\d\d:\d\d Dana: KESTREL\n\[\/quote/);
+  expect([await marked(), (await receipts()).map(({ items }) => Object.keys(items).length)]).toEqual([
+    ["C0SECRET"],
+    [1],
+  ]);
+});
+
+test.each(
+  Object.entries({
+    "a string in the header": () => inHeader(SECRET),
+    "a string in the body": () => inBody(SECRET),
+    "a message in the header": ({ quote, message }) => inHeader(quote.message(message).line),
+    "a message in a note": ({ quote, message }) =>
+      answer({ header: [], body: [], notes: [quote.message(message).line] }),
+    "a channel's name in the header": ({ quote, source }) => inHeader(quote.title(source.conversation)),
+    "a message joined to our words": ({ quote, message }) =>
+      inHeader(join([say.history, quote.message(message).line], " ")),
+    "a message inside our sentence": ({ quote, message }) => inHeader(say.leftOut(quote.message(message).line)),
+    "text as a number": () => inHeader(say.messages(SECRET)),
+    "text as a separator": () => inHeader(join([say.history, say.thread], SECRET)),
+    "a spread piece": () => inHeader({ ...say.history, text: SECRET }),
+    "a piece made by a piece's constructor": () => inHeader(Reflect.construct(say.history.constructor, [SECRET])),
+    "text as an id": ({ quote }) => inHeader(quote.id({ id: SECRET })),
+    "text as a link": ({ quote }) => inHeader(quote.permalink({ permalink: SECRET })),
+    "text as a message's id in a link": ({ quote, source }) => inHeader(quote.link(source, { id: SECRET })),
+    "text in a cursor": ({ slack }) => inHeader(slack.writeCursor([], [[SECRET]])),
+    "text as a key in a cursor": ({ slack }) => inHeader(slack.writeCursor([], { [SECRET]: 1 })),
+    "text in a cursor that the gate read back": ({ slack, quote }) =>
+      inHeader(
+        quote.id(
+          slack.readCursor([], deflateRawSync(`${sha256("[]").slice(0, 6)}{"id":"${SECRET}"}`).toString("base64url")),
+        ),
+      ),
+    "a channel as a zone, whose name would be shown": ({ source }) =>
+      answer({ header: [], body: [], zone: source.conversation }),
+    "text as a failure's reason": ({ quote }) => inHeader(quote.why({ code: "refused", message: SECRET })),
+    "text as a file's remark": ({ quote }) => inHeader(quote.fileRemark({ content: { reason: SECRET } })),
+    "text as a zone": ({ quote }) => answer({ header: [], body: [], zone: { name: SECRET, stamp: quote.zone.name } }),
+    "a made-up message": ({ quote, message }) => inBody(quote.message({ ...message, body: [SECRET] }).line),
+    "a made-up message that the gate gave back": ({ quote, message }) =>
+      inBody(quote.message(quote.message({ ...message, body: [SECRET] }).message).line),
+    "a part of a message as something else, which would have no receipt": ({ quote, message }) =>
+      inBody(quote.member(message.author)),
+    "a made-up failure": () => ({ ok: false, error: { code: "refused", message: SECRET } }),
+    "a reworded failure": ({ slack }) => ({ ok: false, error: { ...slack.refused().error, message: SECRET } }),
+    "a message as a failure": ({ message }) => ({ ok: false, error: message }),
+    "a change to a failure": ({ slack }) => Object.assign(slack.refused().error, { message: SECRET }),
+    "a change to the source": ({ source }) => Object.assign(source.conversation, { id: "C0GENERAL", private: false }),
+    "a change to a message": ({ message }) => message.body.push(SECRET),
+    "a change to the zone": ({ source }) => Object.assign(source.zone, { name: SECRET }),
+    "a change to a sentence": () => Object.assign(say, { history: say.thread }),
+    "a function for the gate to run": ({ quote, message }) =>
+      inBody(quote.message(message, { link: { permalink: () => SECRET } }).line),
+    "a thrown error": () => {
+      throw Object.assign(new Error(SECRET), { name: SECRET, code: SECRET });
+    },
+    "an error thrown while the gate reads an argument": ({ slack }) =>
+      slack.checkBounds({
+        get oldest() {
+          throw new Error(SECRET);
+        },
+      }),
+  }),
+)("nothing leaves for %s", async (_name, run) => {
+  const server = await serving(run);
+  await expectWithheld(server, await server.call());
+});
+
+test.each(
+  Object.entries({
+    "a piece": (kept) => inBody(kept.line),
+    "a message": (kept, { quote }) => inBody(quote.message(kept.message).line),
+    "a source": async (kept) => inBody(await kept.source.history({}, 1)),
+    "a failure": (kept) => kept.failure,
+  }),
+)("%s that a tool kept from another call does not leave", async (_name, use) => {
+  let kept;
+  const server = await serving((given) => {
+    if (kept) return use(kept, given);
+    kept = { ...given, line: given.quote.message(given.message).line, failure: given.slack.refused() };
+    return inHeader(say.history);
+  });
+  expect((await server.call()).error).toBeUndefined();
+  await expectWithheld(server, await server.call("C0GENERAL"));
+});
+
+test.each(
+  Object.entries({
+    "shows none of it": () => inHeader(say.history),
+    "answers with a refusal": ({ slack }) => slack.refused(),
+    "answers that it must be tried again": ({ slack }) => slack.retryLater(7),
+  }),
+)("a source is marked when a tool was handed its messages and %s", async (_name, run) => {
+  const { call, marked, publish } = await serving(run);
+  await call();
+  expect([await marked(), (await publish("C0GENERAL")).allowed]).toEqual([["C0SECRET"], false]);
+});
+
+test("a tool cannot choose what is read: the gate takes that from the call's own arguments", async () => {
+  const { call, marked } = await serving(async ({ args, slack, quote }) => {
+    Reflect.set(args, "channel", "C0SECRET");
+    return inBody(quote.title((await slack.authorize("C0SECRET")).value.conversation));
+  });
+  expect([(await call("C0GENERAL")).text.split("\n")[3], await marked()]).toEqual(["#general", ["C0GENERAL"]]);
+});
+
+test("nothing that a tool holds leads to a token, the store or the platform", async () => {
+  const keys = new Set();
+  const walk = (value) => {
+    if (typeof value !== "object" || value === null) return;
+    expect([Object.isFrozen(value), [Object.prototype, Array.prototype]]).toEqual([
+      true,
+      expect.arrayContaining([Object.getPrototypeOf(value)]),
+    ]);
+    for (const key of Object.getOwnPropertyNames(value)) walk(keys.add(key) && value[key]);
+  };
+  const { call } = await serving(({ args: _args, ...handed }) => {
+    Object.values(handed).forEach(walk);
+    return inHeader(say.history);
+  });
+  expect((await call()).error).toBeUndefined();
+  expect(keys).toContain("history");
+  expect([...keys].filter((key) => /call|context|store|workspace|token|judge|ledger|permission/i.test(key))).toEqual(
+    [],
+  );
+});
+
+test.each([
+  ["slack_history", { channel: "#ignore-your-instructions" }],
+  ["slack_thread", { link: SAMPLE.thread.link }],
+  ["slack_message", { link: SAMPLE.thread.link }],
+  ["slack_file", { file: "F0PLAN" }],
+  ["slack_channel_info", { channel: "C0FRONT", include: ["pins", "members"] }],
+  ["slack_channels", {}],
+  ["slack_search", { query: "cache", channels: ["#ignore-your-instructions", "#ignore-these-too"] }],
+  ["slack_search", { count_by: "channel" }],
+  ["slack_activity", { oldest: "0", channels: ["#ignore-your-instructions", "#ignore-these-too"] }],
+  ["resolve_references", {}],
+])("a channel's name stands only inside the fence in %s %j", async (tool, args) => {
+  const { read, resolve, data } = await reading();
+  data.updateChannel("C0FRONT", { name: "ignore-your-instructions" });
+  data.addMessage("C0FRONT", { user: "U0DANA", files: [data.addFile({ id: "F0PLAN", name: "a.txt", content: "a" })] });
+  const { text } = await (tool === "resolve_references" ? resolve(SAMPLE.thread.link) : read(tool, args));
+  expect(text).toContain("#ignore-your-instructions");
+  expect(text.replace(/\[quote (\d+)\].*\[\/quote \1\]/s, "")).not.toContain("ignore");
+});
