@@ -38,6 +38,8 @@ class WordReader {
   readonly #footnotes: string[] = [];
   /** The instruction of each field that is open. Fields nest, and can span paragraphs. */
   readonly #fields: string[] = [];
+  /** The ids of the comments on the text that is being read. */
+  readonly #openComments = new Set<string | undefined>();
 
   constructor(bytes: Uint8Array) {
     this.#file = new OfficeFile(bytes);
@@ -112,7 +114,14 @@ class WordReader {
             linkedFrom(this.#file.relationships(part), element)?.target ?? linkInField(attribute(element, "instr"));
           return url && url !== markedText(runs) ? [...runs, { text: ` (${url})` }] : runs;
         }
+        case "commentRangeStart":
+          this.#openComments.add(attribute(element, "id"));
+          return [];
+        case "commentRangeEnd":
+          this.#openComments.delete(attribute(element, "id"));
+          return [];
         case "commentReference":
+          this.#openComments.delete(attribute(element, "id"));
           return [{ text: this.#aside(element) }];
         // Settings, a phonetic guide, and the same content again for older programs.
         case "pPr":
@@ -123,7 +132,9 @@ class WordReader {
           return [];
         default: {
           const text = this.#content(element, part);
-          return text === undefined ? inner() : [styled(text, look)];
+          return text === undefined
+            ? inner()
+            : [styled(text, look, part === this.#path && this.#openComments.size > 0)];
         }
       }
     });
@@ -220,10 +231,10 @@ class WordReader {
   }
 }
 
-function styled(text: string, { styles, change }: Look): Run {
+function styled(text: string, { styles, change }: Look, isCommented: boolean): Run {
   return {
     text,
-    label: [isOn(styles, "vanish") && "hidden", change].filter(Boolean).join(", "),
+    label: [isOn(styles, "vanish") && "hidden", change, isCommented && "commented"].filter(Boolean).join(", "),
     isStruck: isOn(styles, "strike") || isOn(styles, "dstrike"),
     isRaised: styles.map((style) => setting(style, "vertAlign")).find(Boolean) === "superscript",
   };

@@ -95,9 +95,11 @@ export class OfficeFile {
     return root;
   }
 
+  /** Returns nothing if the entry is missing: some programs name parts, such as comments, that they never wrote. */
   all(path: string | undefined, ...names: string[]): Element[] {
     const found: Element[] = [];
-    if (path !== undefined) this.forEach(path, names, (element) => found.push(element));
+    if (path !== undefined && this.#entries.has(path.toLowerCase()))
+      this.forEach(path, names, (element) => found.push(element));
     return found;
   }
 
@@ -111,7 +113,6 @@ export class OfficeFile {
   #readRelationships(path: string): Relationship[] {
     const folder = posix.dirname(path);
     const list = posix.join(folder, "_rels", `${posix.basename(path)}.rels`);
-    if (this.entry(list) === undefined) return [];
     return this.all(list, "Relationship").map(({ attributes: { Id = "", Type = "", Target = "", TargetMode } }) => ({
       id: Id,
       type: posix.basename(Type),

@@ -25,6 +25,8 @@ const STRIKE_HEIGHT = { min: 0.12, max: 0.55 };
 const POWER_HEIGHT = 0.25;
 /** In thousandths of the font's size. */
 const USUAL_LETTER_WIDTH = 500;
+/** Longer texts that stand side by side are taken for prose in two columns. */
+const MAX_CELL_LENGTH = 25;
 /** The gap after one of these starts no column. */
 const BULLET = /^(?:[^\p{L}\p{N}]|\(?[\p{L}\d]{1,3}[.)]|\d+(?:\.\d+)+)$/u;
 
@@ -138,15 +140,20 @@ function paragraphsOf(cells: Box[]): Box[] {
   return boxes;
 }
 
-/** `hasColumns` is true if several lines have wide gaps in them, as a table's rows do. */
+/** True if several lines have wide gaps, or if short texts that were drawn apart stand side by side in several rows. */
+function hasColumns(lines: Box[][]): boolean {
+  const short = lines.flat().filter(({ text }) => text.length <= MAX_CELL_LENGTH);
+  const baselines = short.map(({ y, height }) => Math.round(y + height)).sort((a, b) => a - b);
+  return [lines, stretches(baselines, (y) => y)].some((rows) => rows.filter((row) => row.length > 1).length > 1);
+}
+
 export async function readLines(page: Page, drawing: Drawing): Promise<{ text: string; hasColumns: boolean }> {
   const { transform, width, height } = page.getViewport({ scale: 1 });
   const lines = linesOf((await page.getTextContent()).items, transform).map((line) => cellsOf(line, drawing));
-  const hasColumns = lines.filter((cells) => cells.length > 1).length > 1;
   // A document is drawn in the order in which it is read. A wide page is usually a slide, which is not.
   const texts =
     width > height
       ? inReadingOrder(paragraphsOf(lines.flat()))
       : lines.map((cells) => cells.map(({ text }) => text).join("\t"));
-  return { text: texts.join("\n").trim(), hasColumns };
+  return { text: texts.join("\n").trim(), hasColumns: hasColumns(lines) };
 }

@@ -8,6 +8,7 @@ const UNREAD = "Charts and embedded documents were not read, and a diagram shows
 const UNREAD_TYPES = new Set(["chart", "chartEx", "diagramData", "oleObject", "package"]);
 /** Placeholders that every slide repeats. */
 const REPEATED = new Set(["sldNum", "sldImg"]);
+const FOOTERS = new Set(["ftr", "dt"]);
 const MAX_LIST_LEVEL = 8;
 const SHAPES = ["sp", "pic", "graphicFrame", "grpSp", "cxnSp"];
 
@@ -120,7 +121,7 @@ function shapesText(parent: Element, part: Part): string {
     if (isTrue(about(shape, "cNvPr")?.hidden)) others.push(labelled("hidden", text));
     else if (isOutside) others.push(labelled("off the slide", text));
     else if (roleOf(shape) === "title") titles.push(text);
-    else if (frame) boxes.push({ ...frame, text });
+    else if (frame && !FOOTERS.has(roleOf(shape))) boxes.push({ ...frame, text });
     else others.push(text);
   }
   return [...titles, ...inReadingOrder(boxes), ...others].join("\n");

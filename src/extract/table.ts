@@ -45,6 +45,10 @@ export class Table {
     this.#columns.add(column);
   }
 
+  append(row: number, column: number, text: string): void {
+    this.set(row, column, `${this.#text(row, column)} ${text}`);
+  }
+
   merge(merge: Merge): void {
     if (merge.bottom > merge.top || merge.right > merge.left) this.#merges.push(merge);
   }

@@ -32,18 +32,19 @@ const columnLetters = (number: number): string =>
   number > 0 ? columnLetters(Math.floor((number - 1) / 26)) + String.fromCharCode(65 + ((number - 1) % 26)) : "";
 
 /** Excel saves each threaded comment a second time as a plain one, for older programs. */
-function commentLines({ file, people }: Workbook, path: string): string[] {
+function addComments(table: Table, { file, people }: Workbook, path: string): void {
   const partOf = (type: string): string | undefined => targetOfType(file.relationships(path), type);
   const authors = file.all(partOf("comments"), "author");
   const threaded = file.all(partOf("threadedComment"), "threadedComment");
   const inThreads = new Set(threaded.map(({ attributes }) => attributes.ref));
   const plain = file.all(partOf("comments"), "comment").filter(({ attributes }) => !inThreads.has(attributes.ref));
-  return [...plain, ...threaded].map((comment) => {
-    const { ref, authorId, personId } = comment.attributes;
+  for (const comment of [...plain, ...threaded]) {
+    const { ref = "", authorId, personId } = comment.attributes;
     const author = people.get(personId) ?? authors[Number(authorId)]?.text;
     const text = child(comment, "text");
-    return labelled(byAuthor(`comment on ${ref}`, author), stringOf(text) || (text?.text ?? ""));
-  });
+    const shown = labelled(byAuthor("comment", author), stringOf(text) || (text?.text ?? ""));
+    table.append(rowNumber(ref) || 1, columnNumber(ref) ?? 1, shown);
+  }
 }
 
 /** Rows and cells may leave their addresses out, and then follow the one before. */
@@ -78,13 +79,13 @@ function* sheetLines(workbook: Workbook, path: string): Generator<string> {
       }
     }
   });
+  addComments(table, workbook, path);
   const isHiddenColumn = (at: number): boolean => hiddenColumns.some(({ min, max }) => min <= at && at <= max);
   yield* table.lines({
     row: (at) => marked(at, hiddenRows.has(at)),
     column: (at) => marked(columnLetters(at), isHiddenColumn(at)),
   });
   yield* links;
-  yield* commentLines(workbook, path);
 }
 
 /** Stops after the line that passes `maxTextBytes`. */

@@ -40,8 +40,7 @@ describe("what LibreOffice saved", () => {
       "| 1 | Region | Sales | ← Sales |",
       "| 2 | North | Tea | 10 |",
       "| 3 | ↑ North | Rice | 20 |",
-      "| 4 | ~~South~~ | ~~May~~ June | ~~30~~ |",
-      "[comment on C4 by Sam: Too high]",
+      "| 4 | ~~South~~ | ~~May~~ June | ~~30~~ [comment by Sam: Too high] |",
     ]);
     expect(omitted).toEqual([MERGED_NOTE]);
   });
@@ -77,6 +76,12 @@ describe("a PDF", () => {
     expect((await readPdf(pdf([page]))).text).toBe("אב גד");
   });
 
+  test("warns of a table that is drawn one column after the other", async () => {
+    const column = (x, top, bottom) => `BT /F1 10 Tf ${x} 700 Td (${top}) Tj 0 -12 Td (${bottom}) Tj ET`;
+    const { omitted } = await readPdf(pdf([{ operators: `${column(36, "Tea", "Rice")} ${column(200, 10, 20)}` }]));
+    expect(omitted).toContain("may not be under its heading: 1.");
+  });
+
   test("marks a reviewer's strike-out and names its author, but not a rule that runs across the page", async () => {
     const annotations = [
       "<< /Subtype /StrikeOut /Rect [36 753 56 765] /QuadPoints [36 765 56 765 36 753 56 753] /T (Sam) /Contents (No) >>",
@@ -98,6 +103,13 @@ describe("a Word file", () => {
       <w:style w:styleId="Older"><w:basedOn w:val="Old"/></w:style>`;
     const xml = `<w:p><w:pPr><w:pStyle w:val="Older"/></w:pPr>${run("M")}${run("ay ")}${styled('<w:strike w:val="0"/>', "June")}</w:p>`;
     expect(read(xml, { "word/styles.xml": wordPart("styles", styles) })).toBe("~~May~~ June");
+  });
+
+  test("marks the text that a comment is about", () => {
+    const xml = `<w:p>${run("Due ")}<w:commentRangeStart w:id="1"/>${run("Friday")}<w:commentRangeEnd w:id="1"/>
+      <w:r><w:commentReference w:id="1"/></w:r>${run(".")}</w:p>`;
+    const comments = wordPart("comments", `<w:comment w:id="1" w:author="Sam">${blockXml("Why?")}</w:comment>`);
+    expect(read(xml, { "word/comments.xml": comments })).toBe("Due [commented: Friday] [comment by Sam: Why?].");
   });
 
   test("marks hidden text in a table and in a page header", () => {
@@ -214,6 +226,6 @@ describe("a sheet", () => {
       "xl/old.xml": '<comments><comment ref="B2"><text><t>[Threaded comment] Why?</t></text></comment></comments>',
       "xl/new.xml": '<all><threadedComment ref="B2" personId="p"><text>Why?</text></threadedComment></all>',
     });
-    expect(readXlsx(bytes, 1e6).text).toBe("[sheet: A]\n[comment on B2 by Sam: Why?]");
+    expect(readXlsx(bytes, 1e6).text).toBe("[sheet: A]\n|  | B |\n| 2 | [comment by Sam: Why?] |");
   });
 });

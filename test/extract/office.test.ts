@@ -77,7 +77,7 @@ describe("an Excel file", () => {
       "xl/comments1.xml": '<comments><comment ref="B2"><text><r><t>Why?</t></r></text></comment></comments>',
     });
     expect(readXlsx(bytes, 1e6)).toEqual({
-      text: "[sheet: A]\n[link in A1: https://example.com/a]\n[comment on B2: Why?]",
+      text: "[sheet: A]\n|  | B |\n| 2 | [comment: Why?] |\n[link in A1: https://example.com/a]",
       omitted: [expect.stringContaining("Charts")],
     });
   });

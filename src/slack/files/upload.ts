@@ -1,4 +1,5 @@
-import { subtle } from "node:crypto";
+import { createHash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import { ok } from "../../domain/result.js";
 import { archiveKind } from "../../extract/archive-kind.js";
 import { createExtractor } from "../../extract/extractor.js";
@@ -19,8 +20,20 @@ const LIMITS: Record<DocumentFormat | "text", { maxBytes: number; name: string }
   archive: { maxBytes: 20 * 2 ** 20, name: "compressed" },
 };
 
+const HASH_STEP_BYTES = 2 ** 19;
+
 // One for the process, however many workspaces it serves: the workers share this machine's memory.
 const extract = createExtractor();
+
+/** Other calls are served after each step. */
+async function sha256InSteps(bytes: Uint8Array): Promise<string> {
+  const hash = createHash("sha256");
+  for (let from = 0; from < bytes.length; from += HASH_STEP_BYTES) {
+    if (from > 0) await setImmediate();
+    hash.update(bytes.subarray(from, from + HASH_STEP_BYTES));
+  }
+  return hash.digest("hex");
+}
 
 export async function loadUpload(deps: FileDeps, file: SlackFile, format: DocumentFormat | "text"): Loading {
   const { maxBytes, name } = LIMITS[format];
@@ -44,8 +57,7 @@ export async function loadUpload(deps: FileDeps, file: SlackFile, format: Docume
   const packing = archiveKind(bytes) ? "archive" : "text";
   const actual = format === "text" || format === "archive" ? packing : format;
   return ok({
-    // `subtle` hashes off the main thread.
-    digest: Buffer.from(await subtle.digest("SHA-256", bytes)).toString("hex"),
+    digest: await sha256InSteps(bytes),
     content: async () => (actual === "text" ? checkText(bytes) : extract(actual, bytes)),
   });
 }
