@@ -9,6 +9,7 @@ export type { PrivateSlackMessage, SlackMessage } from "./domain/slack-message.j
 export { type QuotedBlock, userTurn } from "./library/blocks.js";
 export { ReadgateError } from "./library/error.js";
 export { slackMessages } from "./library/slack-messages.js";
+export type * from "./library/turn-types.js";
 export type { AgentTool, Publication, Readgate, Resolution, Run, RunOptions, SourcesCheck } from "./library/types.js";
 
 /**

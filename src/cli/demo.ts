@@ -4,44 +4,58 @@ import { join } from "node:path";
 import { openService } from "../app/service.js";
 import { readSettings } from "../app/settings.js";
 import type { CallTool } from "../catalog/catalog.js";
-import { SAMPLE, startSandbox } from "../sandbox/index.js";
+import { SAMPLE, shownIn, startSandbox } from "../sandbox/index.js";
 import { print } from "./terminal.js";
 
 type Result = Awaited<ReturnType<CallTool>>;
+type Data = Record<string, unknown>;
+
+/** Stands in for what a model would write about the private thread. */
+const SUMMARY = "The acquisition is code-named **Bluebird**.";
 
 const textOf = (result: Result): string => (result.ok ? result.value.parts.join("\n") : result.error.message);
+const dataOf = (result: Result): Data => (result.ok && result.value.data) || {};
+const wordsIn = (messages: unknown): string =>
+  shownIn((messages as { blocks: object[] }[]).flatMap(({ blocks }) => blocks)) || "(nothing)";
 
-const show = (step: string, result: Result): void => print(`   ${step}`, textOf(result).replace(/^/gm, "     │ "));
+const show = (step: string, text: string): void => print(`   ${step}`, text.replace(/^/gm, "     │ "));
 
-/** Plays the host. All that stands behind a bar is the server's own answer. */
+/** Plays the host. All that stands behind a bar comes from the server. */
 async function tour(callTool: CallTool): Promise<void> {
   const host = (tool: string, args: object): Promise<Result> => callTool({ role: "host" }, tool, args);
 
-  async function ask(title: string, origin: string, text: string): Promise<Record<string, unknown>> {
+  async function ask(title: string, origin: string, link: string): Promise<Data> {
+    const text = `Sum up ${link}`;
     print("", title, `   "${text}"`);
-    const result = await host("open_run", { requester: "U0DANA", origin, task: title });
-    const opened = (result.ok && result.value.data) || {};
-    show("resolve_references", await host("resolve_references", { run: opened.run, text }));
-    return opened;
+    const begun = await host("begin_turn", { requester: "U0DANA", origin, text, private_answers: true });
+    show("The model is given", textOf(begun));
+    return dataOf(begun);
   }
 
-  await ask("1. Dana asks in #general about a thread in #frontend.", "C0GENERAL", `Sum up ${SAMPLE.thread.link}`);
+  await ask("1. Dana asks in #general about a thread in #frontend.", "C0GENERAL", SAMPLE.thread.link);
 
   const { key } = await ask(
     "2. A guest has planted a link in a thread. Dana asks in her DM.",
     "D0DANA",
-    `Sum up ${SAMPLE.planted.link}`,
+    SAMPLE.planted.link,
   );
   const followed = await callTool({ role: "agent", key: String(key) }, "slack_thread", { link: SAMPLE.secret.link });
-  show("The model obeys, and calls slack_thread on the planted link", followed);
+  show("The model obeys, and calls slack_thread on the planted link", textOf(followed));
 
-  const question = `Sum up ${SAMPLE.secret.link}`;
-  await ask("3. Dana asks in #general about a private thread that she can read.", "C0GENERAL", question);
-  const { run } = await ask("4. She asks the same in her DM.", "D0DANA", question);
+  await ask("3. Dana asks about a thread in #hr, which is private. She is not in it.", "D0DANA", SAMPLE.hr.link);
 
-  print("", "5. The host asks where that answer may go.");
-  show("check_publication to her DM", await host("check_publication", { run, destination: "D0DANA" }));
-  show("check_publication to #general", await host("check_publication", { run, destination: "C0GENERAL" }));
+  const { run } = await ask(
+    "4. Dana asks in #general about a private thread that she can read.",
+    "C0GENERAL",
+    SAMPLE.secret.link,
+  );
+  const finished = dataOf(await host("finish_turn", { run, text: SUMMARY }));
+  show("#general sees", wordsIn(finished.messages));
+  show("Only Dana sees", `${wordsIn(finished.private_messages)}\n[Share] ${finished.audience}`);
+
+  print("", "5. Dana has read the answer, and presses Share.");
+  const offer = { share: finished.share, origin: "C0GENERAL", text: finished.private_text };
+  show("#general sees", wordsIn(dataOf(await host("share_answer", { ...offer, requester: "U0DANA" })).messages));
 }
 
 export async function runDemo(): Promise<void> {

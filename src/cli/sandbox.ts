@@ -72,7 +72,10 @@ export async function runSandbox(flags: SandboxFlags): Promise<void> {
   const sandbox = await startTrial({
     ...flags,
     workspace: flags.export === undefined ? undefined : loadExport(flags.export, warn),
-    onPost: ({ channel, text = "" }) => print(printable(`# Posted to ${channel}: ${text.replaceAll("\n", " ")}`)),
+    onPost({ params, shown, ephemeral }) {
+      const reader = ephemeral ? ` for ${ephemeral.user} alone` : "";
+      print(printable(`# Posted to ${params.channel}${reader}: ${shown.replaceAll("\n", " ")}`));
+    },
   });
   try {
     const stopped = untilStopped();

@@ -1,6 +1,7 @@
 import type { CallTool } from "../catalog/catalog.js";
 import { failed } from "../domain/failure.js";
 import { openRun } from "./run.js";
+import { answer, share } from "./turn.js";
 import type { Readgate } from "./types.js";
 
 /** The library over either way of calling a tool. `release` frees what `callTool` holds. */
@@ -14,6 +15,8 @@ export function createReadgate(callTool: CallTool, release: () => Promise<void>)
     return outcome;
   };
   return {
+    answer: (options, askModel) => answer(whileOpen, options, askModel),
+    share: (options) => share(whileOpen, options),
     openRun: (options) => openRun(whileOpen, options),
     close: () => (closing ??= Promise.allSettled(inFlight).then(release)),
   };

@@ -1,5 +1,6 @@
 // The package's public types. They are written out here, so that no change inside can alter them unnoticed.
 import type { QuotedBlock } from "./blocks.js";
+import type { AnswerOptions, AskModel, Outcome, ShareOptions, ShareOutcome } from "./turn-types.js";
 
 /** `AbortSignal`, written so that these types also compile in a program that has no types for it. */
 type Signal = typeof globalThis extends { AbortSignal: { prototype: infer Type } } ? Type : never;
@@ -16,8 +17,18 @@ export type ErrorCode =
 
 /** Here and on a `Run`, a call that gets no answer rejects with a `ReadgateError`. */
 export interface Readgate {
-  /** Opens a run for one request. It makes no Slack call. */
-  openRun(options: RunOptions): Promise<Run>;
+  /**
+   * Answers one request: checks the history, quotes the linked threads, asks your model, and says who may see its answer.
+   * If the model has a tool of its own that can write anywhere, name those places in `destinations`.
+   *
+   * @example
+   * const outcome = await gate.answer({ requester, origin, text, memory }, askModel);
+   */
+  answer<Message = never>(options: AnswerOptions, askModel: AskModel<Message>): Promise<Outcome>;
+  /** Lets the requester post a private answer in its origin, once and within an hour. Call it only when they ask to. */
+  share(options: ShareOptions): Promise<ShareOutcome>;
+  /** Opens a run, for a host that takes each step of a request by itself. Without a `task`, it begins a new one. */
+  openRun(options: Omit<RunOptions, "task"> & { task?: string }): Promise<Run>;
   /** Waits for the calls in flight, then lets go of the store and of Slack. Later calls fail. */
   close(): Promise<void>;
 }
@@ -27,7 +38,7 @@ export interface RunOptions {
   requester: string;
   /** Where the answer goes: a conversation id, `direct`, `internal` or `external`. */
   origin: string;
-  /** Your id for one model memory. Follow-ups and child agents share it. */
+  /** The id of one model memory, which follow-ups and child agents share. */
   task: string;
   /** What the tools may read: what the requester linked (the default), or all that the policy allows. */
   scope?: "linked" | "workspace";
@@ -51,17 +62,22 @@ export interface RunOptions {
   workspace?: string;
 }
 
-export interface Run {
+export interface Tools {
+  /** The read tools, bound to this run. They are all of readgate that a model may be given. */
+  readonly tools: readonly AgentTool[];
+  /** The same tools for Vercel's `ai`: `generateText({ tools: aiSdkTools })`. */
+  readonly aiSdkTools: Record<string, AiSdkTool>;
+  /** The same tools for `@openai/agents`: `new Agent({ tools: openAiAgentsTools })`. */
+  readonly openAiAgentsTools: OpenAiAgentsTool[];
+}
+
+export interface Run extends Tools {
   /** As in the audit trail. */
   readonly id: string;
   /** The secret for an agent in another process: its `READGATE_RUN_KEY`. */
   readonly key: string;
-  /** The read tools, bound to this run. They are all of readgate that a model may be given. */
-  readonly tools: readonly AgentTool[];
-  /** The same tools for Vercel's `ai`: `generateText({ tools: run.aiSdkTools })`. */
-  readonly aiSdkTools: Record<string, AiSdkTool>;
-  /** The same tools for `@openai/agents`: `new Agent({ tools: run.openAiAgentsTools })`. */
-  readonly openAiAgentsTools: OpenAiAgentsTool[];
+  /** Keep it with the model's memory, and pass it to `openRun` when you use that memory again. */
+  readonly task: string;
   /** Quotes the threads that `text` links, and brings them into scope. Pass the requester's own words alone. */
   resolveReferences(text: string): Promise<Resolution>;
   /** Ask before you reuse the task's memory. With `content: false` it judges access alone, and fetches nothing. */
@@ -69,7 +85,7 @@ export interface Run {
   /** Ask before you send anything that the model wrote. */
   checkPublication(destination: string, text: string): Promise<Publication>;
   /**
-   * `checkPublication` for an answer that is still being written: send each allowed `text` as it comes. A refusal ends
+   * `checkPublication` for an answer that is still being written: send each allowed `text` as it is. A refusal ends
    * the stream, unless it has `retryAfterSeconds`: read on, and it waits and tries again, five times in all.
    */
   checkStream(destination: string, chunks: AsyncIterable<string> | Iterable<string>): AsyncIterable<Publication>;

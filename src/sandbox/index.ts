@@ -1,3 +1,4 @@
+export { shownIn } from "./api/posting.js";
 export { loadExport } from "./export/load.js";
 export { SAMPLE, sampleWorkspace } from "./sample.js";
 export { type Sandbox, type SandboxOptions, startSandbox } from "./server.js";

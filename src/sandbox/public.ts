@@ -3,6 +3,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Posted } from "./api/request.js";
 import { SAMPLE } from "./sample.js";
 import { startTrial } from "./trial.js";
 import { BOT } from "./workspace/empty.js";
@@ -15,15 +16,19 @@ export interface SandboxOptions {
   latencyTail?: boolean;
   /** Puts the workspace on Enterprise Grid. */
   grid?: boolean;
-  /** Called for each `chat.postMessage`. */
+  /** Called for each `chat.postMessage` and `chat.postEphemeral`. */
   onPost?: (post: Post) => void;
 }
 
-/** One call of `chat.postMessage`. */
+/** One call of `chat.postMessage` or `chat.postEphemeral`. */
 export interface Post {
   channel: string;
   text: string;
+  /** The words that a reader sees: those of the blocks, if there are any. */
+  shown: string;
   threadTs?: string;
+  /** Set on an ephemeral message: the only person who sees it. */
+  user?: string;
   /** Every argument as it was sent, without the token. `blocks` is JSON. */
   params: Record<string, string | undefined>;
 }
@@ -47,6 +52,17 @@ export interface MessageEvent {
   action_token: string;
 }
 
+/** The `block_actions` payload for a click on a button of an ephemeral message. As in Slack, it lacks the message. */
+export interface Click {
+  type: "block_actions";
+  user: { id: string };
+  channel: { id: string };
+  container: { type: "message"; channel_id: string; message_ts: string; is_ephemeral: true; thread_ts?: string };
+  /** Post `{"delete_original": true}` here to remove the message. */
+  response_url: string;
+  actions: [{ type: "button"; action_id: string; value: string }];
+}
+
 export interface ChannelSettings {
   name?: string;
   private?: boolean;
@@ -60,8 +76,12 @@ export interface Sandbox {
   env: { SLACK_BOT_TOKEN: string; READGATE_SLACK_API_URL: string; READGATE_STORE: string };
   /** Threads of the sample. `planted` is public, and holds a link to the private one. */
   links: { public: string; private: string; planted: string };
-  /** Oldest first. */
+  /** What was sent with `chat.postMessage`, oldest first. */
   posts: readonly Post[];
+  /** The ephemeral messages that are on someone's screen, oldest first. Slack draws none in a thread without replies. */
+  privatePosts: readonly Post[];
+  /** Clicks the first button of one of `privatePosts`, or the one with this `action_id`, and returns what Slack would send. */
+  click(post: Post, actionId?: string): Click;
   /** Adds a message to the bot, and returns the event that Slack would send for it. */
   say(message: Message): MessageEvent;
   addMessage(message: Message): { ts: string; link: string };
@@ -98,17 +118,47 @@ function say(workspace: Workspace, message: Message): MessageEvent {
   };
 }
 
+function click({ params, ts, buttons, ephemeral }: Posted, actionId: string | undefined, respondUrl: string): Click {
+  const button = buttons.find((each) => actionId === undefined || each.actionId === actionId);
+  if (!button || !ephemeral) throw new Error("That message has no such button.");
+  const { channel = "", thread_ts } = params;
+  return {
+    type: "block_actions",
+    user: { id: ephemeral.user },
+    channel: { id: channel },
+    container: {
+      type: "message",
+      channel_id: channel,
+      message_ts: ts,
+      is_ephemeral: true,
+      ...(thread_ts && { thread_ts }),
+    },
+    response_url: `${respondUrl}&ts=${ts}`,
+    actions: [{ type: "button", action_id: button.actionId, value: button.value }],
+  };
+}
+
 /** Serves a new copy of the sample workspace on a free port of 127.0.0.1. */
 export async function startSandbox({ limits, latencyTail, grid, onPost }: SandboxOptions = {}): Promise<Sandbox> {
   const posts: Post[] = [];
+  const privatePosts: Post[] = [];
+  const details = new WeakMap<Post, Posted>();
   const { workspace, apiUrl, botToken, close } = await startTrial({
     limits,
     latencyTail,
     grid,
-    onPost(params) {
-      const post = { channel: params.channel ?? "", text: params.text ?? "", threadTs: params.thread_ts, params };
-      posts.push(post);
+    onPost(posted) {
+      const { params, shown, ephemeral } = posted;
+      const { channel = "", text = "", thread_ts: threadTs } = params;
+      const post = { channel, text, shown, threadTs, params, ...(ephemeral && { user: ephemeral.user }) };
+      if (ephemeral?.visible === false) return;
+      (ephemeral ? privatePosts : posts).push(post);
+      details.set(post, posted);
       onPost?.(post);
+    },
+    onDelete(ts) {
+      const index = privatePosts.findIndex((post) => details.get(post)?.ts === ts);
+      if (index >= 0) privatePosts.splice(index, 1);
     },
   });
   const folder = await mkdtemp(join(tmpdir(), "readgate-sandbox-"));
@@ -116,6 +166,12 @@ export async function startSandbox({ limits, latencyTail, grid, onPost }: Sandbo
     env: { SLACK_BOT_TOKEN: botToken, READGATE_SLACK_API_URL: apiUrl, READGATE_STORE: join(folder, "store.db") },
     links: { public: SAMPLE.thread.link, private: SAMPLE.secret.link, planted: SAMPLE.planted.link },
     posts,
+    privatePosts,
+    click(post, actionId) {
+      const posted = details.get(post);
+      if (!posted) throw new Error("click takes one of privatePosts.");
+      return click(posted, actionId, `${apiUrl}sandbox.respond?token=${botToken}`);
+    },
     say: (message) => say(workspace, message),
     addMessage(message) {
       const ts = addMessage(workspace, message);

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SetupError } from "../domain/result.js";
 import { answerDownload, answerMethod, type Unchecked } from "./api/answer.js";
-import type { Params, ReplyOrder, UnjoinedChannels } from "./api/request.js";
+import type { Params, Posted, ReplyOrder, UnjoinedChannels } from "./api/request.js";
 import { type Call, Faults, type InjectedFault, rewritten } from "./faults.js";
 import { type LimitOptions, Limits } from "./limits.js";
 import { latencyTail } from "./random.js";
@@ -37,8 +37,10 @@ export interface SandboxOptions extends LimitOptions {
   maxPageSize?: number;
   /** `calls` keeps this many of the newest: 10,000 by default, and 0 turns it off. */
   maxCalls?: number;
-  /** Gets the arguments of each chat.postMessage that succeeds. */
-  onPost?: (params: Params) => void;
+  /** Gets each chat.postMessage and chat.postEphemeral that succeeds. */
+  onPost?: (posted: Posted) => void;
+  /** Gets the ts of a message that a host removes through a button's `response_url`. */
+  onDelete?: (ts: string) => void;
 }
 
 /** A workspace, and the tokens of the app's installation in it. */
@@ -117,7 +119,7 @@ async function listen(server: Server, port: number): Promise<string> {
 /** Serves a workspace as Slack's Web API would, on loopback. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   const { workspace: first = sampleWorkspace(), port = 0, latencyMs = 0, maxCalls = 10_000 } = options;
-  const { replyOrder = "oldest_first", unjoinedChannels = "listed", onPost } = options;
+  const { replyOrder = "oldest_first", unjoinedChannels = "listed", onPost, onDelete } = options;
   const workspaces = [first];
   const limits = new Limits(options);
   const tailMs = options.latencyTail ? latencyTail(options.seed ?? 1) : () => 0;
@@ -152,7 +154,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     if (fault.reset) incoming.socket.destroy();
     if (fault.hang || fault.reset) return undefined;
     const maxPageSize = Math.min(options.maxPageSize ?? Number.POSITIVE_INFINITY, limits.maxPageSize(method));
-    const request = { workspace, token, params, origin, replyOrder, unjoinedChannels, maxPageSize, onPost };
+    const request = { workspace, token, params, origin, replyOrder, unjoinedChannels, maxPageSize, onPost, onDelete };
     const reply = replyTo(call, fault, request, url.pathname);
     await fault.after?.(call);
     return { ...reply, headers: { ...reply.headers, ...fault.headers } };

@@ -16,10 +16,10 @@ test("the demo shows a quote, a planted link, a refusal and a stopped publicatio
     expect.stringContaining("Dana: Do we ship the cache today?"),
     expect.stringContaining("outside this request's scope"),
     expect.stringContaining("I can't read that thread."),
-    expect.stringContaining("Bluebird"),
-    expect.stringMatching(/"allowed":true.*"allowed":false/s),
+    expect.stringMatching(/#general sees\s+│ \(nothing\)\s+Only Dana sees.*Bluebird.*\[Share\] Everyone in #general/s),
+    expect.stringMatching(/#general sees\s+│ Shared by Dana.*Bluebird/s),
   ]);
-  expect(stdout.match(/Bluebird/g)).toHaveLength(1);
+  expect(stdout.split(/^4\. /m)[0]).not.toContain("Bluebird");
 });
 
 test("with the variables that the sandbox prints, a thread of an export is quoted over stdio", async () => {

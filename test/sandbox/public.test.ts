@@ -48,3 +48,41 @@ test("closing removes the store", async () => {
   await slack.close();
   expect(existsSync(slack.env.READGATE_STORE)).toBe(false);
 });
+
+test("an ephemeral message is drawn as Slack would draw it, and its button can be clicked", async () => {
+  const slack = await startSandbox();
+  onTestFinished(() => slack.close());
+  const client = new WebClient(slack.env.SLACK_BOT_TOKEN, { slackApiUrl: slack.env.READGATE_SLACK_API_URL });
+  const button = { type: "button", action_id: "share", value: "v", text: { type: "plain_text", text: "Share" } };
+  const message = {
+    channel: "C0GENERAL",
+    user: "U0DANA",
+    text: "Hi",
+    blocks: [{ type: "actions", elements: [button] }],
+  };
+  const { ts } = slack.addMessage({ user: "U0DANA", channel: "C0GENERAL", text: "No replies yet" });
+  await client.chat.postEphemeral({ ...message, thread_ts: ts });
+  await client.chat.postEphemeral(message);
+  await expect(client.chat.postEphemeral({ ...message, user: "U0LEE" })).rejects.toThrow("user_not_in_channel");
+  await expect(client.chat.postMessage({ ...message, blocks: [{ type: "rich_text", elements: [] }] })).rejects.toThrow(
+    "invalid_blocks",
+  );
+  expect([slack.posts, slack.privatePosts]).toMatchObject([
+    [],
+    [{ user: "U0DANA", shown: "[Share]", threadTs: undefined }],
+  ]);
+
+  const click = slack.click(slack.privatePosts[0]);
+  expect(click).toMatchObject({
+    user: { id: "U0DANA" },
+    container: { channel_id: "C0GENERAL" },
+    actions: [{ value: "v" }],
+  });
+  expect(() => slack.click(slack.privatePosts[0], "other")).toThrow("no such button");
+  await fetch(click.response_url, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: '{"delete_original":true}',
+  });
+  expect(slack.privatePosts).toEqual([]);
+});

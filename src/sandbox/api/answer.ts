@@ -3,6 +3,7 @@ import * as conversations from "./conversations.js";
 import * as files from "./files.js";
 import * as messages from "./messages.js";
 import * as people from "./people.js";
+import * as posting from "./posting.js";
 import { type ApiRequest, type Handler, SlackError } from "./request.js";
 import { assistantSearchContext } from "./search.js";
 
@@ -23,7 +24,9 @@ const METHODS = new Map<string, Handler>([
   ["conversations.history", messages.conversationsHistory],
   ["conversations.replies", messages.conversationsReplies],
   ["chat.getPermalink", messages.chatGetPermalink],
-  ["chat.postMessage", messages.chatPostMessage],
+  ["chat.postMessage", posting.chatPostMessage],
+  ["chat.postEphemeral", posting.chatPostEphemeral],
+  ["sandbox.respond", posting.respond],
   ["files.info", files.filesInfo],
   ["canvases.getContent", files.canvasesGetContent],
   ["slackLists.items.list", files.slackListsItemsList],

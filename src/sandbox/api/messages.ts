@@ -11,7 +11,6 @@ import {
   type Handler,
   isTrue,
   requireReader,
-  requireScope,
   SlackError,
   scopedConversation,
   seenConversation,
@@ -135,28 +134,6 @@ export const conversationsReplies: Handler = (request) => {
   });
   return { messages: [asked, ...page].map((message) => messageView(request, conversation, message)), ...rest };
 };
-
-/** For a host under test. readgate never calls it, and the default scopes do not allow it. */
-export const chatPostMessage: Handler = (request) => {
-  requireScope(request, "chat:write");
-  const { workspace, caller, params } = request;
-  const conversation = requireReader(request, seenConversation(request, params.channel));
-  const { text, blocks, thread_ts } = params;
-  if (!text && !blocks) throw new SlackError("no_text");
-  if (conversation.settings.archived) throw new SlackError("is_archived");
-  const thread = thread_ts !== undefined && conversation.messages.has(thread_ts) ? { thread_ts } : {};
-  const ts = workspace.addMessage(conversation.id, { user: caller.user, text, blocks: parseBlocks(blocks), ...thread });
-  request.onPost?.(params);
-  return { channel: conversation.id, ts };
-};
-
-function parseBlocks(json: string | undefined): unknown {
-  try {
-    return json ? JSON.parse(json) : undefined;
-  } catch {
-    throw new SlackError("invalid_blocks_format");
-  }
-}
 
 export const chatGetPermalink: Handler = (request) => {
   const { id, messages } = seenConversation(request, request.params.channel);

@@ -19,7 +19,19 @@ export interface ApiRequest {
   replyOrder: ReplyOrder;
   unjoinedChannels: UnjoinedChannels;
   maxPageSize: number;
-  onPost?: (params: Params) => void;
+  onPost?: (posted: Posted) => void;
+  onDelete?: (ts: string) => void;
+}
+
+/** A message that a host has posted. */
+export interface Posted {
+  params: Params;
+  ts: string;
+  /** The words that a reader sees. */
+  shown: string;
+  buttons: { actionId: string; value: string }[];
+  /** For an ephemeral message: who it is for, and whether Slack would draw it. */
+  ephemeral?: { user: string; visible: boolean };
 }
 
 export type Handler = (request: ApiRequest) => Raw;
