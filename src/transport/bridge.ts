@@ -2,6 +2,7 @@ import * as z from "zod";
 import { FAILURE_STATUS, type WireError, type WireResult } from "../app/wire.js";
 import type { CallTool } from "../catalog/catalog.js";
 import { resolveReferences } from "../catalog/host/resolve-references.js";
+import { beginTurn } from "../catalog/host/turn.js";
 import type { Caller } from "../catalog/tool.js";
 import type { Failure } from "../domain/failure.js";
 
@@ -37,7 +38,7 @@ export async function answerCall(
   return json(200, {
     text: parts.join("\n\n"),
     data,
-    parts: call.data.tool === resolveReferences.name ? parts : undefined,
+    parts: [resolveReferences.name, beginTurn.name].includes(call.data.tool) ? parts : undefined,
     images: images?.map(({ mimeType, bytes }) => ({
       mime_type: mimeType,
       data: Buffer.from(bytes).toString("base64"),

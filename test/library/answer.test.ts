@@ -137,7 +137,7 @@ test.each([
 
 test("a history stays within its size: the oldest turns go, and a turn that is too large keeps only its words", async () => {
   const { ask, turns } = await start();
-  const options = { maxHistoryCharacters: 400 };
+  const options = { maxHistoryCharacters: 350 };
   let memory;
   for (let turn = 0; turn < 6; turn++) ({ memory } = await ask({ ...options, text: `Turn ${turn}`, memory }));
   expect(turns[5].messages.flatMap(({ content }) => content[0].text ?? [])).toEqual([
@@ -154,7 +154,7 @@ test("a history stays within its size: the oldest turns go, and a turn that is t
     { role: "user", content: [{ type: "text", text: SAMPLE.thread.link }] },
     { role: "assistant", content: "Short." },
   ]);
-  expect(JSON.stringify(memory.turns).length).toBeLessThan(410);
+  expect(JSON.stringify(memory.turns).length).toBeLessThan(360);
 });
 
 test("an empty answer posts nothing, and leaves no empty message in the history", async () => {

@@ -195,7 +195,7 @@ test.each([
   { allowed: true },
   { allowed: true, unknown_links: [] },
 ])("a server that answers a check with %j allows nothing", async (data) => {
-  const answers = [{ run: "run", key: "key", expires_at: "" }, data];
+  const answers = [{ run: "run", key: "key", task: "task", expires_at: "" }, data];
   const url = await listen((_request, response) => response.end(JSON.stringify({ text: "", data: answers.shift() })));
   const run = await connectReadgate({ url, hostKey: HOST_KEY }).openRun(DANA);
   await expect(run.checkPublication("D0DANA", "Hi")).rejects.toThrow(ReadgateError);

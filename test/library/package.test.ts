@@ -93,6 +93,7 @@ test("the published types need no other package and no internals", () => {
     "library/blocks.d.ts",
     "library/error.d.ts",
     "library/slack-messages.d.ts",
+    "library/turn-types.d.ts",
     "library/types.d.ts",
   ]);
   expect(problems(alone)).toEqual([]);
