@@ -35,7 +35,7 @@ describe("a conversation's facts", () => {
       expect(await place("U0DANA", "C0SECRET")).toMatchObject({
         formerNames: expect.arrayContaining(["hr"]),
         excludedFromAi: true,
-        sharedWith: ["T0A", "T0B", "T0C"],
+        sharedWith: ["T0A", "T0B", "T0C invited"],
       });
     },
   );

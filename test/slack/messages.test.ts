@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { TOO_MUCH_TO_CHECK } from "../../src/domain/result.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { connected, fault, ids, source, unavailable, value } from "./connected.js";
 
@@ -113,6 +114,17 @@ describe("fetching again", () => {
     expect(sandbox.calls).toHaveLength(2);
   });
 
+  test.each(["oldest_first", "newest_first"])("skips the stretches between what it wants (%s)", async (order) => {
+    const { slack, sandbox, data, add } = await withMessages(0, { replyOrder: order, maxPageSize: 15 });
+    const parent = add();
+    const replies = Array.from({ length: 300 }, () => add({ thread_ts: parent }));
+    const quoted = [parent, ...[0, 1, 2, 150, 297, 298, 299].map((at) => replies[at])];
+    for (const at of [1, 298]) data.deleteMessage(BUSY.id, replies[at]);
+    const standing = [parent, ...[0, 2, 150, 297, 299].map((at) => replies[at])];
+    expect(ids(value(await slack.fetchAgain(BUSY, quoted, parent)))).toEqual(standing);
+    expect(sandbox.calls).toHaveLength(3);
+  });
+
   test("finds nothing of a deleted thread", async () => {
     const { slack, data, add } = await withMessages(0);
     const parent = add();
@@ -124,7 +136,9 @@ describe("fetching again", () => {
     const { slack, sandbox, newestFirst } = await withMessages(300, { maxPageSize: 15 });
     const quoted = [newestFirst[40], newestFirst[0]];
     expect(ids(value(await slack.fetchAgain(BUSY, quoted)))).toEqual(quoted);
-    expect(await slack.fetchAgain(BUSY, [newestFirst[0], newestFirst[299]])).toEqual(unavailable("timeout"));
+    const tooMuch = { ok: false, error: TOO_MUCH_TO_CHECK };
+    expect(await slack.fetchAgain(BUSY, newestFirst)).toEqual(tooMuch);
+    expect(await slack.fetchAgain(BUSY, quoted, undefined, () => false)).toEqual(tooMuch);
     sandbox.inject({ skip: 1, status: 500 });
     expect(await slack.fetchAgain(BUSY, quoted)).toEqual(unavailable("server"));
   });

@@ -92,7 +92,8 @@ async function send(session: Session, run: Run, request: Request, fault, racing?
   if (!result.error && text.includes("through Slack's index")) session.count("slack_search: through the index");
 
   // A refusal may name a cause that the requester can see for themselves in a public channel.
-  const isOpen = isMember(run.requester) && places.some((place) => !traitsOf(model, place).private);
+  const isOpen =
+    run.requester.kind === "member" && places.some((place) => place === raced || !traitsOf(model, place).private);
   if (result.error === "refused" && places.length > 0 && !isOpen && !result.rules.includes("files-off")) {
     assert.equal(result.text, "I can't read that thread.");
   }
