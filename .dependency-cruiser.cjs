@@ -48,7 +48,7 @@ module.exports = {
       from: { path: "^src/catalog/agent/" },
       to: {
         pathNot: [
-          "^src/(catalog/(agent/|(api|scopes|shapes)\\.ts$)|domain/(dates|facts|matching|platform|thread|ts)\\.ts$)",
+          "^src/(catalog/(agent/|(api|scopes|shapes)\\.ts$)|domain/(matching|thread|ts)\\.ts$)",
           "node_modules/minisearch/",
         ],
       },

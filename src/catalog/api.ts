@@ -1,5 +1,7 @@
 // What an agent's tool gets from the gate. .dependency-cruiser.cjs keeps src/catalog/agent from importing the gate itself.
+
 import type * as facts from "../domain/facts.js";
+import { USER_ID } from "../domain/facts.js";
 import type * as failure from "../domain/failure.js";
 import { sha256 } from "../domain/hash.js";
 import type * as message from "../domain/message.js";
@@ -17,9 +19,11 @@ import type * as toolkit from "../gate/access/toolkit.js";
 import type * as wide from "../gate/access/wide.js";
 import type * as wideSource from "../gate/access/wide-source.js";
 import type * as fileText from "../quote/file/file-text.js";
+import type { Takes } from "./agent-arguments.js";
+import type { AgentTool } from "./tool.js";
 
 export { setImmediate as letOthersRun } from "node:timers/promises";
-export { USER_ID } from "../domain/facts.js";
+export { DAY_MS } from "../domain/dates.js";
 export type { Window } from "../domain/platform.js";
 export { ok } from "../domain/result.js";
 export type { Sort } from "../domain/search-index.js";
@@ -33,7 +37,6 @@ export { saySearch } from "../quote/say-search.js";
 export { byteLength, cleanName, cutToBytes, INDENT } from "../quote/text.js";
 export { join, type Optional, type Quoted, type Words } from "../quote/words.js";
 export { phrasesOf } from "./agent-arguments.js";
-export { agentTool } from "./tool.js";
 export type { Handed };
 
 export type Slack = Handed<ReadRequest>;
@@ -49,6 +52,7 @@ export type MessageStyle = Handed<quoter.MessageStyle>;
 export type Message = Handed<message.Message>;
 export type Thread = Handed<platform.Thread>;
 export type History = Handed<platform.History>;
+export type LaterHistory = Handed<platform.LaterHistory>;
 export type Conversation = Handed<facts.Conversation>;
 export type Person = Handed<facts.Person>;
 export type ReadFile = Handed<files.ReadFile>;
@@ -63,4 +67,9 @@ export type Answer = Handed<answers.Answer>;
 /** A small number that stands for a text in a cursor, to tell later whether the text has changed. */
 export const tagOf = (text: string): number => Number.parseInt(sha256(text).slice(0, 6), 16);
 
+export const isUserId = (text: string): boolean => USER_ID.test(text);
+
 export const answer = (described: Answer): Outcome<Answer> => ok(described);
+
+/** Declares a tool. catalog.ts puts it behind the gate, so a tool's own module never holds what is served. */
+export const agentTool = <const Taken extends Takes>(tool: AgentTool<Taken>): AgentTool<Taken> => tool;

@@ -18,7 +18,7 @@ import { closeRun } from "./host/close-run.js";
 import { openRun } from "./host/open-run.js";
 import { resolveReferences } from "./host/resolve-references.js";
 import { beginTurn, finishTurn, shareAnswer } from "./host/turn.js";
-import { type Caller, noSuchTool, type Tool, type ToolResult } from "./tool.js";
+import { behindGate, type Caller, noSuchTool, type Tool, type ToolResult } from "./tool.js";
 
 export const TOOLS: readonly Tool[] = [
   beginTurn,
@@ -30,16 +30,16 @@ export const TOOLS: readonly Tool[] = [
   checkLinks,
   checkSources,
   closeRun,
-  slackHistory,
-  slackThread,
-  slackMessage,
-  slackSearch,
-  slackActivity,
-  slackFile,
-  slackChannels,
-  slackChannelInfo,
-  slackUser,
-  slackEmoji,
+  behindGate(slackHistory),
+  behindGate(slackThread),
+  behindGate(slackMessage),
+  behindGate(slackSearch),
+  behindGate(slackActivity),
+  behindGate(slackFile),
+  behindGate(slackChannels),
+  behindGate(slackChannelInfo),
+  behindGate(slackUser),
+  behindGate(slackEmoji),
 ];
 
 export const toolsFor = (role: Caller["role"]): Tool[] => TOOLS.filter((tool) => tool.role === role);

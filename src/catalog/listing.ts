@@ -19,7 +19,7 @@ export interface ListedTool {
 }
 
 function schemaOf(shape: z.ZodObject): ObjectSchema {
-  // Without `$schema`, which some hosts reject. As input, so that a result may gain fields in a later release.
+  // Some hosts reject `$schema`. The input form allows further fields, so a result may gain some in a later release.
   const { $schema, properties, ...rest } = z.toJSONSchema(shape, { io: "input" });
   return { ...rest, type: "object", properties: properties as ObjectSchema["properties"] };
 }

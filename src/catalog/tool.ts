@@ -43,7 +43,7 @@ export interface Tool extends Definition {
   call(gate: ToolGate, caller: Caller, args: unknown, signal?: AbortSignal): Promise<Outcome<ToolResult>>;
 }
 
-/** The same for a tool that does not exist and for one that is not this caller's. */
+/** A tool that is not this caller's gets the same answer as one that does not exist. */
 export const noSuchTool = (): Failed => failed("invalid_arguments", "tool: there is no such tool for this caller.");
 
 function problemOf(issue: z.core.$ZodIssue): string {
@@ -60,18 +60,17 @@ function parse<Input extends z.ZodObject>(input: Input, args: unknown): Outcome<
   return failed("invalid_arguments", parsed.error.issues.slice(0, 3).map(problemOf).join(" "));
 }
 
-/** `run` chooses what to show of the values that the gate hands it. The gate makes, records and releases the result. */
-export function agentTool<const Taken extends Takes>({
-  takes,
-  run,
-  ...definition
-}: Definition & {
+export interface AgentTool<Taken extends Takes> extends Definition {
   takes: Taken;
+  /** Chooses what to show of the values that the gate hands it. The gate makes, records and releases the result. */
   run(args: Arguments<Taken>, slack: Handed<ReadRequest>): Promise<Handed<Outcome<Answer>>>;
-}): Tool {
+}
+
+/** What is served is copied now, before the tool has seen any Slack text that it could put in its description. */
+export function behindGate<Taken extends Takes>({ name, description, scopes, takes, run }: AgentTool<Taken>): Tool {
   const input = schemaOf(takes);
   return {
-    ...definition,
+    ...structuredClone({ name, description, scopes }),
     input,
     role: "agent",
     async call(gate, caller, given, signal) {
@@ -80,7 +79,7 @@ export function agentTool<const Taken extends Takes>({
       if (!parsed.ok) return parsed;
       const args = parsed.value;
       const choose: Read["choose"] = (slack) => run(structuredClone(args) as Arguments<Taken>, slack);
-      const block = await gate.read(definition.name, caller.key, { args, choose }, signal);
+      const block = await gate.read(name, caller.key, { args, choose }, signal);
       return block.ok ? ok({ parts: [block.value.text], images: block.value.images }) : block;
     },
   };

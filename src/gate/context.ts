@@ -38,7 +38,7 @@ export interface GateContext extends Required<GateOptions> {
   channelIndex: ChannelIndex;
   coveredChannels: CoveredChannels;
   files: FileCache;
-  /** Who was lately in each source. It only spares a task the directory's marker. */
+  /** Recent member lists. Naming a channel's own member reveals nothing new, so it is not recorded as a directory read. */
   lastMembers: LRUCache<string, string[]>;
   /** The digests that content checks had fetched when they were cut short. */
   checkProgress: LRUCache<string, Receipt["items"]>;

@@ -8,19 +8,19 @@ const BLANK_LINE = /\n[ \t>]*(?=\n)/g;
 
 const MAX_CODE_LINES = 20;
 const MAX_CODE_BYTES = 1_500;
-/** Outside a code fence, only more lines than anyone types show that something was pasted. */
+/** Text outside a code fence counts as pasted only when it has more lines than anyone would type. */
 const MAX_PLAIN_LINES = 60;
 
 const KEPT = { firstLines: 7, lastLines: 4, lineBytes: 300 };
 
-/** The first lines, and the last, where an error usually stands. */
+/** Keeps a paste's first lines, and its last, where an error usually stands. */
 function cutPaste(lines: string[]): string[] {
   const leftOut = lines.length - KEPT.firstLines - KEPT.lastLines;
   const kept = leftOut > 1 ? lines.toSpliced(KEPT.firstLines, leftOut, `[${leftOut} lines left out]`) : lines;
   return kept.map((each) => shorten(each, KEPT.lineBytes));
 }
 
-/** `text` without blank lines outside code, and with long pastes cut. Only the second counts as `cut`. */
+/** `text` without blank lines outside code, and with long pastes cut. `cut` is true only if a paste was cut. */
 export function briefOf(text: CleanText): { text: CleanText; cut: boolean } {
   let cut = false;
   const pieces = text.split(CODE_FENCE).map((piece, index) => {

@@ -75,7 +75,7 @@ function wholePreview({ title, details }: Preview, rendering: Rendering): CleanT
   return line`[link preview] ${text.replaceAll(`\n${INDENT}`, `\n${INDENT}> `) as CleanText}`;
 }
 
-/** Nothing when the message has used the title already, as its link's label. */
+/** A preview's title, unless the message already shows it as its link's label. */
 function previewTitle({ title }: Preview, said: CleanText, rendering: Rendering): CleanText {
   const text = spansText(title, rendering);
   return said.includes(`${text} (http`) ? line`` : line`[link preview] ${shorten(text, MAX_TITLE_BYTES)}`;
@@ -92,7 +92,7 @@ export function contentOf({ body, previews = [], files }: Message, rendering: Re
   ]);
 }
 
-/** The same as a listing shows it. `cut` is true when some of the author's own text is missing. */
+/** A message as a listing shows it. `cut` is true when some of the author's own text is missing. */
 export function briefContentOf(
   { body, previews = [], files }: Message,
   rendering: Rendering,

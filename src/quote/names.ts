@@ -14,14 +14,14 @@ function remarked(name: CleanText, ...remarks: (string | undefined)[]): CleanTex
   return said.length > 0 ? line`${name} (${joined(said, ", ")})` : name;
 }
 
-/** The same for names that differ only in case, width, spacing or invisible characters. */
+/** Gives one key for names that differ only in case, width, spacing or invisible characters. */
 const looksOf = (name: string): string =>
   name
     .normalize("NFKC")
     .replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, "")
     .toLowerCase();
 
-/** Worked out once for a block's names, and gone when they are. */
+/** Caches `namesakes` for as long as a block's names are in use. */
 const namesakesIn = new WeakMap<Names, ReadonlySet<string>>();
 
 /** The people whose id must be shown, since their name looks like another person's name or like a user id. */
@@ -45,7 +45,7 @@ function namesakes(names: Names): ReadonlySet<string> {
 
 const idIfNeeded = (id: string, names: Names): string | undefined => (namesakes(names).has(id) ? id : undefined);
 
-/** For a place that shows the id beside it. */
+/** A name with its label, for a line that also shows the id. */
 export const personName = (id: string, names: Names): CleanText => remarked(nameOf(id, names), names.get(id)?.label);
 
 export const mentionName = (id: string, names: Names): CleanText => remarked(nameOf(id, names), idIfNeeded(id, names));

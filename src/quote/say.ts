@@ -1,16 +1,15 @@
 // Everything that a tool can say in its own voice, apart from the wide reads' sentences in say-search.ts.
 import type { FailureCode } from "../domain/failure.js";
-import { TS } from "../domain/ts.js";
+import { isTs } from "../domain/ts.js";
 import { counted, ours, type Words, words } from "./words.js";
 
 export const say = Object.freeze({
   number: (amount: number) => words`${amount}`,
-  ts: (ts: string) => ours(typeof ts === "string" && TS.test(ts) ? ts : "?"),
+  ts: (ts: string) => ours(isTs(ts) ? ts : "?"),
   some: (shown: number, all: number) => words`${shown} of ${all}`,
   aside: (remark: Words) => words`(${remark})`,
   gap: words`…`,
   bullet: words`-`,
-  indent: words`  `,
 
   messages: (amount: number) => counted(amount, "message"),
   channels: (amount: number) => counted(amount, "channel"),

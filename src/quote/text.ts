@@ -9,7 +9,7 @@ const HIDDEN = /(?![\t\n\r\cK\f\u0085])\p{Cc}|[\u202a-\u202e\u2066-\u2069\u{e000
 /** The opening bracket of anything that reads like one of the fence's tags, or like the mask over a secret. */
 const IMITATION = /\[(?=\p{Cf}*(?:(?:\/\p{Cf}*)?quote\b|masked\p{Cf}*:))/giu;
 
-/** The same for one of our notes on a message. An index such as `row[edited]` is none. */
+/** The opening bracket of anything that reads like one of our notes on a message, but not of an index such as `row[edited]`. */
 const NOTE_IMITATION =
   /(?<![\w\])])\[(?=(?:linked|edited)(?:\]| ·)|(?:ts|reply in thread) \d|file F[A-Z0-9]+ |:[^\s:]{1,100}:(?: \d|\]|, :| ·)|\d+ lines left out\])/g;
 

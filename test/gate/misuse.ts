@@ -116,6 +116,6 @@ export function defining() {
   // @ts-expect-error nor a look-alike of a block
   agentTool({ ...tool, run: async () => ok({ text, messages: new Map() }) });
   // @ts-expect-error its arguments come from a closed list, so it cannot word the error for a bad one
-  agentTool({ ...tool, takes: { channel: { error: () => text } }, run: async () => slack.refused() });
-  agentTool({ ...tool, takes: { channel: "required" }, run: async () => slack.refused() });
+  agentTool({ ...tool, takes: { channel: { error: () => text } }, run: async () => slack.fail("noSuchUser") });
+  agentTool({ ...tool, takes: { channel: "required" }, run: async () => slack.fail("noSuchUser") });
 }

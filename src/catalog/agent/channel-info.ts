@@ -81,7 +81,7 @@ async function members(slack: Slack, { source, from, cursor, maxBytes }: Section
   if (!page.ok) return page;
   const { items, next: nextPage } = page.value;
   const people = items.slice(from, from + MEMBERS_PAGE);
-  const quote = await slack.quoter({ members: people.map(({ id }) => id) });
+  const quote = await slack.quoter({ members: people });
   const lines = bullets(
     people.map((member) => quote.member(member)),
     maxBytes,
@@ -112,13 +112,12 @@ export const slackChannelInfo = agentTool({
     const described = await source.description();
     if (!described.ok) return described;
 
-    const { topic, purpose, canvases } = described.value;
-    const quote = await slack.quoter(position.value ? {} : { spans: [...topic, ...purpose] });
+    const quote = await slack.quoter(position.value ? {} : { descriptions: [described.value] });
     const body = [quote.channel(source.conversation)];
     const notes: Optional<Words>[] = [...quote.notes];
     if (!position.value) {
       body.push(...quote.description(described.value, MAX_ITEM_BYTES));
-      notes.push(canvases.length > 0 && say.howToReadCanvas);
+      notes.push(described.value.canvases.length > 0 && say.howToReadCanvas);
     }
     const [first = 0, from = 0, cursor] = position.value ?? [];
     for (const [at, name] of [...wanted.entries()].slice(first)) {

@@ -1,9 +1,8 @@
-import type { LaterHistory, Window } from "../../domain/platform.js";
 import { justBefore } from "../../domain/ts.js";
+import type { LaterHistory, Window } from "../api.js";
 import {
   agentTool,
   answer,
-  type Handed,
   type History,
   join,
   MAX_BODY_BYTES,
@@ -29,7 +28,7 @@ const Position = z.union([z.tuple([z.CursorTs, z.CursorTs.nullable()]), z.Cursor
 /** A page's two halves: what goes back from a point in time, and what goes on from it. */
 interface Halves {
   earlier?: History;
-  later?: Handed<LaterHistory>;
+  later?: LaterHistory;
 }
 
 async function readAround(source: Source, ts: string, wanted: number): Promise<Outcome<Halves>> {

@@ -20,9 +20,7 @@ export const slackMessage = agentTool({
     if (!fetched.ok) return fetched;
 
     const message = fetched.value;
-    // Those who reacted are named as people who are mentioned are.
-    const reactors = message.reactions.flatMap(({ people = [] }) => people.map((person) => ({ person })));
-    const quote = await slack.quoter({ messages: [message], spans: reactors });
+    const quote = await slack.quoter({ messages: [message], reactionsOf: [message] });
     const cursors = new Cursors(slack, z.TextPosition, "message", message.id);
     const position = cursors.read(args.cursor);
     if (!position.ok) return position;

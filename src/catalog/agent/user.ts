@@ -1,5 +1,4 @@
-import { USER_ID } from "../../domain/facts.js";
-import { type Answer, agentTool, answer, type Outcome, ok, type Person, type Slack, say } from "../api.js";
+import { type Answer, agentTool, answer, isUserId, type Outcome, ok, type Person, type Slack, say } from "../api.js";
 import { FACT_SCOPES } from "../scopes.js";
 import { candidatesAnswer } from "./common/candidates.js";
 import { bareUser, idIn, peopleNamed } from "./common/people.js";
@@ -32,7 +31,7 @@ async function lookUp(user: string, slack: Slack): Promise<Outcome<Answer>> {
   const named = peopleNamed(colleagues.value, name);
   if (named.length > MAX_PROFILES) return candidatesAnswer(slack, named, say.giveAnId);
   // The list of colleagues may be minutes old, and a status is worth having live.
-  const ids = named.length === 0 && USER_ID.test(name) ? [name] : named.map((person) => person.id);
+  const ids = named.length === 0 && isUserId(name) ? [name] : named.map((person) => person.id);
   const people = await directory.value.people(ids);
   return people.ok ? profiles(slack, people.value) : people;
 }

@@ -10,7 +10,7 @@ import { conversationsInScope, MAX_LINKED_LOOKUPS } from "./scope.js";
 const MAX_SCAN_PAGES = 20;
 const MAX_SCAN_MS = 10_000;
 
-/** How long a scan's position, or the fact that it reached the end, spares the next one. */
+/** For this long, the next scan of the channel list goes on from where the last one stopped. */
 const SCAN_FRESH_MS = 300_000;
 const SCAN = "channel-scan";
 const SCAN_ENDED = "end";
@@ -19,7 +19,7 @@ const UNKNOWN = refusalFor({ unfound: "name" });
 const MORE_TO_SCAN = refusalFor({ unfound: "name-so-far" });
 const CALL_AGAIN = "The channel list is long. Call again to search on, or give the channel's id.";
 
-/** One call's names. A channel that the policy refuses stays unfound, so that its name cannot be probed. */
+/** Finds the ids of one call's channel names. A refused channel counts as not found, so its name cannot be probed. */
 class NameSearch {
   readonly found = new Map<string, Outcome<string>>();
 
@@ -79,7 +79,7 @@ async function inScope(call: Call, search: NameSearch): Promise<Refusal> {
 async function inIndex(call: Call, search: NameSearch): Promise<undefined> {
   await search.try(async (name) => {
     const ids = await call.context.channelIndex.idsOnceNamed(name);
-    // A name that is not in the index costs a lookup too. A rate limit would otherwise show which private names are.
+    // An unknown name costs a lookup too. Otherwise a rate limit would reveal which private names the index holds.
     return ids.length > 0 ? ids : [NO_CONVERSATION];
   });
 }

@@ -10,7 +10,7 @@ import { LISTING, type Reads, type SourceRead } from "./reads.js";
 import { conversationsInScope } from "./scope.js";
 
 const PUBLIC_PAGE = 100;
-/** Each of these marks the task. */
+/** Each private or linked channel that is listed counts as a source, so those pages are short. */
 const OWN_PAGE = 20;
 const LINKED_PAGE = 10;
 const MAX_LIST_PAGES = 10;
@@ -43,7 +43,7 @@ type Wanted = (channel: Conversation) => boolean;
 const decideAll = ({ judge }: Call, ids: string[]): Promise<Judgement[]> =>
   Promise.all(ids.map((source) => judge.decide({ source, action: "list" })));
 
-/** The wanted ones that are allowed. One that could not be judged fails the list, which would otherwise pass for whole. */
+/** The wanted channels that are allowed. If one could not be checked, the call fails, so no list looks whole when it is not. */
 function allowedOf(judgements: Judgement[], wanted: Wanted): Fetched<Permission[]> {
   const retryAfterSeconds = longestWait(judgements.map((each) => (each.allow ? undefined : each.retryAfterSeconds)));
   if (retryAfterSeconds) {
@@ -104,7 +104,7 @@ async function publicChannels(call: Call, wanted: Wanted, from: number, start?: 
   const channels: Permission[] = [];
   let [skip, cursor] = [from, start];
   let listedAtMs = now();
-  // A public channel's facts come with the list, and cannot be had again one by one. So they must not age.
+  // A public channel's facts come with the list and are not checked again, so paging stops before they are too old.
   const ageMs = (): number => (channels.length > 0 ? now() - listedAtMs : 0);
   const found = (rest: Omit<Found, "channels">): Fetched<Found> =>
     ageMs() > MAX_FACTS_AGE_MS ? fail({ kind: "unavailable", cause: "timeout" }) : ok({ channels, ...rest });
@@ -145,7 +145,7 @@ export async function listChannels(
   );
   if (!found.ok) return found;
 
-  // A public channel's name is the directory's. Any other name marks the task with its own channel.
+  // Listing a public channel is a read of the directory. Listing any other is a read of that channel.
   directory?.fetches.push(LISTING);
   directory?.slackCursors.push(found.value.next?.[2] ?? undefined);
   for (const each of found.value.channels)

@@ -2,7 +2,7 @@
 // scope and the policy again, so a forged cursor gains nothing. Its tag only catches one used with other arguments.
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { sha256 } from "../../domain/hash.js";
-import { TS } from "../../domain/ts.js";
+import { isTs } from "../../domain/ts.js";
 
 const MAX_POSITION_BYTES = 100_000;
 
@@ -11,7 +11,7 @@ const tagOf = (subject: unknown): string => sha256(JSON.stringify(subject)).slic
 /** A position is made of lists, numbers, timestamps, and cursors that Slack gave or accepted during this call. */
 function holdsNoText(position: unknown, slackCursors: unknown[]): boolean {
   if (Array.isArray(position)) return position.every((part) => holdsNoText(part, slackCursors));
-  if (typeof position === "string") return TS.test(position) || slackCursors.includes(position);
+  if (typeof position === "string") return isTs(position) || slackCursors.includes(position);
   return typeof position === "number" || position === null || position === undefined;
 }
 

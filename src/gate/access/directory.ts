@@ -17,7 +17,7 @@ export class AuthorizedDirectory {
     return this.#read.outcomeOf(await this.#read.call.context.workspace.emoji(), "emoji list");
   }
 
-  /** Those of `ids` that Slack knows. */
+  /** The profiles of those `ids` that Slack knows. */
   async people(ids: string[]): Promise<FetchOutcome<Person[]>> {
     const { call } = this.#read;
     const overQuota = objectionTo({ quota: { ...(await takeNameLookups(call, ids.length)), needed: ids.length } });
@@ -30,7 +30,7 @@ export class AuthorizedDirectory {
     return ok(people);
   }
 
-  /** Everyone of this workspace, up to five minutes old. An outsider may be known from a private channel alone. */
+  /** Everyone of this workspace, up to five minutes old. Outsiders are left out, since one may be known only from a private channel. */
   async colleagues(): Promise<FetchOutcome<Person[]>> {
     const roster = this.#read.outcomeOf(await this.#read.call.context.workspace.roster(), "list of people");
     return roster.ok ? ok([...roster.value.values()].filter(({ label }) => label !== "external")) : roster;

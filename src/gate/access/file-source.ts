@@ -6,7 +6,7 @@ import { afterFailedLookup, refusalFor } from "../../policy/decide.js";
 import { isLater, type Refusal } from "../../policy/rules.js";
 import type { Judge, Judgement, Permission } from "./judge.js";
 
-/** Of the public conversations, and of the others. */
+/** At most this many public conversations are tried for one file, and as many others. */
 const MAX_CANDIDATES = 10;
 
 export interface FileQuery {
@@ -19,7 +19,7 @@ export interface FileQuery {
   within?: string;
 }
 
-/** Only what the requester can see in Slack. Looking up any other would show, by the time taken, that the file is in it. */
+/** The shares that the requester can see in Slack. Looking up a hidden one would take time, and so reveal that it exists. */
 async function knownShares(
   workspace: Workspace,
   judge: Judge,
@@ -49,7 +49,7 @@ function candidatesOf(shares: FileShare[], origin: string): string[] {
   ];
 }
 
-/** How far a source narrows where the task may answer. The task answers in its origin anyway. */
+/** Ranks a source by how much reading it limits where the task may answer. The lowest is used. */
 function narrowing({ source }: Permission, origin: string): number {
   if (isPublic(source)) return source.shared ? 1 : 0;
   return source.id === origin ? 2 : 3;
@@ -77,7 +77,7 @@ export async function judgeFile(
     inScope.flatMap(({ conversation, threads }) => (conversation === source ? threads : []));
   const candidates = candidatesOf(inScope, origin);
   if (candidates.length === 0) {
-    // The same lookups as for a conversation that is refused, so that the two take the same time.
+    // A missing file costs the same lookups as a refused one, so that timing cannot tell them apart.
     const judgement = await judge.decide({ source: NO_CONVERSATION, action: "open-file", linked: true });
     return {
       judgement: judgement.allow || judgement.rule === "source-unseen" ? refusalFor({ unfound: "file" }) : judgement,
@@ -93,7 +93,7 @@ export async function judgeFile(
   // What the manager denies or confines covers a canvas in it, even one that Slack lets everyone open.
   const isHeldBack = judged.some(({ source, judgement }) => isLater(judgement) || judge.isRestricted(source));
   const usable = judged.filter(({ source }) => source !== DIRECTORY || !isHeldBack || judged.length === 1);
-  // One that could not be checked may yet be allowed, so it comes before one that is refused.
+  // A source that could not be checked may yet be allowed, so it ranks before a refused one.
   const rank = (judgement: Judgement): number =>
     judgement.allow ? narrowing(judgement, origin) : judgement.retryAfterSeconds === undefined ? 5 : 4;
   return usable.reduce((best, each) => (rank(each.judgement) < rank(best.judgement) ? each : best));

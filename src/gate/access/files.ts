@@ -102,7 +102,7 @@ export async function authorizeOwnFile(reads: Reads, file: string, within?: stri
   return authorizeShared(reads, file, (await reads.call.judge.coverage(file)) === "all", within);
 }
 
-/** Through the best conversation that it is shared to. With `linked`, the scope covers the file itself. */
+/** Allows a file through the best conversation that it is shared to. With `linked`, the scope covers the file itself. */
 export async function authorizeShared(
   reads: Reads,
   file: string,
@@ -119,7 +119,7 @@ export async function authorizeShared(
   });
   const { source, judgement } = judged;
   if (judgement.allow) return ok(new AuthorizedFile(reads.add(judgement), file));
-  // Under a narrower scope, any other refusal would tell the agent that the file is in a conversation that it covers.
+  // For a file that was not linked, any answer but out_of_scope would reveal that a conversation in scope holds it.
   const failure = ledger.refuse(
     source,
     !linked && judgement.retryAfterSeconds === undefined && judgement.rule !== "files-off" ? OUT_OF_SCOPE : judgement,

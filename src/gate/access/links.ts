@@ -115,7 +115,7 @@ export async function resolveLinks(
 
   async function settle(link: FoundLink): Promise<ResolvedLink["outcome"]> {
     if (link.kind === "file") {
-      // Whatever the outcome, so that the scope says nothing of the file.
+      // The file comes into scope whatever the outcome, so that the scope does not reveal whether it exists.
       if (!isOff) ledger.grant({ conversation: link.file, requester: run.requester });
       return quoted(link);
     }
@@ -129,7 +129,7 @@ export async function resolveLinks(
     const outcome = await quoted(link);
     // The requester did link it, so the agent may try again. That read passes the policy like any other.
     if (!outcome.ok && outcome.error.retryAfterSeconds && !link.platform) {
-      // A reply by its own ts too, since no receipt says which thread holds it.
+      // A reply's own ts is granted too, since there is no receipt to say which thread holds it.
       for (const thread of new Set([link.thread ?? link.message, link.message])) ledger.grant({ conversation, thread });
     }
     return outcome;

@@ -31,7 +31,7 @@ export class AuthorizedMessage {
     this.conversation = this.#source.conversation;
   }
 
-  /** The requester's. */
+  /** The requester's time zone. */
   get zone(): Zone {
     return this.#source.zone;
   }

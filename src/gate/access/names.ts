@@ -1,5 +1,6 @@
 import { type Conversation, DIRECTORY, type Person, USER_ID } from "../../domain/facts.js";
 import type { Message, Span } from "../../domain/message.js";
+import type { Described } from "../../domain/platform.js";
 import { isGroupId } from "../../domain/rules.js";
 import { Zone } from "../../domain/zone.js";
 import { basisOfName, isInDirectory } from "../../policy/names.js";
@@ -14,22 +15,27 @@ import type { Reads } from "./reads.js";
 /** Channel names share Slack's tightest rate limit with the policy's own lookups, so they get little of it. */
 const CHANNEL_LOOKUPS_PER_MINUTE = 10;
 const MAX_IDS = 1_000;
-/** In a result of more sources than this, nobody is asked who is in them. */
+/** For a result with more sources than this, member lists are not fetched. */
 const MAX_SOURCES_ASKED = 3;
 
 const NAMES_LATER = "Some people are shown by id, and may be guests or external: ask again later for names.";
 const NAMES_WITHHELD = "People who are not in this conversation, and user groups, are shown by id.";
 const MEMBERS_UNNAMED = "Members are shown by id: names cannot be listed for this request.";
 
+/** What is about to be shown, and so needs names. */
 export interface Shown {
   messages?: Message[];
-  spans?: Span[];
-  /** A list of a source's people. */
-  members?: string[];
+  /** Messages of which only the author is named. */
+  authorsOf?: Message[];
+  /** Messages whose reactions are shown with who made them. */
+  reactionsOf?: Message[];
+  /** Channels whose topic and purpose are shown. */
+  descriptions?: Described[];
+  members?: { id: string }[];
 }
 
 /** `notes` are our own sentences on names that are missing. */
-type Named = Rendering & { notes: string[] };
+type RenderingWithNotes = Rendering & { notes: string[] };
 
 export function zoneOf({ zones }: GateContext, { timeZone }: Person): Zone {
   const zone = zones.get(timeZone) ?? new Zone(timeZone);
@@ -38,7 +44,11 @@ export function zoneOf({ zones }: GateContext, { timeZone }: Person): Zone {
 }
 
 /** A rendering that names nobody. */
-export const withoutNames = ({ context, rules }: Call, requester: Person, notes: string[] = []): Named => ({
+export const withoutNames = (
+  { context, rules }: Call,
+  requester: Person,
+  notes: string[] = [],
+): RenderingWithNotes => ({
   zone: zoneOf(context, requester),
   names: new Map(),
   maskSecrets: rules.mask_secrets,
@@ -50,16 +60,23 @@ const spansOf = ({ body, previews = [] }: Message): Span[] => [
   ...previews.flatMap(({ title, details }) => [...title, ...details]),
 ];
 
-/** Those who have acted in a source are in it. Anyone at all can be mentioned there. */
-function idsIn({ messages = [], spans = [] }: Shown) {
+/** An author is known to be in the source. Anyone at all can be mentioned there, so mentions are kept apart. */
+function idsIn({ messages = [], authorsOf = [], reactionsOf = [], descriptions = [] }: Shown) {
   const actors = new Map<string, Kind>();
   const mentioned = new Map<string, Kind>();
   const channels = new Set<string>();
-  for (const { author } of messages) {
+  for (const { author } of [...messages, ...authorsOf]) {
     if (author.kind === "user") actors.set(author.id, "person");
     else if (!author.name && author.id) actors.set(author.id, USER_ID.test(author.id) ? "person" : "app");
   }
-  for (const span of [...spans, ...messages.flatMap(spansOf)]) {
+  const spans: Span[] = [
+    ...messages.flatMap(spansOf),
+    ...descriptions.flatMap(({ topic, purpose }) => [...topic, ...purpose]),
+    ...reactionsOf.flatMap(({ reactions }) =>
+      reactions.flatMap(({ people = [] }) => people.map((person) => ({ person }))),
+    ),
+  ];
+  for (const span of spans) {
     if (typeof span === "string") continue;
     if ("person" in span && !actors.has(span.person)) mentioned.set(span.person, "person");
     else if ("group" in span) mentioned.set(span.group, "group");
@@ -76,7 +93,7 @@ async function requesterOf({ all: [first], call }: Reads): Promise<Person> {
 }
 
 /** Text for matching, with the names that are known already. A match reveals a name, so it marks the directory. */
-export async function searchableIn(reads: Reads, messages: Message[]): Promise<Named> {
+export async function searchableIn(reads: Reads, messages: Message[]): Promise<RenderingWithNotes> {
   const { call } = reads;
   const ids = messages.flatMap(({ body }) =>
     body.flatMap((span) =>
@@ -90,7 +107,7 @@ export async function searchableIn(reads: Reads, messages: Message[]): Promise<N
 }
 
 /** The names for what is about to be shown. One that cannot be had leaves an id in its place, never a failure. */
-export async function renderingFor(reads: Reads, shown: Shown): Promise<Named> {
+export async function renderingFor(reads: Reads, shown: Shown): Promise<RenderingWithNotes> {
   const { call } = reads;
   const requester = await requesterOf(reads);
   // Another platform's ids mean nothing to Slack.
@@ -101,7 +118,7 @@ export async function renderingFor(reads: Reads, shown: Shown): Promise<Named> {
     const directory = await call.judge.decide(DIRECTORY);
     if (!directory.allow) return withoutNames(call, requester, [isLater(directory) ? NAMES_LATER : MEMBERS_UNNAMED]);
     reads.add(directory);
-    for (const id of shown.members) actors.set(id, "person");
+    for (const { id } of shown.members) actors.set(id, "person");
   }
   if (mentioned.delete(requester.id)) actors.set(requester.id, "person");
 
@@ -116,8 +133,8 @@ export async function renderingFor(reads: Reads, shown: Shown): Promise<Named> {
 }
 
 /**
- * For matching, with no lookup of names. A match reveals a name too, so these are for those who may read the directory.
- * For anyone else a group goes by its id, in place of the label that its mention carries.
+ * The names that the store already has, for a run that may read the directory. For any other run, a group is matched
+ * by its id, and not by the label that its mention carries.
  */
 async function storedNames({ context: { store, workspace }, judge }: Call, ids: string[]): Promise<Names> {
   if (ids.length === 0) return new Map();
@@ -125,7 +142,7 @@ async function storedNames({ context: { store, workspace }, judge }: Call, ids: 
   return new Map((await store.namesById(workspace.id, ids)).map((known) => [known.id, known]));
 }
 
-/** Gives whether any name is withheld. */
+/** Returns true if a name was left as an id. */
 async function nameMentioned(
   reads: Reads,
   requester: Person,
@@ -150,14 +167,14 @@ async function nameMentioned(
     const basis = basisOfName(inSource.has(id), directory);
     if (basis === "directory" && directory.allow && names.has(id)) reads.add(directory);
     if (basis) continue;
-    // As its own name, so that the label in a group's mention is not shown in its place.
+    // The id stands in as the name. Otherwise a group's mention would show the label that it carries.
     names.set(id, { name: id });
     withheld = true;
   }
   return withheld;
 }
 
-/** Those who can be shown to be in the result's sources, by one page of each. */
+/** The people on the first page of each source's member list. Naming them reveals nothing beyond the source. */
 async function peopleOfSources({ call, all }: Reads, when: "now" | "lately"): Promise<Set<string>> {
   const { lastMembers } = call.context;
   const sources = all.map(({ permission }) => permission.source);
@@ -172,7 +189,7 @@ async function peopleOfSources({ call, all }: Reads, when: "now" | "lately"): Pr
   return new Set((await Promise.all(lists)).flat());
 }
 
-/** Always live: a channel that was public an hour ago may be private now. */
+/** Channel names are always looked up live: a channel that was public an hour ago may be private now. */
 async function nameChannels(reads: Reads, mentioned: string[], names: NameMap): Promise<void> {
   const { call } = reads;
   for (const { permission } of reads.all) {

@@ -60,7 +60,7 @@ export class Quoter {
   readonly #rendering: Rendering;
   /** What to say of names that are missing. */
   readonly notes: Words[];
-  /** The requester's. */
+  /** The requester's time zone. */
   readonly zone: Zone;
 
   constructor(call: Call, { notes, ...rendering }: Rendering & { notes: string[] }) {

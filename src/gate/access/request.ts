@@ -21,11 +21,11 @@ import { AuthorizedSource } from "./source.js";
 import { Toolkit } from "./toolkit.js";
 import { mentionedChannel, type Reach, type ReachOptions, reachOf } from "./wide.js";
 
-/** No dot, colon or slash: a name that is echoed in a result can then never be a URL. */
+/** A name may hold no dot, colon or slash, so one that a result repeats can never be a URL. */
 const CHANNEL_NAME = /^#?([\p{L}\p{M}\p{N}_・-]{1,80})$/u;
 
 /** The arguments that say what is read. The gate takes them from the call itself, so a tool cannot pick a source. */
-export interface Named {
+export interface SourceArguments {
   link?: string;
   channel?: string;
   channels?: string[];
@@ -36,13 +36,13 @@ export interface Named {
 
 /** One call of an agent's tool. */
 export interface Read {
-  args: Named;
+  args: SourceArguments;
   choose: Choose<ReadRequest>;
 }
 
 const invalid = (message: string): Failed => failed("invalid_arguments", message);
 
-/** The usual refusal speaks of a thread. This one is as silent about its cause. */
+/** Rewords the usual refusal, which speaks of a thread, for the directory. It names no cause either. */
 const withoutDirectory = (failure: Failed): Failed =>
   failure.error.code === "refused"
     ? failed("refused", "I can't look up people, channels or emoji for this request.")
@@ -61,7 +61,7 @@ export function parseChannel(workspace: Workspace, channel: string, field = "cha
 
 function parseMessage(
   workspace: Workspace,
-  { link, channel, ts, thread_ts }: Named,
+  { link, channel, ts, thread_ts }: SourceArguments,
 ): Outcome<{ channel: string; message: string; thread?: string }> {
   if (link === undefined) {
     if (channel === undefined) return invalid("channel: give channel and ts, or link.");
@@ -80,7 +80,7 @@ function parseMessage(
 
 function parseFile(
   workspace: Workspace,
-  { link, channel, ts, file }: Named,
+  { link, channel, ts, file }: SourceArguments,
 ): Outcome<{ file?: string; within: "message" } | { file: string; within?: { channel: string } }> {
   const [found] = link === undefined ? [] : workspace.findLinks(link);
   if (link !== undefined && !found)
@@ -101,9 +101,9 @@ function parseFile(
 export class ReadRequest extends Toolkit {
   readonly #reads: Reads;
   readonly #call: Call;
-  readonly #args: Named;
+  readonly #args: SourceArguments;
 
-  constructor(reads: Reads, args: Named) {
+  constructor(reads: Reads, args: SourceArguments) {
     super(reads);
     this.#reads = reads;
     this.#call = reads.call;
@@ -203,7 +203,7 @@ export class ReadRequest extends Toolkit {
     return (await this.#idsOf([channel])[0]) ?? refused();
   }
 
-  /** The id behind each argument. An id that was given waits for no name. */
+  /** Turns each argument into an id. All the names share one search, and an id does not wait for it. */
   #idsOf(channels: string[]): Promise<Outcome<string>>[] {
     const parsed = channels.map((channel) => parseChannel(this.#call.context.workspace, channel));
     const names = parsed.flatMap((each) => (each.ok && each.value.startsWith("#") ? each.value.slice(1) : []));

@@ -8,7 +8,7 @@ export const MAX_LINKED_LOOKUPS = 200;
 export const conversationsInScope = async ({ run, judge }: Call): Promise<string[]> =>
   linkedConversations(run, await judge.grants());
 
-/** The parent, among `threads`, of the message that an agent names. A bare reply is known by the task's receipts. */
+/** Finds which of `threads` holds a message. For a reply that is named without its thread, the task's receipts say. */
 export async function threadInScope(
   { run, context }: Call,
   conversation: string,

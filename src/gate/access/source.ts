@@ -22,12 +22,12 @@ const PAGE_REPLIES = 998;
 
 /**
  * A conversation that the scope and the policy have allowed, and the only way to fetch from it. Each fetch notes what
- * its receipt needs. Tools import this class as a type: only the gate can make one, since only it has a `SourceRead`.
+ * its receipt needs.
  */
 export class AuthorizedSource {
   readonly #read: SourceRead;
   readonly #workspace: Workspace;
-  /** The requester's. */
+  /** The requester's time zone. */
   readonly zone: Zone;
 
   constructor(read: SourceRead, workspace = read.call.context.workspace) {
@@ -124,13 +124,13 @@ export class AuthorizedSource {
     return ok({ items: items.map((id) => ({ id })), next });
   }
 
-  /** For a fetch that holds no messages. One receipt stands for all of those. */
+  /** Notes a fetch that holds no messages. All such fetches of a source share one receipt. */
   #noteListing(): void {
     const { fetches } = this.#read;
     if (!fetches.some(({ kind }) => kind === "listing")) fetches.push({ ...LISTING, permalink: this.permalink() });
   }
 
-  /** Every message passes here before a tool has it, so this is also where the manager's `files` binds its text. */
+  /** Notes a fetch of messages. When files are off, it also takes emails and transcripts out of them. */
   #note(receipt: Omit<SourceRead["fetches"][number], "items">, messages: Message[]): void {
     if (this.#read.call.judge.objection("open-file")) {
       for (const message of messages) message.body = message.bodyWithoutFiles ?? message.body;

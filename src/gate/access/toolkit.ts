@@ -1,4 +1,4 @@
-import { type Failed, failed, type Outcome, refused, retryLater } from "../../domain/failure.js";
+import { type Failed, failed, type Outcome, retryLater } from "../../domain/failure.js";
 import type { Message } from "../../domain/message.js";
 import type { Window } from "../../domain/platform.js";
 import type { Run } from "../../domain/run.js";
@@ -25,12 +25,12 @@ export class Toolkit {
     this.run = { requester, origin, scope, ids, originIsSource };
   }
 
-  now(): number {
-    return this.#reads.call.context.now();
-  }
-
   /** Looks up the names that this run may see for what is about to be shown. */
   async quoter(shown: Shown = {}): Promise<Quoter> {
+    // Ids that are looked up go into the store, so a tool must not be able to make one up.
+    const values: object[] = Object.values(shown).flatMap((list) => list ?? []);
+    if (!values.every((value) => this.#reads.boundary.handedOut(value)))
+      throw new TypeError("A tool made up a value to name.");
     return new Quoter(this.#reads.call, await renderingFor(this.#reads, shown));
   }
 
@@ -44,21 +44,17 @@ export class Toolkit {
     return failed(code, message);
   }
 
-  refused(): Failed {
-    return refused();
-  }
-
   retryLater(seconds: number): Failed {
     return retryLater(Number(seconds));
   }
 
   /** Checks the bounds' form, with no Slack call. */
   checkBounds(bounds: Bounds): Outcome<undefined> {
-    return checkBounds(bounds, this.now());
+    return checkBounds(bounds, this.#reads.call.context.now());
   }
 
   windowOf(bounds: Bounds, zone: Zone): Outcome<Window> {
-    return windowOf(bounds, zone, this.now());
+    return windowOf(bounds, zone, this.#reads.call.context.now());
   }
 
   writeCursor(subject: unknown, position: unknown): Words {

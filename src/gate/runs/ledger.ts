@@ -98,7 +98,7 @@ export class Ledger {
     this.#record.markers.push(sighting);
   }
 
-  /** Gives the receipt's id. */
+  /** Returns the receipt's id. */
   addReceipt(permission: Permission, draft: ReceiptDraft): string {
     const { source } = permission;
     const id = newId("rcpt");
@@ -109,7 +109,7 @@ export class Ledger {
     return id;
   }
 
-  /** The URLs in `text` were written by the requester, a source or this server. */
+  /** Notes the URLs in `text` as known, since the requester, a source or this server wrote them. */
   knowUrls(text: string): void {
     for (const hash of writtenUrlHashes(text)) this.#record.urlHashes.push(hash);
   }

@@ -1,6 +1,5 @@
-import { DAY_MS } from "../../../domain/dates.js";
-import type { Window } from "../../../domain/platform.js";
 import { tsFromMs, tsToMs } from "../../../domain/ts.js";
+import { DAY_MS, type Window } from "../../api.js";
 
 /** Slack gives a reply only through its parent, which may be older than the window. */
 export const LOOKBACK_DAYS = 90;

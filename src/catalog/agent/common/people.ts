@@ -1,5 +1,5 @@
 import { fold, UNSPACED } from "../../../domain/matching.js";
-import { cleanName, type Message, type Person, USER_ID } from "../../api.js";
+import { cleanName, isUserId, type Message, type Person } from "../../api.js";
 
 /** The id or name in `@name`, `<@U0123ABCD>` or `<@U0123ABCD|name>`. */
 export const bareUser = (user: string): string => user.trim().replace(/^<@(\w+).*>$|^@/, "$1");
@@ -8,7 +8,7 @@ export const bareUser = (user: string): string => user.trim().replace(/^<@(\w+).
 export function idIn(user: string, requester: string): string | undefined {
   const bare = bareUser(user);
   if (bare.toLowerCase() === "me") return requester;
-  return USER_ID.test(bare) && (/\d/.test(bare) || user.startsWith("<@")) ? bare : undefined;
+  return isUserId(bare) && (/\d/.test(bare) || user.startsWith("<@")) ? bare : undefined;
 }
 
 export const nameWords = (name: string): string[] => fold(cleanName(name)).split(/[\s._]+/);

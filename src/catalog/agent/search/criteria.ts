@@ -102,7 +102,7 @@ export async function filtered<Item extends { message: Message }>(
   );
   if (!shownAuthor) return { items: kept.filter(isByAuthor) };
 
-  const quote = await slack.quoter({ messages: kept.map(({ message }) => ({ ...message, body: [], previews: [] })) });
+  const quote = await slack.quoter({ authorsOf: kept.map(({ message }) => message) });
   const isShownSo = ({ message }: Item): boolean =>
     message.author.id === shownAuthor ||
     nameWords(shownAuthor).every((word) => nameWords(quote.speaker(message)).includes(word));

@@ -98,8 +98,8 @@ export async function countLines(
         : (author.id ?? JSON.stringify(author));
   const groups = groupBy(matches.toSorted(oldestFirst).reverse(), groupOf);
   const rows = (by === "day" ? groups : groups.sort((a, b) => b.length - a.length)).slice(0, limit);
-  const authors = by === "author" ? rows.map(([{ message }]) => ({ ...message, body: [], previews: [] })) : [];
-  const quote = await slack.quoter({ messages: authors });
+  const authors = by === "author" ? rows.map(([{ message }]) => message) : [];
+  const quote = await slack.quoter({ authorsOf: authors });
   const body = rows.map((row) => {
     const [{ source, message }] = row;
     const subject = {
