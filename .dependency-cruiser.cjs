@@ -21,8 +21,10 @@ const layers = {
   library: [...FACE, "markdown"],
   // The pages and the commands cannot disagree, since both ask `admin`.
   console: ["admin"],
+  // Sign-in adds routes to the HTTP server, and its pages are drawn with the console's helpers.
+  signin: ["app", "transport", "console"],
   // The command starts the other faces and the sandbox. test/cli/bundle.test.ts holds it to loading them lazily.
-  cli: [...FACE, "transport", "console", "sandbox"],
+  cli: [...FACE, "transport", "console", "signin", "sandbox"],
   sandbox: [],
 };
 
@@ -55,6 +57,7 @@ module.exports = {
     },
     { name: "policy-is-pure", severity: "error", from: { path: "^src/policy/" }, to: { pathNot: "^src/" } },
     onlyIn("one-mcp-file", "@modelcontextprotocol", "^src/transport/mcp\\.ts$"),
+    onlyIn("oauth-in-signin", "oidc-provider", "^src/signin/"),
     onlyIn("one-slack-client", "@slack", "^src/slack/"),
     onlyIn("commander-in-cli", "commander", "^src/cli/"),
     { name: "nothing-imports-cli", severity: "error", from: { pathNot: "^src/cli/" }, to: { path: "^src/cli/" } },

@@ -33,9 +33,11 @@ export type Verdict = "ok" | "degraded" | "failing";
 export const isFault = ({ name, status }: Check): boolean =>
   status === "failed" || (status === "warning" && name !== "switches");
 
-/** The failed checks that stop reads in every workspace. Without its read account, the bot still reads. */
+/** The failed checks that stop reads in every workspace. Without its read account, the bot still reads, and hosts need no sign-in. */
 export function fatalChecks(checks: Check[], workspaces = 1): Check[] {
-  const failed = checks.filter(({ name, status }) => status === "failed" && name !== "read account");
+  const failed = checks.filter(
+    ({ name, status }) => status === "failed" && name !== "read account" && name !== "sign-in",
+  );
   return failed.filter(
     ({ name, token, workspace }) =>
       (token ?? workspace) === undefined || failed.filter((other) => other.name === name).length >= workspaces,

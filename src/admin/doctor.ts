@@ -3,6 +3,7 @@ import { type Check, check } from "./check.js";
 import { describeFault } from "./faults.js";
 import type { InspectedWorkspace, Inspection, Installation, ScopeNeeds, Team } from "./installation.js";
 import { type HeldScopes, type MissingScope, missingScopes, type ToolReport, toolReports } from "./scopes.js";
+import { signInChecks } from "./signin-checks.js";
 import { storeChecks } from "./store-checks.js";
 
 export type { Check };
@@ -142,5 +143,5 @@ export async function diagnose(installation: Installation, workspace?: string): 
   // The store first: a migration holds up the process, and that would count against Slack's deadlines.
   const store = await storeChecks(installation, workspace);
   const slack = await diagnoseSlack(installation, workspace);
-  return { ...slack, checks: [...slack.checks, ...store] };
+  return { ...slack, checks: [...slack.checks, ...(await signInChecks(installation)), ...store] };
 }

@@ -73,6 +73,18 @@ export interface InspectedWorkspace {
   lookups?: Result<{ person: Fetched<Person>; channels: Fetched<Conversation[]> }, SetupError>;
 }
 
+/** What was learnt by trying sign-in's settings. */
+export interface SignInInspection {
+  publicUrl: string;
+  secretId: string;
+  /** Absent when the manager has no file of clients. */
+  clients?: Result<{ clients: unknown[]; redirect_uris: string[] }, SetupError>;
+  /** Why Slack refused a made-up code, or `unreachable`. */
+  slackCode: string;
+  /** What the public address answered. */
+  visit: { unreachable: string } | { status: number; issuer?: string; challenges: boolean; setsCookie: boolean };
+}
+
 export interface NeededScopes {
   required: readonly string[];
   optional: readonly string[];
@@ -105,6 +117,8 @@ export interface Installation {
   connect(workspace?: string): Promise<Connection>;
   /** Asks Slack afresh each time. */
   inspect(): Promise<Inspection>;
+  /** Asks Slack and the public address. Nothing when sign-in is off. */
+  inspectSignIn(): Promise<SignInInspection | undefined>;
   /** Tries what is assumed of Slack, on a channel of this workspace or of the first. */
   probe(channel: string, workspace?: string): Promise<Fetched<Observations>>;
   /** The floor of Slack's published tier for each method. */

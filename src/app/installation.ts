@@ -85,6 +85,7 @@ export function openInstallation(env: Env): Installation {
       }
     },
     inspect: async () => (await import("./inspect.js")).inspect(env),
+    inspectSignIn: async () => (await import("./inspect-sign-in.js")).inspectSignIn(env),
     probe: async (channel, workspace) => (await import("./probe.js")).probe(env, channel, workspace),
     scopeNeeds: async () => (await import("./scope-needs.js")).SCOPE_NEEDS,
     async close() {

@@ -184,6 +184,15 @@ function stateFolder(env: Env): string {
 export const storeSetting = (env: Env): string =>
   setting(env, "READGATE_STORE") ?? join(stateFolder(env), "readgate", "readgate.db");
 
+/** The `readgate serve` that `call` and `stdio` are clients of. */
+export function serverUrl(env: Env): string {
+  const text = setting(env, "READGATE_URL");
+  const url = URL.parse(text ?? "");
+  if (url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname) return url.href;
+  const problem = text === undefined ? "is not set" : "is not a plain http or https URL";
+  throw new UsageError(`READGATE_URL ${problem}. Set it to the server's address, like http://127.0.0.1:7323.`);
+}
+
 export function secretSetting(env: Env): string | undefined {
   const secret = setting(env, "READGATE_SECRET");
   if (secret === undefined || secret.length >= MIN_SECRET_LENGTH) return secret;

@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { openBridge } from "../app/bridge-client.js";
-import { type Env, setting } from "../app/settings.js";
+import { type Env, serverUrl, setting } from "../app/settings.js";
 import { MAX_REQUEST_BYTES, TOO_LARGE } from "../app/wire.js";
 import { SetupError, UsageError } from "../domain/result.js";
 import { printable } from "../domain/words.js";
@@ -9,14 +9,6 @@ import { print, warn } from "./terminal.js";
 
 export interface CallFlags {
   saveImage?: string;
-}
-
-function serverUrl(env: Env): string {
-  const text = setting(env, "READGATE_URL");
-  const url = URL.parse(text ?? "");
-  if (url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname) return url.href;
-  const problem = text === undefined ? "is not set" : "is not a plain http or https URL";
-  throw new UsageError(`READGATE_URL ${problem}. Set it to the server's address, like http://127.0.0.1:7323.`);
 }
 
 async function readStdin(): Promise<Buffer> {

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { UsageError } from "../domain/result.js";
 import { printable } from "../domain/words.js";
 import { BETA, loadExport, SAMPLE, type Sandbox, type SandboxOptions, sampleWorkspace } from "../sandbox/index.js";
+import { SANDBOX_APP } from "../sandbox/oauth.js";
 import { startTrial } from "../sandbox/trial.js";
 import { untilStopped } from "./options.js";
 import { print, warn } from "./terminal.js";
@@ -57,6 +58,8 @@ function setUp(sandbox: Sandbox, flags: SandboxFlags): string[] {
     ...(enterprise ? [`export READGATE_LINK_HOSTS=${new URL(enterprise.url).host}`] : []),
     ...(flags.orgToken ? [`export READGATE_TEAM_ID=${workspace.team.id}`] : []),
     ...(flags.secondWorkspace ? addSecondWorkspace(sandbox) : []),
+    "# To try sign-in, also set READGATE_PUBLIC_URL and READGATE_SECRET.",
+    ...Object.entries(SANDBOX_APP).map(([name, value]) => `export ${name}=${value}`),
     "# To try the read account, also set READGATE_READ_ACCOUNT to SLACK_READ_TOKEN.",
     `export SLACK_READ_TOKEN=${sandbox.accountToken}`,
     ...(flags.export === undefined

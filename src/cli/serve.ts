@@ -1,10 +1,12 @@
 import { type Log, openLog } from "../app/log.js";
-import { openService } from "../app/service.js";
+import { openService, type Service } from "../app/service.js";
 import { type Env, readSettings, setting, wholeNumber } from "../app/settings.js";
+import { publicUrlSetting, signInSettings } from "../app/sign-in-settings.js";
 import { BEARER } from "../app/wire.js";
 import { UsageError } from "../domain/result.js";
 import { type HttpOptions, serveHttp } from "../transport/http.js";
 import { type Metrics, openMetrics } from "../transport/metrics.js";
+import type { SignIn } from "../transport/routes.js";
 import { untilStopped } from "./options.js";
 import { print } from "./terminal.js";
 
@@ -20,12 +22,14 @@ function httpSettings(env: Env): Pick<HttpOptions, "hostKey" | "allowedHosts" | 
       `READGATE_HOST_KEY is not ${MIN_HOST_KEY} to 1024 ASCII characters without spaces. Make one with: openssl rand -hex 32`,
     );
   }
-  const allowedHosts = (setting(env, "READGATE_ALLOWED_HOSTS") ?? "").toLowerCase().match(/[^\s,]+/g) ?? [];
+  const allowedHosts: string[] = (setting(env, "READGATE_ALLOWED_HOSTS") ?? "").toLowerCase().match(/[^\s,]+/g) ?? [];
   if (!allowedHosts.every((name) => HOST_NAME.test(name))) {
     throw new UsageError(
       "READGATE_ALLOWED_HOSTS holds something other than host names. List them like readgate.internal, with commas between, and no scheme, port or wildcard.",
     );
   }
+  const publicUrl = publicUrlSetting(env);
+  if (publicUrl) allowedHosts.push(new URL(publicUrl).hostname);
   return { hostKey, allowedHosts, maxInFlight: wholeNumber(env, "READGATE_MAX_IN_FLIGHT", [1, 10_000], 256) };
 }
 
@@ -51,18 +55,30 @@ const counted = (log: Log, metrics: Metrics): Log => ({
   },
 });
 
-export async function runServe(flags: ServeFlags, env: Env): Promise<void> {
+/** Checks sign-in's settings now, and returns what opens it. With sign-in off, none of its code is loaded. */
+async function prepareSignIn(env: Env): Promise<((service: Service, log: Log) => Promise<SignIn>) | undefined> {
+  const settings = signInSettings(env);
+  if (!settings) return undefined;
+  const clients = (await import("../app/sign-in-clients.js")).readClientsFile(settings.clientsFile);
+  return async (service, log) => (await import("../signin/routes.js")).openSignIn(service, settings, clients, log);
+}
+
+const announce = (url: string): void => print(`Listening on ${url}`);
+
+export async function runServe(flags: ServeFlags, env: Env, onListening = announce): Promise<void> {
   const http = httpSettings(env);
+  const openSignIn = await prepareSignIn(env);
   const settings = readSettings(env);
   const metrics = openMetrics();
   const log = counted(openLog(settings.logLevel), metrics);
   const service = await openService(settings, log);
   try {
-    const server = await serveHttp({ ...flags, ...http, service, metrics, observer: log });
+    const signIn = await openSignIn?.(service, log);
+    const server = await serveHttp({ ...flags, ...http, service, signIn, metrics, observer: log });
     const stopped = untilStopped();
-    if (http.hostKey === undefined)
+    if (http.hostKey === undefined && !signIn)
       log.warn("READGATE_HOST_KEY is not set, so host tools and /metrics need keys from `readgate keys add`.");
-    print(`Listening on ${server.url}`);
+    onListening(server.url);
     await stopped;
     const cutOff = await server.close();
     if (cutOff > 0) log.warn(`Stopped with calls still in flight: ${cutOff}.`);

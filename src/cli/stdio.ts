@@ -1,5 +1,5 @@
 import { openService, type Service } from "../app/service.js";
-import { type Env, readSettings, setting } from "../app/settings.js";
+import { type Env, readSettings, serverUrl, setting } from "../app/settings.js";
 import { UsageError } from "../domain/result.js";
 import type { Scope } from "../domain/run.js";
 import { boundTo, type Connection, HOST_CONNECTION } from "../transport/connection.js";
@@ -38,8 +38,17 @@ async function serveOwnRuns(service: Service, request: OwnRequest, env: Env): Pr
   await runs.close();
 }
 
+/** Passes each call on to a `readgate serve`. This process then needs no Slack token and no store. */
+async function serveAsClient(key: string, env: Env): Promise<void> {
+  const bridge = (await import("../app/bridge-client.js")).openBridge(serverUrl(env), env);
+  const connection = boundTo({ role: "agent", key });
+  await serveStdio((_caller, ...call) => bridge.call(key, ...call), connection, untilStopped()).finally(bridge.close);
+}
+
 export async function runStdio(flags: StdioFlags, env: Env): Promise<void> {
-  const form = chooseForm(flags, setting(env, "READGATE_RUN_KEY"));
+  const key = setting(env, "READGATE_RUN_KEY");
+  const form = chooseForm(flags, key);
+  if (key !== undefined && setting(env, "READGATE_URL") !== undefined) return serveAsClient(key, env);
   const service = await openService(readSettings(env));
   try {
     await ("tools" in form ? serve(service, form) : serveOwnRuns(service, form, env));

@@ -87,8 +87,8 @@ export interface SignInStore {
   ): Promise<(Pick<SignIn, "id" | "private" | "usedAtMs"> & Sealed) | undefined>;
   /** Notes a use. Neither time ever moves back. */
   touchSignIn(id: string, usedAtMs: number, expiresAtMs?: number): Promise<void>;
-  /** Ends sign-ins, with their tokens and runs. */
-  endSignIns(filter: SignInFilter, nowMs: number): Promise<void>;
+  /** Ends a sign-in, with its tokens and its run. With a person, only if it is theirs. */
+  endSignIn(filter: SignInFilter & { id: string }, nowMs: number): Promise<void>;
   /** Ends a person's sign-ins and forgets their Slack tokens, as a manager's change. */
   removePerson(person: string, workspace: string | undefined, author: Author): Promise<void>;
   /** How many sign-ins and search grants were made with any other secret. */

@@ -7,6 +7,7 @@ import { answerDownload, answerMethod, type Unchecked } from "./api/answer.js";
 import type { Params, Posted, ReplyOrder, UnjoinedChannels } from "./api/request.js";
 import { type Call, Faults, type InjectedFault, rewritten } from "./faults.js";
 import { type LimitOptions, Limits } from "./limits.js";
+import { AUTHORIZE_PATH, OAUTH_ACCESS, OAuth } from "./oauth.js";
 import { latencyTail } from "./random.js";
 import { sampleWorkspace } from "./sample.js";
 import { jsonReply, pageReply, type Reply, readParams } from "./wire.js";
@@ -94,13 +95,14 @@ function downloadReply(request: Unchecked, path: string): Reply {
   return { status: 200, headers: { "content-type": answer.mimetype }, body: answer.bytes };
 }
 
-function replyTo(call: Call, fault: InjectedFault, request: Unchecked, path: string): Reply {
+function replyTo(call: Call, fault: InjectedFault, request: Unchecked, path: string, oauth: OAuth): Reply {
   const retryAfterSeconds = fault.retryAfterSeconds ?? call.retryAfterSeconds;
   if (retryAfterSeconds !== undefined) {
     return jsonReply({ ok: false, error: "ratelimited" }, 429, { "retry-after": String(retryAfterSeconds) });
   }
   if (fault.status !== undefined) return pageReply(fault.status, "Server error");
   if (fault.error === undefined && call.method === DOWNLOAD) return downloadReply(request, path);
+  if (fault.error === undefined && call.method === OAUTH_ACCESS) return jsonReply(oauth.access(call.params));
   const { body, scopes } = answerMethod(call.method, request);
   const json = JSON.stringify(fault.error === undefined ? body : { ok: false, error: fault.error });
   return { ...jsonReply({}, 200, { "x-oauth-scopes": scopes?.join(",") }), body: rewritten(json, fault, call) };
@@ -125,6 +127,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   const tailMs = options.latencyTail ? latencyTail(options.seed ?? 1) : () => 0;
   const calls: Call[] = [];
   const faults = new Faults();
+  const oauth = new OAuth(workspaces);
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
   const origin = await listen(server, port);
 
@@ -132,6 +135,10 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     const atMs = performance.now();
     const url = new URL(incoming.url ?? "/", origin);
     if (url.pathname === "/") return pageReply(200, "Sign in | Slack");
+    if (url.pathname === AUTHORIZE_PATH) {
+      const form = await readParams(incoming, url);
+      return oauth.authorize(incoming.method, form.ok ? form.value : {});
+    }
     const file = /^\/files-(?:pri|tmb)\/[^/-]+-([^/]+)\//.exec(url.pathname)?.[1];
     const method = file ? DOWNLOAD : /^\/api\/([^/]+)$/.exec(url.pathname)?.[1];
     if (method === undefined) return pageReply(404, "Not found");
@@ -155,7 +162,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     if (fault.hang || fault.reset) return undefined;
     const maxPageSize = Math.min(options.maxPageSize ?? Number.POSITIVE_INFINITY, limits.maxPageSize(method));
     const request = { workspace, token, params, origin, replyOrder, unjoinedChannels, maxPageSize, onPost, onDelete };
-    const reply = replyTo(call, fault, request, url.pathname);
+    const reply = replyTo(call, fault, request, url.pathname, oauth);
     await fault.after?.(call);
     return { ...reply, headers: { ...reply.headers, ...fault.headers } };
   }

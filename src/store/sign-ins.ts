@@ -8,7 +8,9 @@ const withFlag = <Row extends { private: number }>(row: Row) => ({ ...row, priva
 type Where = [sql: string, params: Param[]];
 
 function matching({ id, person, workspace }: SignInFilter): Where {
-  const given = Object.entries({ id, person, workspace }).filter((entry): entry is [string, string] => !!entry[1]);
+  const given = Object.entries({ id, person, workspace }).filter(
+    (entry): entry is [string, string] => entry[1] !== undefined,
+  );
   return [given.map(([column], at) => `${column} = $${at + 1}`).join(" AND ") || "true", given.map(([, id]) => id)];
 }
 
@@ -61,7 +63,7 @@ export function signIns(driver: Driver): SignInStore {
         expires_at_ms = ${greatest}(expires_at_ms, CAST($3 AS BIGINT)) WHERE id = $1`;
       await driver.write([{ sql, params: [id, usedAtMs, expiresAtMs] }], { durable: false });
     },
-    endSignIns: (filter, nowMs) => write(...end(matching(filter), nowMs)),
+    endSignIn: (filter, nowMs) => write(...end(matching(filter), nowMs)),
     removePerson(person, workspace, { by, reason, atMs }) {
       const where = matching({ person, workspace });
       return write(...end(where, atMs), forget(where), {

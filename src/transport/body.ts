@@ -14,9 +14,9 @@ function parse(bytes: Buffer): unknown {
   }
 }
 
-/** A body that is too large is still read to its end, unkept: the next request on the connection begins behind it. */
-export async function readBody(request: IncomingMessage, maxBytes: number): Promise<Body> {
-  if (Number(request.headers["content-length"]) > MAX_DISCARDED_BYTES) return { fits: false };
+/** Nothing, for a body that is too large. It is still read to its end, since the next request begins behind it. */
+export async function readBytes(request: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
+  if (Number(request.headers["content-length"]) > MAX_DISCARDED_BYTES) return undefined;
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
@@ -24,5 +24,10 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
     if (bytes <= maxBytes) chunks.push(chunk);
     else if (bytes > MAX_DISCARDED_BYTES) break;
   }
-  return bytes > maxBytes ? { fits: false } : { fits: true, json: parse(Buffer.concat(chunks)) };
+  return bytes > maxBytes ? undefined : Buffer.concat(chunks);
+}
+
+export async function readBody(request: IncomingMessage, maxBytes: number): Promise<Body> {
+  const bytes = await readBytes(request, maxBytes);
+  return bytes ? { fits: true, json: parse(bytes) } : { fits: false };
 }

@@ -9,6 +9,8 @@ const RUN_META = "readgate/run";
 /** What one MCP connection serves, and to whom. */
 export interface Connection {
   tools: readonly Tool[];
+  /** Added to the instructions that the server gives the model. */
+  note?: string;
   callerOf(tool: Tool, meta: Record<string, unknown>): Outcome<Caller> | Promise<Outcome<Caller>>;
 }
 

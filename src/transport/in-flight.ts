@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** Keeps one runaway agent from taking every place. */
-const MAX_PER_RUN_KEY = 64;
-const RUN_KEY = /^rgk_/;
+const MAX_PER_AGENT = 64;
+/** A run's key, or a signed-in client's access token. */
+const AGENT_KEY = /^rg[ka]_/;
 
 /** The requests that are being worked on. Nothing waits for a place. */
 export class InFlight {
@@ -23,7 +24,7 @@ export class InFlight {
 
   /** Gives `undefined`, without starting `work`, when there is no place. A place is held until `work` ends. */
   admit<T>(key: string, work: () => Promise<T>): Promise<T> | undefined {
-    if (this.#closed || this.size >= this.max || this.#count(key, 0) >= MAX_PER_RUN_KEY) return undefined;
+    if (this.#closed || this.size >= this.max || this.#count(key, 0) >= MAX_PER_AGENT) return undefined;
     this.#count(key, 1);
     // Node accepts one connection in each turn of its loop. Starting one request a turn keeps the turns short, so
     // that busy connections cannot keep a new one waiting.
@@ -43,7 +44,7 @@ export class InFlight {
   }
 
   #count(key: string, change: number): number {
-    if (!RUN_KEY.test(key)) return 0;
+    if (!AGENT_KEY.test(key)) return 0;
     const count = (this.#byKey.get(key) ?? 0) + change;
     if (count === 0) this.#byKey.delete(key);
     else this.#byKey.set(key, count);

@@ -42,7 +42,8 @@ function toMcp(outcome: Outcome<ToolResult>): CallToolResult {
 
 function createServer(callTool: CallTool, connection: Connection): Server {
   const capabilities = { tools: {}, resources: {}, prompts: {} };
-  const server = new Server(PRODUCT, { capabilities, instructions: INSTRUCTIONS });
+  const instructions = connection.note ? `${INSTRUCTIONS} ${connection.note}` : INSTRUCTIONS;
+  const server = new Server(PRODUCT, { capabilities, instructions });
   server.setRequestHandler("tools/list", () => ({ tools: connection.tools.map(listed) as Tool[] }));
   server.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {
     const tool = connection.tools.find(({ name }) => name === params.name);
@@ -98,7 +99,13 @@ async function exchange(server: Server, request: Request, parsedBody: unknown): 
 }
 
 /** `message` is the request's parsed body, or `undefined` when that is not JSON. */
-type McpHandler = (request: Request, message: unknown, caller: Caller, gone: AbortSignal) => Promise<Response>;
+type McpHandler = (
+  request: Request,
+  message: unknown,
+  caller: Caller,
+  gone: AbortSignal,
+  note?: string,
+) => Promise<Response>;
 
 /** Stateless Streamable HTTP: each request gets a server of its own, and one JSON answer. */
 export function openMcpHandler(callTool: CallTool): McpHandler {
@@ -115,7 +122,7 @@ export function openMcpHandler(callTool: CallTool): McpHandler {
     if (others.length === 0) call?.controller.abort();
   }
 
-  return async (request, message, caller, gone) => {
+  return async (request, message, caller, gone, note) => {
     if (message === undefined) return badRequest(ProtocolErrorCode.ParseError, "The body is not JSON in UTF-8.");
     // A batch would run many calls on one place in flight. MCP dropped batches in its revision 2025-06-18.
     if (Array.isArray(message))
@@ -128,7 +135,10 @@ export function openMcpHandler(callTool: CallTool): McpHandler {
     if (call) cancellable.add(call);
     else if (caller.role === "agent") cancel(caller.key, message);
 
-    const server = createServer((who, name, args) => callTool(who, name, args, controller.signal), boundTo(caller));
+    const server = createServer((who, name, args) => callTool(who, name, args, controller.signal), {
+      ...boundTo(caller),
+      note,
+    });
     try {
       return await exchange(server, request, message);
     } finally {

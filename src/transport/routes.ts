@@ -27,7 +27,19 @@ const METHODS: Record<string, string> = {
 const MAX_UNADMITTED_BYTES = 16_384;
 const MAX_SCRAPES = 16;
 
+/** What sign-in adds to the server. */
+export interface SignIn {
+  routes: Hono<{ Bindings: HttpBindings }>;
+  /** The WWW-Authenticate header that tells a client where to sign in. */
+  challenge: string;
+  /** Whether a bearer has the form of an access token. */
+  isToken(bearer: string): boolean;
+  /** The run that serves the token's client, unless the token is unknown or has ended. */
+  runOf(token: string): Promise<{ key: string; private: boolean } | undefined>;
+}
+
 export interface RouteOptions {
+  signIn?: SignIn;
   service: Pick<Service, "callTool" | "authenticate" | "health">;
   /** READGATE_HOST_KEY. It serves for the host tools and the metrics, and needs no store. */
   hostKey: string | undefined;
@@ -43,8 +55,12 @@ const BUSY = retryLater(1, "Too many calls are in flight.").error;
 const STOPPING = retryLater(1, "The server is stopping.").error;
 const STORE_DOWN = retryLater(OUTAGE_WAIT_SECONDS, "The store is out of reach.").error;
 
-const unauthorized = (message: string): Response =>
-  errorResponse(401, { code: "unauthorized", message }, { "www-authenticate": "Bearer" });
+/** A refusal never says that its cause is a private conversation, so the model is told beforehand. */
+const PUBLIC_ONLY =
+  "This sign-in reads public channels only. For private ones, the person signs in again and ticks that box.";
+
+const unauthorized = (message: string, challenge = "Bearer"): Response =>
+  errorResponse(401, { code: "unauthorized", message }, { "www-authenticate": challenge });
 const unknownKey = (): Response => unauthorized("Send a key that this server knows, as Authorization: Bearer KEY.");
 const noMetricsKey = (): Response => unauthorized("Send a key for metrics, as Authorization: Bearer KEY.");
 
@@ -84,23 +100,41 @@ async function turnAway(c: Exchange, failure: Failure): Promise<Response> {
 }
 
 export function createRoutes(options: RouteOptions, inFlight: InFlight): Hono<{ Bindings: HttpBindings }> {
-  const { service, hostKey, allowedHosts, metrics, observer } = options;
+  const { service, hostKey, allowedHosts, metrics, observer, signIn } = options;
   const answerMcp = openMcpHandler(service.callTool);
   const health = sharedHealth(service);
 
+  /** An access token is for MCP alone. */
+  const signInAt = (c: Exchange): SignIn | undefined => (c.req.path === MCP_PATH ? signIn : undefined);
+
+  function unknownCaller(c: Exchange): Response {
+    const challenge = signInAt(c)?.challenge;
+    if (!challenge) return unknownKey();
+    const error = c.req.header("authorization") === undefined ? "" : ', error="invalid_token"';
+    return unauthorized("Sign in, or send a key that this server knows.", challenge + error);
+  }
+
   /** The bearer alone decides the role. Looking a key up takes a place too, so wrong keys cannot flood the store. */
   const asCaller =
-    (answer: (c: Exchange, caller: Caller) => Response | Promise<Response>) =>
+    (answer: (c: Exchange, caller: Caller, note?: string) => Response | Promise<Response>) =>
     async (c: Exchange): Promise<Response> => {
       const key = bearerIn(c.req.header("authorization"));
-      if (key === undefined) return unknownKey();
+      if (key === undefined) return unknownCaller(c);
       const admitted = await inFlight.admit(key, async (): Promise<Response | Failure> => {
         if (isHostKey(key, hostKey)) return answer(c, { role: "host" });
+        if (signInAt(c)?.isToken(key)) {
+          const run = await signIn?.runOf(key).catch((cause: unknown) => {
+            observer.error("authentication", cause);
+            return STORE_DOWN;
+          });
+          if (!run || "code" in run) return run ?? unknownCaller(c);
+          return answer(c, { role: "agent", key: run.key }, run.private ? undefined : PUBLIC_ONLY);
+        }
         const bearer = await service.authenticate(key);
         if (!bearer.ok) return STORE_DOWN;
         if (bearer.value.kind === "host") return answer(c, { role: "host", name: bearer.value.name });
         if (bearer.value.kind === "run") return answer(c, { role: "agent", key });
-        return bearer.value.kind === "ended" ? runEnded().error : unknownKey();
+        return bearer.value.kind === "ended" ? runEnded().error : unknownCaller(c);
       });
       // The place has been given back by now, so a request that is turned away holds none while its body arrives.
       if (admitted && !("code" in admitted)) return admitted;
@@ -128,36 +162,41 @@ export function createRoutes(options: RouteOptions, inFlight: InFlight): Hono<{ 
     return allowed ? metrics.render(inFlight.size, await health()) : noMetricsKey();
   }
 
-  return new Hono<{ Bindings: HttpBindings }>()
-    .use(async (c, next) => {
-      const { host, origin } = c.env.incoming.headers;
-      // Only HTTP/1.0 may leave Host out, as some probes do and no browser does.
-      if (host !== undefined && !hostAllowed(host, allowedHosts)) return forbidden("Host");
-      return origin === undefined || originAllowed(origin, allowedHosts) ? next() : forbidden("Origin");
-    })
-    .get(
-      TOOLS_PATH,
-      asCaller((_c, { role }) => json(200, { tools: toolsFor(role).map(listed) })),
-    )
-    .post(
-      TOOLS_PATH,
-      asCaller((c, caller) => withBody(c, (body, gone) => answerCall(service.callTool, caller, body, gone))),
-    )
-    .post(
-      MCP_PATH,
-      asCaller((c, caller) => withBody(c, (body, gone) => answerMcp(c.req.raw, body, caller, gone))),
-    )
-    .get("/healthz", async () => (inFlight.closed ? failureResponse(STOPPING, 503) : healthResponse(await health())))
-    .get("/metrics", scrape)
-    .notFound((c) => {
-      const allow = METHODS[c.req.path];
-      return allow
-        ? errorResponse(405, { code: "no_route", message: `This route takes ${allow}.` }, { allow })
-        : errorResponse(404, { code: "no_route", message: `The routes are ${Object.keys(METHODS).join(", ")}.` });
-    })
-    .onError((cause, c) => {
-      // A client that hangs up or stalls in the middle of its body is no fault of ours.
-      if (!c.env.incoming.socket?.destroyed) observer.error("an HTTP request", cause);
-      return failureResponse(retryLater(OUTAGE_WAIT_SECONDS).error, 503);
-    });
+  return (
+    new Hono<{ Bindings: HttpBindings }>()
+      .use(async (c, next) => {
+        const { host, origin } = c.env.incoming.headers;
+        // Only HTTP/1.0 may leave Host out, as some probes do and no browser does.
+        if (host !== undefined && !hostAllowed(host, allowedHosts)) return forbidden("Host");
+        return origin === undefined || originAllowed(origin, allowedHosts) ? next() : forbidden("Origin");
+      })
+      .get(
+        TOOLS_PATH,
+        asCaller((_c, { role }) => json(200, { tools: toolsFor(role).map(listed) })),
+      )
+      .post(
+        TOOLS_PATH,
+        asCaller((c, caller) => withBody(c, (body, gone) => answerCall(service.callTool, caller, body, gone))),
+      )
+      .post(
+        MCP_PATH,
+        asCaller((c, caller, note) => withBody(c, (body, gone) => answerMcp(c.req.raw, body, caller, gone, note))),
+      )
+      // Codex begins with a GET, and learns from its answer where to sign in.
+      .get(MCP_PATH, (c) => (signIn && c.req.header("authorization") === undefined ? unknownCaller(c) : c.notFound()))
+      .route("/", signIn?.routes ?? new Hono<{ Bindings: HttpBindings }>())
+      .get("/healthz", async () => (inFlight.closed ? failureResponse(STOPPING, 503) : healthResponse(await health())))
+      .get("/metrics", scrape)
+      .notFound((c) => {
+        const allow = METHODS[c.req.path];
+        return allow
+          ? errorResponse(405, { code: "no_route", message: `This route takes ${allow}.` }, { allow })
+          : errorResponse(404, { code: "no_route", message: `The routes are ${Object.keys(METHODS).join(", ")}.` });
+      })
+      .onError((cause, c) => {
+        // A client that hangs up or stalls in the middle of its body is no fault of ours.
+        if (!c.env.incoming.socket?.destroyed) observer.error("an HTTP request", cause);
+        return failureResponse(retryLater(OUTAGE_WAIT_SECONDS).error, 503);
+      })
+  );
 }

@@ -13,7 +13,7 @@ export function addServe(program: Command): void {
     .command("serve")
     .summary("serve MCP and plain JSON over HTTP")
     .description(
-      "Serve POST /mcp and POST /v1/tools. The bearer is a run key, for the agent tools, or a host's key, for the host tools. GET /metrics takes a key for metrics. `readgate keys` makes both kinds, and READGATE_HOST_KEY serves as both.",
+      "Serve POST /mcp and POST /v1/tools. The bearer is a run key, for the agent tools, or a host's key, for the host tools. GET /metrics takes a key for metrics. `readgate keys` makes both kinds, and READGATE_HOST_KEY serves as both. With READGATE_PUBLIC_URL, people can also sign in from their AI apps.",
     )
     .option("--port <number>", "the port; 0 takes a free one", parsePort, 7323)
     .option("--bind <address>", "the address to listen on", parseAddress, "127.0.0.1")

@@ -7,7 +7,7 @@ export function addStdio(program: Command): void {
     .command("stdio")
     .summary("serve MCP on stdin and stdout")
     .description(
-      "Serve MCP on stdin and stdout: to a host (--host), to one run's agent (READGATE_RUN_KEY), or to an agent on a run of its own (--requester, --origin and --scope).",
+      "Serve MCP on stdin and stdout: to a host (--host), to one run's agent (READGATE_RUN_KEY), or to an agent on a run of its own (--requester, --origin and --scope). With READGATE_RUN_KEY and READGATE_URL, it passes calls on to that server, and needs no Slack token.",
     )
     .addOption(
       new Option("--host", "serve host and agent tools; each request names its role in _meta").conflicts([
@@ -35,7 +35,7 @@ export function addStdio(program: Command): void {
       "after",
       example(
         "readgate stdio --host",
-        "READGATE_RUN_KEY=rgk_... readgate stdio",
+        "READGATE_URL=http://readgate.internal:7323 READGATE_RUN_KEY=rgk_... readgate stdio",
         "readgate stdio --requester U0123ABCD --origin direct --scope workspace",
       ),
     )
