@@ -7,6 +7,7 @@ import { build } from "esbuild";
 const EXTERNAL = [
   "@humanwhocodes/momoa",
   "libsql",
+  "oidc-provider",
   "pg",
   "pino",
   "prom-client",

@@ -4,6 +4,7 @@ import { SCOPE_NEEDS } from "../src/app/scope-needs.js";
 import { toolsFor } from "../src/catalog/catalog.js";
 import { listed } from "../src/catalog/listing.js";
 import { RulesDocument } from "../src/domain/rules-schema.js";
+import { marketplace, plugin, registryEntry } from "./packaging.js";
 import { ruleReference } from "./rule-reference.js";
 import { toolReference } from "./tool-reference.js";
 
@@ -14,6 +15,9 @@ export const GENERATED: Record<string, string> = {
   "manifest.json": json(slackManifest(SCOPE_NEEDS)),
   "skills/slack/TOOLS.json": json({ tools: toolsFor("agent").map(listed) }),
   "rules.schema.json": json({ title: "readgate rules", ...z.toJSONSchema(RulesDocument, { io: "input" }) }),
+  ".claude-plugin/plugin.json": json(plugin),
+  ".claude-plugin/marketplace.json": json(marketplace),
+  "server.json": json(registryEntry),
   "docs/tools.md": toolReference(),
   "docs/decisions.md": ruleReference(),
 };
