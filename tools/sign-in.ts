@@ -16,6 +16,7 @@ export async function serveWithSignIn(sandbox: Sandbox, store: string, settings:
     ...settings,
   };
   const child = spawn(process.execPath, [MAIN, "serve", "--port", "0"], { env, stdio: ["ignore", "pipe", "inherit"] });
+  process.once("exit", () => child.kill());
   const closed = once(child, "close");
   const url = /http:\S+/.exec(String(await Promise.race([once(child.stdout, "data"), closed])))?.[0];
   if (!url) throw new Error("readgate serve did not start.");

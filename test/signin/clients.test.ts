@@ -138,7 +138,7 @@ test("each app's requests, replayed, sign in, refresh and read under its own nam
       expires_in: 8 * 3600,
       scope: "slack:read",
     });
-    const { json } = await refresh(tokens.refresh_token, { scope: query.scope });
+    const { json } = await refresh(tokens.refresh_token, { scope: query.scope === OFFLINE ? OFFLINE : "" });
     expect((await site.read(json.access_token, "slack_thread", THREAD)).text, label).toContain("ship the cache");
   }
   const rows = (await readgate(["audit", "--json"], site.env)).stdout

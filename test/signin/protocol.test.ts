@@ -39,7 +39,10 @@ describe.each(stores)("on $name", ({ fresh, rows }) => {
     );
     expect((await refresh(tokens.refresh_token)).json.error).toBe("invalid_grant");
     expect((await refresh(first.json.refresh_token)).json.error).toBe("invalid_grant");
-    expect([(await site.read(again.json.access_token, ...THREAD)).status, await listed(site.env)]).toEqual([401, ""]);
+    expect([
+      (await site.read(again.json.access_token, ...THREAD)).status,
+      JSON.parse(await listed(site.env)).sign_ins,
+    ]).toEqual([401, []]);
   });
 
   test("a changed secret ends every sign-in for good, and a registered client can sign in again", async () => {
@@ -251,7 +254,8 @@ test("with several workspaces, a person reads the one that they chose at Slack",
 });
 
 test("with an app that is installed for a whole organisation, only the served workspace's people get in", async () => {
-  const workspace = sampleWorkspace({ enterprise: GRID });
+  const workspace = sampleWorkspace();
+  workspace.team.enterprise = GRID;
   workspace.addUser({ id: "U0KIM", kind: "sibling" });
   workspace.token("xoxb-sandbox-bot").orgWide = true;
   const site = await withSignIn({ workspace, env: { READGATE_TEAM_ID: "T0ACME" } });

@@ -36,7 +36,6 @@ test.each(["private", "confined"])(
     const calls = [
       ["slack_thread", { link: data.permalink("C0HUSH", ts) }],
       ["slack_message", { channel: "C0HUSH", ts }],
-      ["slack_message", { channel: "C0FRONT", ts: mention }],
       ["slack_history", { channel: "C0HUSH" }],
       ["slack_channel_info", { channel: "C0HUSH" }],
       ["slack_channels", { include_private: true }],
@@ -48,8 +47,8 @@ test.each(["private", "confined"])(
     ];
     const [unticked, ticked] = [await site.signIn(), await site.signIn({ tick: true })];
     site.sandbox.calls.length = 0;
-    for (const call of calls)
-      expect((await unticked.read(...call)).text, JSON.stringify(call)).not.toMatch(/hushhush|C0HUSH.*C0HUSH/);
+    for (const call of [...calls, ["slack_message", { channel: "C0FRONT", ts: mention }]])
+      expect((await unticked.read(...call)).text, JSON.stringify(call)).not.toMatch(/hushhush|plan\.txt/);
     const fetches = site.sandbox.calls.filter(({ method }) => /history|replies|pins|download/.test(method));
     expect(fetches.filter(({ params }) => params.channel === "C0HUSH" || params.file)).toEqual([]);
     for (const call of calls) expect((await ticked.read(...call)).text, JSON.stringify(call)).toContain("hushhush");

@@ -87,7 +87,11 @@ export async function withSignIn(options: WorldOptions = {}) {
 
   async function read(key: string, tool: string, args = {}, _meta = undefined) {
     const { status, json } = await mcp(key, toolCall(tool, args, _meta));
-    return { status, text: json.result?.content[0].text, error: json.error?.code ?? json.result._meta?.["readgate/error"] };
+    return {
+      status,
+      text: json.result?.content[0].text,
+      error: json.error?.code ?? json.result._meta?.["readgate/error"],
+    };
   }
 
   async function signIn({ query = {}, ...choices } = {}) {

@@ -12,7 +12,7 @@ import { print } from "../../src/cli/terminal.js";
 import { startSandbox } from "../../src/sandbox/index.js";
 import { serveWithSignIn, throughConsent } from "../sign-in.js";
 
-const DEADLINE_MS = 90_000;
+const DEADLINE_MS = 45_000;
 const TOOL_NAMES = toolsFor("agent").map(({ name }) => name);
 const installed = (path: string): string => join(process.env.CLIENTS ?? "", "node_modules", path);
 const CLAUDE = installed(`@anthropic-ai/claude-code-linux-${process.arch}/claude`);
@@ -67,7 +67,8 @@ async function run(home: string, ...command: string[]): Promise<string> {
 
 // Only what the package ships of the plugin, since Claude Code copies a plugin's whole folder.
 const plugin = join(scratch, "plugin");
-for (const folder of [".claude-plugin", "skills"]) cpSync(folder, join(plugin, folder), { recursive: true });
+for (const path of [".claude-plugin", "skills", "README.md", "LICENSE"])
+  cpSync(path, join(plugin, path), { recursive: true });
 
 const provider = `model_providers.local={name="local",base_url="${model}",wire_api="responses"}`;
 const APPS: Record<string, string[][]> = {
