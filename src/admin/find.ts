@@ -2,11 +2,13 @@ import { OFF_SLACK, type Person } from "../domain/facts.js";
 import { fail, ok, type Result } from "../domain/result.js";
 import { foldName } from "../domain/rules.js";
 import { slackAddressIn } from "../domain/slack-address.js";
+import { printable } from "../domain/words.js";
 import type { Browsing } from "./browsing.js";
 import { allChannels, allGroups, allPeople, type Listed } from "./directory.js";
 import { channelName, nameIn } from "./names.js";
 
 const MAX_CANDIDATES = 10;
+const MAX_TYPED_LENGTH = 1_000;
 const MAX_STORED_NAMES = 5_000;
 /** The manager has asked for this name, so it is worth a longer wait than a name beside an id. */
 const SEARCH_WAIT_MS = 8_000;
@@ -86,7 +88,7 @@ export const isPickKind = (kind: string): kind is PickKind => Object.hasOwn(PICK
 
 /** What a picker writes into its field. The id decides, and the name is for the reader. */
 export const pickedText = ({ id, name }: Pick<Candidate, "id" | "name">): string =>
-  name === id ? id : `${name} (${id})`;
+  name === id ? id : `${printable(name)} (${id})`;
 
 /** Without case, accents, spacing or a leading # or @, so that `jose` finds José. */
 const plain = (text: string): string =>
@@ -121,13 +123,23 @@ export async function suggest(browsing: Browsing, kind: PickKind, text: string):
   return { items: found.slice(0, MAX_CANDIDATES), gap };
 }
 
+/** A picker's own ending comes first: the name before it is anyone's text, and may look like a mention or a link. */
+const ID_FORMS = [
+  /\((\w*[\da-z]\w*|\w{9,})\)$/,
+  /^<(?:[@#]|!subteam\^)(\w+)[|>]/,
+  /^https?:\S+\/(?:team|user_profile)\/(\w+)/,
+  /^@?(\w*\d\w*)$/,
+];
+
 /** The id in a picker's text, a mention, a link or a bare id. A bare word such as WILL is a name, as it has no digit. */
 export function idIn(kind: PickKind, text: string): string | undefined {
+  if (text.length > MAX_TYPED_LENGTH) return undefined;
   const address = /^https?:/.test(text) ? slackAddressIn(text) : undefined;
-  const written = /^<(?:[@#]|!subteam\^)(\w+)[|>]|^https?:\S+\/(?:team|user_profile)\/(\w+)|\((\w+)\)$|^@?(\w*\d\w*)$/;
-  const id = address && address.kind !== "file" ? address.conversation : written.exec(text)?.slice(1).find(Boolean);
-  const isId = id !== undefined && PICKS[kind].id.test(id) && id.length <= 32;
-  return isId && (/[\da-z]/.test(id) || id.length > 8 || !text.endsWith(")")) ? id : undefined;
+  const ids = [
+    ...ID_FORMS.map((form) => form.exec(text)?.[1]),
+    address?.kind === "file" ? undefined : address?.conversation,
+  ];
+  return ids.find((id) => id !== undefined && id.length <= 32 && PICKS[kind].id.test(id));
 }
 
 export interface NotFound {

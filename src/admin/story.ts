@@ -49,11 +49,12 @@ function resultOf({ rule, tool }: AuditStep): string {
 /** The stop that says most. Of refusals it is the last, since a held-back answer comes after the reads. */
 function mainStop({ stops, ending }: Request): AuditStep | undefined {
   const final = stops.filter(({ rule }) => !isDelay(rule));
-  if (ending !== "refused") return final[0] ?? stops.at(-1);
+  if (ending === "private") return final[0];
   // Of the conversations that stopped one answer, a channel says more than the DM in which it was asked.
-  return final.findLast(({ atMs, source }) => atMs === final.at(-1)?.atMs && !source?.startsWith("D")) ?? final.at(-1);
+  return final.findLast(({ atMs, source }) => atMs === final.at(-1)?.atMs && !source?.startsWith("D")) ?? final.at(-1) ?? stops.at(-1);
 }
 
+const SHARED_ANYWAY = "{person} got the answer privately, and then chose to share it there";
 const ANSWERS: Partial<Record<Ending, string>> = {
   private: "only {person} got the answer",
   shared: "only {person} got the answer, and then chose to share it there",
@@ -76,7 +77,10 @@ export interface Told extends Request, Said {
 /** What followed from `stop`, or what else there is to say of the request. */
 function consequences({ ending, steps, stops, settling }: Request, stop: AuditStep | undefined): [AuditStep, string][] {
   const isPartial = stop && resultOf(stop) === READ && steps.some(isRead);
-  const result = stop && (ANSWERS[ending] ?? (isPartial ? PART_UNREAD : resultOf(stop)));
+  const refused = stop && (isPartial ? PART_UNREAD : resultOf(stop));
+  // A person may also share an answer for which something could not be read.
+  const madePrivate = stop && (settling.includes(stop) || isCheck(stop));
+  const result = ending === "shared" && !madePrivate ? `${refused}. ${SHARED_ANYWAY}` : (ANSWERS[ending] ?? refused);
   const forgot = settling.find((step) => !stops.includes(step));
   const unshared =
     ending === "private" ? steps.findLast((step) => step.tool === "share_answer" && isStop(step)) : undefined;
@@ -133,11 +137,12 @@ export async function tell(browsing: Browsing, requests: Request[], pick = mainS
     );
     const said = reasons.map(({ decided, result }) => say(decided, names, result));
     const [main] = reasons;
+    const isAnswered = main !== undefined && main.result === ANSWERS[request.ending];
     return {
       ...request,
       ...rest,
       sentence: [...asked, ...said.flatMap(({ sentence }) => [" ", ...sentence])],
-      remedy: request.ending === "refused" || request.ending === "delayed" ? said[0]?.remedy : undefined,
+      remedy: isAnswered || request.ending === "allowed" ? undefined : said[0]?.remedy,
       rule: main?.decided.rule,
       isPartial: request.ending === "refused" && main?.result === PART_UNREAD,
       names,

@@ -1,5 +1,6 @@
 import { find, isPickKind, type PickKind, pickedText, suggest } from "../admin/find.js";
 import { nameIn, namesOf } from "../admin/names.js";
+import { printable } from "../domain/words.js";
 import { prose } from "./html.js";
 import type { Handler, Visit } from "./page.js";
 
@@ -19,8 +20,8 @@ export const suggestions: Handler = async (visit) => {
   const found = isPickKind(kind) ? (await suggest(visit, kind, visit.form.get("text"))).items : [];
   return Response.json(
     found.map(({ id, name, detail }) => ({
-      name,
-      detail,
+      name: printable(name),
+      detail: printable(detail),
       text: kind.includes("person") || !name.startsWith("#") ? pickedText({ id, name }) : name,
     })),
   );

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Context, Hono } from "hono";
 import { knownWorkspaces } from "../admin/browsing.js";
 import type { Installation } from "../admin/installation.js";
@@ -24,7 +25,7 @@ import { endSignInsAction, endSignInsPage } from "./pages/sign-ins.js";
 import { stopAction, stopPage, undoAction, undoPage } from "./pages/switch-change.js";
 import { switchesPage } from "./pages/switches.js";
 import { suggestions } from "./picker.js";
-import type { Session } from "./sessions.js";
+import type { Notice, Session } from "./sessions.js";
 
 /** Stands for the workspace in an address until one is known. */
 const NO_WORKSPACE = "new";
@@ -74,7 +75,17 @@ const notFound: Handler = async () => ({
   body: empty("There is nothing at this address", html`Go to the ${link("overview", "overview")}.`),
 });
 
-const REPEAT_MS = 60_000;
+/** A notice may hold a new key, which must not stay within reach for long. */
+const NOTICE_MS = 60_000;
+
+/** The query that has a page show this notice, once. */
+function queryFor({ notices }: Session, notice: Notice | undefined): string {
+  if (!notice) return "";
+  const id = randomUUID();
+  notices.set(id, notice);
+  setTimeout(() => notices.delete(id), NOTICE_MS).unref();
+  return `?notice=${id}`;
+}
 
 /** A form that is sent twice, as by a double click, makes its change once, and both times leads to the same notice. */
 async function once(session: Session, hash: string, handle: () => ReturnType<Handler>): ReturnType<Handler> {
@@ -83,8 +94,7 @@ async function once(session: Session, hash: string, handle: () => ReturnType<Han
   const reply = handle();
   const sent = { hash, reply: reply.then((done) => ("redirect" in done ? done : undefined)) };
   session.lastForm = sent;
-  // The notice may hold a new key, which must not stay within reach.
-  setTimeout(() => session.lastForm === sent && delete session.lastForm, REPEAT_MS).unref();
+  setTimeout(() => session.lastForm === sent && delete session.lastForm, NOTICE_MS).unref();
   return reply;
 }
 
@@ -105,9 +115,9 @@ export function addRoutes(app: Hono<Admitted>, base: string, options: RouteOptio
     return { status: 503, title: "That did not finish", body: banner("bad", prose(why), again) };
   }
 
-  async function home(c: Context): Promise<Response> {
+  async function home(c: Context, query = ""): Promise<Response> {
     const [first] = await knownWorkspaces(browsing);
-    return c.redirect(first ? `${base}/${first.id}/overview` : `${base}/${NO_WORKSPACE}/setup`, 303);
+    return c.redirect(`${base}/${first ? `${first.id}/overview` : `${NO_WORKSPACE}/setup`}${query}`, 303);
   }
 
   async function answer(c: Context<Admitted>): Promise<Response> {
@@ -116,9 +126,8 @@ export function addRoutes(app: Hono<Admitted>, base: string, options: RouteOptio
     const workspaces = await knownWorkspaces(browsing);
     const workspace = workspaces.find(({ id }) => id === chosen)?.id;
     if (!workspace && (chosen !== NO_WORKSPACE || workspaces.length > 0)) {
-      if (c.req.method === "POST")
-        session.notice = { warning: "Nothing was changed: that page's workspace is not known now." };
-      return home(c);
+      const warning = "Nothing was changed: that page's workspace is not known now.";
+      return home(c, c.req.method === "POST" ? queryFor(session, { warning }) : "");
     }
 
     const visit = { ...browsing, workspace, workspaces, by, form: new Form(values), formToken: session.formToken };
@@ -129,17 +138,15 @@ export function addRoutes(app: Hono<Admitted>, base: string, options: RouteOptio
       ? once(session, sha256(`${c.req.path} ${values}`), handle)
       : handle());
     if (reply instanceof Response) return c.newResponse(reply.body, reply);
-    if ("redirect" in reply) {
-      session.notice = reply.notice;
-      return c.redirect(`${base}/${chosen}/${reply.redirect}`, 303);
-    }
-    const { notice } = session;
-    session.notice = undefined;
+    if ("redirect" in reply)
+      return c.redirect(`${base}/${chosen}/${reply.redirect}${queryFor(session, reply.notice)}`, 303);
+    const notice = session.notices.get(visit.form.get("notice"));
+    session.notices.delete(visit.form.get("notice"));
     return c.html(framedPage(visit, reply, notice), reply.status ?? (visit.form.valid ? 200 : 422));
   }
 
   return app
-    .on("GET", ["/", base, `${base}/`, `${base}/enter`], home)
+    .on("GET", ["/", base, `${base}/`, `${base}/enter`], (c) => home(c))
     .on(["GET", "POST"], `${base}/:workspace/:page`, answer)
     .notFound((c) => c.html(barePage("No such page", html`Go to the ${link(`${base}/`, "console")}.`), 404))
     .onError((cause, c) => {

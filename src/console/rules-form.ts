@@ -4,7 +4,6 @@ import type { Flag } from "../admin/rule-flags.js";
 import { checkRules } from "../admin/rules-file.js";
 import { DEFAULT_RULES, type ManagerRules } from "../domain/rules.js";
 import { MAX_ENTRIES } from "../domain/rules-schema.js";
-import { printable } from "../domain/words.js";
 import { Form } from "./form.js";
 import { bullets, type Content, html, joined, prose, written } from "./html.js";
 import { named } from "./names.js";
@@ -70,7 +69,7 @@ const ID = /\b[UWSCG][A-Z0-9]{2,31}\b/g;
 
 /** An id is written with its name where one is known, as a picker writes it. */
 export function formOf(rules: ManagerRules, carried: Record<string, string>, names?: Names): Form {
-  const shown = (id: string): string => pickedText({ id, name: printable(names?.get(id) ?? id) });
+  const shown = (id: string): string => pickedText({ id, name: names?.get(id) ?? id });
   const typed = (value: ManagerRules[Field]): string =>
     Array.isArray(value) ? value.map(shown).join("\n") : value ? "on" : "";
   return new Form({ ...Object.fromEntries(FIELDS.map((field) => [field, typed(rules[field])])), ...carried });

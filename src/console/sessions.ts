@@ -26,7 +26,8 @@ export interface Session {
   formToken: string;
   openedAtMs: number;
   usedAtMs: number;
-  notice?: Notice;
+  /** By the id that the next page's address carries, so that no other tab or request can take one. */
+  notices: Map<string, Notice>;
   /** The form that was sent last, and where it led if it made a change. */
   lastForm?: { hash: string; reply: Promise<Redirect | undefined> };
 }
@@ -53,7 +54,7 @@ export class Sessions {
     if (this.link?.codeHash !== sha256(code) || nowMs >= this.link.expiresAtMs) return undefined;
     this.link = undefined;
     const cookie = secret();
-    this.open.set(sha256(cookie), { formToken: secret(), openedAtMs: nowMs, usedAtMs: nowMs });
+    this.open.set(sha256(cookie), { formToken: secret(), openedAtMs: nowMs, usedAtMs: nowMs, notices: new Map() });
     return cookie;
   }
 

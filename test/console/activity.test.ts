@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { MAX_STEPS } from "../../src/admin/requests.js";
 import { csvRow } from "../../src/console/csv.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { fieldOf, linksTo, managed } from "./support.js";
@@ -108,6 +109,16 @@ test("a run that an app keeps for days is a request for each time it is used", a
     linksTo(await get("activity", { show: "allowed" }), "request").map((query) => get("request", query)),
   );
   expect(stories.map(({ text }) => text.match(/Read messages/g).length)).toEqual([1, 2]);
+});
+
+test("a period with too many decisions says what is left out, and is not exported in part", async () => {
+  const { get, installation } = await worked();
+  const { store } = await installation.store();
+  const [step] = await store.auditOfRuns({}, 1);
+  vi.spyOn(store, "auditOfRuns").mockResolvedValue(Array(MAX_STEPS).fill(step));
+  expect((await get("activity")).text).toMatch(/Requests before .* are left out/);
+  const { text, headers } = await get("export", { format: "csv" });
+  expect([text, headers.get("content-disposition")]).toEqual([expect.stringContaining("Nothing was exported"), null]);
 });
 
 test("a wrong value is kept, with what is wrong beside it, and nothing is listed or exported", async () => {

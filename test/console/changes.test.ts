@@ -56,8 +56,9 @@ test("a new key is shown once, and its removal is confirmed", async () => {
   const { get, post, env } = await running();
   const names = async () => (await onStore(env, "keys", "list", "--json")).stdout;
   const fields = { name: "support-bot", role: "host", reason: "Pilot" };
-  expect((await post("add-key", fields)).html.match(/rgh_[\w-]{43}/g)).toHaveLength(1);
-  expect((await get("switches")).html).not.toContain("rgh_");
+  const added = await post("add-key", fields);
+  expect(added.html.match(/rgh_[\w-]{43}/g)).toHaveLength(1);
+  expect((await get("switches", new URL(added.url).searchParams)).html).not.toContain("rgh_");
   const again = await post("add-key", fields);
   expect([fieldOf(again, "name").problem, fieldOf(again, "reason").value]).toEqual([
     expect.stringContaining("exists"),
@@ -178,3 +179,14 @@ test("a form that meets a broken store or an ended session gives back what was e
     "#legal",
   );
 });
+
+test.each(["<@U0DANA> hi", "https://acme.slack.com/team/U0DANA", "x (U0DANA)", "x\nU0DANA"])(
+  "picking someone who calls themselves %j picks them, and not Dana",
+  async (name) => {
+    const { get, post, data } = await running();
+    data.addUser({ id: "U0MAL", name, realName: "Mallory" });
+    const [{ text }] = JSON.parse((await get("suggest", { kind: "person", text: "mallory" })).html);
+    expect(carriedBy(await get("stop", { kind: "requester", target: text })).target).toBe("U0MAL");
+    expect(carriedBy(await post("try-rules", { ...USUAL, requesters: text })).requesters).toBe("U0MAL");
+  },
+);

@@ -53,13 +53,18 @@ test("a share that is refused says why, and so does Access once sharing is off",
   expect(await access()).toContain("Your rules don't let people share private answers, so it can't be shared.");
 });
 
-test("a private turn whose link could not be read at all is a refusal", async () => {
+test("a private turn whose link could not be read at all is a refusal, and says so even when it is shared", async () => {
   const { turn, latest } = await withTurns();
-  await turn(SAMPLE.design.link);
+  const { share } = await turn(SAMPLE.design.link);
   expect(await latest()).toMatchObject({
     outcome: "refused",
     rule: "not-invited",
     remedy: expect.stringContaining("/invite"),
+  });
+  await share();
+  expect(await latest()).toMatchObject({
+    outcome: "shared",
+    what_happened: expect.stringContaining("The bot isn't in #design, so it wasn't read. Dana got the answer privately"),
   });
 });
 

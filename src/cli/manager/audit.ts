@@ -123,7 +123,7 @@ async function summarise(installation: Installation, filter: AuditFilter, { json
       ]),
       ...(countsOf(totals).length > 0 ? ["", `${countsOf(totals).join(" and ")}. List them with --flagged.`] : []),
       ...section("Channels that lacked an invitation. Invite the bot, or add a read account:", notInvited),
-      ...section("Conversations that no credential could see: private and never invited to, or gone:", unseen),
+      ...section("Conversations that Slack hides from the bot, because they are private or gone:", unseen),
     ]);
   }
   return rules.length;

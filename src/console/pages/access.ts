@@ -121,7 +121,7 @@ async function uninvitedCard(visit: Visit): Promise<Content> {
   });
 }
 
-function reachBody({ channels, hasAccount }: Reach, { form }: Visit): Content {
+function reachBody({ channels, hasAccount }: Reach): Content {
   if (channels.length === 0) {
     return empty(
       "The bot is in no channel",
@@ -136,7 +136,6 @@ function reachBody({ channels, hasAccount }: Reach, { form }: Visit): Content {
     ...(hasAccount ? [channel.reader === "bot" ? "The bot" : "The read account"] : []),
   ]);
   return [
-    html`<form action="channel" class="fields">${form.input("id", "Open a channel's page", { pick: "channel" })}<div class="row submit"><button>Open</button></div></form>`,
     table(["Channel", "Kind", ...(hasAccount ? ["Read by"] : [])], rows),
     rows.length < channels.length &&
       html`<small>Showing ${rows.length} of ${counted(channels.length, "channel")}.</small>`,
@@ -148,7 +147,10 @@ function reachBody({ channels, hasAccount }: Reach, { form }: Visit): Content {
 const reachCard = (asked: Asked<Reach>, visit: Visit): Content =>
   card(
     "Channels that readgate can reach",
-    asked.ok ? reachBody(asked.value, visit) : empty("Could not check", prose(asked.error)),
+    [
+      html`<form action="channel" class="fields">${visit.form.input("id", "Open a channel's page", { pick: "channel" })}<div class="row submit"><button>Open</button></div></form>`,
+      asked.ok ? reachBody(asked.value) : empty("Could not check", prose(asked.error)),
+    ],
     {
       about: "An agent reads one only if the person who asks can see it, and your rules allow it.",
     },

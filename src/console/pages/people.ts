@@ -47,7 +47,7 @@ export async function tallyCard(visit: Visit, title: string, tallied: Tally<stri
   const about =
     tallied.length > MAX_ROWS
       ? `The commonest ${MAX_ROWS} of ${number(tallied.length)}.`
-      : "For as long as the store keeps requests.";
+      : "In all the requests on record.";
   return card(title, rows.length > 0 ? items(rows) : html`<p class="quiet">None.</p>`, { about });
 }
 
