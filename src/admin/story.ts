@@ -51,7 +51,11 @@ function mainStop({ stops, ending }: Request): AuditStep | undefined {
   const final = stops.filter(({ rule }) => !isDelay(rule));
   if (ending === "private") return final[0];
   // Of the conversations that stopped one answer, a channel says more than the DM in which it was asked.
-  return final.findLast(({ atMs, source }) => atMs === final.at(-1)?.atMs && !source?.startsWith("D")) ?? final.at(-1) ?? stops.at(-1);
+  return (
+    final.findLast(({ atMs, source }) => atMs === final.at(-1)?.atMs && !source?.startsWith("D")) ??
+    final.at(-1) ??
+    stops.at(-1)
+  );
 }
 
 const SHARED_ANYWAY = "{person} got the answer privately, and then chose to share it there";

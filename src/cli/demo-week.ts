@@ -68,7 +68,9 @@ export async function playWeek({ slack, callTool, signIns, installation, clock }
   }
 
   async function aboutLink(requester: string, origin: string, source: string, text?: string): Promise<void> {
-    await (await ask(requester, origin, thread(source, text))).answer(uninvited.includes(source) ? { shares: false } : {});
+    await (await ask(requester, origin, thread(source, text))).answer(
+      uninvited.includes(source) ? { shares: false } : {},
+    );
   }
 
   const someOpen = (): Set<string> => new Set([pick(open), pick(open), pick(open)]);

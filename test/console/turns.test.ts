@@ -64,7 +64,9 @@ test("a private turn whose link could not be read at all is a refusal, and says 
   await share();
   expect(await latest()).toMatchObject({
     outcome: "shared",
-    what_happened: expect.stringContaining("The bot isn't in #design, so it wasn't read. Dana got the answer privately"),
+    what_happened: expect.stringContaining(
+      "The bot isn't in #design, so it wasn't read. Dana got the answer privately",
+    ),
   });
 });
 
