@@ -109,7 +109,12 @@ test.each([
     { search: DIFFERED },
   ],
   ["there is no read account to search with", {}, ({ env }) => delete env.READGATE_READ_ACCOUNT, { search: NOT_TRIED }],
-  ["lookups are slow", {}, inject({ method: "users.info", times: 3, delayMs: 1050 }), { lookup_time: DIFFERED }],
+  [
+    "lookups are slow",
+    {},
+    inject({ method: "users.info", identity: "U0BOT", times: 3, delayMs: 1050 }),
+    { lookup_time: DIFFERED },
+  ],
   [
     "scopes are missing",
     {},

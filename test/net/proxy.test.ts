@@ -87,7 +87,7 @@ describe("the built command, with Slack behind TLS", () => {
     ],
     [
       "the certificate is for another name",
-      ({ origin }) => ({ READGATE_SLACK_API_URL: `${origin.replace("localhost", "127.0.0.1")}/api/` }),
+      ({ origin }) => ({ READGATE_SLACK_API_URL: `${origin.replace("localhost", "127.0.0.1")}/api/`, NO_PROXY: "*" }),
       /for another name.*READGATE_SLACK_API_URL/,
     ],
   ])("sends nothing when %s, and names the cause and the remedy", async (_name, more, says) => {
