@@ -8,6 +8,8 @@ export const FEW = 4;
 const AMPLE_SHARE = 0.5;
 /** A list of the whole workspace is a large answer, and must save calls to be worth it. */
 const LARGE_ANSWER = 1.25;
+/** That list is the same for every requester, so once calls have to wait, one call answers all who are waiting. */
+const SHARED_ANSWER = 0.5;
 /** Facts that will be reused pay for later calls too. */
 const REUSABLE = 0.4;
 
@@ -47,10 +49,12 @@ const priceOf = ({ used, perMinute, waitMs }: Pressure): number =>
 
 function costOf({ lists, info }: Plan, { pressure, hasFacts, factsAreReused }: Situation): number {
   const infoCalls = info.filter((id) => !hasFacts(id)).length * (factsAreReused ? REUSABLE : 1);
-  return lists.reduce(
-    (sum, list) => sum + priceOf(pressure(methodOf(list))) * (list.startsWith("requesters") ? 1 : LARGE_ANSWER),
-    infoCalls * priceOf(pressure("conversations.info")),
-  );
+  const costOfList = (list: ListName): number => {
+    const load = pressure(methodOf(list));
+    if (list.startsWith("requesters")) return priceOf(load);
+    return priceOf(load) * (load.waitMs > 0 ? SHARED_ANSWER : LARGE_ANSWER);
+  };
+  return lists.reduce((sum, list) => sum + costOfList(list), infoCalls * priceOf(pressure("conversations.info")));
 }
 
 /** Every way to settle all of `ids` in one round, if nothing has changed since the requester's last list. */

@@ -1,6 +1,9 @@
 export const MINUTE_MS = 60_000;
-/** How much of a minute's calls may go at once. */
-const BURST_MS = 10_000;
+/** The pace stays a little under Slack's limit, so that an urgent call seldom meets a pause. */
+const PACE_SHARE = 0.9;
+/** How far calls may run ahead of the pace. Urgent ones may run further, and the others then wait for them. */
+const BURST_MS = 8_000;
+const URGENT_BURST_MS = 20_000;
 /** This long after the last pause, calls are no longer held back. */
 const FORGET_AFTER_MS = 3 * MINUTE_MS;
 
@@ -31,18 +34,18 @@ export class Pace {
     const [wallMs, steadyMs] = [this.now(), performance.now()];
     this.#clock = () => Math.max(this.now() - wallMs, performance.now() - steadyMs);
     // Other programs may share the app's limit, so a 429 after a few calls does not show that the limit is small.
-    this.#perMinute = Math.max(accepted, this.tierPerMinute);
+    this.#perMinute = Math.round(PACE_SHARE * Math.max(accepted, this.tierPerMinute));
     // A burst follows only the first pause. A second shows that Slack has no room for one.
     this.#busyUntilMs = wasPaced ? BURST_MS - MINUTE_MS / this.#perMinute : 0;
   }
 
   /** How long a call must wait when `ahead` others go before it. */
-  waitMs(ahead: number): number {
+  waitMs(ahead: number, isUrgent = false): number {
     if (this.perMinute() === undefined) return 0;
     const nowMs = this.#clock();
     const startMs = Math.max(nowMs, this.#pausedUntilMs);
     const endMs = Math.max(startMs, this.#busyUntilMs) + ((ahead + 1) * MINUTE_MS) / this.#perMinute;
-    return Math.max(startMs, endMs - BURST_MS) - nowMs;
+    return Math.max(startMs, endMs - (isUrgent ? URGENT_BURST_MS : BURST_MS)) - nowMs;
   }
 
   /** Whether calls are being held back, or would be after half a burst. */
@@ -56,6 +59,6 @@ export class Pace {
     // Calls that are heard of during a pause were sent before it, and the pause has paid for them.
     if (this.perMinute() === undefined || nowMs < this.#pausedUntilMs) return;
     const endMs = Math.max(nowMs, this.#busyUntilMs) + (calls * MINUTE_MS) / this.#perMinute;
-    this.#busyUntilMs = Math.min(endMs, nowMs + 2 * BURST_MS);
+    this.#busyUntilMs = Math.min(endMs, nowMs + URGENT_BURST_MS + BURST_MS);
   }
 }

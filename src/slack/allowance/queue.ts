@@ -36,6 +36,8 @@ export interface QueueEvents {
 
 const rankOf = ({ recheck, priority }: Urgency): number => 2 * PRIORITIES.indexOf(priority) + (recheck ? 0 : 1);
 
+const isUrgent = ({ priority }: Urgency): boolean => priority === "publication" || priority === "link";
+
 /** Calls that wait for a rate limit. They go by priority, and within a priority the requesters take turns. */
 export class Queue {
   #waiting: Waiting[] = [];
@@ -54,7 +56,8 @@ export class Queue {
   /** How long a new call would wait. */
   waitMs(urgency: Urgency): number {
     const { rank, turn } = this.#placeFor(urgency);
-    return this.pace.waitMs(this.#waiting.filter((other) => (other.rank - rank || other.turn - turn) <= 0).length);
+    const ahead = this.#waiting.filter((other) => (other.rank - rank || other.turn - turn) <= 0);
+    return this.pace.waitMs(new Set(ahead.map(({ ticket }) => ticket.key)).size, isUrgent(urgency));
   }
 
   add(ticket: Ticket): void {
@@ -67,15 +70,20 @@ export class Queue {
   advance(): void {
     clearTimeout(this.#timer);
     for (const unwanted of this.#remove(({ ticket }) => !ticket.isWanted())) this.#report(unwanted, "dropped");
-    for (let next = this.#waiting[0]; next && this.pace.waitMs(0) === 0; next = this.#waiting[0]) this.#send(next);
+    for (let next = this.#waiting[0]; next && this.#waitMsOfFirst() === 0; next = this.#waiting[0]) this.#send(next);
     this.#turnAwayLate();
-    if (this.length > 0) this.#timer = setTimeout(() => this.advance(), Math.ceil(this.pace.waitMs(0)));
+    if (this.length > 0) this.#timer = setTimeout(() => this.advance(), Math.ceil(this.#waitMsOfFirst()));
     this.events.changed();
   }
 
   close(): void {
     clearTimeout(this.#timer);
     for (const { ticket } of this.#remove(() => true)) ticket.onTurnedAway(1);
+  }
+
+  #waitMsOfFirst(): number {
+    const [first] = this.#waiting;
+    return first ? this.pace.waitMs(0, isUrgent(first.ticket.urgency)) : 0;
   }
 
   #placeFor(urgency: Urgency): { rank: number; turn: number } {
@@ -106,7 +114,7 @@ export class Queue {
     for (const waiting of this.#waiting) {
       const { key, urgency } = waiting.ticket;
       const ahead = callsAhead.get(key) ?? callsAhead.size;
-      const waitMs = this.pace.waitMs(ahead);
+      const waitMs = this.pace.waitMs(ahead, isUrgent(urgency));
       const own = byRequester.get(urgency.requester) ?? 0;
       const isTooLate = urgency.neverQueued || nowMs + waitMs > urgency.waitUntilMs;
       if (isTooLate || kept.length >= MAX_QUEUED || own >= MAX_QUEUED_FOR_REQUESTER) {
