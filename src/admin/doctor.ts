@@ -1,6 +1,7 @@
 import { count } from "../domain/words.js";
 import { type Check, check } from "./check.js";
 import { describeFault } from "./faults.js";
+import { indexChecks } from "./index-check.js";
 import type { InspectedWorkspace, Inspection, Installation, ScopeNeeds, Team } from "./installation.js";
 import { type HeldScopes, type MissingScope, missingScopes, type ToolReport, toolReports } from "./scopes.js";
 import { signInChecks } from "./signin-checks.js";
@@ -18,7 +19,6 @@ export interface Diagnosis {
 }
 
 const ACCOUNT_SETTING = "READGATE_READ_ACCOUNT";
-const INDEX_SCOPE = "search:read.public";
 
 function settingsChecks({ badSettings, unknownVariables }: Inspection): Check[] {
   const unknown = (name: string): string => `${name} is set, but readgate has no such setting. Check its spelling.`;
@@ -84,19 +84,6 @@ function workspaceChecks({ prefix, linkHosts, bot, lookups }: InspectedWorkspace
 function heldScopes({ bot, account }: InspectedWorkspace): HeldScopes | undefined {
   if (!bot?.ok || bot.value.scopes.length === 0) return undefined;
   return { bot: bot.value.scopes, account: account?.ok ? account.value?.scopes : undefined };
-}
-
-function indexChecks(held: HeldScopes | undefined): Check[] {
-  if (!held) return [];
-  const users = [
-    ...(held.bot.includes(INDEX_SCOPE) ? ["in runs that the host gives an action_token"] : []),
-    ...(held.account?.includes(INDEX_SCOPE) ? ["for the read account's own user"] : []),
-  ];
-  return [
-    users.length > 0
-      ? check("search index", "ok", `Search asks Slack's index ${users.join(", and ")}. Otherwise it scans.`)
-      : check("search index", "skipped", `No token has ${INDEX_SCOPE}, so search scans channels' history.`),
-  ];
 }
 
 /** The scopes that every workspace holds, so that a tool is called available only if it is so everywhere. */

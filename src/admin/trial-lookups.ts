@@ -48,8 +48,8 @@ export class TrialLookups {
 
   channelsOf: Lookups["channelsOf"] = (user) => this.ask("channels of", user, (slack) => slack.channelsOf(user));
 
-  startMembers: Lookups["startMembers"] = (id) => (conversation) =>
-    this.ask("members", id, (slack) => slack.startMembers(id)(conversation));
+  startMembers: Lookups["startMembers"] = (id, maxPages) => (conversation) =>
+    this.ask("members", `${id} ${maxPages}`, (slack) => slack.startMembers(id, maxPages)(conversation));
 
   startGuests: Lookups["startGuests"] = (id) => (conversation) =>
     this.ask("guests", id, (slack) => slack.startGuests(id)(conversation));

@@ -14,7 +14,7 @@ export interface MethodFacts {
   limitsEachPerson?: boolean;
 }
 
-/** An answer that takes longer than this is already too old to release content on. */
+/** A lookup that takes more than three seconds is already too old for any content to be released on it. */
 const LOOKUP = { timeoutMs: 3_000, decidesAccess: true };
 const CONTENT = { timeoutMs: 5_000 };
 

@@ -19,7 +19,7 @@ export interface ClientOptions extends AllowanceOptions {
 
 /** The connections and the allowance that all credentials of one workspace have in common. */
 export interface Client {
-  /** For messages: unlike the whole URL, it cannot hold a password. */
+  /** The API's origin, for error messages. Unlike the whole URL, it cannot hold a password. */
   origin: string;
   /** For downloads. */
   http: Http;
@@ -33,7 +33,7 @@ export interface Client {
 /** A call that is sent once, and only if it can go at once. */
 export const NO_WAITING: Urgency = { priority: "read", requester: "", waitUntilMs: 0 };
 
-/** Two credentials, and those that they replace or are replaced by. */
+/** How many tokens keep a ready client: the bot's, the read account's and those of people who searched lately. */
 const MAX_TOKENS = 8;
 
 /** A page of 999 ordinary messages is about 1 MB. */

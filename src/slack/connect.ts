@@ -29,9 +29,9 @@ export interface SlackConnection {
   account?: Identity;
   /** One line each, for the log and `doctor`. */
   warnings: string[];
-  /** Those whose token Slack rejected when it was last used. */
+  /** The credentials whose token Slack rejected when it was last used. */
   deadCredentials(): Credential[];
-  /** Asks Slack about each of those again, which also picks up a token that has been replaced. */
+  /** Tries each rejected token again, which also picks up a token that has been replaced. */
   retryDeadTokens(): Promise<unknown>;
   /** Tries what is assumed of Slack, on a channel given by id or name. */
   probe(channel: string): Promise<Fetched<Observations>>;

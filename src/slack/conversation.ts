@@ -41,7 +41,7 @@ const Channel = z.object({
 });
 type Channel = z.infer<typeof Channel>;
 
-/** What the policy depends on is required: a missing flag must not read as false, nor a missing name as not denied. */
+/** The fields that the policy uses are required, or a missing flag would read as false and a missing name escape `deny`. */
 export const SlackConversation = z.union([Channel.refine(({ name, is_mpim }) => Boolean(name || is_mpim)), Im]);
 export type SlackConversation = z.infer<typeof SlackConversation>;
 
@@ -53,7 +53,7 @@ const isConnected = (raw: SlackConversation): boolean =>
       raw.pending_connected_team_ids?.length,
   );
 
-/** Shared within a Grid organisation, and not through Slack Connect. There, Slack says this of every DM. */
+/** Whether it is shared within a Grid organisation and not through Slack Connect. On Grid, every DM is. */
 export const isOnlyOrgShared = (raw: SlackConversation): boolean => raw.is_org_shared === true && !isConnected(raw);
 
 function isShared(raw: SlackConversation): boolean {
@@ -113,7 +113,7 @@ function otherTeamsOf(raw: SlackConversation, { teamId, enterpriseId }: Site): s
   );
 }
 
-/** `is_member` is optional. Where it is absent the read is tried, and Slack has the last word. */
+/** If Slack leaves `is_member` out, the read is tried, and Slack refuses it if the token is not a member. */
 function canRead(login: Login, raw: SlackConversation, traits: Traits): boolean {
   const joined = raw.is_im || raw.is_member !== false;
   if (login.credential === "bot") return joined;
@@ -146,8 +146,8 @@ export function toListed(raw: SlackConversation, session: Session): Conversation
   return session.account && !conversation.private ? { ...conversation, reader: "account" } : conversation;
 }
 
-/** Of two credentials' views, the first that can read it, under the stricter facts of both. */
-export function mergeViews<Seen extends Conversation>(first: Seen, second: Seen): Seen {
+/** Merges two answers about one conversation. The stricter facts win, and the reader is the first that can read it. */
+export function mergeAnswers<Seen extends Conversation>(first: Seen, second: Seen): Seen {
   const formerNames = union(first.formerNames, second.formerNames);
   const sharedWith = union(first.sharedWith, second.sharedWith);
   return {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Conversation } from "../domain/facts.js";
 import type { Dated, Workspace } from "../domain/platform.js";
 import { type Fault, type Fetched, fail, ok } from "../domain/result.js";
-import { mergeViews, SlackConversation, toConversation, toListed } from "./conversation.js";
+import { mergeAnswers, SlackConversation, toConversation, toListed } from "./conversation.js";
 import { MALFORMED } from "./faults.js";
 import { Listing } from "./listing.js";
 import { FULL_PAGE, NextCursor, TOO_MANY_PAGES, worstFault } from "./paging.js";
@@ -19,7 +19,7 @@ const GroupsAnswer = z.object({
 });
 const EmojiAnswer = z.object({ emoji: z.record(z.string(), z.string()) });
 
-/** Never a part of the list, except that a dead read account leaves the bot's view standing. */
+/** Fails unless the whole list was read. If Slack rejects the read account, the bot's list is given alone. */
 async function listChannelsOf(session: Session, user: string): Promise<Fetched<Dated<Conversation[]>>> {
   const byId = new Map<string, Conversation>();
   const faults: Fault[] = [];
@@ -44,7 +44,7 @@ async function listChannelsOf(session: Session, user: string): Promise<Fetched<D
     for (const raw of entries.data ?? []) {
       const channel = toConversation(raw, login, session);
       const earlier = byId.get(channel.id);
-      if (channel.kind === "channel") byId.set(channel.id, earlier ? mergeViews(earlier, channel) : channel);
+      if (channel.kind === "channel") byId.set(channel.id, earlier ? mergeAnswers(earlier, channel) : channel);
     }
   }
   const fault = worstFault(faults);

@@ -5,9 +5,9 @@ import { byTs, type RawMessage, type Reader, readPage, toMessages } from "./mess
 import { FULL_PAGE, MAX_PAGES } from "./paging.js";
 import { isNoise } from "./text/index.js";
 
-/** Not the present: this machine's clock may be behind Slack's. */
+/** The bound for "no end" lies far in the future, because this machine's clock may be behind Slack's. */
 const END_OF_TIME = "9999999999.999999";
-/** Room for a few joins and leaves, so that they seldom cost a second call. */
+/** Joins and leaves are dropped from a page, so a few more messages are asked for than are wanted. */
 export const SPARE_MESSAGES = 10;
 const LATER_PAGE = 200;
 

@@ -29,13 +29,20 @@ type Members = Fetched<Dated<Set<string>>>;
 export const askMembers = (api: Api, channel: string, cursor?: string): Promise<MembersPage> =>
   api.callDated("conversations.members", { channel, limit: FULL_PAGE, cursor }, MembersAnswer);
 
-export async function askAllMembers(api: Api, channel: string, first = askMembers(api, channel)): Promise<Members> {
+interface Paging {
+  /** The first page, if it has been asked for already. */
+  first?: Promise<MembersPage>;
+  maxPages?: number;
+}
+
+export async function askAllMembers(api: Api, channel: string, paging: Paging = {}): Promise<Members> {
+  const { first = askMembers(api, channel), maxPages = MAX_MEMBER_PAGES } = paging;
   const members = new Set<string>();
   let { value: page, askedAtMs } = await first;
   for (let pages = 1; page.ok; pages++) {
     for (const id of page.value.items) members.add(id);
     if (!page.value.next) return ok({ value: members, askedAtMs });
-    if (pages >= MAX_MEMBER_PAGES) return fail(TOO_MANY);
+    if (pages >= maxPages) return fail(TOO_MANY);
     page = (await askMembers(api, channel, page.value.next)).value;
   }
   return page;
@@ -48,15 +55,15 @@ export function finalIfArchived<T>({ archived }: Conversation, members: Fetched<
 }
 
 /** The bot can list any public channel's members. The read account is asked only about a channel hidden from the bot. */
-export function startMembers(
-  { bot, account }: Session,
-  id: string,
-  first = askMembers(bot.api, id),
-): Started<Set<string>> {
+export function startMembers({ bot, account }: Session, id: string, paging: Paging = {}): Started<Set<string>> {
+  const { first = askMembers(bot.api, id), maxPages } = paging;
   return async (conversation) => {
-    const members = await askAllMembers(bot.api, id, first);
+    const members = await askAllMembers(bot.api, id, { first, maxPages });
     const needsAccount = !members.ok && members.error.kind === "no_access" && conversation.reader === "account";
-    return finalIfArchived(conversation, account && needsAccount ? await askAllMembers(account.api, id) : members);
+    return finalIfArchived(
+      conversation,
+      account && needsAccount ? await askAllMembers(account.api, id, { maxPages }) : members,
+    );
   };
 }
 
@@ -80,7 +87,7 @@ export class DestinationMembers {
     const first = askMembers(session.bot.api, id);
     return async (conversation) => {
       const { value: page } = await first;
-      if (!page.ok || !page.value.next) return startMembers(session, id, first)(conversation);
+      if (!page.ok || !page.value.next) return startMembers(session, id, { first })(conversation);
       // The count must be older than every page, or a guest who joined between them would be missed for a minute.
       this.#long.set(id, true);
       return this.#startLong(session, id, waitUntilMs)(conversation);

@@ -14,10 +14,10 @@ export const NextCursor = z
   .nullish()
   .transform((metadata) => metadata?.next_cursor || undefined);
 
-/** For a list that must be whole and did not end within `MAX_PAGES`. */
+/** The fault of a list that must be read whole, and did not end within `MAX_PAGES`. */
 export const TOO_MANY_PAGES: Fault = { kind: "unavailable", cause: "timeout" };
 
-/** A rate limit comes first, and the longest wait first of all: it is the one that a caller can act on. */
+/** The one fault to report for several: the rate limit with the longest wait, or else an outage, or else any. */
 export function worstFault(faults: Fault[]): Fault | undefined {
   const rank = (fault: Fault): number =>
     fault.kind === "rate_limited" ? 1 + fault.retryAfterSeconds : Number(isTransient(fault));

@@ -70,8 +70,8 @@ function isOutsider(user: SlackUser, { teamId, enterpriseId }: Home): boolean {
 }
 
 /**
- * Slack may leave `deleted` out. It takes the guest flags from a deactivated user, so those prove as much.
- * For an outsider it may give neither, and all that they can read rests on their live membership.
+ * Slack may leave `deleted` out. Since it removes the guest flags from a deactivated user, their presence also proves
+ * that a user is active. An outsider may have neither and counts as active: they can read only what they are in now.
  */
 const isActive = (user: SlackUser, home: Home): boolean =>
   user.deleted === undefined ? user.is_restricted !== undefined || isOutsider(user, home) : !user.deleted;

@@ -23,7 +23,7 @@ interface Progress {
   cursor?: string;
 }
 
-interface Asker {
+interface Caller {
   api: Api;
   waitUntilMs: number;
 }
@@ -43,10 +43,10 @@ class Loads<T> {
   }
 }
 
-/** The workspace's people and user groups. They may be five minutes old, so they must never widen access. */
+/** This process's copy of the workspace's people, for their names, and of user groups. Both may be five minutes old. */
 export class Roster {
   #progress: Progress | undefined;
-  /** Known to have more than one page. */
+  /** Whether the list of people is known to have more than one page. */
   #isLarge = false;
   readonly #rosterLoads = new Loads<ReadonlyMap<string, Person>>();
   readonly #groupLoads = new Loads<ReadonlySet<string>>();
@@ -60,17 +60,17 @@ export class Roster {
     private readonly now: () => number,
   ) {}
 
-  people({ api, waitUntilMs }: Asker): Promise<Fetched<ReadonlyMap<string, Person>>> {
+  people({ api, waitUntilMs }: Caller): Promise<Fetched<ReadonlyMap<string, Person>>> {
     return this.#rosterLoads.run("people", waitUntilMs, () => this.#readPeople(api, MAX_ROSTER_PAGES));
   }
 
-  /** One person, if the roster has them at the cost of one page at most. It is for names, which do not wait. */
-  async personAtHand({ api, waitUntilMs }: Asker, id: string): Promise<Person | undefined> {
+  /** Finds a person for their name, if that takes no more than the list's first page. */
+  async personAtHand({ api, waitUntilMs }: Caller, id: string): Promise<Person | undefined> {
     if (!this.#isLarge) await this.#rosterLoads.run("first page", waitUntilMs, () => this.#readPeople(api, 1));
     return this.#progress && this.#isFresh(this.#progress) ? this.#progress.people.get(id) : undefined;
   }
 
-  async groupMembers({ api, waitUntilMs }: Asker, group: string): Promise<Fetched<ReadonlySet<string>>> {
+  async groupMembers({ api, waitUntilMs }: Caller, group: string): Promise<Fetched<ReadonlySet<string>>> {
     const kept = this.#groups.get(group);
     if (kept && this.#isFresh(kept, MAX_GROUP_AGE_MS)) return ok(kept.value);
     return this.#groupLoads.run(group, waitUntilMs, async () => {

@@ -4,7 +4,7 @@ import type { Params } from "./api.js";
 import { byTs, type MessagePage, type RawMessage, type Reader, readPage } from "./messages.js";
 import { FULL_PAGE, MAX_PAGES, TOO_MANY_PAGES } from "./paging.js";
 
-/** Holds nearly every thread whole, so that the order in which Slack pages does not matter. */
+/** A first page of this size holds nearly any thread whole, and then the order in which Slack pages does not matter. */
 export const FIRST_PAGE = 200;
 const WINDOW_GROWTH = 4;
 
@@ -96,7 +96,7 @@ export class TailSearch {
     const replies = middle.length > 0 ? middle : this.#since();
     const { parent, latest } = this.#query;
     const last = replies.at(-1)?.ts ?? edge;
-    // With nothing to hold it against, the first page may be the thread's end as well as its start.
+    // Until a second page shows which way Slack pages, the first may be the thread's end as well as its start.
     const startsThread = middle.length === 0 && (last !== edge || (!latest && parent.latest_reply !== undefined));
     return { replies, hasEarlier: !startsThread, stopped: { atEnd: last === parent.latest_reply, fault } };
   }

@@ -4,10 +4,10 @@ import type { Conversation } from "../domain/facts.js";
 import type { Bookmark } from "../domain/message.js";
 import type { AccessQuery, LookedUpAccess, Pins, Started, Urgency, Workspace } from "../domain/platform.js";
 import { type Fetched, ok } from "../domain/result.js";
+import type { Kept } from "./access/asker.js";
 import { ChannelFacts, type FactsOptions } from "./access/channel-facts.js";
 import { AccessLookup } from "./access/look-up.js";
 import { Memory } from "./access/memory.js";
-import type { Kept } from "./access/questions.js";
 import type { Method } from "./api.js";
 import { type Client, NO_WAITING } from "./client.js";
 import { describeForName, fetchDescription } from "./description.js";
@@ -58,7 +58,7 @@ async function fetchBookmarks({ api, channel }: Reader): Promise<Fetched<Bookmar
   );
 }
 
-/** What all urgencies of one workspace have in common. */
+/** The state that every call to one workspace shares, whatever its urgency. */
 interface Shared extends Kept {
   client: Client;
   session: Session;
@@ -147,7 +147,7 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
       const { api } = (source.private && source.reader && session[source.reader]) || bot;
       return finalIfArchived(source, (await askMembers(api, source.id, cursor)).value);
     },
-    startMembers: (id) => startMembers(session, id),
+    startMembers: (id, maxPages) => startMembers(session, id, { maxPages }),
     startGuests,
     hadGuests: (id) => shared.withGuests.has(id),
     groupMembers: (group) => roster.groupMembers(asker, group),

@@ -96,44 +96,50 @@ describe("with no rules set", () => {
 });
 
 describe("round trips", () => {
-  /** Holds every lookup's answer until `count` have arrived, which hangs unless all are sent in one round. */
-  function holdUntil(sandbox, count) {
+  /** Holds each answer until `count` calls have arrived, so the read fails unless those are all sent in one round. */
+  async function readInOneRound({ open, sandbox, methods }, link, count) {
+    const run = await open({ origin: "C0OPS" });
     sandbox.calls.length = 0;
-    return sandbox.inject({ before: () => vi.waitUntil(() => sandbox.calls.length >= count, { interval: 1 }) });
+    const end = sandbox.inject({ before: () => vi.waitUntil(() => sandbox.calls.length >= count, { interval: 1 }) });
+    const { text } = await run.resolve(link);
+    end();
+    return { text, first: methods().slice(0, count).sort(), next: methods()[count] };
   }
 
   test("a new server's first read takes two, with the list of accounts among the first", async () => {
-    const { ask, sandbox, methods } = await inOps(["U0SAM"]);
-    holdUntil(sandbox, 6);
-    await ask(thread.link);
-    expect(methods().slice(0, 6)).toEqual(expect.arrayContaining(["conversations.members", "users.list"]));
-    expect(methods()[6]).toBe("conversations.replies");
+    expect(await readInOneRound(await inOps(["U0SAM"]), thread.link, 6)).toMatchObject({
+      first: expect.arrayContaining(["conversations.members", "users.list"]),
+      next: "conversations.replies",
+    });
   });
 
   test("a read for a channel with a guest takes two", async () => {
-    const { ask, sandbox, methods } = await inOps(["U0LEE"]);
-    await ask(thread.link);
-    holdUntil(sandbox, 6);
-    expect((await ask(thread.link)).text).toContain("ship the cache");
-    expect(methods()[6]).toBe("conversations.replies");
+    const world = await inOps(["U0LEE"]);
+    await world.ask(thread.link);
+    expect((await readInOneRound(world, thread.link, 6)).next).toBe("conversations.replies");
   });
 
   test.each([[[]], [["U0GIL"]]])(
     "hidden sources cost the same calls and get the same words (guests: %j)",
     async (guests) => {
-      const { ask, sandbox, methods, data } = await inOps(guests);
-      data.leave("C0SECRET", "U0DANA");
-      await ask();
+      const world = await inOps(guests);
+      world.data.leave("C0SECRET", "U0DANA");
+      await world.ask();
       const seen = [];
-      for (const link of [secret.link, hr.link, NOWHERE]) {
-        const release = holdUntil(sandbox, 5 + guests.length);
-        seen.push([(await ask(link)).text, methods().sort()]);
-        release();
-      }
-      expect(seen).toEqual([seen[0], seen[0], seen[0]]);
-      expect(seen[0][1]).toHaveLength(5 + guests.length);
+      for (const link of [secret.link, hr.link, NOWHERE])
+        seen.push(await readInOneRound(world, link, 5 + guests.length));
+      expect(seen).toEqual(Array(3).fill({ ...seen[0], text: "I can't read that thread.", next: undefined }));
     },
   );
+
+  test("a large source is not listed to find a guest in it", async () => {
+    const { ruleFor, data, calls } = await inOps(["U0GIL"]);
+    for (const id of addPeople(data, 3_000)) data.join("C0GENERAL", id);
+    expect(await ruleFor()).toBe("guest-in-destination");
+    data.join("C0GENERAL", "U0GIL");
+    expect(await ruleFor()).toBe("public-source");
+    expect(calls("conversations.members").filter(({ cursor }) => cursor)).toEqual([]);
+  });
 
   test("a search of many channels asks for a guest's channels once, not for each channel's members", async () => {
     const { open, data, calls } = await inOps(["U0GIL"]);
@@ -163,13 +169,16 @@ describe.each([
   }
 
   test("is decided at once by every new process, and its members are looked up only by the first", async () => {
-    const { ask, env, data, lookups, calls } = await company();
+    const { ask, env, data, lookups, sandbox } = await company();
     for (const _ of range(3))
       expect((await ask(general.link, (await inProcess({ env })).open)).text).toContain("Welcome");
     expect(lookups()).toBe(13);
     data.join("C0OPS", "U0GIL");
     expect((await ask()).text).not.toContain("Welcome");
-    const cursors = calls("users.list").map(({ cursor }) => cursor);
+    const pages = sandbox.calls.filter(
+      ({ method, retryAfterSeconds }) => method === "users.list" && !retryAfterSeconds,
+    );
+    const cursors = pages.map(({ params }) => params.cursor);
     expect(new Set(cursors).size).toBe(cursors.length);
   });
 });

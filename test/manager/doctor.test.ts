@@ -141,6 +141,10 @@ test("it says whether search can ask Slack's index", async () => {
   data.removeScope(sandbox.botToken, "search:read.public");
   expect(await index()).toMatchObject({ status: "skipped", detail: expect.stringContaining("search:read.public") });
   data.addScope(sandbox.botToken, "search:read.public");
+  expect((await index()).detail).toMatch(/lacks app_mentions:read, assistant:write, so expect no action_token/);
+  data.addScope(sandbox.botToken, "app_mentions:read");
+  expect(await index()).toMatchObject({ status: "warning", detail: expect.stringContaining("lacks assistant:write,") });
+  data.addScope(sandbox.botToken, "assistant:write");
   expect(await index()).toMatchObject({ status: "ok", detail: expect.stringContaining("action_token") });
 });
 

@@ -8,7 +8,7 @@ import { Asked } from "./asked.js";
 const MAX_APPS = 5;
 /** How many guests a refusal names, and how many have their own channels listed. */
 const FEW_GUESTS = 5;
-/** A call that asks about more sources than this, such as a wide search, first rules some out by the guests' channels. */
+/** How many of one call's sources have their members listed in order to look for a guest. */
 const FEW_SOURCES = 4;
 
 export type AudienceLookups = Pick<Workspace, "startMembers" | "startGuests" | "channelsOf" | "person"> &
@@ -42,9 +42,18 @@ class Startable<T> extends Asked<T> {
   }
 }
 
+async function notAmong(
+  listing: Promise<Fetched<Dated<Set<string>>>>,
+  ids: string[],
+): Promise<Fetched<Dated<string[]>>> {
+  const members = await listing;
+  return members.ok ? ok({ ...members.value, value: ids.filter((id) => !members.value.value.has(id)) }) : members;
+}
+
 /** Who is in one call's destinations, and whether they are in its sources. */
 export class Audiences {
   readonly #members = new Startable((id) => this.lookups().startMembers(id));
+  readonly #membersIfFew = new Startable((id) => this.lookups().startMembers(id, 1));
   readonly #guests = new Startable((id) => this.lookups().startGuests(id));
   readonly #channelsOfGuest = new Asked<Conversation[]>();
   readonly #firstSources = new Set<string>();
@@ -60,7 +69,7 @@ export class Audiences {
     if (source === destination || !isChannel(destination)) return;
     this.#guests.start(destination);
     const needsSource = this.lookups().hadGuests?.(destination) && isChannel(source) && this.#isAmongFirst(source);
-    if (needsSource) this.#members.start(source);
+    if (needsSource) this.#membersIfFew.start(source);
   }
 
   /** The sorted ids of a conversation's guests, and of its members whom the workspace does not know. */
@@ -69,13 +78,17 @@ export class Audiences {
   }
 
   /** One fact about how the destination's people stand to the source. */
-  async gather({ fact, source, destination, wasSeen }: AudienceQuery): Promise<Fetched<Dated<Audience>>> {
+  async gather(query: AudienceQuery): Promise<Fetched<Dated<Audience>>> {
+    const { fact, source, destination } = query;
     const onlyGuests = fact === "guestsInSource";
     const people = await (onlyGuests ? this.guestsIn(destination) : this.#members.of(destination));
     if (!people.ok) return people;
     const ids = [...people.value.value];
-    const isOneOfMany = onlyGuests && !wasSeen && CONVERSATION_ID.test(source.id) && !this.#isAmongFirst(source.id);
-    const outside = await (isOneOfMany ? this.#outsideByOwnChannels(source, ids) : this.#outside(source, ids));
+    // Nobody is in the directory, or can be shown to be in another platform's conversation.
+    const isKnown = ids.length === 0 || !CONVERSATION_ID.test(source.id);
+    const outside = isKnown
+      ? ok({ ...people.value, value: ids })
+      : await (onlyGuests ? this.#guestsOutside(query, ids) : notAmong(this.#members.of(source), ids));
     if (!outside.ok) return outside;
 
     const absent = outside.value.value;
@@ -84,15 +97,13 @@ export class Audiences {
       const apps = await this.#areAllApps(absent);
       return apps.ok ? ok({ value: { everyoneInSource: apps.value }, askedAtMs }) : apps;
     }
-    const guestsOutside = { count: absent.length, ids: absent.slice(0, FEW_GUESTS) };
-    return ok({
-      value: absent.length > 0 ? { guestsInSource: false, guestsOutside } : { guestsInSource: true },
-      askedAtMs,
-    });
+    const guestsOutside = absent.length > 0 && { count: absent.length, ids: absent.slice(0, FEW_GUESTS) };
+    return ok({ value: { guestsInSource: !guestsOutside, ...(guestsOutside && { guestsOutside }) }, askedAtMs });
   }
 
   forgetBefore(atMs: number): void {
-    for (const facts of [this.#members, this.#guests, this.#channelsOfGuest]) facts.forgetBefore(atMs);
+    for (const facts of [this.#members, this.#membersIfFew, this.#guests, this.#channelsOfGuest])
+      facts.forgetBefore(atMs);
   }
 
   #isAmongFirst(source: string): boolean {
@@ -100,15 +111,15 @@ export class Audiences {
     return this.#firstSources.has(source);
   }
 
-  /** Those of `ids` who are not in the source. Nobody is in the directory, or in another platform's conversation. */
-  async #outside(source: Conversation, ids: string[]): Promise<Fetched<Dated<string[]>>> {
-    if (ids.length === 0 || !CONVERSATION_ID.test(source.id)) return ok({ value: ids, askedAtMs: Infinity });
-    const members = await this.#members.of(source);
-    return members.ok ? ok({ ...members.value, value: ids.filter((id) => !members.value.value.has(id)) }) : members;
-  }
-
-  /** A guest is in few channels, so one list of those rules out most sources without a call for each. */
-  async #outsideByOwnChannels(source: Conversation, guests: string[]): Promise<Fetched<Dated<string[]>>> {
+  /**
+   * The guests who are not in the source. One page of its members settles that for most sources. For a large source,
+   * and for the many sources of a wide search, it is cheaper to list the few channels that each guest is in.
+   */
+  async #guestsOutside({ source, wasSeen }: AudienceQuery, guests: string[]): Promise<Fetched<Dated<string[]>>> {
+    if (wasSeen || this.#isAmongFirst(source.id)) {
+      const outside = await notAmong(this.#membersIfFew.of(source), guests);
+      if (outside.ok || outside.error.kind !== "final") return outside;
+    }
     const asked = guests.slice(0, FEW_GUESTS);
     const lists = await Promise.all(
       asked.map((id) => this.#channelsOfGuest.get(id, () => this.lookups().channelsOf(id))),
@@ -121,7 +132,7 @@ export class Audiences {
       else askedAtMs = Math.min(askedAtMs, list.value.askedAtMs);
     }
     const isSettled = absent.length > 0 || asked.length === guests.length;
-    return isSettled ? ok({ value: absent, askedAtMs }) : this.#outside(source, guests);
+    return isSettled ? ok({ value: absent, askedAtMs }) : notAmong(this.#members.of(source), guests);
   }
 
   async #areAllApps(ids: string[]): Promise<Fetched<boolean>> {

@@ -28,7 +28,7 @@ export interface Gathered {
   askedAtMs: number;
 }
 
-/** All gathering of facts, for one requester in one call. What is asked for in the same turn shares its lookups. */
+/** Gathers the facts for one requester in one call. Facts that are wanted in the same tick share their lookups. */
 export class LiveFacts {
   /** The workspace's conversations that have been looked up so far. */
   readonly seen = new Map<string, Conversation>();
@@ -95,7 +95,7 @@ export class LiveFacts {
     }
   }
 
-  /** What was asked for before `atMs` is asked for again when it is next needed, ahead of other calls. */
+  /** Drops the facts that are older than `atMs`. They are asked for again when needed, first among their priority. */
   forgetBefore(atMs: number): void {
     this.#isRecheck = true;
     for (const facts of [this.#person, this.#places, this.audiences]) facts.forgetBefore(atMs);

@@ -33,7 +33,7 @@ export async function namePeople(
   const due = wanted.filter(([id]) => !fresh.has(id));
   if (due.length === 0) return;
   const groups = due.filter(([, kind]) => kind === "group").map(([id]) => id);
-  // Unknown names come first, since a stale name can stand in for itself.
+  // Unknown names are looked up first, since an old name can still be shown.
   const singles = due
     .filter(([id, kind]) => kind !== "group" && id !== requester.id)
     .sort(([a], [b]) => Number(names.has(a)) - Number(names.has(b)));
@@ -55,7 +55,7 @@ async function lookUpName(call: Call, id: string, kind: Kind): Promise<KnownName
   }
   const person = await workspace.person(id);
   if (person.ok) return [{ ...known, name: person.value.name, label: person.value.label }];
-  // Whoever is in no directory of ours belongs to another organisation.
+  // A user whom the workspace does not know belongs to another organisation.
   return person.error.kind === "not_found" ? [{ ...known, name: id, label: "external" }] : [];
 }
 

@@ -1,7 +1,7 @@
 import type { Workspace } from "../../domain/platform.js";
 import { type Fetched, ok } from "../../domain/result.js";
 
-/** A group that Slack does not know holds nobody. One that cannot be read matters only if no other holds the person. */
+/** An unknown group counts as empty. A group that cannot be read is a fault only if no other group holds the person. */
 export async function isInAnyGroup(
   workspace: Pick<Workspace, "groupMembers">,
   groups: string[],

@@ -1,7 +1,7 @@
 import type { Conversation } from "../../domain/facts.js";
 import type { Dated, SeenConversation } from "../../domain/platform.js";
 import type { Fault } from "../../domain/result.js";
-import { mergeViews, type SlackConversation, toConversation } from "../conversation.js";
+import { mergeAnswers, type SlackConversation, toConversation } from "../conversation.js";
 import type { Login, Session } from "../session.js";
 
 interface CredentialFindings {
@@ -12,11 +12,11 @@ interface CredentialFindings {
 
 /** All that one request's lookups have shown about one conversation. */
 export class Findings {
-  readonly views: CredentialFindings[] = [];
-  /** Lookups about it that gave no answer. They matter only if the others leave it unsettled. */
+  readonly answers: CredentialFindings[] = [];
+  /** The faults of lookups that gave no answer. They matter only if the other lookups leave a question open. */
   readonly faults: Fault[] = [];
   membersFault: Fault | undefined;
-  /** A list has held it, though perhaps without the flags that say what it is. */
+  /** Whether one of Slack's lists held the conversation, even if the entry lacked the flags that say what it is. */
   isListed = false;
   /** When the requester was proved to be in it. */
   joinedAtMs: number | undefined;
@@ -31,58 +31,58 @@ export class Findings {
     return this.id.startsWith("D");
   }
 
-  /** The origin and DMs are the bot's business alone. */
+  /** The read account is never asked about a run's origin or a DM. */
   get concernsAccount(): boolean {
     return !this.isOrigin && !this.isDm;
   }
 
   get isSeenByBot(): boolean {
-    return this.views.some(({ login }) => login.credential === "bot");
+    return this.answers.some(({ login }) => login.credential === "bot");
   }
 
-  /** True only when Slack has said so, which a person's list does not. */
+  /** Whether Slack has said that the bot is a member. A person's list of conversations does not say. */
   get hasBot(): boolean {
-    return this.views.some(({ login, raw }) => login.credential === "bot" && !raw.is_im && raw.is_member === true);
+    return this.answers.some(({ login, raw }) => login.credential === "bot" && !raw.is_im && raw.is_member === true);
   }
 
   /** A public channel that the bot is not in may be missing from the list of someone who is. */
   get mayBeUnlisted(): boolean {
-    return !this.hasBot && this.views.some(({ raw }) => !raw.is_im && !raw.is_private);
+    return !this.hasBot && this.answers.some(({ raw }) => !raw.is_im && !raw.is_private);
   }
 
   add(login: Login, raw: SlackConversation, askedAtMs: number): void {
-    // The account's own DMs are a person's: not even their existence is passed on.
+    // The read account's DMs belong to a person, so not even their existence is passed on.
     const isChannel = toConversation(raw, login, this.session).kind === "channel";
-    if (login.credential === "bot" || (isChannel && this.concernsAccount)) this.views.push({ login, raw, askedAtMs });
+    if (login.credential === "bot" || (isChannel && this.concernsAccount)) this.answers.push({ login, raw, askedAtMs });
   }
 
-  /** Under the stricter facts wherever two answers differ. */
+  /** What the conversation is. Where two answers differ, the stricter one counts. */
   conversation(): Conversation | undefined {
     const { account, bot } = this.session;
     const seen = [account, bot].flatMap((login) => this.#seenBy(login) ?? []);
     if (seen.length === 0) return undefined;
-    const merged = seen.reduce(mergeViews);
+    const merged = seen.reduce(mergeAnswers);
     // The account can read any public channel, joined or not, and archived or not.
     const byAccount = account && !merged.private && this.concernsAccount;
     return byAccount ? { ...merged, reader: "account" } : merged;
   }
 
-  /** `unseenAtMs` dates the finding that nothing could be seen. */
-  place(requester: string, unseenAtMs: number): Dated<SeenConversation | undefined> {
+  /** The result for this conversation. If no credential could see it, the result is dated `unseenAtMs`. */
+  result(requester: string, unseenAtMs: number): Dated<SeenConversation | undefined> {
     const conversation = this.conversation();
     if (!conversation) return { value: undefined, askedAtMs: unseenAtMs };
     const hasRequester = this.joinedAtMs !== undefined || conversation.peer === requester;
-    // What the stricter facts allow, the newest answer allows too.
-    const factsAtMs = Math.max(...this.views.map(({ askedAtMs }) => askedAtMs));
+    // The merged facts are at least as strict as the newest answer, so that answer's date serves for them.
+    const factsAtMs = Math.max(...this.answers.map(({ askedAtMs }) => askedAtMs));
     return { value: { ...conversation, hasRequester }, askedAtMs: Math.min(factsAtMs, this.joinedAtMs ?? factsAtMs) };
   }
 
   #seenBy(login: Login | undefined): Conversation | undefined {
-    const seen = this.views.flatMap((view) =>
-      view.login === login ? [toConversation(view.raw, view.login, this.session)] : [],
+    const seen = this.answers.flatMap((answer) =>
+      answer.login === login ? [toConversation(answer.raw, answer.login, this.session)] : [],
     );
     if (seen.length === 0) return undefined;
-    const { reader, ...merged } = seen.reduce(mergeViews);
-    return seen.every((view) => view.reader) ? { ...merged, reader } : merged;
+    const { reader, ...merged } = seen.reduce(mergeAnswers);
+    return seen.every((answer) => answer.reader) ? { ...merged, reader } : merged;
   }
 }

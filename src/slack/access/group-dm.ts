@@ -10,7 +10,7 @@ const MAX_PEOPLE = 12;
 
 /**
  * On Enterprise Grid every group DM is flagged as shared with the organisation. It counts as unshared only if all of
- * its people are, live, of this workspace. Only for a group DM that the requester is in, who knows those people.
+ * its people are, live, of this workspace. It is asked only where the requester is one of them, so it reveals nothing.
  */
 export async function judgeByPeople(
   session: Session,
@@ -28,6 +28,6 @@ export async function judgeByPeople(
   const fault = worstFault(answers.flatMap((answer) => (answer.ok ? [] : [answer.error])));
   if (fault && isTransient(fault)) return fail(fault);
   const shared = !answers.every((answer) => answer.ok && answer.value);
-  // Its people were asked about after the place was, so the place's date covers them.
+  // The people were looked up after the group DM was, so its date is the oldest.
   return ok({ ...place, value: { ...place.value, shared } });
 }

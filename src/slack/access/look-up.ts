@@ -7,12 +7,12 @@ import { isOnlyOrgShared } from "../conversation.js";
 import { worstFault } from "../paging.js";
 import { lookUpRequester } from "../people.js";
 import type { Session } from "../session.js";
+import { Asker, type Kept } from "./asker.js";
 import { Findings } from "./findings.js";
 import { judgeByPeople } from "./group-dm.js";
 import { FEW, type ListName, methodOf, type Plan, planFirstRound } from "./plan.js";
-import { type Kept, Questions } from "./questions.js";
 
-/** Once all is settled, how long the other lookups of the round may still add to it. */
+/** Once every conversation is settled, the round's remaining lookups are awaited for this long. */
 const STRAGGLER_MS = 200;
 /** A lookup that would be answered this long before the others is sent after them, or it would be stale by then. */
 const LONG_WAIT_MS = 750;
@@ -33,7 +33,7 @@ type LookedUp = Dated<SeenConversation | undefined>;
  */
 export class AccessLookup {
   readonly #findings: Map<string, Findings>;
-  readonly #ask: Questions;
+  readonly #ask: Asker;
   readonly #wasMember: boolean;
   #asking: Promise<Fetched<Dated<Person>>> | undefined;
   #person: Person | undefined;
@@ -44,7 +44,7 @@ export class AccessLookup {
   ) {
     const { conversations, origin, requester, person } = query;
     this.#findings = new Map(conversations.map((id) => [id, new Findings(id, id === origin, context.session)]));
-    this.#ask = new Questions(context.session, context, requester, this.#findings);
+    this.#ask = new Asker(context.session, context, requester, this.#findings);
     this.#wasMember = person ? person.value.standing === "member" : context.memory.members.has(requester);
   }
 
@@ -91,7 +91,7 @@ export class AccessLookup {
     return this.#asking;
   }
 
-  /** Until the live answer is in, the last one chooses the lookups. No result is given before then. */
+  /** Until Slack has said who the requester is, their last known standing chooses the lookups. It decides nothing. */
   #isMember(): boolean {
     return this.#person ? this.#person.standing === "member" : this.#wasMember;
   }
@@ -101,7 +101,7 @@ export class AccessLookup {
   }
 
   #isSettled(found: Findings): boolean {
-    if (found.isDm) return found.views.length > 0 || this.#isRememberedDm(found);
+    if (found.isDm) return found.answers.length > 0 || this.#isRememberedDm(found);
     const conversation = found.conversation();
     if (!conversation) return false;
     // The bot may be able to read what the account can only see.
@@ -179,7 +179,10 @@ export class AccessLookup {
     await this.#round(unproved.map((found) => this.#ask.allMembers(found)));
   }
 
-  /** True when many are left and the lists are whole. What is in none of them is neither public nor the requester's. */
+  /**
+   * Settles many conversations from lists. Returns true if many are left although the lists are whole: one that no
+   * list holds is then neither public nor the requester's, and needs no lookup of its own.
+   */
   async #settleByLists(): Promise<boolean> {
     const left = (): number => this.#unsettledChannels().length;
     await this.#round(this.#readOwnLists(this.#unsettledChannels()));
@@ -233,7 +236,7 @@ export class AccessLookup {
   async #placeOf(found: Findings, startedAtMs: number): Promise<Fetched<LookedUp>> {
     const { session, memory, now } = this.context;
     const { requester } = this.query;
-    const { value, askedAtMs } = found.place(requester, startedAtMs);
+    const { value, askedAtMs } = found.result(requester, startedAtMs);
     if (!value && this.#isRememberedDm(found)) {
       const dm = { id: found.id, kind: "dm", private: true, shared: false, peer: requester, reader: "bot" } as const;
       return ok({ value: { ...dm, hasRequester: true }, askedAtMs: now() });
@@ -242,7 +245,7 @@ export class AccessLookup {
       memory.peers.set(found.id, requester);
     }
     // Slack may leave `is_ext_shared` off a DM. With an outsider, an org-shared one may then be in Slack Connect too.
-    const mayBeConnected = found.views.some(({ raw }) => raw.is_org_shared && raw.is_ext_shared !== false);
+    const mayBeConnected = found.answers.some(({ raw }) => raw.is_org_shared && raw.is_ext_shared !== false);
     const isOutsider = this.#person?.label === "external" && !this.#person.inOrganisation;
     if (value?.kind === "dm" && mayBeConnected && isOutsider) {
       return ok({ value: { ...value, shared: true }, askedAtMs });
@@ -251,7 +254,7 @@ export class AccessLookup {
       value?.kind === "group_dm" &&
       value.hasRequester &&
       value.shared &&
-      found.views.every(({ raw }) => isOnlyOrgShared(raw));
+      found.answers.every(({ raw }) => isOnlyOrgShared(raw));
     return isJudgedByPeople ? judgeByPeople(session, { value, askedAtMs }) : ok({ value, askedAtMs });
   }
 }

@@ -9,8 +9,8 @@ const MAX_LISTED_IDS = 200_000;
 export type LastList = ReadonlyMap<string, boolean>;
 
 /**
- * What earlier lookups showed, for choosing the cheapest next ones. All of it is known to the requester already, so
- * the choice reveals nothing. Only a DM's peer, which never changes, is ever used as a fact.
+ * What earlier lookups showed, kept in order to choose the cheapest next ones. The requester knows all of it already,
+ * so the choice reveals nothing. Only a DM's peer, which never changes, is used to decide access.
  */
 export class Memory {
   /** The requesters who were full members when last looked up. */

@@ -8,9 +8,9 @@ export const FEW = 4;
 const AMPLE_SHARE = 0.5;
 /** A list of the whole workspace is a large answer, and must save calls to be worth it. */
 const LARGE_ANSWER = 1.25;
-/** That list is the same for every requester, so once calls have to wait, one call answers all who are waiting. */
+/** Such a list is the same for every requester, so once calls have to wait, one call answers all who are waiting. */
 const SHARED_ANSWER = 0.5;
-/** Facts that will be reused pay for later calls too. */
+/** A `conversations.info` call counts for less when the manager lets later calls reuse its answer. */
 const REUSABLE = 0.4;
 
 /** The requester's conversations as each credential sees them, the bot's own channels, and every public channel. */
@@ -43,7 +43,7 @@ export const methodOf = (list: ListName): Method =>
 
 const isAmple = ({ used, perMinute, waitMs }: Pressure): boolean => waitMs === 0 && used < perMinute * AMPLE_SHARE;
 
-/** Rises steeply as a method fills up, which spreads calls over the methods that can answer. */
+/** The price of one call. It rises steeply as a method fills up, which spreads calls over the methods. */
 const priceOf = ({ used, perMinute, waitMs }: Pressure): number =>
   Math.exp(4 * Math.min(used / perMinute, 1.5)) / perMinute + waitMs / 500;
 
@@ -87,7 +87,7 @@ export function planFirstRound(situation: Situation): Plan {
   if (isAmple(listing) && isAmple(pressure("conversations.info"))) {
     return { lists: ownLists, info: ids, withAccount: hasAccount };
   }
-  // Only membership settles anything for a guest, and a newcomer's own list is the likeliest to settle all.
+  // A guest can read only what their own list holds. For someone not seen before, that list is also the best guess.
   if (!wasMember || (!lastByBot && listing.waitMs === 0)) return { lists: ["requestersByBot"], info: [] };
   return plansFor(situation).reduce((best, plan) => (costOf(plan, situation) < costOf(best, situation) ? plan : best));
 }

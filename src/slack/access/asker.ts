@@ -11,14 +11,14 @@ import type { ListName } from "./plan.js";
 
 const MAX_MEMBER_PAGES = 100;
 
-/** What outlasts one request. */
+/** The state that outlasts one request. */
 export interface Kept {
   memory: Memory;
   channelFacts: ChannelFacts;
 }
 
-/** The questions that one request can put to Slack. Each is sent at most once, and its answer goes to `findings`. */
-export class Questions {
+/** The lookups that one request can make. Each is sent at most once, and its answer goes to `findings`. */
+export class Asker {
   readonly #lists = new Map<ListName, Listing>();
   readonly #asked = new Map<string, Promise<void>>();
   readonly #memberCursors = new Map<Findings, string>();
@@ -89,7 +89,7 @@ export class Questions {
     const listing = new Listing(login, { method: "users.conversations", user: this.requester, types }, (page) => {
       const entries = listing.pages.flatMap(({ value }) => value);
       this.kept.memory.keepList(login.credential, this.requester, entries);
-      // Whatever `is_member` an entry may have, it is not known to be about the token.
+      // In a person's list, `is_member` may be about that person and not about the token, so it is ignored.
       for (const found of this.#addWanted(login, page, { is_member: undefined })) {
         if (login.credential === "bot" || found.concernsAccount) found.joinedAtMs = page.askedAtMs;
       }
@@ -97,7 +97,7 @@ export class Questions {
     return listing;
   }
 
-  /** An entry that lacks a needed flag adds no facts, so that `conversations.info` is asked for them. */
+  /** Adds a page's entries to the findings. One that lacks a needed fact adds none, so `conversations.info` is asked. */
   #addWanted(login: Login, page: Dated<Entry[]>, known: { is_member?: boolean }): Findings[] {
     return page.value.flatMap((entry) => {
       const found = this.findings.get(entry.id);
