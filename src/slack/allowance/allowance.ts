@@ -100,7 +100,8 @@ export class Allowance {
   }
 
   #advanceAll(): void {
-    for (const queue of this.#queues.values()) queue.advance();
+    // Advancing also reports a method's load, so only an owner's queue is passed over when it is empty.
+    for (const [name, queue] of this.#queues) if (queue.length > 0 || isMethod(name)) queue.advance();
   }
 
   #load(method: Method): { used: number; perMinute: number } {

@@ -28,15 +28,14 @@ export class Pace {
 
   /** Slack asked for a pause, after it had accepted `accepted` calls in the last minute. */
   pause(pauseMs: number, accepted: number): void {
-    const wasPaced = this.perMinute() !== undefined;
+    // A further pause forgives none of the calls that ran ahead, or each 429 would let out another burst.
+    this.#busyUntilMs = this.perMinute() === undefined ? 0 : Math.max(this.#busyUntilMs - this.#clock(), BURST_MS);
     this.#pausedUntilMs = Math.max(pauseMs, this.#pausedUntilMs - this.#clock());
     // Stored pauses are on the wall clock, so this one follows it, but it runs on if the wall clock is set back.
     const [wallMs, steadyMs] = [this.now(), performance.now()];
     this.#clock = () => Math.max(this.now() - wallMs, performance.now() - steadyMs);
     // Other programs may share the app's limit, so a 429 after a few calls does not show that the limit is small.
     this.#perMinute = Math.round(PACE_SHARE * Math.max(accepted, this.tierPerMinute));
-    // A burst follows only the first pause. A second shows that Slack has no room for one.
-    this.#busyUntilMs = wasPaced ? BURST_MS - MINUTE_MS / this.#perMinute : 0;
   }
 
   /** How long a call must wait when `ahead` others go before it. */
@@ -56,8 +55,7 @@ export class Pace {
   /** Counts calls that this process or another has sent. */
   spend(calls: number): void {
     const nowMs = this.#clock();
-    // Calls that are heard of during a pause were sent before it, and the pause has paid for them.
-    if (this.perMinute() === undefined || nowMs < this.#pausedUntilMs) return;
+    if (this.perMinute() === undefined) return;
     const endMs = Math.max(nowMs, this.#busyUntilMs) + (calls * MINUTE_MS) / this.#perMinute;
     this.#busyUntilMs = Math.min(endMs, nowMs + URGENT_BURST_MS + BURST_MS);
   }
