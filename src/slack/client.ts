@@ -128,7 +128,8 @@ export function openClient(options: ClientOptions): Client {
       );
     options.observer.slackCall(method, outcomeOf(answer));
     const advice = answer.ok ? undefined : answer.error.advice;
-    if (advice && !advised.has(advice)) {
+    // Whoever checks a token reports its failure in full.
+    if (advice && method !== "auth.test" && !advised.has(advice)) {
       advised.set(advice, true);
       options.observer.warn?.(`A call of ${method} failed. ${advice}`);
     }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type Fault, isTransient, SetupError } from "../domain/result.js";
 import type { Client } from "./client.js";
-import { EXPIRED_TOKEN, INVALID_TOKEN } from "./error-codes.js";
+import { EXPIRED_TOKEN, INVALID_TOKEN, REVOKED_TOKEN } from "./error-codes.js";
 import { lookUpPerson } from "./people.js";
 import { ACCOUNT_ALLOWED_SCOPES, ACCOUNT_REQUIRED_SCOPES, BOT_REQUIRED_SCOPES } from "./scopes.js";
 import { isRejection, type Token } from "./token.js";
@@ -88,7 +88,7 @@ async function authenticate(client: Client, variable: string, token: string, rem
   if (isTransient(error) && !isRejection(answer)) throw unanswered(client, variable, error);
   const why = error.advice ?? ("reason" in error ? error.reason : INVALID_TOKEN);
   const rejected = (advice: string): SetupError => new SetupError(`Slack rejected ${variable}. ${advice}`);
-  if (why === INVALID_TOKEN && rotates(token)) throw rejected(EXPIRED_TOKEN);
+  if ([INVALID_TOKEN, REVOKED_TOKEN].includes(why) && rotates(token)) throw rejected(EXPIRED_TOKEN);
   throw rejected(why === INVALID_TOKEN || !error.advice ? `${why} ${remedy}` : why);
 }
 

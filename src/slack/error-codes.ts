@@ -9,6 +9,8 @@ const barred = (advice: string, ...codes: string[]): [string, Fault][] => each({
 export const INVALID_ACTION_TOKEN = "The run's action token has expired, or is not valid.";
 export const INVALID_TOKEN =
   "The token is invalid or revoked, or this network may not use it. Check the token, and the IP ranges that the app allows.";
+export const REVOKED_TOKEN =
+  "The token is revoked, or its app or account was removed. Install the app again, and copy the new token from its OAuth & Permissions page.";
 export const EXPIRED_TOKEN =
   "It is a rotating token, which has expired after its 12 hours or was revoked. Supply a fresh one, or use an app without token rotation.";
 
@@ -42,11 +44,7 @@ export const FAULT_BY_CODE: ReadonlyMap<string, Fault> = new Map([
   ),
   ...rejected(INVALID_TOKEN, "invalid_auth"),
   ...rejected("The token did not reach Slack. Let the Authorization header through any proxy.", "not_authed"),
-  ...rejected(
-    "The token is revoked, or its app or account was removed. Install the app again, and copy the new token from its OAuth & Permissions page.",
-    "account_inactive",
-    "token_revoked",
-  ),
+  ...rejected(REVOKED_TOKEN, "account_inactive", "token_revoked"),
   ...rejected(EXPIRED_TOKEN, "token_expired"),
   ...rejected(
     "The workspace requires two-factor authentication. Sign in to Slack as the token's owner, and set it up.",

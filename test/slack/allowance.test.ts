@@ -140,18 +140,39 @@ describe("after a 429", () => {
     ]);
   });
 
-  test("the pace is what Slack accepted, and is dropped after three minutes", async () => {
+  test("the pace is nine tenths of what Slack accepted, and is dropped after three minutes", async () => {
     const { call, use, meet429, sent, pressure } = open();
     await use(120);
     await meet429(1);
-    expect(pressure().perMinute).toBe(120);
+    expect(pressure().perMinute).toBe(108);
     times(100, (n) => call(`${n}`, { requester: `${n}`, waitUntilMs: Number.POSITIVE_INFINITY }));
     await pass(11_000);
-    // Ten seconds' worth at once, and ten seconds at two a second.
-    expect(sent.length).toBe(40);
+    // Eight seconds' worth at once, and then ten seconds' worth.
+    expect(sent.length).toBe(32);
     await pass(170_000);
     await use(500);
     expect(pressure().waitMs).toBe(0);
+  });
+
+  test("links and publications may run ahead of a pace that holds reads back", async () => {
+    const { call, meet429, sent } = open();
+    await meet429(1);
+    times(30, (n) => call(`read ${n}`, { requester: `${n}` }));
+    await pass(2_000);
+    sent.length = 0;
+    times(3, (n) => call(`link ${n}`, { priority: "link" }));
+    await pass(0);
+    expect(sent).toEqual(["link 0", "link 1", "link 2"]);
+  });
+
+  test("a further 429 lets out no second burst", async () => {
+    const { call, meet429, sent } = open();
+    await meet429(1);
+    await pass(1_000);
+    await meet429(1);
+    times(10, (n) => call(`${n}`, { requester: `${n}` }));
+    await pass(2_000);
+    expect(sent).toHaveLength(1);
   });
 
   test("one owner's pause holds back no other's calls, in any process", async () => {
@@ -270,10 +291,10 @@ describe("two processes on one store", () => {
     await pass(8_900);
     expect(both.flatMap(({ sent }) => sent)).toEqual([]);
     await pass(60_000);
-    // One minute at a pace of 60, after a burst of 10. Each process alone would send as many.
+    // One minute at a pace of 54, after a burst of 7. Each process alone would send as many.
     const counts = both.map(({ sent }) => sent.length);
-    expect(counts[0] + counts[1]).toBeGreaterThan(65);
-    expect(counts[0] + counts[1]).toBeLessThan(85);
+    expect(counts[0] + counts[1]).toBeGreaterThan(55);
+    expect(counts[0] + counts[1]).toBeLessThan(75);
     expect(Math.min(...counts)).toBeGreaterThan(20);
   });
 
