@@ -14,7 +14,12 @@ if (!CHROMIUM) {
   process.stderr.write("Left out: the console's browser tests. Install chromium, or set READGATE_TEST_CHROMIUM.\n");
 }
 
-const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
+export const FLAGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--disable-background-networking",
+  "--disable-component-update",
+];
 
 /** One browser for a whole suite. It returns a way to open a sign-in link in a fresh profile. */
 export function sharedBrowser() {

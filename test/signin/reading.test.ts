@@ -43,7 +43,7 @@ test.each(["private", "confined"])(
       ["slack_file", { link: `https://acme.slack.com/files/U0SAM/${file}/plan.txt` }],
       ["slack_search", { query: "kestrel", include_private: true }],
       ["slack_search", { query: "kestrel", channels: ["C0HUSH"] }],
-      ["slack_activity", { include_private: true }],
+      ["slack_activity", { oldest: "1d", include_private: true }],
     ];
     const [unticked, ticked] = [await site.signIn(), await site.signIn({ tick: true })];
     site.sandbox.calls.length = 0;

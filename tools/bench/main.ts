@@ -9,12 +9,26 @@ import { links } from "./sections/links.js";
 import { log } from "./sections/log.js";
 import { release } from "./sections/release.js";
 import { scale } from "./sections/scale.js";
+import { signIn } from "./sections/sign-in.js";
 import { stall } from "./sections/stall.js";
 import { store } from "./sections/store.js";
 import { tokens } from "./sections/tokens.js";
 
 const SECTIONS = new Map(
-  Object.entries({ tokens, thread, start, release, links, calls, store, console: consolePages, scale, log, stall }),
+  Object.entries({
+    tokens,
+    thread,
+    start,
+    release,
+    links,
+    calls,
+    signin: signIn,
+    store,
+    console: consolePages,
+    scale,
+    log,
+    stall,
+  }),
 );
 
 const chosen = process.argv.slice(2);
