@@ -1,5 +1,5 @@
 // The jobs that people give an agent, on a generated workspace under Slack's published limits. Exits with 1 on a miss.
-// Usage: npm run bench:jobs [-- --trials 50 --seed 1]
+// Usage: npm run bench:jobs [-- --trials 50 --seed 1 --only 5,6]
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
@@ -14,7 +14,11 @@ import { figure, median, table } from "./measure.js";
 const MAX_TOOL_LIST_TOKENS = 1_250;
 
 const { values } = parseArgs({
-  options: { trials: { type: "string", default: "50" }, seed: { type: "string", default: "1" } },
+  options: {
+    trials: { type: "string", default: "50" },
+    seed: { type: "string", default: "1" },
+    only: { type: "string" },
+  },
 });
 const [trials, seed] = [Number(values.trials), Number(values.seed)];
 if (!Number.isInteger(trials) || trials < 1 || !Number.isInteger(seed)) {
@@ -31,7 +35,7 @@ const office = buildOffice(seed);
 const desk = await openDesk(office.workspace);
 const rows: string[][] = [];
 try {
-  for (const job of JOBS) {
+  for (const job of JOBS.filter((_, at) => values.only?.split(",").includes(String(at + 1)) ?? true)) {
     const { name, tasks } = job.plan(office, trials);
     const attempts: Attempt[] = [];
     for (const task of tasks) attempts.push(await desk.attempt(task, job));
@@ -40,6 +44,7 @@ try {
     const measures = (["toolCalls", "tokens", "slackCalls"] as const).map((measure) => spread(attempts, measure));
     const met = 100 * passed >= job.percent * tasks.length;
     rows.push([name, job.target, `${found} of ${tasks.length}`, String(passed), ...measures, met ? "met" : "missed"]);
+    process.stderr.write(`${rows.at(-1)?.join(" | ")}\n`);
   }
   const tokens = countTokens(JSON.stringify(toolsFor("agent").map(listed)));
   const target = `${figure(MAX_TOOL_LIST_TOKENS)} tokens`;

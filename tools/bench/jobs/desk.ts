@@ -16,7 +16,9 @@ export interface Task {
   tool: string;
   args: object;
   /** The results must hold every one of these. */
-  wanted: string[];
+  wanted: (string | RegExp)[];
+  /** And none of these. */
+  unwanted?: string[];
 }
 
 export interface Limits {
@@ -57,7 +59,11 @@ export async function openDesk(workspace: Workspace): Promise<Desk> {
     return attempt(service.callTool, task, limits).finally(() => service.close());
   }
 
-  async function attempt(call: CallTool, { tool, args, wanted }: Task, limits: Limits): Promise<Attempt> {
+  async function attempt(
+    call: CallTool,
+    { tool, args, wanted, unwanted = [] }: Task,
+    limits: Limits,
+  ): Promise<Attempt> {
     const token = limits.withIndex && { action_token: workspace.index.mintActionToken(REQUESTER, DM) };
     const run = { requester: REQUESTER, origin: DM, task: "job", scope: "workspace", ...token };
     const opened = await call({ role: "host" }, "open_run", run);
@@ -65,7 +71,9 @@ export async function openDesk(workspace: Workspace): Promise<Desk> {
     const agent = { role: "agent", key: String(opened.value.data?.key) } as const;
     sandbox.calls.length = 0;
     const texts: string[] = [];
-    const hasAll = (): boolean => wanted.every((each) => texts.some((text) => text.includes(each)));
+    const holds = (each: string | RegExp): boolean =>
+      texts.some((text) => (typeof each === "string" ? text.includes(each) : each.test(text)));
+    const hasAll = (): boolean => wanted.every(holds) && !unwanted.some(holds);
     let cursor: string | undefined;
     do {
       const result = await call(agent, tool, { ...args, cursor });

@@ -1,20 +1,19 @@
 import { figure } from "../measure.js";
 import { Random } from "../talk/random.js";
-import type { Limits, Task } from "./desk.js";
-import { DAY_SECONDS, END_SECONDS, type Office, type Said, secondsOf } from "./office.js";
-
-export interface Job extends Limits {
-  target: string;
-  /** The share of its tasks that must keep within the limits. */
-  percent: number;
-  plan(office: Office, trials: number): { name: string; tasks: Task[] };
-}
-
-const WEEK_SECONDS = 7 * DAY_SECONDS;
+import type { Task } from "./desk.js";
+import {
+  DAY_SECONDS,
+  END_SECONDS,
+  type Job,
+  linkTo,
+  type Office,
+  type Said,
+  secondsOf,
+  WEEK_SECONDS,
+} from "./office.js";
+import { QUESTION_JOBS } from "./questions.js";
 
 const wordsOf = ({ said }: Said): string[] => [...new Set(said.toLowerCase().match(/[a-z]+(?:-[a-z]+)*/g))];
-
-const linkTo = ({ channel, ts }: Said): string => `/${channel.id}/p${ts.replace(".", "")}`;
 
 /** People remember what is particular about a message, so the query is its two rarest words, in their order. */
 function queries(talk: Said[]): (said: Said) => string {
@@ -98,7 +97,8 @@ export const JOBS: Job[] = [
       return { name, tasks: [{ tool: "slack_activity", args: { oldest: String(oldest) }, wanted }] };
     },
   },
-  // Last, since it adds to the workspace.
+  // These come last, since they add to the workspace.
+  ...QUESTION_JOBS,
   {
     ...WITH_INDEX,
     plan(office, trials) {

@@ -2,13 +2,16 @@ import type { Workspace } from "../../../src/sandbox/index.js";
 import type { TalkChannel, TalkMessage } from "../talk/index.js";
 import { Random } from "../talk/random.js";
 import { PUBLIC, REQUESTER, talkingCompany } from "../workspace.js";
+import type { Limits, Task } from "./desk.js";
 
 export const DAY_SECONDS = 86_400;
 /** A midnight, at which the talk ends. */
 export const END_SECONDS = 1_788_998_400;
+export const WEEK_SECONDS = 7 * DAY_SECONDS;
 export const DAYS = 30;
 const OWN_CHANNELS = 25;
 const MENTIONS = 33;
+const OWN_THREADS = 5;
 
 export type Said = TalkMessage & { channel: TalkChannel };
 
@@ -21,9 +24,20 @@ export interface Office {
   talk: Said[];
   /** Every mention of the requester in the last week, planted or not. */
   mentions: Said[];
+  /** The last reply in each thread that the requester began in the last week. */
+  ownThreads: Said[];
   /** Adds a message beside `near`: in its thread if it is a reply, else at the top of its channel. */
   plant(near: Said, text: string): Said;
 }
+
+export interface Job extends Limits {
+  target: string;
+  /** The share of its tasks that must keep within the limits. */
+  percent: number;
+  plan(office: Office, trials: number): { name: string; tasks: Task[] };
+}
+
+export const linkTo = ({ channel, ts }: Said): string => `/${channel.id}/p${ts.replace(".", "")}`;
 
 export const secondsOf = ({ ts }: TalkMessage): number => Number(ts);
 
@@ -50,5 +64,11 @@ export function buildOffice(seed: number): Office {
     const near = random.pick(lastWeek);
     mentions.push(plant(near, `<@${REQUESTER}> ${near.said}`));
   }
-  return { workspace, seed, own: channels.slice(0, OWN_CHANNELS), talk, mentions, plant };
+  const own = channels.slice(0, OWN_CHANNELS);
+  const ownThreads = Array.from({ length: OWN_THREADS }, () => {
+    const near = random.pick(lastWeek.filter(({ channel, thread }) => own.includes(channel) && !thread));
+    const post = plant({ ...near, user: REQUESTER }, "Here is my draft.");
+    return plant({ ...post, thread: post.ts, user: near.user }, near.said);
+  });
+  return { workspace, seed, own, talk, mentions, ownThreads, plant };
 }
