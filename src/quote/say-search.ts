@@ -48,7 +48,7 @@ export const saySearch = Object.freeze({
   moreMentions: words`some mentions of the person (slack_search with mentions)`,
   howToCite: (link: Words) =>
     words`To cite a message, add /p and its ts without the dot to its channel's link, such as ${link}`,
-  moreChannelsLeft: words`More channels are left.`,
+  moreToRead: words`More is left to read.`,
 
   byIndex: (where: Words) => words`Searched ${where} through Slack's index, up to its first ${MAX_INDEX_HITS} hits.`,
   everyPublic: words`the public channels that I can read`,
@@ -58,7 +58,7 @@ export const saySearch = Object.freeze({
   indexLacks: words`what the index lacks, such as the last few minutes and file names (files scans instead)`,
   scanned: (messages: number, where: Words) => words`Scanned ${counted(messages, "message")} in ${where}`,
   withoutIndex: words`without Slack's index`,
-  read: (where: Words) => words`Read ${where}`,
+  read: (where: Words) => words`Read ${where}.`,
   threadsOpened: (amount: number) => words`(${counted(amount, "thread")} opened)`,
   linkedThreads: (amount: number) => counted(amount, "linked thread"),
   sentence: (text: Words) => words`${text}.`,

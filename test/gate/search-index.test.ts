@@ -143,3 +143,27 @@ test("a pointer that names the wrong thread does not hide the right one, and no 
   const { text } = await (await indexed()).read("slack_search", { query: "hit" });
   expect(hitsIn(text).sort()).toEqual(["reply", "top"]);
 });
+
+describe.each([
+  ["a masked secret", `token ${SECRET}`, SECRET.slice(0, 12), "xoxb-9999999", 1],
+  ["a secret that many messages hold", `token ${SECRET}`, SECRET.slice(0, 12), "xoxb-9999999", 45],
+  ["a private channel's name", "see <#C0SECRET|kestrel-buyout>", "kestrel", "sparrow", 1],
+  ["a preview of a linked message", `<${SAMPLE.secret.link}>`, "kestrel", "sparrow", 1],
+])("a guess at %s", (_name, text, right, wrong, copies) => {
+  test.each([undefined, { status: 500 }])(
+    "looks the same, right or wrong, in text and calls, when fetches meet %j",
+    async (fault) => {
+      const outcome = async (query) => {
+        const { channel, post, indexed, sandbox, audit } = await office();
+        channel("C0FAR", { members: ["U0BOT"] });
+        const attachments = text.startsWith("<https") ? [{ is_msg_unfurl: true, text: "kestrel buyout" }] : undefined;
+        for (const n of range(copies)) post("C0FAR", n, text, { attachments });
+        if (fault) sandbox.inject({ method: "conversations.history", params: { channel: "C0FAR" }, ...fault });
+        const result = await (await indexed()).read("slack_search", { query });
+        const calls = sandbox.calls.map(({ method, params }) => `${method} ${params.channel}`).sort();
+        return [result.error, result.text.replace(/quote \w+/g, ""), calls, audit()];
+      };
+      expect(await outcome(right)).toEqual(await outcome(wrong));
+    },
+  );
+});

@@ -11,7 +11,7 @@ import { catalogDriver, world } from "../support/server.js";
 import { sqlite } from "../support/stores.js";
 
 /** Like `inProcess`, with the gate, its store, further `platforms` and a clock that `skip` moves on. */
-export async function directGate({ platforms, ...options } = {}) {
+export async function directGate({ platforms, personalToken, ...options } = {}) {
   const setting = await world(options);
   const settings = readSettings(setting.env);
   const decisions = [];
@@ -31,7 +31,15 @@ export async function directGate({ platforms, ...options } = {}) {
     await store.close();
     if (errors.length > 0) throw errors[0];
   });
-  const gate = createGate({ workspace: slack.workspace, platforms, store, observer, quotas: settings.quotas, now });
+  const gate = createGate({
+    workspace: slack.workspace,
+    platforms,
+    personalToken,
+    store,
+    observer,
+    quotas: settings.quotas,
+    now,
+  });
   setting.sandbox.calls.length = 0;
   const skip = (ms) => {
     skippedMs += ms;

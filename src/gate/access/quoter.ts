@@ -90,9 +90,10 @@ export class Quoter {
     return this.#rendering.names.has(id);
   }
 
-  /** The name that a message is shown under. */
+  /** `Dana · U0123ABCD`: the name that a message is shown under, and its author's id. */
   author(message: Message): Quoted {
-    return quoted(this.speaker(message), [this, message]);
+    const { id } = message.author;
+    return quoted([this.speaker(message), ...(id ? [cleanName(id)] : [])].join(" · "), [this, message]);
   }
 
   /** `:+1: 3 (Dana, Lee, …)`. */

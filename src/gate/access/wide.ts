@@ -162,6 +162,8 @@ export async function reachOf(reads: Reads, named: Named[], options: ReachOption
   ];
   if (uninvited.length > 0 && directory.allow) reads.add(directory);
   const { includePrivate = false } = options;
+  const grounds = { bots: bots.value, granted, pacers, isEverywhere, includePrivate };
+  const authorized = index && directory.allow && new AuthorizedIndex(reads, { ...grounds, index, directory });
   return ok({
     targets,
     uninvited: { count: uninvited.length, channels: directory.allow ? uninvited : [] },
@@ -169,18 +171,7 @@ export async function reachOf(reads: Reads, named: Named[], options: ReachOption
     hasOutsiders: !directory.allow && ["guest-in-destination", "shared-destination"].includes(directory.rule),
     zone: zoneOf(context, requester),
     requesterName: requester.name,
-    index:
-      index && directory.allow
-        ? new AuthorizedIndex(reads, {
-            index,
-            directory,
-            bots: bots.value,
-            granted,
-            pacers,
-            isEverywhere,
-            includePrivate,
-          })
-        : undefined,
+    index: authorized && (isEverywhere || authorized.covers.length > 0) ? authorized : undefined,
   });
 }
 

@@ -43,9 +43,11 @@ function layOut(quote: Quoter, sections: Section[], detail: Detail, ids?: boolea
     const linesOf = (topic: Topic) => {
       const { source, parent, replies = [] } = topic;
       const linked = highlights?.(topic) ?? [];
+      // Where the highlights are shown, the last reply is the first thing to go.
+      const lastReplies = highlights && mostReplies === 1 ? 0 : mostReplies;
       const shown = [
         parent,
-        ...replies.filter((reply, at) => at >= replies.length - mostReplies || linked.includes(reply)),
+        ...replies.filter((reply, at) => at >= replies.length - lastReplies || linked.includes(reply)),
       ];
       const lines = shown.map((message) => {
         const own = quote.message(message, {

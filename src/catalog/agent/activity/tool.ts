@@ -8,7 +8,6 @@ import {
   type Outcome,
   type Quoter,
   saySearch,
-  type WideSource,
   type Words,
   within,
 } from "../../api.js";
@@ -16,17 +15,28 @@ import { MESSAGE_SCOPES } from "../../scopes.js";
 import * as z from "../../shapes.js";
 import { lookBack, mayHaveRepliesIn } from "../common/older-threads.js";
 import { bytesOf, Cursors } from "../common/paging.js";
-import { Frame, groupBy, MAX_PAGES, type Topic, WideRead } from "../common/wide.js";
+import { DONE, Frame, groupBy, MAX_PAGES, Mark, START, type Topic, WideRead } from "../common/wide.js";
 import { type Digest, digestOf, type Section } from "./digest.js";
-import { activeTopics, addressed, byWeight, concernOf, isUnanswered, mentionsByIndex, repliesIn } from "./topics.js";
+import {
+  activeTopics,
+  addressed,
+  byWeight,
+  concernOf,
+  isActive,
+  isUnanswered,
+  mentionsByIndex,
+  repliesIn,
+} from "./topics.js";
 
-/** A catch-up takes about 16 KB, and up to 22 KB when much of it concerns the person. */
-const ROOM = { all: 16_000, own: 16_000, leastForRest: 6_000 };
+/** A catch-up takes about 16 KB, and more when much of it concerns the person. `names` is kept for the names that replace ids. */
+const ROOM = { usual: 16_000, leastForRest: 5_000, names: 1_500 };
 /** Room for the channels that were not read, and the notes. */
 const NOTES_BYTES = 5_000;
+/** What a channel's volume adds to its line. */
+const TITLE_BYTES = 40;
 
-/** A 1 for each channel that is done. */
-const Position = z.tuple([Frame, z.array(z.literal([0, 1]))]);
+/** Each channel is not begun, done, or has open questions to check from this ts back. */
+const Position = z.tuple([Frame, z.array(Mark)]);
 
 function volumeOf(topics: Topic[], { window }: WideRead): { size: number; words: Words } {
   const posts = topics.filter(({ parent }) => within(parent.id, window)).length;
@@ -86,83 +96,109 @@ function openQuestions(quote: Quoter, topics: Topic[]): Section[] {
   }));
 }
 
+/** The person's own section, and the rest. Names are looked up only for what is shown, so it is first laid out without them. */
+async function layOut(
+  { slack, pages }: WideRead,
+  sectionsOf: (quote: Quoter) => [own: Section[], rest: Section[]],
+  ids?: boolean,
+): Promise<{ quote: Quoter; own: Digest; rest: Digest }> {
+  const digests = (quote: Quoter, draft?: { own: Digest; rest: Digest }) => {
+    const [first, second] = sectionsOf(quote);
+    const room = MAX_BODY_BYTES - NOTES_BYTES;
+    const forTitles =
+      bytesOf(pages.map(({ source }) => quote.channel(source.conversation))) + TITLE_BYTES * pages.length;
+    const forOwn = room - Math.max(forTitles, ROOM.leastForRest) - (draft ? 0 : ROOM.names);
+    const own = digestOf(quote, first, { ids, maxBytes: forOwn, most: draft?.own.detail });
+    const forRest = draft ? room - bytesOf(own.body) : Math.max(ROOM.leastForRest, ROOM.usual - bytesOf(own.body));
+    return { quote, own, rest: digestOf(quote, second, { ids, maxBytes: forRest, most: draft?.rest.detail }) };
+  };
+  const draft = digests(await slack.quoter());
+  return digests(await slack.quoter({ messages: [...draft.own.messages, ...draft.rest.messages] }), draft);
+}
+
 async function activity(
   read: WideRead,
-  due: WideSource[],
-  options: { unanswered?: boolean; ids?: boolean; isFirst: boolean },
+  before: Mark[],
+  { unanswered, ids, cursors }: { unanswered?: boolean; ids?: boolean; cursors: Cursors<z.infer<typeof Position>> },
 ): Promise<Outcome<Answer>> {
-  const { slack, window } = read;
-  const { unanswered, ids } = options;
+  const { window, reach } = read;
+  const marks = new Map(
+    reach.targets.flatMap(({ source }, at) =>
+      source && before[at] !== DONE ? [[source, before[at] ?? START] as const] : [],
+    ),
+  );
+  const due = [...marks.keys()];
   await read.readPages(
     due.slice(0, MAX_PAGES).map((source) => ({ source })),
     lookBack(window.oldest),
   );
-  const asksIndex = read.reach.index && options.isFirst && !unanswered && read.pages.length > 0;
-  const mentions = asksIndex ? await mentionsByIndex(read, activeTopics(read)) : undefined;
+  // In a channel that an earlier page began, only the questions whose threads it could not open are left.
+  const active = activeTopics(read).filter((topic) => {
+    const mark = marks.get(topic.source);
+    return typeof mark !== "string" || (compareTs(topic.parent.id, mark) <= 0 && isUnanswered(topic) === undefined);
+  });
+  const asksIndex = reach.index && before.length === 0 && !unanswered && read.pages.length > 0;
+  const mentions = asksIndex ? await mentionsByIndex(read, active) : undefined;
   const threads = unanswered
-    ? activeTopics(read)
-        .filter((topic) => isUnanswered(topic) === undefined)
-        .sort((a, b) => compareTs(b.parent.id, a.parent.id))
-    : inOpeningOrder(activeTopics(read), read);
+    ? active.filter((topic) => isUnanswered(topic) === undefined).sort((a, b) => compareTs(b.parent.id, a.parent.id))
+    : inOpeningOrder(active, read);
   await read.openThreads(threads);
   if (read.pages.length === 0) return read.failure;
 
-  const topics = activeTopics(read).filter((topic) => !unanswered || isUnanswered(topic));
-  const digests = (quote: Quoter, draft?: [Digest, Digest]): [Digest, Digest] => {
-    const [own, rest] = unanswered
-      ? [[], openQuestions(quote, topics)]
-      : catchUp(quote, topics, mentions?.elsewhere ?? [], read);
-    const first = digestOf(quote, own, { ids, maxBytes: ROOM.own + (draft ? 2_000 : 0), most: draft?.[0].detail });
-    const usual = Math.max(ROOM.leastForRest, ROOM.all - bytesOf(first.body));
-    const maxBytes = draft ? MAX_BODY_BYTES - NOTES_BYTES - bytesOf(first.body) : usual;
-    return [first, digestOf(quote, rest, { ids, maxBytes, most: draft?.[1].detail })];
-  };
-  // Names are looked up only for what will be shown, which is known once it has been laid out without them.
-  const draft = digests(await slack.quoter());
-  const quote = await slack.quoter({ messages: draft.flatMap(({ messages }) => messages) });
-  const [own, rest] = digests(quote, draft);
-
+  const topics = active.filter(
+    (topic) => !read.lost.has(topic.source) && (unanswered ? isUnanswered(topic) : isActive(topic, window)),
+  );
+  const { quote, own, rest } = await layOut(
+    read,
+    (quoter) =>
+      unanswered ? [[], openQuestions(quoter, topics)] : catchUp(quoter, topics, mentions?.elsewhere ?? [], read),
+    ids,
+  );
+  const after = reach.targets.map((target, at): Mark => {
+    const { source } = target;
+    if (!source) return target.failure.code === "retry_later" ? START : DONE;
+    if (read.pagesOf(source).length === 0) return read.lost.has(source) ? DONE : (before[at] ?? START);
+    return (unanswered && threads.find((topic) => topic.source === source && !topic.replies)?.parent.id) || DONE;
+  });
   const quiet = read.pages
     .map(({ source }) => source)
-    .filter((source) => !topics.some((topic) => topic.source === source));
-  const quietNames = join(
-    quiet.map(({ only, conversation }) => (only ? saySearch.linkedThread : quote.title(conversation))),
-    ", ",
-  );
-  const account = read.account(quote, saySearch.notRead, {
-    due,
-    threads,
-    more: [mentions && !mentions.isWhole && saySearch.moreMentions],
-  });
+    .filter(
+      (source) =>
+        ![...topics, ...(unanswered ? threads.filter(({ replies }) => !replies) : [])].some(
+          (topic) => topic.source === source,
+        ),
+    );
+  const quietNames = quiet.map(({ only, conversation }) => (only ? saySearch.linkedThread : quote.title(conversation)));
+  const more = [mentions && !mentions.isWhole && saySearch.moreMentions];
+  const account = read.account(quote, saySearch.notRead, { due, threads, more });
+  const questions = saySearch.unanswered(topics.length);
   const [example] = topics;
   return answer({
     header: [
       saySearch.activity,
-      unanswered ? saySearch.unanswered(topics.length) : volumeOf(topics, read).words,
+      !unanswered
+        ? volumeOf(topics, read).words
+        : account.isWhole && before.length === 0
+          ? questions
+          : saySearch.atLeast(questions),
       ...quote.window(read.args, window),
     ],
     body: [
       ...own.body,
       own.body.length > 0 && rest.body.length > 0 && saySearch.byChannel,
       ...rest.body,
-      quiet.length > 0 && join([unanswered ? saySearch.noneIn : saySearch.quiet, quietNames], ": "),
+      quiet.length > 0 && join([unanswered ? saySearch.noneIn : saySearch.quiet, join(quietNames, ", ")], ": "),
       account.line,
     ],
     notes: [
-      join(
-        [
-          saySearch.sentence(saySearch.read(read.describeRead())),
-          mentions?.isWhole && saySearch.mentionsByIndex,
-          account.note,
-        ],
-        " ",
-      ),
+      join([saySearch.read(read.describeRead()), mentions?.isWhole && saySearch.mentionsByIndex, account.note], " "),
       own.topicsLeftOut > 0 && saySearch.ownLeftOut(own.topicsLeftOut),
       unanswered ? saySearch.unansweredMeans : (own.isAbridged || rest.isAbridged) && saySearch.abridged,
       unanswered && rest.topicsLeftOut > 0 && saySearch.questionsLeftOut(rest.topicsLeftOut),
       // One example costs far fewer tokens than a link on each line.
       example && saySearch.howToCite(quote.link(example.source)),
       ...quote.notes,
+      after.some((mark) => mark !== DONE) && cursors.note(saySearch.moreToRead, [read.frame, after]),
     ],
     zone: quote.zone,
   });
@@ -192,25 +228,10 @@ export const slackActivity = agentTool({
     if (!saved.ok) return saved;
     const begun = await WideRead.begin(slack, args, saved.value?.[0]);
     if (!begun.ok) return begun;
-
-    const read = begun.value;
-    const { targets } = read.reach;
-    const due = targets.flatMap(({ source }, at) => (source && !saved.value?.[1][at] ? source : []));
-    const result = await activity(read, due, {
+    return activity(begun.value, saved.value?.[1] ?? [], {
       unanswered: args.unanswered,
       ids: args.ids || slack.run.ids,
-      isFirst: !saved.value,
-    });
-    const done = targets.map((target) => {
-      if (!target.source) return target.failure.code === "retry_later" ? 0 : 1;
-      return due.includes(target.source) && read.pagesOf(target.source).length === 0 && !read.lost.has(target.source)
-        ? 0
-        : 1;
-    });
-    if (!result.ok || !done.includes(0)) return result;
-    return answer({
-      ...result.value,
-      notes: [...(result.value.notes ?? []), cursors.note(saySearch.moreChannelsLeft, [read.frame, done])],
+      cursors,
     });
   },
 });

@@ -33,15 +33,17 @@ export function repliesIn({ parent, replies, partial }: Topic, window: Window): 
   return { count: isExact ? count : (replies?.length ?? Number(endsInside)), isExact };
 }
 
-/** The window's posts, and the older threads that were or may have been answered in it. */
+/** Whether a topic is a post of the window, or an older thread that was or may have been answered in it. */
+export function isActive(topic: Topic, window: Window): boolean {
+  const { count, isExact } = repliesIn(topic, window);
+  return within(topic.parent.id, window) || count > 0 || !isExact;
+}
+
 export function activeTopics({ pages, window }: WideRead): Topic[] {
   return pages.flatMap(({ topics }) => {
     const parents = new Set(topics.map(({ parent }) => parent.id));
-    return topics.filter((topic) => {
-      const { count, isExact } = repliesIn(topic, window);
-      // A reply that was also sent to the channel counts in its thread.
-      return !parents.has(topic.parent.thread ?? "") && (within(topic.parent.id, window) || count > 0 || !isExact);
-    });
+    // A reply that was also sent to the channel counts in its thread.
+    return topics.filter((topic) => !parents.has(topic.parent.thread ?? "") && isActive(topic, window));
   });
 }
 

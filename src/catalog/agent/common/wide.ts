@@ -45,6 +45,13 @@ export interface WideArguments {
 export const Frame = z.tuple([z.CursorTs.nullable(), z.CursorTs.nullable(), z.int()]);
 type Frame = z.infer<typeof Frame>;
 
+export const START = 0;
+export const DONE = 1;
+
+/** How far back a channel has been read: not at all, to its end, or to the ts at which the next page begins. */
+export const Mark = z.union([z.literal([START, DONE]), z.CursorTs]);
+export type Mark = z.infer<typeof Mark>;
+
 /** A top-level message, and its replies in the window once its thread has been opened. */
 export interface Topic {
   source: WideSource;

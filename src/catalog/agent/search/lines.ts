@@ -103,7 +103,7 @@ export async function countLines(
   const body = rows.map((row) => {
     const [{ source, message }] = row;
     const subject = {
-      author: () => join([quote.author(message), hasId(message.author) && quote.id(message.author)], " · "),
+      author: () => quote.author(message),
       channel: () => quote.channel(source.conversation),
       day: () => quote.message(message).dayLine,
     }[by]();
@@ -113,5 +113,3 @@ export async function countLines(
   });
   return { quote, body, leftOut: groups.length - rows.length };
 }
-
-const hasId = (author: { id?: string }): author is { id: string } => author.id !== undefined;

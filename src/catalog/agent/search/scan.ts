@@ -6,19 +6,12 @@ import { type Message, type WideSource, within } from "../../api.js";
 import * as z from "../../shapes.js";
 import { lookBack, mayHaveRepliesIn } from "../common/older-threads.js";
 import { involves } from "../common/people.js";
-import { MAX_PAGES, type Page, type Topic, type WideRead } from "../common/wide.js";
+import { DONE, MAX_PAGES, Mark, type Page, START, type Topic, type WideRead } from "../common/wide.js";
 import { type Criteria, withTexts } from "./criteria.js";
 import { keywordsOf } from "./nearest.js";
 
 /** Going on with threads means reading their parents again, and a few pages hold more of them than a call can open. */
 const MAX_PAGES_FOR_THREADS = 10;
-
-export const START = 0;
-export const DONE = 1;
-
-/** How far back a channel has been read: not at all, to its end, or to the ts at which the next page begins. */
-export const Mark = z.union([z.literal([START, DONE]), z.CursorTs]);
-type Mark = z.infer<typeof Mark>;
 
 /** A thread's place in the order of opening: its likelihood, and its parent's ts. */
 const Turn = z.tuple([z.int(), z.CursorTs]);

@@ -16,11 +16,11 @@ import {
 } from "../../api.js";
 import * as z from "../../shapes.js";
 import type { Cursors } from "../common/paging.js";
-import { Frame, type WideRead } from "../common/wide.js";
+import { DONE, Frame, Mark, START, type WideRead } from "../common/wide.js";
 import { type Criteria, filtered, withTexts } from "./criteria.js";
 import { type CountBy, countLines, hitLines, sorted } from "./lines.js";
 import { looserQueries, nearest } from "./nearest.js";
-import { DONE, type Found, isFinished, Mark, Progress, START, scan } from "./scan.js";
+import { type Found, isFinished, Progress, scan } from "./scan.js";
 
 /** Each hit costs a fetch. Past the best few, other words do better than more hits; a list or a count is wanted whole. */
 const INDEX_HITS = { best: 10, byTime: 15, counted: 39 };
@@ -74,8 +74,7 @@ async function askIndex(search: Search): Promise<Outcome<Indexed>> {
   const { index, targets } = read.reach;
   const from = saved ? saved[1] : START;
   if (from === DONE && index) return ok({ hits: [], mark: DONE, state: "done" });
-  const isUseful = index && (index.isEverywhere || index.covers.length > 0) && suitsIndex(criteria);
-  if (from === null || !isUseful) return ok({ hits: [], mark: null, state: "absent" });
+  if (from === null || !index || !suitsIndex(criteria)) return ok({ hits: [], mark: null, state: "absent" });
 
   const { sort } = search;
   const window =
@@ -230,7 +229,7 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
     hasUnjoined: mark !== null,
   });
   const amount = saySearch.matches(told.size);
-  const isWhole = account.isWhole && !goesOn && mark === null;
+  const isWhole = account.isWhole && !goesOn && !saved && !exact.note && mark === null;
   const hasMoreMatches = indexHasMore || unshown.length > 0;
   const leftOut = indexHasMore
     ? saySearch.moreMatches
@@ -261,7 +260,7 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
       lines.isShortened && saySearch.shortened,
       counts && counts.leftOut > 0 && saySearch.rowsLeftOut(counts.leftOut),
       exact.note,
-      !hasFound && texts.some(({ hasUnnamedMention }) => hasUnnamedMention) && saySearch.useMentions,
+      !hasFound && told.size === 0 && texts.some(({ hasUnnamedMention }) => hasUnnamedMention) && saySearch.useMentions,
       ...quote.notes,
       goesOn && (shown.length > MAX_SHOWN ? saySearch.tooManyToPage : search.cursors.note(next, position)),
     ],
