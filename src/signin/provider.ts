@@ -95,6 +95,8 @@ function prefixTokens(prototype: object, prefix: string): void {
 export function openProvider(signIns: SignIns, clients: Clients, publicUrl: string): Provider {
   const provider = new Provider(publicUrl, configuration(signIns, clients, publicUrl));
   provider.proxy = true;
+  // Koa would otherwise print errors itself, with their messages.
+  provider.silent = true;
   prefixTokens(provider.AccessToken.prototype, ACCESS_PREFIX);
   prefixTokens(provider.RefreshToken.prototype, "rgr_");
   provider.use((ctx, next) => {

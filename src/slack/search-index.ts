@@ -3,6 +3,7 @@ import { CONVERSATION_ID } from "../domain/facts.js";
 import type { PersonalToken, Searcher } from "../domain/platform.js";
 import { fail } from "../domain/result.js";
 import { INDEX_PAGE, type IndexQuery, type Pointer, type SearchIndex } from "../domain/search-index.js";
+import { onlySearches } from "../domain/sign-in.js";
 import { TS, tsToMs } from "../domain/ts.js";
 import type { Api } from "./api.js";
 import type { Login, Session } from "./session.js";
@@ -10,7 +11,6 @@ import { parseMrkdwn } from "./text/index.js";
 import { isRejection } from "./token.js";
 
 const SCOPE = "search:read.public";
-const PERSONAL_SCOPES = [SCOPE, "search:read.private", "identify"];
 
 /** What follows a line with a link into Slack may be a preview of the linked message, which a block never shows. */
 const AFTER_SLACK_LINK = /(\/(?:archives|lists|docs|files)\/[A-Z][^\n]*)\n.*/s;
@@ -89,7 +89,7 @@ async function searchAsPerson(
   if (isRejection(page)) await personal.discard("dead");
   if (!page.ok) return page;
   const { scopes } = page.value;
-  const isTooWide = scopes?.some((scope) => !PERSONAL_SCOPES.includes(scope));
+  const isTooWide = scopes !== undefined && !onlySearches(scopes);
   if (isTooWide) await personal.discard("too_wide");
   return scopes && !isTooWide ? page : fail({ kind: "unavailable", cause: "credential" });
 }
