@@ -25,13 +25,18 @@ const Redirect = z
   .trim()
   .refine(isRedirect, "expected a whole address with no # or *: https, http on loopback, or an app's own scheme");
 
+const BAD_NAME = `expected one line of 1 to ${MAX_CLIENT_NAME} characters, which people will see`;
+
 /** Other fields are ignored, so that a client's published metadata document can be pasted in whole. */
 const Client = z.object({
   client_id: z
     .string()
     .trim()
     .regex(/^[!-~]{1,500}$/, "expected 1 to 500 ASCII characters without spaces"),
-  client_name: z.string().trim().min(1).max(MAX_CLIENT_NAME),
+  client_name: z
+    .string({ error: BAD_NAME })
+    .trim()
+    .refine((name) => name !== "" && name.length <= MAX_CLIENT_NAME && printable(name) === name, BAD_NAME),
   redirect_uris: z.array(Redirect).min(1),
 });
 export type Client = z.infer<typeof Client>;
@@ -60,6 +65,7 @@ function textOf(path: string): string {
 }
 
 function parseJson(text: string): unknown {
+  if (text.trim() === "") throw unfit("the file is empty. For no further clients, write {}");
   let tree: ReturnType<typeof parse>;
   let document: unknown;
   try {

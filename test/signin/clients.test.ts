@@ -228,6 +228,8 @@ test("the manager's file adds clients and redirects, and taking one out stops it
 test.each([
   ['{\n"clients": [],\n}', "line 3 is not valid JSON"],
   ['{"redirect_uris": [],\n"redirect_uris": []}', "line 2 repeats a field"],
+  ["", "the file is empty"],
+  ['{"clients": [{"client_id": "a", "client_name": "A\\nB", "redirect_uris": ["https://a.example/"]}]}', "one line"],
   ['{"redirects": []}', 'no fields but "clients" and "redirect_uris"'],
   ['{"redirect_uris": ["http://wiki.example/back"]}', "redirect_uris[0]: expected a whole address"],
   ['{"redirect_uris": ["https://*.example/back"]}', "redirect_uris[0]: expected a whole address"],
