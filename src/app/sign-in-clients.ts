@@ -93,6 +93,6 @@ export function readClientsFile(path: string | undefined): ClientsFile {
   const parsed = ClientsFile.safeParse(path === undefined ? {} : parseJson(textOf(path)));
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
-  if (issue?.path.length) throw unfit(`${z.core.toDotPath(issue.path)}: ${issue.message}`);
+  if (issue?.path.length) throw unfit(`${issue.path.join(".")}: ${issue.message}`);
   throw unfit('expected an object with no fields but "clients" and "redirect_uris"');
 }

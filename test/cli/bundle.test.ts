@@ -17,6 +17,7 @@ const PARTS = {
   "Markdown parser": "Parser rule not found",
   sandbox: "xoxb-sandbox-bot",
   commander: "commander.helpDisplayed",
+  "sign-in": "readgate_browser",
   console: "readgate_console",
 };
 

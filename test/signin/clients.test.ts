@@ -231,9 +231,9 @@ test.each([
   ["", "the file is empty"],
   ['{"clients": [{"client_id": "a", "client_name": "A\\nB", "redirect_uris": ["https://a.example/"]}]}', "one line"],
   ['{"redirects": []}', 'no fields but "clients" and "redirect_uris"'],
-  ['{"redirect_uris": ["http://wiki.example/back"]}', "redirect_uris[0]: expected a whole address"],
-  ['{"redirect_uris": ["https://*.example/back"]}', "redirect_uris[0]: expected a whole address"],
-  ['{"clients": [{"client_id": "a", "redirect_uris": ["https://a.example/"]}]}', "clients[0].client_name"],
+  ['{"redirect_uris": ["http://wiki.example/back"]}', "redirect_uris.0: expected a whole address"],
+  ['{"redirect_uris": ["https://*.example/back"]}', "redirect_uris.0: expected a whole address"],
+  ['{"clients": [{"client_id": "a", "redirect_uris": ["https://a.example/"]}]}', "clients.0.client_name"],
 ])("the clients file %j is refused with its cause", async (content, cause) => {
   const path = await fileWith(content);
   expect(() => readClientsFile(path)).toThrow(cause);
