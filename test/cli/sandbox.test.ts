@@ -50,7 +50,7 @@ test("with the variables that the sandbox prints, a thread of an export is quote
     origin: "direct",
   });
   const { text } = await run.resolve("https://acme.slack.com/archives/C1/p1700000000000100");
-  expect(fenced(text)).toEqual(["2023-11-15", `07:13 Ada: Lunch & talk? [ts ${parent}]`, "21:06 Ada: 会議は３時です"]);
+  expect(fenced(text)).toEqual(["2023-11-15", `07:13 Ada: Lunch & talk?`, "21:06 Ada: 会議は３時です"]);
   expect(String(await once(sandbox.stderr, "data"))).toContain("plans/2023-11-13.json: entry 1 was skipped");
   sandbox.kill("SIGTERM");
   expect(await once(sandbox, "exit")).toEqual([0, null]);

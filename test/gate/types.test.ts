@@ -1,7 +1,7 @@
 import ts from "typescript";
 import { expect, test } from "vitest";
 
-test("no leak in misuse.ts compiles", { timeout: 120_000 }, () => {
+test("the leaks in misuse.ts do not compile", { timeout: 120_000 }, () => {
   const { config } = ts.readConfigFile("tsconfig.json", ts.sys.readFile);
   const { options } = ts.parseJsonConfigFileContent(config, ts.sys, ".");
   const file = "test/gate/misuse.ts";

@@ -76,19 +76,20 @@ export class Boundary {
     const copy: Members = {};
     this.#copies.set(original, copy);
     this.#originals.set(copy, original);
-    const handMember = (member: unknown): unknown =>
-      typeof member === "function"
-        ? (...args: unknown[]) => this.#call(member.bind(original, ...args.map((each) => this.#take(each))))
-        : this.#hand(member);
-    for (const key of Object.keys(original)) copy[key] = handMember(original[key]);
+    for (const key of Object.keys(original)) copy[key] = this.#handMember(original, original[key]);
     for (let type = Object.getPrototypeOf(original); type !== Object.prototype; type = Object.getPrototypeOf(type)) {
       for (const [key, { value, get }] of Object.entries(Object.getOwnPropertyDescriptors(type))) {
         if (key in copy) continue;
         if (get) Object.defineProperty(copy, key, { get: () => this.#call(() => original[key]) });
-        else copy[key] = handMember(value);
+        else copy[key] = this.#handMember(original, value);
       }
     }
     return Object.freeze(copy);
+  }
+
+  #handMember(owner: object, member: unknown): unknown {
+    if (typeof member !== "function") return this.#hand(member);
+    return (...args: unknown[]) => this.#call(member.bind(owner, ...args.map((each) => this.#take(each))));
   }
 
   #call(work: () => unknown): unknown {
