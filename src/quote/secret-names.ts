@@ -13,8 +13,8 @@ const ENDINGS = raw`(?:[_.-]?(?:v?\d{1,4}|base(?:64)?|b64|hex|value|str(?:ing)?|
 const KEYWORD = `(?:secret|token|${PASSWORD_WORDS}|${DOUBTFUL_WORDS})`;
 /** People write some names as two words. */
 const WORD_BEFORE = "(?:(?:api|access|account|secret|private|signing|encryption|licen[cs]e|master|page) (?=key|token))";
-/** The search is for the keyword, which is rare. The start of the name is then read backwards from it. */
-const NAME = raw`(?<ending>${KEYWORD}${ENDINGS})(?=_{0,2}[^\w.-])(?<=(?<before>${WORD_BEFORE}?[\w.-]{0,40})\k<ending>)`;
+/** The search is for the keyword, which is rare. The start of the name is then read backwards from it. An ARN is no name. */
+const NAME = raw`(?<ending>${KEYWORD}${ENDINGS})(?=_{0,2}[^\w.-])(?<!\d{12}:secret)(?<=(?<before>${WORD_BEFORE}?[\w.-]{0,40})\k<ending>)`;
 
 const GAP = raw`[ \t\u00a0]{0,32}`;
 /** After a colon, a value may stand alone on the next line. The next key of a settings file is no value. */
@@ -50,7 +50,7 @@ const TIME = /^\d{4}-\d\d-\d\d/;
 
 /** These tokens say where a listing stopped, or stand for something else that is no credential. */
 const OTHER_TOKEN =
-  /(?:page|paging|pagination|next|prev|previous|continuation|continue|cursor|sync|resume|delta|scroll|forward|backward|idempotency|request|change|cancell?ation|design|unexpected|max|[be]os|pad)[ _.-]?token/i;
+  /(?:page|paging|pagination|starting|next|prev|previous|continuation|continue|cursor|sync|resume|delta|scroll|forward|backward|idempotency|request|change|cancell?ation|design|unexpected|max|[be]os|pad)[ _.-]?token/i;
 const SECRET_KEY =
   /(?:api|access|account|private|priv|secret|signing|sign|encryption|encrypt|enc|crypto|auth|master|licen[cs]e|app|application|client|shared|subscription|service|admin|session|hmac|aes|jwt|webhook|deploy|write|unseal|functions)[ _.-]?key/i;
 const OTHER_KEY =

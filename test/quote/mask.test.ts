@@ -131,6 +131,7 @@ test.each([
   "docker login --password-stdin registry2.example, or use the --password option",
   'connect(password=password); {"password": "Password must have 8 characters"}',
   "| password | required |",
+  `--starting-token ${body(32)} arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/db-AbC123`,
 ])("ordinary talk is left alone: %s", (text) => expect(maskSecrets(text)).toBe(text));
 
 const seeded = { seed: 1, numRuns: 300 };

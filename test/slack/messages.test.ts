@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { TOO_MUCH_TO_CHECK } from "../../src/domain/result.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
+import { decoded } from "../extract/support.js";
 import { connected, fault, ids, source, unavailable, value } from "./connected.js";
 
 const BUSY = source("C0BUSY");
@@ -163,7 +164,7 @@ describe("content", () => {
     const [, , , , pins, bookmarks, file] = (await readAll(slack, source(channel, "account"))).map(value);
     expect(ids(pins.messages)).toEqual([ts]);
     expect(bookmarks).toEqual([{ title: "Handbook", url: "https://handbook.example.com/" }]);
-    expect(value(await value(await file.load()).content()).text).toContain("Release 4.2");
+    expect(decoded(value(await value(await file.load()).content())).text).toContain("Release 4.2");
     expect(new Set(sandbox.calls.map(({ identity }) => identity))).toEqual(new Set(["U0READER"]));
   });
 

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { KNOWN_VARIABLES, linkHosts, readSettings } from "../../src/app/settings.js";
 import { BETA, GRID, SAMPLE, sampleWorkspace } from "../../src/sandbox/index.js";
+import { decoded } from "../extract/support.js";
 import { accountOf, connectTo, sandboxForTest, source, unavailable, value } from "./connected.js";
 
 function tokenFile(content: string) {
@@ -63,7 +64,7 @@ describe("a token that rotates", () => {
     sandbox.workspace.addMessage("C0HR", { user: "U0SAM", files: [file] });
     writeFileSync(path, sandbox.workspace.rotateToken(sandbox.accountToken));
     const opened = value(await workspace.openFile(source("C0HR", "account"), file));
-    expect(value(await value(await opened.load()).content())).toMatchObject({ text: "Hello" });
+    expect(decoded(value(await value(await opened.load()).content()))).toMatchObject({ text: "Hello" });
   });
 
   test.each([
