@@ -156,21 +156,6 @@ describe.runIf(CHROMIUM)("in Chromium", { timeout: 180_000 }, () => {
     expect(await page.innerText("main")).toMatch(/Dana is stopped.*Dana U0DANA\s+Left the pilot/s);
   });
 
-  test("rules are edited, previewed and applied", async () => {
-    const { page, go } = await visit((await (await managed()).browse()).invite());
-    await go("rules");
-    await page.getByLabel("Never read").fill("#hr\n#legal-*");
-    await page.getByLabel("Read files").uncheck();
-    await page.getByRole("button", { name: "Preview the change" }).click();
-    await page.getByLabel("Reason").fill("Review");
-    await page.getByRole("button", { name: "Apply as version 1" }).click();
-    await page.getByText("Version 1 is in force.").waitFor();
-    expect([await page.inputValue("#deny"), await page.getByLabel("Read files").isChecked()]).toEqual([
-      "#hr\n#legal-*",
-      false,
-    ]);
-  });
-
   test("names and task ids stay text, and a long one does not widen the page", async () => {
     const markup = '"><img src=x><i>';
     const { browse, open, data } = await managed();

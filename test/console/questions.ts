@@ -131,11 +131,14 @@ export function managersQuestions(visit) {
       const server = await company();
       STATES[state](server);
       if (state !== "slow") await server.read();
-      const link = (await server.browse()).invite();
+      const { invite, home } = await server.browse();
+      const link = invite();
       const options = { permissions: ["clipboard-read", "clipboard-write"] };
       const browser = await visit(link, options, (page) => clickFromAnotherSite(page, link));
-      const verdict = { healthy: "Working", slow: "Not known yet" }[state] ?? "Not working";
-      expect(await browser.page.locator(".banner strong").first().innerText()).toBe(verdict);
+      const verdict = { healthy: /^Working$/, slow: /^(Not known yet|Working)$/ }[state] ?? /^Not working$/;
+      expect(await browser.page.locator(".banner strong").first().innerText()).toMatch(verdict);
+      // The very first page did not wait for a slow Slack. By the browser's, the answer may have come.
+      if (state === "slow") expect(home.text).toContain("Not known yet Slack has not answered yet");
 
       if (state === "down" || state === "refusing the token") {
         const access = await browser.go("access");
