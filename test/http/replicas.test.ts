@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { emptyWorkspace, SAMPLE } from "../../src/sandbox/index.js";
 import { openStore } from "../../src/store/index.js";
+import { turns } from "../gate/turn.support.js";
 import { world } from "../support/server.js";
 import { postgresStores, relayTo, stores } from "../support/stores.js";
 import { revokeRequester } from "../support/switches.js";
@@ -36,6 +37,16 @@ describe.each(stores)("replicas on one $name store", (store) => {
     expect((await b.post(run.key, "slack_thread", { link: SAMPLE.secret.link })).text).toContain("Bluebird");
     expect(await run.publish("C0GENERAL")).toEqual({ allowed: false, advice: "answer_privately" });
     expect(await run.publish("direct")).toEqual({ allowed: true });
+  });
+
+  test("share turns: either goes on with a memory, and only one shares an answer", async () => {
+    const { a, b } = await pair();
+    const [onA, onB] = [turns(a), turns(b)];
+    const { memory } = await onA.turn({ text: SAMPLE.thread.link });
+    const offer = await onB.turn({ memory, requester: "U0SAM", text: "<#C0HR>", private_answers: true });
+    expect(offer).toMatchObject({ history: "keep", deliver: "requester" });
+    const shared = await Promise.all([onA, onB, onA, onB].map(({ share }) => share(offer, { requester: "U0SAM" })));
+    expect(shared.filter(({ deliver }) => deliver === "origin")).toHaveLength(1);
   });
 
   test("share a quota, which is exact under concurrent calls", async () => {
