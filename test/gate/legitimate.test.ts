@@ -141,12 +141,10 @@ async function switchOff(env) {
   await store.close();
 }
 
-test("a deactivated requester's answer in the origin is never an ordinary allow", async () => {
+test("a deactivated requester's answer does not go to a channel", async () => {
   const { open, data, rule } = await inProcess();
   const run = await open({ origin: "C0FRONT" });
   data.deactivate("U0DANA");
-  expect([(await run.publish("C0FRONT")).allowed, rule()]).toEqual([true, "origin-only"]);
-  await run.sources();
   expect([(await run.publish("C0FRONT")).allowed, rule()]).toEqual([false, "requester-inactive"]);
 });
 

@@ -36,3 +36,20 @@ test("turn 500 costs the same Slack calls and store rows as turn 10", { timeout:
   expect(costs[1]).toEqual(costs[0]);
   expect(costs[0].calls.filter((method) => /history|replies/.test(method))).toHaveLength(2);
 });
+
+test("a turn's Slack calls do not grow with the channels in its memory, even where a guest listens", async () => {
+  const { turn, data, calledBy } = await managed();
+  let memory: string | undefined;
+  const calls = [];
+  for (let number = 1; number <= 40; number++) {
+    const channel = data.addChannel({ id: `C0N${number}`, members: ["U0DANA", "U0LEE", "U0BOT"] });
+    const text = data.permalink(channel, data.addMessage(channel, { user: "U0DANA", text: "Note" }));
+    const methods = await calledBy(async () => {
+      const done = await turn({ origin: "C0FRONT", memory, text });
+      expect([done.history, done.references[0].status]).toEqual([number > 1 ? "keep" : "drop", "quoted"]);
+      memory = done.memory;
+    });
+    calls.push(methods.length);
+  }
+  expect(calls[39]).toBe(calls[9]);
+}, 60_000);

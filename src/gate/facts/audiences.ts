@@ -10,6 +10,8 @@ const MAX_APPS = 5;
 const FEW_GUESTS = 5;
 /** How many of one call's sources have their members listed in order to look for a guest. */
 const FEW_SOURCES = 4;
+/** The same for sources that a task has seen. It has a limit too, so that a long conversation's checks do not grow. */
+const FEW_SEEN_SOURCES = 8;
 
 export type AudienceLookups = Pick<Workspace, "startMembers" | "startGuests" | "channelsOf" | "person"> &
   Partial<Pick<Workspace, "hadGuests">>;
@@ -106,8 +108,8 @@ export class Audiences {
       facts.forgetBefore(atMs);
   }
 
-  #isAmongFirst(source: string): boolean {
-    if (this.#firstSources.size < FEW_SOURCES) this.#firstSources.add(source);
+  #isAmongFirst(source: string, most = FEW_SOURCES): boolean {
+    if (this.#firstSources.size < most) this.#firstSources.add(source);
     return this.#firstSources.has(source);
   }
 
@@ -116,7 +118,7 @@ export class Audiences {
    * and for the many sources of a wide search, it is cheaper to list the few channels that each guest is in.
    */
   async #guestsOutside({ source, wasSeen }: AudienceQuery, guests: string[]): Promise<Fetched<Dated<string[]>>> {
-    if (wasSeen || this.#isAmongFirst(source.id)) {
+    if (this.#isAmongFirst(source.id, wasSeen ? FEW_SEEN_SOURCES : FEW_SOURCES)) {
       const outside = await notAmong(this.#membersIfFew.of(source), guests);
       if (outside.ok || outside.error.kind !== "final") return outside;
     }
