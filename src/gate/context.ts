@@ -42,6 +42,8 @@ export interface GateContext extends Required<GateOptions> {
   lastMembers: LRUCache<string, string[]>;
   /** The digests that content checks had fetched when they were cut short. */
   checkProgress: LRUCache<string, Receipt["items"]>;
+  /** How many calls Slack has answered for each content check that has not ended yet. */
+  checkCalls: LRUCache<string, number>;
 }
 
 /** The same for one call, whose every Slack call is made at `urgency`. */
@@ -66,6 +68,7 @@ export function createContext(options: GateOptions): GateContext {
       sizeCalculation: (digests) => Object.keys(digests).length + 1,
       ttl: CHECK_PROGRESS_MS,
     }),
+    checkCalls: new LRUCache({ max: 1_000, ttl: CHECK_PROGRESS_MS }),
   };
 }
 

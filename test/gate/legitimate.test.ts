@@ -204,7 +204,7 @@ test("an action token is stored sealed, and is wiped when its run is closed", as
     false,
     "12345.token-canary",
   ]);
-  expect(() => openActionToken(sealed, whileOpen.key_hash)).toThrow();
+  expect(openActionToken(sealed, whileOpen.key_hash)).toBeUndefined();
   await run.close();
   expect(await stored()).toEqual([]);
 });

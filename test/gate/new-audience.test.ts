@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { RECHECK_BUDGET } from "../../src/gate/publication/recheck.js";
+import { RECHECK_BUDGET, Recheck } from "../../src/gate/publication/recheck.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { range } from "./reads.support.js";
 import { fetches, managed } from "./turn.support.js";
@@ -238,6 +238,31 @@ describe("a content check always ends", () => {
     expect(fetches(await calledBy(() => dana.sources()))).toHaveLength(3);
     expect(fetches(await calledBy(async () => expect((await sam.access()).allowed).toBe(true)))).toHaveLength(1);
     expect(fetches(await calledBy(() => sam.sources()))).toHaveLength(3);
+  });
+
+  test("tries that never get further end with the budget, but an outage alone never does", async () => {
+    const { dana, as, readNote, sandbox } = await task();
+    await readNote(dana);
+    const sam = await as("U0SAM");
+    const method = "conversations.history";
+    const heal = sandbox.inject({ method, status: 500 });
+    for (const _try of range(RECHECK_BUDGET + 1)) expect((await sam.access()).advice).toBe("retry");
+    heal();
+
+    // Each try gets ten empty pages, and then an error.
+    let calls = 0;
+    const page = { ok: true, messages: [], response_metadata: { next_cursor: "more" } };
+    sandbox.inject({ method, rewrite: () => (++calls % 11 === 0 ? { ok: false, error: "internal_error" } : page) });
+    const advice = [];
+    for (const _try of range(5)) advice.push((await sam.access()).advice);
+    expect(advice).toEqual(["retry", "retry", "retry", "retry", "new_task"]);
+  });
+
+  test("its fetches wait behind other people's links", () => {
+    const urgencies = [];
+    const workspace = { withUrgency: ({ priority }) => urgencies.push(priority) };
+    for (const priority of ["publication", "link", "background"]) new Recheck({ workspace, urgency: { priority } });
+    expect(urgencies).toEqual(["read", "read", "background"]);
   });
 
   test("one check fetches each thread once, for a new audience and for its status", async () => {

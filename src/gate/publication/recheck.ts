@@ -34,6 +34,7 @@ export class Recheck {
   /** What Slack has now, by receipt id. */
   readonly #found = new Map<string, Fetched<Digests>>();
   #callsLeft = RECHECK_BUDGET;
+  #answered = 0;
 
   /** The fetches wait behind other people's links and publication checks. */
   constructor(context: CallContext) {
@@ -49,8 +50,7 @@ export class Recheck {
       groups.set(fetchKey(receipt), [...(groups.get(fetchKey(receipt)) ?? []), quotation]);
     }
     // A check that cannot finish fetches nothing, so that it costs other people nothing.
-    const fits = groups.size <= this.#callsLeft;
-    if (fits) await this.#fetchAll([...groups.values()]);
+    if (groups.size <= this.#callsLeft) await this.#fetchAll([...groups.values()]);
 
     return new Map(
       quotations.map(({ receipt, source }): [string, Comparison] => {
@@ -65,9 +65,16 @@ export class Recheck {
     );
   }
 
-  /** If Slack cuts the work short, what was fetched is kept, and the requester's next try goes on from there. */
+  /**
+   * If Slack cuts the work short, what was fetched is kept, and the requester's next try goes on from there. Once the
+   * tries together have used a whole budget, nothing more is fetched. Calls that Slack did not answer do not count.
+   */
   async #fetchAll(groups: Quotation[][]): Promise<void> {
-    const { checkProgress, urgency } = this.#context;
+    const { checkProgress, checkCalls, urgency } = this.#context;
+    const check = sha256(JSON.stringify([urgency.requester, groups.flat().map(({ receipt }) => receipt.id)]));
+    const answeredBefore = checkCalls.get(check) ?? 0;
+    if (answeredBefore >= RECHECK_BUDGET) return;
+    const answeredAtStart = this.#answered;
     const progress = new Map<string, Fetched<Digests>>();
     const queue = groups.values();
     let cutShort: Fetched<Digests> | undefined;
@@ -90,10 +97,17 @@ export class Recheck {
       if (cutShort && now.ok) checkProgress.set(key, now.value, { noUpdateTTL: true });
       else checkProgress.delete(key);
     }
+    if (cutShort) checkCalls.set(check, answeredBefore + this.#answered - answeredAtStart);
+    else checkCalls.delete(check);
   }
 
   async #fetch(source: ConversationFacts, receipt: Receipt): Promise<Fetched<Digests>> {
-    const fetched = await fetchDigests(this.#context, source, receipt, () => this.#callsLeft-- > 0);
+    let calls = 0;
+    const fetched = await fetchDigests(this.#context, source, receipt, () => {
+      calls++;
+      return this.#callsLeft-- > 0;
+    });
+    this.#answered += fetched.ok ? calls : calls - 1;
     const isGone = !fetched.ok && (fetched.error.kind === "not_found" || fetched.error.kind === "unreadable");
     return isGone ? ok({}) : fetched;
   }
