@@ -10,7 +10,7 @@ export const saySearch = Object.freeze({
   matches,
   atLeast: (amount: Words) => words`at least ${amount}`,
   noMatches: words`no matches in what was searched`,
-  nearest: (amount: number) => words`no exact match in what was searched · the ${amount} nearest`,
+  nearest: (amount: number) => words`no exact match in what was searched · nearest: ${amount}`,
   nearestAre: words`These hold other forms of the words, or only some of them.`,
   replies: (amount: number) => counted(amount, "reply", "replies"),
   newest: (link: Words) => words`newest ${link}`,

@@ -91,7 +91,7 @@ test("a window of more than a page says where it stopped, and bad arguments are 
   expect(notesOf((await read("slack_activity", { oldest: at(0) })).text)[0]).toContain(
     "messages before 2026-09-20 00:01 in C0FRONT (set latest for them)",
   );
-  expect((await read("slack_activity", {})).text).toBe("oldest: required.");
+  expect(headerOf((await read("slack_activity", {})).text)).toMatch(/ to now · today is/);
   expect((await read("slack_activity", { oldest: "soon" })).text).toMatch(/^oldest: expected/);
 });
 

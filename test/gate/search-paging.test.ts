@@ -192,7 +192,10 @@ describe("threads", () => {
     const { text } = await search({ threads: true });
     expect([hitsIn(text), cursorIn(text)]).toEqual([["top", "parent"], undefined]);
     sandbox.inject({ method: "conversations.replies", error: "not_in_channel" });
-    expect(await search({ threads: true })).toMatchObject(REFUSED);
+    expect(await search({ threads: true })).toMatchObject({
+      error: "refused",
+      text: expect.stringContaining("/invite"),
+    });
   });
 });
 

@@ -3,7 +3,7 @@ import { cursorIn, fenced } from "../support/server.js";
 import { headerOf, notesOf, pagesOf, range, stopClock } from "./reads.support.js";
 import { at, hitsIn, office } from "./wide.support.js";
 
-const NEAREST = /^Search · no exact match in what was searched · the \d nearest$/;
+const NEAREST = /^Search · no exact match in what was searched · nearest: \d$/;
 
 describe.each([true, false])("with the index: %s,", (withIndex) => {
   async function lab() {

@@ -48,17 +48,20 @@ function volumeOf(topics: Topic[], { window }: WideRead): { size: number; words:
   return { size: posts + replies, words: join([saySearch.posts(posts), told], ", ") };
 }
 
-/** The person's own threads are opened first. Then come older ones, which show nothing of the window until they are. */
+/**
+ * The threads that the person began are opened first, and then the others that concern them. Older threads follow,
+ * since they show nothing of the window until they are opened. Channels take turns.
+ */
 function inOpeningOrder(topics: Topic[], read: WideRead): Topic[] {
+  const urgencyOf = (topic: Topic): number => {
+    if (topic.parent.author.id === read.slack.run.requester) return 3;
+    return concernOf(topic, read) > 0 ? 2 : Number(!within(topic.parent.id, read.window));
+  };
   const threads = topics.filter(({ parent, replies }) => !replies && mayHaveRepliesIn(parent, read.window));
-  const ranked = groupBy(threads.sort(byWeight(read.window)), ({ source }) => source).flatMap((own) =>
-    own.map((topic, place) => ({
-      topic,
-      place,
-      urgency: 2 * Math.sign(concernOf(topic, read)) + Number(!within(topic.parent.id, read.window)),
-    })),
-  );
-  return ranked.sort((a, b) => b.urgency - a.urgency || a.place - b.place).map(({ topic }) => topic);
+  return groupBy(threads.sort(byWeight(read.window)), ({ source }) => source)
+    .flatMap((own) => own.map((topic, place) => ({ topic, place, urgency: urgencyOf(topic) })))
+    .sort((a, b) => b.urgency - a.urgency || a.place - b.place)
+    .map(({ topic }) => topic);
 }
 
 /** What concerns the person, and then every active channel, the busiest first. */
@@ -207,10 +210,10 @@ async function activity(
 export const slackActivity = agentTool({
   name: "slack_activity",
   description:
-    "Catch up on a window, across the person's channels or the given ones, with what concerns them first. unanswered: only open questions. include_private, here and in search, limits where you may answer.",
+    "Catch up on a window (7d), across the person's channels or the given ones, with what concerns them first. unanswered: only open questions. include_private, here and in search, limits where you may answer.",
   scopes: MESSAGE_SCOPES,
   takes: {
-    oldest: "required",
+    oldest: "optional",
     latest: "optional",
     channels: "optional",
     unanswered: "optional",
@@ -218,7 +221,8 @@ export const slackActivity = agentTool({
     ids: "optional",
     cursor: "optional",
   },
-  async run(args, slack) {
+  async run(given, slack) {
+    const args = { ...given, oldest: given.oldest ?? "7d" };
     const bounds = slack.checkBounds(args);
     if (!bounds.ok) return bounds;
     const named = slack.namedChannels();

@@ -5,19 +5,24 @@ import {
   byteLength,
   cutToBytes,
   join,
+  MAX_BODY_BYTES,
   type MessageLine,
+  type Optional,
   type Quoted,
   type Quoter,
   type Slack,
   type Sort,
   say,
   saySearch,
+  type Words,
 } from "../../api.js";
 import { firstThatFit } from "../common/paging.js";
 import { groupBy } from "../common/wide.js";
 import { keywordsOf } from "./nearest.js";
 import type { Found } from "./scan.js";
 
+/** Room for the channels that were not searched, the notes and a cursor. */
+const NOTES_BYTES = 9_000;
 const EXCERPT_BYTES = 1_000;
 const ELLIPSIS_BYTES = 3;
 /** Characters of an excerpt that come before the end of its match. */
@@ -52,12 +57,17 @@ function partAround(text: string, terms: string[]): { from: number; to: number }
   return { from, to: from + cutToBytes(text.slice(from), EXCERPT_BYTES - ELLIPSIS_BYTES).length };
 }
 
+export interface Lines {
+  quote: Quoter;
+  body: Quoted[];
+  /** The matches that the lines show or count. */
+  told: Set<Found>;
+  note: Optional<Words>;
+}
+
 /** As many of the hits as fit, from the first. For `best` they stand by channel and thread, and otherwise as they come. */
-export function hitLines(
-  quote: Quoter,
-  hits: Found[],
-  { alternatives, sort, maxBytes }: { alternatives: string[][]; sort: Sort; maxBytes: number },
-): { body: Quoted[]; shown: Found[]; isShortened: boolean } {
+export async function hitLines(slack: Slack, hits: Found[], alternatives: string[][], sort: Sort): Promise<Lines> {
+  const quote = await slack.quoter({ messages: hits.map(({ message }) => message) });
   const keywords = keywordsOf(alternatives);
   const terms = [
     ...alternatives.flat().map(fold),
@@ -70,25 +80,21 @@ export function hitLines(
     const line = quote.message(message, { link: source, whole: true, part });
     return { ...line, source, title: quote.title(source.conversation), isShortened: part !== undefined };
   });
-  const fitting = firstThatFit(all, maxBytes, ({ title, dayLine, line }) => [title, dayLine, line]);
+  const fitting = firstThatFit(all, MAX_BODY_BYTES - NOTES_BYTES, ({ title, dayLine, line }) => [title, dayLine, line]);
   const byThread = (own: typeof all) => groupBy(own, threadOf).flatMap((thread) => thread.sort(oldestFirst));
   const lines = sort === "best" ? groupBy(fitting, ({ source }) => source.id).flatMap(byThread) : fitting;
   const body = lines.flatMap(({ source, title, day, dayLine, line }, at) => {
     const above = lines[at - 1];
     return above?.source.id !== source.id ? [title, dayLine, line] : above.day !== day ? [dayLine, line] : [line];
   });
-  return { body, shown: hits.slice(0, fitting.length), isShortened: fitting.some(({ isShortened }) => isShortened) };
+  const note = fitting.some(({ isShortened }) => isShortened) && saySearch.shortened;
+  return { quote, body, told: new Set(hits.slice(0, fitting.length)), note };
 }
 
 export type CountBy = "author" | "channel" | "day";
 
 /** A line for each author, channel or day: the largest first, or for days the latest. */
-export async function countLines(
-  slack: Slack,
-  matches: Found[],
-  by: CountBy,
-  limit: number,
-): Promise<{ quote: Quoter; body: Quoted[]; leftOut: number }> {
+export async function countLines(slack: Slack, matches: Found[], by: CountBy, limit: number): Promise<Lines> {
   const { zone } = await slack.quoter();
   const groupOf = ({ source, message: { author, sentAtMs } }: Found): unknown =>
     by === "channel"
@@ -111,5 +117,7 @@ export async function countLines(
     const amount = join([say.messages(row.length), replies > 0 && say.aside(saySearch.replies(replies))], " ");
     return join([subject, amount, saySearch.newest(quote.link(source, message))], " · ");
   });
-  return { quote, body, leftOut: groups.length - rows.length };
+  const fitting = firstThatFit(body, MAX_BODY_BYTES - NOTES_BYTES, (line) => [line]);
+  const leftOut = groups.length - fitting.length;
+  return { quote, body: fitting, told: new Set(matches), note: leftOut > 0 && saySearch.rowsLeftOut(leftOut) };
 }

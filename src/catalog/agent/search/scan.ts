@@ -34,6 +34,8 @@ export interface Found {
 export interface Scan {
   /** The messages of the window. `isBehind` if the channel's progress in `after` will not lead to it again. */
   messages: (Found & { isBehind: boolean })[];
+  /** False if Slack gave nothing that an earlier page had not searched. */
+  hasAdvanced: boolean;
   /** The threads that were due. */
   threads: Topic[];
   /** Where each channel that was read stands once its matches have all been shown. */
@@ -112,7 +114,9 @@ export async function scan(
   // Threads that were opened out of turn, or on a later page, are searched now and again when their turn comes.
   const gap = threads.findIndex(isOwed);
   const waiting = new Set(gap < 0 ? [] : threads.slice(gap));
-  const result: Scan = { messages: [], threads, after: new Map() };
+  const hasAdvanced =
+    read.pages.length > 0 && (!isLastTry || threads.length === 0 || threads.some(({ replies }) => replies));
+  const result: Scan = { messages: [], hasAdvanced, threads, after: new Map() };
   for (const [source, before] of due) {
     const pages = read.pagesOf(source);
     if (pages.length === 0) continue;

@@ -5,18 +5,17 @@ import {
   type Answer,
   answer,
   join,
-  MAX_BODY_BYTES,
-  type Optional,
   type Outcome,
   ok,
   type Sort,
   say,
   saySearch,
+  type WideSource,
   type Words,
 } from "../../api.js";
 import * as z from "../../shapes.js";
 import type { Cursors } from "../common/paging.js";
-import { DONE, Frame, Mark, START, type WideRead } from "../common/wide.js";
+import { DONE, Frame, groupBy, Mark, START, type WideRead } from "../common/wide.js";
 import { type Criteria, filtered, withTexts } from "./criteria.js";
 import { type CountBy, countLines, hitLines, sorted } from "./lines.js";
 import { looserQueries, nearest } from "./nearest.js";
@@ -29,8 +28,6 @@ const MAX_INDEX_ALTERNATIVES = 4;
 const MAX_NEAREST = 8;
 /** How many matches a cursor can remember as shown. */
 const MAX_SHOWN = 600;
-/** Room for the channels that were not searched, the notes and a cursor. */
-const NOTES_BYTES = 9_000;
 
 /**
  * Where a search stands: how far the index has come, or null if the search scans; each channel's scan; the keys of the
@@ -70,13 +67,12 @@ function suitsIndex({ alternatives, authors, shownAuthor, mentions, files }: Cri
 }
 
 async function askIndex(search: Search): Promise<Outcome<Indexed>> {
-  const { read, criteria, countBy, limit, saved } = search;
+  const { read, criteria, sort, countBy, limit, saved } = search;
   const { index, targets } = read.reach;
   const from = saved ? saved[1] : START;
   if (from === DONE && index) return ok({ hits: [], mark: DONE, state: "done" });
   if (from === null || !index || !suitsIndex(criteria)) return ok({ hits: [], mark: null, state: "absent" });
 
-  const { sort } = search;
   const window =
     typeof from === "string" ? { ...read.window, [sort === "oldest" ? "oldest" : "latest"]: from } : read.window;
   const share = targets.some(({ source }) => source && !index.covers.includes(source)) ? Math.ceil(limit / 2) : limit;
@@ -114,27 +110,52 @@ async function looserHits(search: Search): Promise<readonly Found[]> {
   return [];
 }
 
-function describeSearched({ read }: Search, { state }: Indexed, scanned: number): Optional<Words>[] {
+/** The messages that come closest, of those that were scanned and those that looser queries find in the index. */
+async function nearestHits(
+  search: Search,
+  { state }: Indexed,
+  scanned: (Found & { text: string })[],
+): Promise<Found[]> {
+  const { read, criteria, limit } = search;
+  const looser = state === "empty" ? await withTexts(read.slack, await looserHits(search), criteria) : [];
+  const pool = groupBy([...scanned, ...looser], ({ source, message }) => source.id + message.id).map(
+    ([first]) => first,
+  );
+  const near = await filtered(read.slack, await nearest(pool, criteria.alternatives), criteria);
+  return near.items.slice(0, Math.min(limit, MAX_NEAREST));
+}
+
+function describeSearched(read: WideRead, { state }: Indexed, scanned: number): Words {
   const { index } = read.reach;
-  const covered = state === "answered" ? (index?.covers ?? []) : [];
-  const closed = index?.isEverywhere ? index.privateCount : 0;
+  const closed = index?.privateCount ? saySearch.privateChannels(index.privateCount) : undefined;
   const where = index?.isEverywhere
-    ? join([saySearch.everyPublic, closed > 0 && saySearch.privateChannels(closed)], " and ")
-    : say.channels(covered.length);
+    ? join([saySearch.everyPublic, closed], " and ")
+    : say.channels(index?.covers.length ?? 0);
   const byScan = join(
     [saySearch.scanned(scanned, read.describeRead()), state === "absent" && saySearch.withoutIndex],
     ", ",
   );
-  return [
-    {
-      answered: saySearch.byIndex(where),
-      empty: saySearch.indexHadNothing,
-      failed: saySearch.indexFailed,
-      absent: undefined,
-      done: undefined,
-    }[state],
-    read.pages.length > 0 && saySearch.sentence(byScan),
-  ];
+  return join(
+    [
+      state === "answered" && saySearch.byIndex(where),
+      state === "empty" && saySearch.indexHadNothing,
+      state === "failed" && saySearch.indexFailed,
+      read.pages.length > 0 && saySearch.sentence(byScan),
+    ],
+    " ",
+  );
+}
+
+/** The sources that are left to scan, each with its progress. */
+function dueAt(read: WideRead, progress: Progress[], indexMark: Position[1]): Map<WideSource, Progress> {
+  const { targets, index } = read.reach;
+  const due = new Map<WideSource, Progress>();
+  for (const [at, each] of progress.entries()) {
+    const source = targets[at]?.source;
+    if (!source || isFinished(each) || read.lost.has(source)) continue;
+    if (indexMark === null || !index?.covers.includes(source)) due.set(source, each);
+  }
+  return due;
 }
 
 export async function searchPage(search: Search): Promise<Outcome<Answer>> {
@@ -145,28 +166,12 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
   const indexed = asked.value;
 
   const unbegun: Progress = [START, read.args.threads === false ? DONE : START, null];
-  const before = reach.targets.map((target, at) => ({ target, progress: saved?.[2][at] ?? unbegun }));
-  const isDue = ({ target, progress }: (typeof before)[number]): boolean => {
-    if (!target.source) return target.failure.code === "retry_later";
-    return (
-      !isFinished(progress) &&
-      !read.lost.has(target.source) &&
-      (indexed.mark === null || !reach.index?.covers.includes(target.source))
-    );
-  };
-  const due = new Map(
-    before.filter(isDue).flatMap(({ target: { source }, progress }) => (source ? [[source, progress] as const] : [])),
-  );
-  const scanned = await scan(read, due, {
-    criteria,
-    oldestFirst: sort === "oldest",
-    favoured: countBy ? undefined : slack.run.requester,
-  });
-  if (indexed.hits.length === 0 && read.pages.length === 0 && (due.size > 0 || indexed.state !== "empty"))
-    return read.failure;
-
-  const isStuck = [...due.values()].every(([top]) => top === DONE) && scanned.threads[0] && !scanned.threads[0].replies;
-  if (isStuck && indexed.hits.length === 0 && scanned.messages.length === 0) return read.failure;
+  const before = reach.targets.map((_, at) => saved?.[2][at] ?? unbegun);
+  const due = dueAt(read, before, indexed.mark);
+  const favoured = countBy ? undefined : slack.run.requester;
+  const scanned = await scan(read, due, { criteria, oldestFirst: sort === "oldest", favoured });
+  const hasRead = scanned.hasAdvanced || (due.size === 0 && indexed.state === "empty");
+  if (indexed.hits.length === 0 && !hasRead) return read.failure;
 
   const earlier = new Set(saved?.[3]);
   const texts = await withTexts(slack, scanned.messages, criteria);
@@ -182,35 +187,20 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
   );
   const matches = [...fromIndex, ...fromScan];
   const hasFound = saved?.[4] === 1 || matches.length > 0;
-
-  let hits: Found[] = sort === "best" ? matches.slice(0, limit) : sorted(matches.slice(0, limit), sort);
-  if (!hasFound && !countBy && criteria.alternatives.length > 0) {
-    const looser = indexed.state === "empty" ? await withTexts(slack, await looserHits(search), criteria) : [];
-    const pool = [
-      ...new Map([...looser, ...texts].map((each) => [`${each.source.id} ${each.message.id}`, each])).values(),
-    ];
-    hits = (await filtered(slack, await nearest(pool, criteria.alternatives), criteria)).items.slice(
-      0,
-      Math.min(limit, MAX_NEAREST),
-    );
-  }
-  const isNearest = hits.length > 0 && !saved?.[4] && matches.every(({ score }) => score === 0);
-  const counts = countBy && (await countLines(slack, matches, countBy, limit));
-  const quote = counts?.quote ?? (await slack.quoter({ messages: hits.map(({ message }) => message) }));
-  const lines = hitLines(quote, counts ? [] : hits, {
-    ...criteria,
-    sort: hasFound ? sort : "best",
-    maxBytes: MAX_BODY_BYTES - NOTES_BYTES,
-  });
-  const told = new Set(counts ? matches : lines.shown);
+  const first = sort === "best" ? matches.slice(0, limit) : sorted(matches.slice(0, limit), sort);
+  const hits =
+    hasFound || countBy || criteria.alternatives.length === 0 ? first : await nearestHits(search, indexed, texts);
+  const { quote, body, told, note } = countBy
+    ? await countLines(slack, matches, countBy, limit)
+    : await hitLines(slack, hits, criteria.alternatives, hasFound ? sort : "best");
 
   // A channel with a match left to show stays where it was, and the next page reads it again.
   const unshown = fromScan.filter((match) => !told.has(match));
   const heldBack = new Set(unshown.map(({ source }) => source));
-  const after = before.map(({ target, progress }) => ({
-    target,
-    progress: (target.source && !heldBack.has(target.source) && scanned.after.get(target.source)) || progress,
-  }));
+  const after = before.map((progress, at) => {
+    const source = reach.targets[at]?.source;
+    return (source && !heldBack.has(source) && scanned.after.get(source)) || progress;
+  });
   const behind = new Set(
     exact.items.filter(({ source, isBehind }) => isBehind && !heldBack.has(source)).map(keyOfMatch),
   );
@@ -219,8 +209,8 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
   );
   const mark = fromIndex.every((hit) => told.has(hit)) ? indexed.mark : (saved?.[1] ?? START);
   const indexHasMore = mark !== null && mark !== DONE;
-  const goesOn = indexHasMore || after.some(isDue);
-  const position: Position = [read.frame, mark, after.map(({ progress }) => progress), shown, hasFound ? 1 : 0];
+  const hasLater = reach.targets.some((target) => !target.source && target.failure.code === "retry_later");
+  const goesOn = indexHasMore || hasLater || dueAt(read, after, mark).size > 0;
 
   const account = read.account(quote, saySearch.notSearched, {
     due: [...due.keys()],
@@ -228,41 +218,32 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
     more: [indexed.state === "answered" && saySearch.indexLacks],
     hasUnjoined: mark !== null,
   });
-  const amount = saySearch.matches(told.size);
-  const isWhole = account.isWhole && !goesOn && !saved && !exact.note && mark === null;
-  const hasMoreMatches = indexHasMore || unshown.length > 0;
-  const leftOut = indexHasMore
+  const isPartOfCount = countBy && (!account.isWhole || goesOn || saved || exact.note || mark !== null);
+  const isNearest = !countBy && !saved?.[4] && matches.every(({ score }) => score === 0);
+  const amount = (isNearest ? saySearch.nearest : saySearch.matches)(told.size);
+  const moreMatches = indexHasMore
     ? saySearch.moreMatches
-    : unshown.length > 0
-      ? saySearch.matchesLeftOut(unshown.length)
-      : saySearch.moreToSearch;
-  const next = counts
-    ? saySearch.countsGoOn
-    : join([leftOut, hasMoreMatches && sort === "best" && saySearch.howToNarrow], " ");
+    : unshown.length > 0 && saySearch.matchesLeftOut(unshown.length);
+  const leftOut = moreMatches
+    ? join([moreMatches, sort === "best" && saySearch.howToNarrow], " ")
+    : saySearch.moreToSearch;
+  const position: Position = [read.frame, mark, after, shown, hasFound ? 1 : 0];
   return answer({
     header: [
       saySearch.search,
-      told.size === 0
-        ? saySearch.noMatches
-        : counts
-          ? isWhole
-            ? amount
-            : saySearch.atLeast(amount)
-          : isNearest
-            ? saySearch.nearest(told.size)
-            : amount,
+      told.size === 0 ? saySearch.noMatches : isPartOfCount ? saySearch.atLeast(amount) : amount,
       ...quote.window(read.args, read.window),
     ],
-    body: [...(counts ? counts.body : lines.body), account.line],
+    body: [...body, account.line],
     notes: [
-      !counts && isNearest && saySearch.nearestAre,
-      join([...describeSearched(search, indexed, scanned.messages.length), account.note], " "),
-      lines.isShortened && saySearch.shortened,
-      counts && counts.leftOut > 0 && saySearch.rowsLeftOut(counts.leftOut),
+      isNearest && told.size > 0 && saySearch.nearestAre,
+      join([describeSearched(read, indexed, scanned.messages.length), account.note], " "),
+      note,
       exact.note,
       !hasFound && told.size === 0 && texts.some(({ hasUnnamedMention }) => hasUnnamedMention) && saySearch.useMentions,
       ...quote.notes,
-      goesOn && (shown.length > MAX_SHOWN ? saySearch.tooManyToPage : search.cursors.note(next, position)),
+      goesOn && shown.length > MAX_SHOWN && saySearch.tooManyToPage,
+      goesOn && shown.length <= MAX_SHOWN && search.cursors.note(countBy ? saySearch.countsGoOn : leftOut, position),
     ],
     zone: quote.zone,
   });
