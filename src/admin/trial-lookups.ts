@@ -48,8 +48,8 @@ export class TrialLookups {
 
   channelsOf: Lookups["channelsOf"] = (user) => this.ask("channels of", user, (slack) => slack.channelsOf(user));
 
-  startMembers: Lookups["startMembers"] = (id, maxPages) => (conversation) =>
-    this.ask("members", `${id} ${maxPages}`, (slack) => slack.startMembers(id, maxPages)(conversation));
+  startMembers: Lookups["startMembers"] = (id, maxPeople) => (conversation) =>
+    this.ask("members", `${id} ${maxPeople}`, (slack) => slack.startMembers(id, maxPeople)(conversation));
 
   startGuests: Lookups["startGuests"] = (id) => (conversation) =>
     this.ask("guests", id, (slack) => slack.startGuests(id)(conversation));

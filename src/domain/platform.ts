@@ -203,8 +203,8 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   /** `not_found` for a user that the workspace does not know. Live, except that an optional call may use the roster. */
   person(id: string): Promise<Fetched<Person>>;
   members(source: Conversation, cursor?: string): Promise<Fetched<Page<string>>>;
-  /** Everyone in a conversation, live. One that is too large to list, or takes more than `maxPages`, is a `final` fault. */
-  startMembers(conversation: string, maxPages?: number): Started<Set<string>>;
+  /** Everyone in a conversation, live. One that is too large to list, or well over `maxPeople`, is a `final` fault. */
+  startMembers(conversation: string, maxPeople?: number): Started<Set<string>>;
   /** The sorted ids of a destination's guests, and of its members whom the workspace does not know. */
   startGuests(conversation: string): Started<string[]>;
   /** Whether `startGuests` last found any there. It chooses what is asked for early, and decides nothing. */

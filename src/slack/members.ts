@@ -29,20 +29,19 @@ type Members = Fetched<Dated<Set<string>>>;
 export const askMembers = (api: Api, channel: string, cursor?: string): Promise<MembersPage> =>
   api.callDated("conversations.members", { channel, limit: FULL_PAGE, cursor }, MembersAnswer);
 
-interface Paging {
-  /** The first page, if it has been asked for already. */
-  first?: Promise<MembersPage>;
-  maxPages?: number;
-}
-
-export async function askAllMembers(api: Api, channel: string, paging: Paging = {}): Promise<Members> {
-  const { first = askMembers(api, channel), maxPages = MAX_MEMBER_PAGES } = paging;
+/** Fails with `TOO_MANY` if more pages follow once `maxPeople` are known. */
+export async function askAllMembers(
+  api: Api,
+  channel: string,
+  maxPeople = Number.POSITIVE_INFINITY,
+  first = askMembers(api, channel),
+): Promise<Members> {
   const members = new Set<string>();
   let { value: page, askedAtMs } = await first;
   for (let pages = 1; page.ok; pages++) {
     for (const id of page.value.items) members.add(id);
     if (!page.value.next) return ok({ value: members, askedAtMs });
-    if (pages >= maxPages) return fail(TOO_MANY);
+    if (pages >= MAX_MEMBER_PAGES || members.size >= maxPeople) return fail(TOO_MANY);
     page = (await askMembers(api, channel, page.value.next)).value;
   }
   return page;
@@ -55,14 +54,14 @@ export function finalIfArchived<T>({ archived }: Conversation, members: Fetched<
 }
 
 /** The bot can list any public channel's members. The read account is asked only about a channel hidden from the bot. */
-export function startMembers({ bot, account }: Session, id: string, paging: Paging = {}): Started<Set<string>> {
-  const { first = askMembers(bot.api, id), maxPages } = paging;
+export function startMembers({ bot, account }: Session, id: string, maxPeople?: number): Started<Set<string>> {
+  const first = askMembers(bot.api, id);
   return async (conversation) => {
-    const members = await askAllMembers(bot.api, id, { first, maxPages });
+    const members = await askAllMembers(bot.api, id, maxPeople, first);
     const needsAccount = !members.ok && members.error.kind === "no_access" && conversation.reader === "account";
     return finalIfArchived(
       conversation,
-      account && needsAccount ? await askAllMembers(account.api, id, { maxPages }) : members,
+      account && needsAccount ? await askAllMembers(account.api, id, maxPeople) : members,
     );
   };
 }
@@ -76,7 +75,7 @@ interface KeptList {
 
 /** Destinations' members. They are read live, but a long list is reused for a minute while its live count is the same. */
 export class DestinationMembers {
-  /** Conversations whose members took more than one page. */
+  /** Conversations that were found to have more members than a full page holds. */
   readonly #long = new LRUCache<string, true>({ max: 1_000 });
   readonly #kept = new LRUCache<string, KeptList>({ max: MAX_KEPT_LISTS });
 
@@ -84,10 +83,10 @@ export class DestinationMembers {
 
   start(session: Session, id: string, waitUntilMs: number): Started<Set<string>> {
     if (this.#long.has(id)) return this.#startLong(session, id, waitUntilMs);
-    const first = askMembers(session.bot.api, id);
+    const listFew = startMembers(session, id, FULL_PAGE);
     return async (conversation) => {
-      const { value: page } = await first;
-      if (!page.ok || !page.value.next) return startMembers(session, id, { first })(conversation);
+      const members = await listFew(conversation);
+      if (members.ok || members.error !== TOO_MANY) return members;
       // The count must be older than every page, or a guest who joined between them would be missed for a minute.
       this.#long.set(id, true);
       return this.#startLong(session, id, waitUntilMs)(conversation);

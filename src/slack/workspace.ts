@@ -147,7 +147,7 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
       const { api } = (source.private && source.reader && session[source.reader]) || bot;
       return finalIfArchived(source, (await askMembers(api, source.id, cursor)).value);
     },
-    startMembers: (id, maxPages) => startMembers(session, id, { maxPages }),
+    startMembers: (id, maxPeople) => startMembers(session, id, maxPeople),
     startGuests,
     hadGuests: (id) => shared.withGuests.has(id),
     groupMembers: (group) => roster.groupMembers(asker, group),

@@ -183,6 +183,12 @@ describe.each([
   });
 });
 
+test("a small destination that Slack lists in short pages is read live to its end", async () => {
+  const { ruleFor, calls } = await inOps(["U0SAM", "U0GIL"], { maxPageSize: 2 });
+  expect(await ruleFor()).toBe("guest-in-destination");
+  expect(calls("conversations.info").filter((params) => params.include_num_members)).toEqual([]);
+});
+
 describe("a destination of over 1,000", () => {
   async function crowded() {
     const pass = stopClock();

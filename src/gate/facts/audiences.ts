@@ -12,6 +12,8 @@ const FEW_GUESTS = 5;
 const FEW_SOURCES = 4;
 /** The same for sources that a task has seen. It has a limit too, so that a long conversation's checks do not grow. */
 const FEW_SEEN_SOURCES = 8;
+/** As many members as Slack lists in one call. */
+const FEW_MEMBERS = 999;
 
 export type AudienceLookups = Pick<Workspace, "startMembers" | "startGuests" | "channelsOf" | "person"> &
   Partial<Pick<Workspace, "hadGuests">>;
@@ -55,7 +57,7 @@ async function notAmong(
 /** Who is in one call's destinations, and whether they are in its sources. */
 export class Audiences {
   readonly #members = new Startable((id) => this.lookups().startMembers(id));
-  readonly #membersIfFew = new Startable((id) => this.lookups().startMembers(id, 1));
+  readonly #membersIfFew = new Startable((id) => this.lookups().startMembers(id, FEW_MEMBERS));
   readonly #guests = new Startable((id) => this.lookups().startGuests(id));
   readonly #channelsOfGuest = new Asked<Conversation[]>();
   readonly #firstSources = new Set<string>();

@@ -26,7 +26,7 @@ export class Guests {
     this.lister = new AccountLister(background, site, options);
   }
 
-  /** Those of `ids` who are guests, or whom the workspace does not know, in order. */
+  /** Those of `ids` who are guests, or whom the workspace does not know, sorted. */
   async among(ids: string[], api: Api, waitUntilMs: number): Promise<Fetched<string[]>> {
     const { lister } = this;
     const flags = new Map<string, boolean>();
