@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { sqlite } from "../support/stores.js";
+import { stopClock } from "./reads.support.js";
 import { fetches, managed } from "./turn.support.js";
 
 const { thread, reply, secret, planted } = SAMPLE;
@@ -124,6 +125,17 @@ test.each([
   sandbox.inject({ method, status: 500, times: 1 });
   expect(await begin({ memory, ...asker })).toMatchObject({ error: "retry_later", retryAfter: 5 });
   expect((await begin({ memory, ...asker })).history).toBe("keep");
+});
+
+test("a history whose source closes while the links are fetched is not given out", async () => {
+  const pass = stopClock();
+  const { turn, begin, sandbox, data } = await managed();
+  const { memory } = await turn({ origin: "direct", text: secret.link });
+  const before = () => [data.leave("C0SECRET", "U0DANA"), pass(4_000)];
+  sandbox.inject({ method: "conversations.replies", times: 1, before });
+  const asked = { origin: "direct", memory, text: thread.link };
+  expect((await begin(asked)).error).toBe("retry_later");
+  expect((await begin(asked)).history).toBe("drop");
 });
 
 test("two turns at once each carry what their own history has seen", async () => {

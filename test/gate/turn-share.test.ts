@@ -166,6 +166,17 @@ describe("the offer", () => {
     expect((await answered(origin, ({ apply }) => apply(rules))).offer.audience).toBe(audience);
   });
 
+  test("is not made for an answer that has grown too long for share_answer to take", async () => {
+    const { turn } = await managed();
+    const answer = "https://a.example/x ".padEnd(200_000, "word ");
+    const offer = await turn({ text: secret.link, private_answers: true }, answer);
+    expect([offer.deliver, offer.private_text.length > answer.length, offer.share]).toEqual([
+      "requester",
+      true,
+      undefined,
+    ]);
+  });
+
   test("waits until the origin's guests are known", async () => {
     const { begin, sandbox } = await managed();
     const asked = await begin({ text: secret.link, private_answers: true });
