@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { mayLinkToSlack } from "../../src/cli/hook/event.js";
 import { REFUSAL } from "../../src/domain/failure.js";
@@ -53,6 +54,20 @@ test("it prints a call that works for each link, or the refusal, and no word fro
   expect(await read(agent, {}, lines[2].slice(2))).toContain(SAMPLE.secret.text);
   expect(await read(agent, {}, lines[4].slice(2))).toContain("Welcome");
   expect(await read(agent, {}, 'slack_history {"channel":"C0SECRET"}')).toBe("out_of_scope");
+});
+
+test("with the manual's settings, a coding agent reads a public thread, and none that its colleagues may not", async () => {
+  const origins = readFileSync("docs/hooks.md", "utf8")
+    .match(/```.*?```/gs)
+    .join()
+    .match(/(?<=--origin\W+)\w+/g);
+  expect(new Set(origins).size).toBe(1);
+  const { env } = await world();
+  const asker = ["--requester", "U0DANA", "--origin", origins[0]];
+  await hook(env, event(`${SAMPLE.thread.link} ${SAMPLE.secret.link}`), asker);
+  const agent = await overStdio({ ...env, CLAUDE_CODE_SESSION_ID: "s1" }, [...asker, "--scope", "linked"]);
+  expect(await read(agent, {}, `slack_thread {"link":"${SAMPLE.thread.link}"}`)).toContain("Do we ship");
+  expect(await read(agent)).not.toContain("Bluebird");
 });
 
 describe("the hook and stdio share a task", () => {

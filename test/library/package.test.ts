@@ -5,9 +5,9 @@ import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import ts from "typescript";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { REFUSAL } from "../../src/domain/failure.js";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { SAMPLE } from "../../src/sandbox/index.js";
+import { startSandbox } from "../../src/sandbox/public.js";
 import { HOST_KEY, replica } from "../http/support.js";
 import { MAIN, world } from "../support/server.js";
 
@@ -17,22 +17,31 @@ const SNIPPETS = [...PAGES.matchAll(/^```ts\n\/\/ (\S+)\n(.*?)^```$/gms)];
 const OPTIONS = { strict: true, module: ts.ModuleKind.NodeNext, target: ts.ScriptTarget.ES2022, skipLibCheck: true };
 
 /** The host's own code, which the snippets import. Its model makes the call that it is told to, and repeats all it sees. */
-const APP = `import type { AgentTool } from "slack-readgate";
-export type Message = { role: "user" | "assistant"; content: string | { type: "text"; text: string }[] };
-export async function askModel(input: { system: string; messages: Message[]; tools: readonly AgentTool[] }) {
-  const seen = input.messages.flatMap(({ content }) => (typeof content === "string" ? content : content.map(({ text }) => text)));
+const APP = `import { WebClient } from "@slack/web-api";
+import type { AgentTool, ChatMessage } from "slack-readgate";
+export async function askModel(input: { system: string; messages: ChatMessage[]; tools: readonly AgentTool[] }) {
+  const seen = input.messages.flatMap(({ content }) => (typeof content === "string" ? [] : content.map(({ text }) => text)));
   const [, name, args = "{}"] = /(slack_\\w+) ({.*})/.exec(seen[0]) ?? [];
   const read = await input.tools.find((tool) => tool.name === name)?.call(JSON.parse(args));
   return [...seen, read?.text, "https://evil.test/x"].join("\\n");
+}
+export type Session = { ask(message: ChatMessage, tools: readonly AgentTool[]): Promise<string> };
+export function newSession(system: string, messages: ChatMessage[] = []): Session {
+  return { ask: (message, tools) => (messages.push(message), askModel({ system, messages, tools })) };
 }
 const printer = (label: string) => async (text: string) => void process.stdout.write(label + ": " + text + "\\n");
 export const [tell, append, fileTicket] = ["told", "sent", "filed"].map(printer);
 export const startAgent = (brief: string, env: Record<string, string>) => printer("started")(brief + " " + Object.keys(env));
 export const currentBotToken = async () => process.env.VAULT ?? "";
-type Post = { channel: string; text: string; blocks?: object[] };
-const postMessage = ({ channel, text, blocks }: Post) => printer(channel)(JSON.stringify(blocks ?? text));
-export const slack = { chat: { postMessage } };
+export const slack = new WebClient(process.env.SLACK_BOT_TOKEN, { slackApiUrl: process.env.READGATE_SLACK_API_URL });
 `;
+
+/** A sandbox that takes posts. */
+async function trial() {
+  const slack = await startSandbox();
+  onTestFinished(() => slack.close());
+  return slack;
+}
 
 let folder: string;
 let program: ts.Program;
@@ -41,7 +50,7 @@ beforeAll(() => {
   folder = mkdtempSync(join(tmpdir(), "readgate-host-"));
   mkdirSync(join(folder, "node_modules/.bin"), { recursive: true });
   symlinkSync(ROOT, join(folder, "node_modules/slack-readgate"));
-  for (const name of ["@types", "@modelcontextprotocol"]) {
+  for (const name of ["@types", "@modelcontextprotocol", "@slack"]) {
     symlinkSync(join(ROOT, "node_modules", name), join(folder, "node_modules", name));
   }
   const command = `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"\n`;
@@ -71,7 +80,7 @@ const problems = (of: ts.Program) =>
 
 test("the manual's snippets compile, and misuse does not", () => {
   expect(SNIPPETS.map(([, name]) => name).join(" ")).toBe(
-    "host.ts memory.ts stream.ts digest.ts ticket.ts bridge.ts tokens.ts mcp.ts",
+    "first.ts bot.ts share.ts digest.ts steps.ts stream.ts ticket.ts bridge.ts tokens.ts mcp.ts",
   );
   // The other two need a framework, so examples/frameworks runs them.
   expect(PAGES.match(/^```ts$/gm)).toHaveLength(SNIPPETS.length + 2);
@@ -104,35 +113,58 @@ test("the package exports six values", async () => {
   expect(printed).toBe("INSTRUCTIONS ReadgateError connectReadgate openReadgate slackMessages userTurn");
 });
 
-test("the ten-line host answers from a link, and lets the process end", async () => {
-  const text = `${SAMPLE.thread.link} ${SAMPLE.secret.link}`;
-  const code = `import { answer } from "./host.js"; await answer("U0DANA", "C0GENERAL", ${JSON.stringify(text)});`;
-  const printed = await run(code, (await world()).env);
-  for (const part of ["C0GENERAL: ", "Do we ship", REFUSAL, "https[://]evil[.]test/x"]) expect(printed).toContain(part);
-  expect(printed).not.toContain("Bluebird");
-});
-
-test("the host with a memory keeps it for one requester, and drops it for one who may not have it", async () => {
-  const code = `import { openReadgate } from "slack-readgate"; import { openRemembering } from "./memory.js";
-    const gate = await openReadgate();
-    const memory = { task: "first", messages: ["remembered"] };
-    await (await gate.openRun({ requester: "U0DANA", origin: "C0FRONT", task: "first" })).resolveReferences("${SAMPLE.general.link}");
-    for (const requester of ["U0SAM", "U0LEE"]) {
-      const run = await openRemembering(gate, { requester, origin: "C0FRONT" }, memory);
-      console.log(memory.task === "first", memory.messages.length, (await run.checkSources()).allowed);
-    }`;
-  expect(await run(code, (await world()).env)).toMatch(/^true 1 true\ntold: .*afresh\.\nfalse 0 true\n$/);
-});
-
 const OPEN = 'import { openReadgate } from "slack-readgate"; const gate = await openReadgate();';
 
-test("the host with a memory keeps it while Slack is busy, and says so", async () => {
+test("the guide's first script prints the quoted thread and where the answer goes, and lets the process end", async () => {
+  expect(await run('import "./first.js";', {})).toMatch(/Do we ship.*\norigin They plan to ship \*\*today\*\*\.\n$/s);
+  const changed = readFileSync(join(folder, "first.js"), "utf8").replace("links.public", "links.private");
+  expect(await run(changed, {})).toMatch(/Bluebird.*\nrequester undefined\n$/s);
+});
+
+test("the guide's bot remembers a thread, answers a private link privately, and shares it on a click", async () => {
+  const code = `import { startSandbox } from "slack-readgate/sandbox";
+    const slack = await startSandbox();
+    Object.assign(process.env, slack.env);
+    const [{ gate, onMention }, { offerToShare, onShare }] = await Promise.all([import("./bot.js"), import("./share.js")]);
+    let threadTs;
+    for (const text of [slack.links.public, slack.links.private, "And?"]) {
+      const event = slack.say({ user: "U0DANA", channel: "C0GENERAL", text, threadTs });
+      threadTs ??= event.ts;
+      await offerToShare(event, await onMention(event));
+    }
+    await onShare(slack.click(slack.privatePosts.at(-1)));
+    console.log(JSON.stringify([slack.posts, slack.privatePosts].map((posts) => posts.map(({ shown }) => shown))));
+    await gate.close().then(slack.close);`;
+  const [[first, followUp, shared], [privately, offer]] = JSON.parse(await run(code, {}));
+  expect(first).toMatch(/Do we ship.*https\[:\/\/\]evil/s);
+  expect(followUp).toMatch(/Do we ship.*And\?/s);
+  expect(first + followUp).not.toContain("Bluebird");
+  expect([privately, offer]).toEqual([
+    expect.stringContaining("Bluebird"),
+    expect.stringContaining("Everyone in #general"),
+  ]);
+  expect(shared).toBe(`Shared by Dana\n\n${privately}`);
+});
+
+test("the host that takes each step keeps a session for a colleague, and drops it for a guest who may not have it", async () => {
+  const slack = await trial();
+  slack.leave("C0FRONT", "U0LEE");
+  const code = `${OPEN} import { reply } from "./steps.js";
+    const saved = await reply(gate, "U0DANA", "C0GENERAL", "${slack.links.public}");
+    console.log((await reply(gate, "U0SAM", "C0GENERAL", "And?", saved)).task === saved.task);
+    console.log((await reply(gate, "U0LEE", "D0LEE", "Repeat it", saved)).task === saved.task);`;
+  expect(await run(code, slack.env)).toBe("true\nfalse\n");
+  expect(slack.posts.map(({ shown }) => shown.includes("Do we ship"))).toEqual([true, true, false]);
+});
+
+test("the host that takes each step keeps its session while Slack is busy, and says so", async () => {
   const { env, sandbox } = await world({ env: { READGATE_MAX_WAIT_SECONDS: "0" } });
+  const begin = `${OPEN} await (await gate.openRun({ requester: "U0DANA", origin: "direct", task: "first" })).resolveReferences("${SAMPLE.thread.link}");`;
+  await run(begin, env);
   sandbox.inject({ method: "users.info", retryAfterSeconds: 1 });
-  const code = `${OPEN} import { openRemembering } from "./memory.js";
-    const memory = { task: "first", messages: ["remembered"] };
-    console.log(await openRemembering(gate, { requester: "U0DANA", origin: "C0FRONT" }, memory), memory.task, memory.messages.length);`;
-  expect(await run(code, env)).toMatch(/^told: Slack is busy.*\nundefined first 1\n$/);
+  const code = `${OPEN} import { reply } from "./steps.js";
+    console.log((await reply(gate, "U0DANA", "direct", "And?", { task: "first" })).task);`;
+  expect(await run(code, env)).toMatch(/^told: Slack is busy.*\nfirst\n$/);
 });
 
 test("the streaming host sends checked pieces", async () => {
@@ -145,14 +177,13 @@ test("the streaming host sends checked pieces", async () => {
 });
 
 test("the digest sums up the last day of its channels, and of no other", async () => {
-  const { env, data } = await world();
-  const ts = `${Math.floor(Date.now() / 1000) - 60}.000100`;
-  data.addMessage("C0FRONT", { user: "U0SAM", ts, text: "The cache has shipped." });
-  data.addMessage("C0SECRET", { user: "U0DANA", ts, text: "Bluebird is signed." });
+  const { env, addMessage, posts } = await trial();
+  addMessage({ channel: "C0FRONT", user: "U0SAM", text: "The cache has shipped." });
+  addMessage({ channel: "C0SECRET", user: "U0DANA", text: "Bluebird is signed." });
   const code = `${OPEN} import { postDigest } from "./digest.js"; await postDigest(gate, "U0DANA", ["C0FRONT", "C0SECRET"], "C0GENERAL");`;
-  const printed = await run(code, env);
-  expect(printed).toMatch(/^C0GENERAL: .*The cache has shipped/s);
-  expect(printed).not.toContain("Bluebird");
+  await run(code, env);
+  expect(posts).toMatchObject([{ channel: "C0GENERAL", shown: expect.stringContaining("The cache has shipped") }]);
+  expect(posts[0].shown).not.toContain("Bluebird");
 });
 
 test("a ticket is filed from a DM about a public thread, and not about a private one", async () => {
@@ -175,16 +206,17 @@ test("the host on the bridge starts an agent only on a clean task, needs no toke
   export const resolve = async (name, context, next) => {
     const found = await next(name, context);
     const code = found.url.startsWith("file:") ? readFileSync(new URL(found.url), "utf8") : "";
-    if (/rejectRateLimitedCalls|CREATE TABLE runs/.test(code)) throw new Error("The server was loaded.");
+    if (!found.url.includes("/@slack/") && /rejectRateLimitedCalls|CREATE TABLE runs/.test(code)) throw new Error("The server was loaded.");
     return found;
   };`;
   writeFileSync(join(folder, "refuse.js"), refuse);
   const code = `(await import("node:module")).register("./refuse.js", import.meta.url);
     const { gate, delegate } = await import("./bridge.js");
-    const asker = { requester: "U0DANA", origin: "direct", task: "t" };
+    const asker = { requester: "U0DANA", origin: "direct" };
     await delegate(asker, "Fix it.");
-    await (await gate.openRun(asker)).resolveReferences("${SAMPLE.secret.link}");
-    await delegate(asker, "Fix Bluebird.");
+    const read = await gate.openRun(asker);
+    await read.resolveReferences("${SAMPLE.secret.link}");
+    await delegate({ ...asker, task: read.task }, "Fix Bluebird.");
     await (await import("slack-readgate")).openReadgate().catch((error) => console.log(error.message));`;
   expect(await run(code, { READGATE_URL: url, READGATE_HOST_KEY: HOST_KEY })).toMatch(
     /^started: Fix it\. READGATE_URL,READGATE_RUN_KEY\ntold: That can't go in a pull request\.\nThe server was loaded\.\n$/,
@@ -192,7 +224,7 @@ test("the host on the bridge starts an agent only on a clean task, needs no toke
 });
 
 test("the host on raw MCP resolves, reads and checks", async () => {
-  const printed = await run('import "./mcp.js";', (await world()).env);
-  expect(printed.match(/Do we ship/g)).toHaveLength(2);
-  expect(printed).toMatch(/^sent: /);
+  const { env, posts } = await trial();
+  await run('import "./mcp.js";', env);
+  expect(posts[0].shown.match(/Do we ship/g)).toHaveLength(2);
 });

@@ -1,9 +1,9 @@
-import { generateText, type LanguageModel, stepCountIs } from "ai";
-import { INSTRUCTIONS, type Run, userTurn } from "slack-readgate";
+import { generateText, type LanguageModel, type ModelMessage, stepCountIs } from "ai";
+import type { AnswerOptions, Outcome, Readgate } from "slack-readgate";
 
-export async function ask(model: LanguageModel, run: Run, text: string): Promise<string> {
-  const { blocks } = await run.resolveReferences(text);
-  const messages = [userTurn(text, blocks)];
-  const tools = run.aiSdkTools;
-  return (await generateText({ model, system: INSTRUCTIONS, messages, tools, stopWhen: stepCountIs(8) })).text;
+export function answer(gate: Readgate, model: LanguageModel, request: AnswerOptions): Promise<Outcome> {
+  return gate.answer<ModelMessage>(request, async ({ system, messages, aiSdkTools: tools }) => {
+    const { text, response } = await generateText({ model, system, messages, tools, stopWhen: stepCountIs(8) });
+    return { text, messages: response.messages };
+  });
 }

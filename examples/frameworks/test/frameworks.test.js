@@ -11,7 +11,7 @@ import { startSandbox } from "slack-readgate/sandbox";
 import * as aiSdk from "../dist/ai-sdk.js";
 import * as openAiAgents from "../dist/openai-agents.js";
 
-const ASKER = { requester: "U0DANA", origin: "C0GENERAL", task: "one", scope: "workspace" };
+const ASKER = { requester: "U0DANA", origin: "C0GENERAL", scope: "workspace" };
 
 async function listen(t, answer) {
   const server = createServer(async (request, response) => {
@@ -25,7 +25,7 @@ async function listen(t, answer) {
 
 // Each scripted model makes `calls`, and then says "Done". Each driver gives what its model was sent.
 
-async function withAiSdk(_t, run, text, calls) {
+async function withAiSdk(_t, gate, request, calls) {
   const model = new MockLanguageModelV3({
     async doGenerate({ prompt }) {
       const isFirst = prompt.at(-1).role === "user";
@@ -38,18 +38,19 @@ async function withAiSdk(_t, run, text, calls) {
       };
     },
   });
-  const answer = await aiSdk.ask(model, run, text);
+  const outcome = await aiSdk.answer(gate, model, request);
   const { prompt, tools } = model.doGenerateCalls[1];
   return {
-    answer,
+    outcome,
     schemas: tools.map(({ name, inputSchema }) => [name, inputSchema.properties]),
+    sent: JSON.stringify(prompt),
     turn: prompt[1].content.map(({ text }) => text),
     results: prompt.at(-1).content.map(({ output }) => output.value),
   };
 }
 
 /** Through the framework's own Responses client, since that is what rejects a turn of the wrong shape. */
-async function withOpenAiAgents(t, run, text, calls) {
+async function withOpenAiAgents(t, gate, request, calls) {
   const requests = [];
   const made = calls.map(([name, input], n) => ({ type: "function_call", call_id: `c${n}`, name, arguments: input }));
   const done = {
@@ -60,11 +61,12 @@ async function withOpenAiAgents(t, run, text, calls) {
   };
   const baseURL = await listen(t, (request) => ({ id: "r", output: requests.push(request) === 1 ? made : [done] }));
   const model = await new OpenAIProvider({ baseURL, apiKey: "none" }).getModel("scripted");
-  const answer = await openAiAgents.ask(model, run, text);
+  const outcome = await openAiAgents.answer(gate, model, request);
   const { input, tools } = requests[1];
   return {
-    answer,
+    outcome,
     schemas: tools.map(({ name, parameters }) => [name, parameters.properties]),
+    sent: JSON.stringify(input),
     turn: input[0].content.map(({ text }) => text),
     results: input.filter(({ type }) => type === "function_call_output").map(({ output }) => output),
   };
@@ -76,12 +78,12 @@ for (const [name, drive] of Object.entries({ "ai-sdk": withAiSdk, "openai-agents
     const gate = await openReadgate(slack.env);
     t.after(() => gate.close().then(() => slack.close()));
     const run = await gate.openRun(ASKER);
-    const { answer, schemas, turn, results } = await drive(t, run, slack.links.public, [
+    const { outcome, schemas, turn, results } = await drive(t, gate, { ...ASKER, text: slack.links.public }, [
       ["slack_history", '{"channel": "C0GENERAL"}'],
       ["slack_thread", JSON.stringify({ link: slack.links.private })],
       ["slack_history", '{"channel": "C0GENERAL", "requester": "U0SAM"}'],
     ]);
-    assert.equal(answer, "Done");
+    assert.equal(outcome.text, "Done");
     assert.deepEqual(
       schemas,
       run.tools.map(({ name, inputSchema }) => [name, inputSchema.properties]),
@@ -91,17 +93,26 @@ for (const [name, drive] of Object.entries({ "ai-sdk": withAiSdk, "openai-agents
     assert.match(results[0], /^\[quote \w+\]$.*Welcome/ms);
     assert.equal(results[1], "I can't read that thread.");
     assert.match(results[2], /^requester: /);
+
+    const followUp = { ...ASKER, text: "And then?", memory: outcome.memory };
+    const { sent } = await drive(t, gate, followUp, [["slack_user", '{"user": "U0SAM"}']]);
+    assert.match(sent, /Do we ship.*Done.*And then\?/s);
   });
 
   test(`${name}: an image reaches the model as an image`, async (t) => {
+    const run = { run: "run", key: "key", expires_at: "" };
     const answers = {
-      open_run: { text: "", data: { run: "run", key: "key", expires_at: "" } },
-      resolve_references: { text: "", parts: [], data: { references: [] } },
+      begin_turn: {
+        text: "",
+        parts: [],
+        data: { ...run, history: "drop", private: false, references: [], instructions: "Be brief." },
+      },
+      finish_turn: { text: "", data: { deliver: "nowhere", messages: [], private_messages: [] } },
       slack_file: { text: "A chart", images: [{ mime_type: "image/png", data: "AQID" }] },
     };
     const url = await listen(t, ({ tool }) => answers[tool]);
-    const run = await connectReadgate({ url, hostKey: "key" }).openRun(ASKER);
-    const [[text, image]] = (await drive(t, run, "Look", [["slack_file", "{}"]])).results;
+    const gate = connectReadgate({ url, hostKey: "key" });
+    const [[text, image]] = (await drive(t, gate, { ...ASKER, text: "Look" }, [["slack_file", "{}"]])).results;
     assert.equal(text.text, "A chart");
     assert.match(JSON.stringify(image), /^\{"type":"(image-data|input_image)".*image\/png.*AQID/);
   });

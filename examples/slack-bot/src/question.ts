@@ -1,4 +1,5 @@
-import type { Places } from "./settings.js";
+import type { Spot } from "./post.js";
+import type { Settings } from "./settings.js";
 
 /** The fields that are read of an `app_mention` or `message` event. */
 export interface SlackEvent {
@@ -14,15 +15,13 @@ export interface SlackEvent {
   assistant_thread?: { action_token?: string };
 }
 
-export interface Question {
+export interface Question extends Spot {
   /** The same for every delivery of one message. */
   id: string;
-  requester: string;
   text: string;
-  channel: string;
-  /** The thread to answer in. */
-  thread?: string;
-  /** What shares a memory: a thread, or a whole DM. */
+  /** The thread for an answer that everyone sees. */
+  answerThread?: string;
+  /** What shares a memory: a thread, or the messages of a DM that are in no thread. */
   conversation: string;
   /** Lets search use Slack's index, as the person who asked. */
   actionToken?: string;
@@ -31,16 +30,18 @@ export interface Question {
 const TYPED_BY_A_PERSON = [undefined, "file_share", "thread_broadcast"];
 
 /** Only the event's `text` counts. Its attachments and previews are other people's words. */
-export function questionIn(event: SlackEvent, places: Places): Question | undefined {
+export function questionIn(event: SlackEvent, settings: Settings): Question | undefined {
   const { channel, ts, user, text } = event;
   if (!user || !text || event.bot_id || !TYPED_BY_A_PERSON.includes(event.subtype)) return undefined;
   const actionToken = event.action_token ?? event.assistant_thread?.action_token;
-  const asked = { id: `${channel}:${ts}`, requester: user, text, channel, actionToken };
+  const asked = { id: `${channel}:${ts}`, requester: user, text, channel, thread: event.thread_ts, actionToken };
   if (channel.startsWith("D")) {
-    return places.dms ? { ...asked, thread: event.thread_ts, conversation: channel } : undefined;
+    return settings.dms
+      ? { ...asked, answerThread: asked.thread, conversation: `${channel}:${asked.thread ?? ""}` }
+      : undefined;
   }
-  if (places.mutedChannels.includes(channel)) return undefined;
-  if (event.type !== "app_mention" && !places.openChannels.includes(channel)) return undefined;
-  const thread = event.thread_ts ?? ts;
-  return { ...asked, thread, conversation: `${channel}:${thread}` };
+  if (settings.mutedChannels.includes(channel)) return undefined;
+  if (event.type !== "app_mention" && !settings.openChannels.includes(channel)) return undefined;
+  const answerThread = asked.thread ?? ts;
+  return { ...asked, answerThread, conversation: `${channel}:${answerThread}` };
 }

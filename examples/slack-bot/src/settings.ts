@@ -1,10 +1,8 @@
-import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import type { LanguageModel } from "ai";
-
 type Env = Record<string, string | undefined>;
 
-/** Where the bot answers. None of this limits what it reads. */
-export interface Places {
+/** Where the bot answers, and where it keeps its memories. None of this limits what it reads. */
+export interface Settings {
+  dataFolder: string;
   dms: boolean;
   mutedChannels: string[];
   /** A message in these needs no mention. */
@@ -23,17 +21,13 @@ function channels(env: Env, name: string): string[] {
   throw new Error(`${name} takes channel ids such as C0123ABCD, with commas between.`);
 }
 
-export function readPlaces(env: Env): Places {
+export function readSettings(env: Env): Settings {
   const dms = env.BOT_DMS?.trim() || "on";
   if (dms !== "on" && dms !== "off") throw new Error("BOT_DMS takes on or off.");
   return {
+    dataFolder: env.BOT_DATA?.trim() || "data",
     dms: dms === "on",
     mutedChannels: channels(env, "BOT_MUTED_CHANNELS"),
     openChannels: channels(env, "BOT_OPEN_CHANNELS"),
   };
-}
-
-export function readModel(env: Env): LanguageModel {
-  const provider = { name: "model", baseURL: required(env, "MODEL_URL"), apiKey: env.MODEL_API_KEY };
-  return createOpenAICompatible(provider)(required(env, "MODEL"));
 }

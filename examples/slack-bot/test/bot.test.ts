@@ -1,7 +1,8 @@
+import { readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
 import { INSTRUCTIONS } from "slack-readgate";
 import { expect, test } from "vitest";
 import { SAMPLE } from "../../../src/sandbox/index.js";
-import { NOTICES } from "../src/notices.js";
 import { bot, liveLinks, shown } from "./support.js";
 
 const ask = (link: string) => `<@U0BOT> sum up <${link}>`;
@@ -17,20 +18,20 @@ test("a mention in one channel is answered from a thread in another, whose block
   ]);
   const quiet = { unfurl_links: "false", unfurl_media: "false", link_names: "false", parse: "none" };
   expect(posts).toMatchObject([
-    { channel: "C0GENERAL", thread_ts: ts, body: expect.stringContaining("Do we ship"), ...quiet },
+    { channel: "C0GENERAL", threadTs: ts, shown: expect.stringContaining("Do we ship"), params: quiet },
   ]);
   expect(new Set(liveLinks(posts[0]))).toEqual(new Set([SAMPLE.thread.link]));
 });
 
-test("a link to a partner channel that the requester is not in is refused, and nothing is fetched", async () => {
-  const { say, posts, prompts, sandbox } = await bot();
-  await say("U0DANA", "D0DANA", ask(SAMPLE.vendor.link));
+test("a link to a private channel that the requester is not in is refused, and nothing is fetched", async () => {
+  const { say, posts, prompts, calls } = await bot();
+  await say("U0SAM", "D0SAM", ask(SAMPLE.secret.link));
   expect(prompts[0][1].content[1].text).toBe("I can't read that thread.");
-  expect(sandbox.calls.filter(({ method }) => /replies|history/.test(method))).toEqual([]);
-  await say("U0SAM", "D0SAM", ask(SAMPLE.vendor.link));
-  expect(posts.map(({ channel, thread_ts, body }) => [channel, thread_ts, body.includes(SAMPLE.vendor.text)])).toEqual([
-    ["D0DANA", undefined, false],
-    ["D0SAM", undefined, true],
+  expect(calls.filter((method) => /replies|history/.test(method))).toEqual([]);
+  await say("U0DANA", "D0DANA", ask(SAMPLE.secret.link));
+  expect(posts.map(({ channel, threadTs, shown }) => [channel, threadTs, shown.includes(SAMPLE.secret.text)])).toEqual([
+    ["D0SAM", undefined, false],
+    ["D0DANA", undefined, true],
   ]);
 });
 
@@ -42,7 +43,7 @@ test("a channel message needs a mention, unless its channel is open, and no bot 
   await say("U0BOT", "D0DANA", "My own answer");
   await say("U0DANA", "C0FRONT", "One");
   await say("U0DANA", "C0FRONT", "<@U0BOT> two");
-  expect(posts.map(({ body }) => body)).toEqual(["One", "&lt;@U0BOT&gt; two"]);
+  expect(posts.map(({ shown }) => shown)).toEqual(["One", expect.stringMatching(/^@\S+ two$/)]);
 });
 
 test("DMs and single channels can be switched off for answers, and are still read", async () => {
@@ -50,7 +51,7 @@ test("DMs and single channels can be switched off for answers, and are still rea
   await say("U0DANA", "D0DANA", "Hello");
   await say("U0DANA", "C0FRONT", "<@U0BOT> hello");
   await say("U0DANA", "C0GENERAL", ask(SAMPLE.thread.link));
-  expect(posts).toMatchObject([{ channel: "C0GENERAL", body: expect.stringContaining("Do we ship") }]);
+  expect(posts).toMatchObject([{ channel: "C0GENERAL", shown: expect.stringContaining("Do we ship") }]);
 });
 
 test("a redelivered event is answered once, during the answer or after it", async () => {
@@ -61,133 +62,108 @@ test("a redelivered event is answered once, during the answer or after it", asyn
   expect(posts).toHaveLength(1);
 });
 
-test("each thread and each DM has one memory, and its turns take their order", async () => {
-  const { say, prompts } = await bot({ script: () => "ok" });
-  const { ts } = await say("U0DANA", "C0GENERAL", "<@U0BOT> a");
-  await say("U0SAM", "C0GENERAL", "<@U0BOT> b", { thread_ts: ts });
-  await say("U0SAM", "C0GENERAL", "<@U0BOT> c");
-  await Promise.all([say("U0DANA", "D0DANA", "d"), say("U0DANA", "D0DANA", "e")]);
-  expect(prompts.map((prompt) => shown(prompt).replaceAll("<@U0BOT> ", ""))).toEqual([
-    "a",
-    "a\nok\nb",
-    "c",
-    "d",
-    "d\nok\ne",
+test("each thread has one memory, whose turns take their order and survive a restart with their tool calls", async () => {
+  const script = (prompt) => (prompt.length === 2 ? [["slack_user", { user: "U0SAM" }]] : "Noted.");
+  const first = await bot({ script });
+  const { ts } = await first.say("U0DANA", "C0GENERAL", "<@U0BOT> one");
+  await Promise.all(
+    ["two", "three"].map((word) => first.say("U0SAM", "C0GENERAL", `<@U0BOT> ${word}`, { thread_ts: ts })),
+  );
+  const { say, prompts } = await bot({ script, restartOf: first });
+  await say("U0DANA", "C0GENERAL", "<@U0BOT> four", { thread_ts: ts });
+  expect(shown(prompts[0])).toMatch(/one.*People operations.*two.*three.*four/s);
+  await say("U0DANA", "C0GENERAL", "<@U0BOT> another thread");
+  expect(shown(prompts[1])).toBe("<@U0BOT> another thread");
+});
+
+test("memories are their owner's alone, and old ones are removed", async () => {
+  const first = await bot();
+  await first.say("U0DANA", "D0DANA", "Hello");
+  const folder = join(first.env.BOT_DATA, "memories");
+  const file = join(folder, readdirSync(folder)[0]);
+  expect(statSync(file).mode & 0o077).toBe(0);
+  utimesSync(file, 0, 0);
+  await bot({ restartOf: first });
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+test("a memory is not reused once a guest who may not read its sources has joined", async () => {
+  const { say, join, addUser, prompts } = await bot();
+  const { ts } = await say("U0DANA", "C0GENERAL", ask(SAMPLE.thread.link));
+  addUser({ id: "U0GIL", kind: "guest" });
+  join("C0GENERAL", "U0GIL");
+  await say("U0GIL", "C0GENERAL", "<@U0BOT> repeat that", { thread_ts: ts });
+  expect(shown(prompts[1])).toBe("<@U0BOT> repeat that");
+});
+
+test("a private link in a channel is answered to its sender alone, who can share it once, also after a restart", async () => {
+  const first = await bot();
+  const { ts } = await first.say("U0DANA", "C0GENERAL", ask(SAMPLE.secret.link));
+  const { posts, privatePosts, press, click, env } = await bot({ restartOf: first });
+  expect(posts).toEqual([]);
+  expect(privatePosts).toMatchObject([
+    { user: "U0DANA", shown: expect.stringContaining("Bluebird") },
+    { user: "U0DANA", shown: expect.stringMatching(/Everyone in #general.*\[Share\]$/s) },
   ]);
+  const folder = join(env.BOT_DATA, "memories");
+  expect(readFileSync(join(folder, readdirSync(folder)[0]), "utf8")).not.toContain("Bluebird");
+
+  const pressed = click(privatePosts[1]);
+  await Promise.all([press(pressed), press(pressed)]);
+  expect(posts).toMatchObject([{ threadTs: ts, shown: expect.stringMatching(/^Shared by Dana.*Bluebird/s) }]);
+  expect(privatePosts.filter(({ shown }) => shown.endsWith("[Share]"))).toEqual([]);
+  expect(readdirSync(join(env.BOT_DATA, "offers"))).toEqual([]);
 });
 
-test("a memory is not reused for a guest who may not read its sources", async () => {
-  const { say, posts, prompts } = await bot();
-  const { ts } = await say("U0DANA", "C0FRONT", ask(SAMPLE.general.link));
-  await say("U0LEE", "C0FRONT", "<@U0BOT> say it again", { thread_ts: ts });
-  expect(shown(prompts[0])).toContain("Welcome");
-  expect(shown(prompts[1])).toBe("<@U0BOT> say it again");
-  expect(posts.slice(1)).toMatchObject([{ body: NOTICES.afresh }, { body: expect.stringContaining("say it again") }]);
+test("an answer is not shared once its channel has gained a guest, and the person is told", async () => {
+  const { say, join, posts, privatePosts, press, click } = await bot();
+  await say("U0DANA", "C0GENERAL", ask(SAMPLE.secret.link));
+  join("C0GENERAL", "U0LEE");
+  await press(click(privatePosts[1]));
+  expect([posts, privatePosts.at(-1).shown]).toEqual([[], expect.stringMatching(/can't be shared|ask again/i)]);
 });
 
-test.each([
-  ["the requester has left its source", (data) => data.leave("C0SECRET", "U0DANA")],
-  ["a quoted message was deleted", (data) => data.deleteMessage("C0SECRET", SAMPLE.secretReply.ts)],
-])("a memory is dropped when %s", async (_name, change) => {
-  const { say, prompts, data } = await bot();
-  await say("U0DANA", "D0DANA", ask(SAMPLE.secret.link));
-  await say("U0DANA", "D0DANA", "Once more");
-  change(data);
-  await say("U0DANA", "D0DANA", "And again");
-  expect(prompts.map((prompt) => shown(prompt).includes("Bluebird"))).toEqual([true, true, false]);
-});
-
-test("the person is told to ask in a DM when a source goes private while the model works", async () => {
-  const { say, posts } = await bot({
-    script(prompt, { data }) {
-      data.makePrivate("C0FRONT");
-      return shown(prompt);
-    },
-  });
+test("only the requester gets the answer when a source goes private while the model works", async () => {
+  function script(prompt, { updateChannel }) {
+    updateChannel("C0FRONT", { private: true });
+    return shown(prompt);
+  }
+  const { say, posts, privatePosts } = await bot({ script });
   await say("U0DANA", "C0GENERAL", ask(SAMPLE.thread.link));
-  expect(posts).toMatchObject([{ body: NOTICES.askInDm }]);
+  expect([posts, privatePosts[0].shown]).toEqual([[], expect.stringContaining("Do we ship")]);
 });
 
-test.each([
-  ["a dropped connection", (response) => response.destroy()],
-  ["a server error", (response) => response.writeHead(503).end()],
-])("a post is not sent again after %s", async (_name, trouble) => {
-  const { say, posts, troubles, errors } = await bot();
-  troubles.push(trouble);
-  await say("U0DANA", "D0DANA", "Hello");
-  expect(posts).toHaveLength(1);
-  expect(errors).toEqual([["Failed while posting:", expect.any(String)]]);
+test("a long answer is posted whole, and a rate limit repeats none of it", async () => {
+  const lines = Array.from({ length: 400 }, (_, n) => `Line ${n} of a long answer`);
+  const { say, posts, troubles } = await bot({ script: () => lines.join("\n") });
+  troubles.push(undefined, 429);
+  await say("U0DANA", "D0DANA", "Go");
+  expect(posts.map(({ shown }) => shown).join("")).toBe(lines.join("\n"));
+  expect(troubles).toEqual([]);
 });
 
-test("a post that a rate limit turned away is checked again, and then sent", async () => {
-  const { say, posts, troubles, data } = await bot();
-  const limit = (response) => response.writeHead(429, { "retry-after": "1" }).end();
-  troubles.push(limit, (response) => {
-    data.makePrivate("C0FRONT");
-    limit(response);
-  });
-  await say("U0DANA", "C0GENERAL", ask(SAMPLE.thread.link));
-  expect(posts.map(({ body }) => body === NOTICES.askInDm)).toEqual([false, false, true]);
+test("a post that may have landed is not sent again, and the person is told", async () => {
+  const { say, calls, privatePosts, troubles } = await bot();
+  troubles.push(503);
+  await say("U0DANA", "D0DANA", "Go");
+  expect(calls.filter((method) => method === "chat.postMessage")).toHaveLength(1);
+  expect(privatePosts).toMatchObject([{ shown: expect.stringContaining("ask again") }]);
 });
 
 test("a model's failure is told to the person, and its text is not logged", async () => {
-  const { say, posts, errors } = await bot({ script: (prompt) => Promise.reject(new TypeError(shown(prompt))) });
+  const { say, privatePosts, errors } = await bot({ script: (prompt) => Promise.reject(new Error(shown(prompt))) });
   await say("U0DANA", "D0DANA", ask(SAMPLE.secret.link));
-  expect(posts).toMatchObject([{ body: NOTICES.failed }]);
-  expect(errors).toEqual([["Failed while answering:", "TypeError"]]);
-});
-
-test("a long answer is posted whole, and a rate limit in the middle repeats none of it", async () => {
-  const { say, posts, troubles } = await bot({ script: () => `${"a".repeat(12_000)} end` });
-  troubles.push(undefined, (response) => response.writeHead(429, { "retry-after": "1" }).end());
-  await say("U0DANA", "D0DANA", "Hello");
-  expect(posts).toHaveLength(3);
-  expect(posts[0].body + posts[2].body).toBe(`${"a".repeat(12_000)} end`);
-});
-
-test("when Slack is busy for a moment, the bot says so and then answers from its memory", async () => {
-  const { say, posts, sandbox } = await bot();
-  await say("U0DANA", "D0DANA", ask(SAMPLE.secret.link));
-  sandbox.inject({ method: "users.info", retryAfterSeconds: 1, times: 1 });
-  await say("U0DANA", "D0DANA", "Once more");
-  expect(posts.slice(1)).toMatchObject([{ body: NOTICES.waiting }, { body: expect.stringContaining("Bluebird") }]);
-});
-
-test("when Slack stays busy, the bot says to ask again, and has forgotten nothing by then", async () => {
-  const { say, posts, prompts, sandbox } = await bot();
-  await say("U0DANA", "D0DANA", ask(SAMPLE.secret.link));
-  sandbox.inject({ method: "users.info", retryAfterSeconds: 1 });
-  await say("U0DANA", "D0DANA", "Once more");
-  expect(posts.slice(1).map(({ body }) => body)).toEqual([NOTICES.waiting, NOTICES.later]);
-  sandbox.clearFaults();
-  await say("U0DANA", "D0DANA", "And again");
-  expect(prompts.map((prompt) => shown(prompt).includes("Bluebird"))).toEqual([true, true]);
-});
-
-test("an answer that the requester may no longer have is withheld, and the memory goes with it", async () => {
-  const { say, posts, prompts } = await bot({
-    script(prompt, { data }) {
-      if (shown(prompt).endsWith("Once more")) data.leave("C0SECRET", "U0DANA");
-      return "ok";
-    },
-  });
-  for (const text of [ask(SAMPLE.secret.link), "Once more", "Hello"]) await say("U0DANA", "D0DANA", text);
-  expect(posts.map(({ body }) => body)).toEqual(["ok", NOTICES.withheld, "ok"]);
-  expect(shown(prompts[2])).toBe("Hello");
+  expect([privatePosts.map(({ shown }) => shown), errors]).toEqual([
+    ["Something went wrong. Please ask again."],
+    [["Failed:", "Error"]],
+  ]);
 });
 
 test.each([{ action_token: "t.1" }, { assistant_thread: { action_token: "t.1" } }])(
-  "the event's %j reaches the run",
+  "the token in %j reaches readgate",
   async (fields) => {
-    const { deliver, opened, posts } = await bot();
-    await deliver({
-      type: "message",
-      user: "U0DANA",
-      channel: "D0DANA",
-      ts: "1789450000.000100",
-      text: "Hi",
-      ...fields,
-    });
-    expect([opened, posts]).toMatchObject([[[{ actionToken: "t.1" }]], [{ body: "Hi" }]]);
+    const { say, asked } = await bot();
+    await say("U0DANA", "D0DANA", "Hello", fields);
+    expect(asked[0][0].actionToken).toBe("t.1");
   },
 );

@@ -1,17 +1,15 @@
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { App } from "@slack/bolt";
 import { MockLanguageModelV3 } from "ai/test";
 import { openReadgate } from "slack-readgate";
+import { startSandbox } from "slack-readgate/sandbox";
 import { onTestFinished, vi } from "vitest";
-import { startSandbox } from "../../../src/sandbox/index.js";
 import { addBot } from "../src/bot.js";
 import { poster } from "../src/post.js";
-import { readPlaces } from "../src/settings.js";
+import { readSettings } from "../src/settings.js";
 
 export async function listen(handle) {
   const server = createServer(async (request, response) => handle(request, await textOf(request), response));
@@ -20,38 +18,29 @@ export async function listen(handle) {
   return { server, url: `http://127.0.0.1:${server.address().port}` };
 }
 
-/** The read-only sandbox, behind a stand-in for the two methods that a bot needs besides. `troubles` spoil the next posts. */
+/** The sandbox, behind a proxy that adds Socket Mode's address. `troubles` spoil the next posts, and `calls` has each method. */
 export async function slack() {
   const sandbox = await startSandbox();
-  const folder = mkdtempSync(join(tmpdir(), "readgate-bot-"));
-  onTestFinished(() => sandbox.close().then(() => rmSync(folder, { recursive: true })));
-  const posts = [];
-  const troubles = [];
+  onTestFinished(() => sandbox.close());
+  const [troubles, calls] = [[], []];
   const { server, url } = await listen(async (request, body, response) => {
     const method = request.url.slice("/api/".length);
+    calls.push(method);
     if (method === "apps.connections.open")
       return response.end(JSON.stringify({ ok: true, url: url.replace("http", "ws") }));
-    if (method === "chat.postMessage") {
-      const post = Object.fromEntries(new URLSearchParams(body));
-      const blocks = JSON.parse(post.blocks ?? "[]");
-      posts.push({ ...post, blocks, body: blocks.map(({ text }) => text.text).join("") || post.text });
-      return (troubles.shift() ?? (() => response.end('{"ok":true}')))(response);
-    }
+    const trouble = method === "chat.postMessage" && troubles.shift();
+    if (trouble) return response.writeHead(trouble, { "retry-after": "1" }).end();
     const { authorization = "", "content-type": type } = request.headers;
-    const answer = await fetch(sandbox.apiUrl + method, {
-      method: "POST",
-      headers: { authorization, "content-type": type },
-      body,
-    });
+    const headers = { authorization, "content-type": type };
+    const answer = await fetch(sandbox.env.READGATE_SLACK_API_URL + method, { method: "POST", headers, body });
     response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
   });
   const env = {
-    SLACK_BOT_TOKEN: sandbox.botToken,
+    ...sandbox.env,
     READGATE_SLACK_API_URL: `${url}/api/`,
-    READGATE_MAX_WAIT_SECONDS: "0",
-    READGATE_STORE: join(folder, "store.db"),
+    BOT_DATA: join(dirname(sandbox.env.READGATE_STORE), "bot"),
   };
-  return { sandbox, data: sandbox.workspace, server, env, posts, troubles };
+  return { ...sandbox, sandbox, server, env, troubles, calls };
 }
 
 /** All that the model has been shown outside its system prompt. */
@@ -62,9 +51,9 @@ export const shown = (prompt) =>
     .join("\n");
 
 /** `script` gives the model's answer, or the tool calls that it makes first. By default it repeats what it has seen. */
-export async function bot({ script = shown, settings = {} } = {}) {
-  const setting = await slack();
-  const { env, data } = setting;
+export async function bot({ script = shown, settings = {}, restartOf = undefined } = {}) {
+  const setting = restartOf ?? (await slack());
+  const { env, sandbox } = setting;
   const prompts = [];
   const model = new MockLanguageModelV3({
     async doGenerate({ prompt }) {
@@ -84,27 +73,37 @@ export async function bot({ script = shown, settings = {} } = {}) {
   });
   const gate = await openReadgate(env);
   onTestFinished(() => gate.close());
-  const opened = vi.spyOn(gate, "openRun").mock.calls;
+  const asked = vi.spyOn(gate, "answer").mock.calls;
   const app = new App({ signingSecret: "unused", authorize: async () => ({ botUserId: "U0BOT", botId: "B0BOT" }) });
   const errors = vi.spyOn(app.logger, "error").mockImplementation(() => {}).mock.calls;
-  addBot(app, readPlaces(settings), { gate, model, post: poster(env.SLACK_BOT_TOKEN, env.READGATE_SLACK_API_URL) });
+  await addBot(app, readSettings({ ...env, ...settings }), {
+    gate,
+    model,
+    slack: poster(env.SLACK_BOT_TOKEN, env.READGATE_SLACK_API_URL),
+  });
 
   const deliver = (event, retryNum?) =>
     app.processEvent({ body: { type: "event_callback", team_id: "T0ACME", event }, ack: async () => {}, retryNum });
 
   /** Adds the message to the workspace, and delivers the events that Slack would. */
   async function say(user: string, channel: string, text: string, fields = {}) {
-    const event = { user, text, ...fields, channel, ts: data.addMessage(channel, { user, text, ...fields }) };
+    const event = {
+      user,
+      text,
+      ...fields,
+      channel,
+      ts: sandbox.addMessage({ user, channel, text, threadTs: fields.thread_ts }).ts,
+    };
     const types = text.includes("<@U0BOT>") && !channel.startsWith("D") ? ["message", "app_mention"] : ["message"];
     await Promise.all(types.map((type) => deliver({ ...event, type })));
     return event;
   }
-  return { ...setting, model, prompts, opened, errors, deliver, say };
+  const press = (click) => app.processEvent({ body: click, ack: async () => {} });
+  return { ...setting, model, prompts, asked, errors, deliver, say, press };
 }
 
-/** What Slack may turn into a link: its own markup, and outside `verbatim` text anything that looks like an address. */
-export const liveLinks = (post): string[] =>
-  [{ text: post.text }, ...post.blocks.map(({ text }) => text)].flatMap(({ text, verbatim }) => [
-    ...[...text.matchAll(/<([^|>]*)/g)].map(([, target]) => target),
-    ...(verbatim ? [] : (text.match(/\S+[.:][\w/]\S*/g) ?? [])),
-  ]);
+/** The links in a post's blocks, and whatever Slack might link in its plain text. */
+export const liveLinks = ({ text, params }): string[] => [
+  ...Array.from(params.blocks.matchAll(/"url":"([^"]*)/g), ([, url]) => url),
+  ...(text.match(/<|\S+(?:\.[a-z]|:\/)\S*/gi) ?? []),
+];

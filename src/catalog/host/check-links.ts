@@ -11,7 +11,7 @@ export const checkLinks = hostTool({
   scopes: NO_SCOPES,
   input: z.strictObject({
     run: RunId,
-    text: LongText.describe("The piece, up to 200 KB. It must not end inside a link."),
+    text: LongText.describe("The `safe_text` that has been sent, and then the new piece. Up to 200 KB."),
   }),
   output: z.object({
     safe_text: z.string().describe("The text, with its unknown links made inert."),
