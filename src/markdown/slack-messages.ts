@@ -92,7 +92,8 @@ function richTextOf(paragraphs: Flowing[]): RichTextBlock {
         type: "rich_text_preformatted",
         elements: [{ type: "text", text: code.replace(/(?<=.)\n$/s, "") }],
       });
-    } else if (last?.type === type) last.elements = joined([...last.elements, textElement("\n\n"), ...elements]);
+    } else if (last?.type === type)
+      last.elements.push(...joined([...last.elements.splice(-1), textElement("\n\n"), ...elements]));
     else parts.push({ type, elements });
   }
   return { type: "rich_text", elements: parts };

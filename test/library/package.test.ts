@@ -177,12 +177,17 @@ test("the streaming host sends checked pieces", async () => {
 });
 
 test("the digest sums up the last day of its channels, and of no other", async () => {
-  const { env, addMessage, posts } = await trial();
-  addMessage({ channel: "C0FRONT", user: "U0SAM", text: "The cache has shipped." });
-  addMessage({ channel: "C0SECRET", user: "U0DANA", text: "Bluebird is signed." });
+  const posts = [];
+  const { env, data, sandbox } = await world({ onPost: (post) => posts.push(post) });
+  data.addScope(sandbox.botToken, "chat:write");
+  const ts = `${Math.floor(Date.now() / 1000) - 60}.000100`;
+  data.addMessage("C0FRONT", { user: "U0SAM", ts, text: "The cache has shipped." });
+  data.addMessage("C0SECRET", { user: "U0DANA", ts, text: "Bluebird is signed." });
   const code = `${OPEN} import { postDigest } from "./digest.js"; await postDigest(gate, "U0DANA", ["C0FRONT", "C0SECRET"], "C0GENERAL");`;
   await run(code, env);
-  expect(posts).toMatchObject([{ channel: "C0GENERAL", shown: expect.stringContaining("The cache has shipped") }]);
+  expect(posts).toMatchObject([
+    { params: { channel: "C0GENERAL" }, shown: expect.stringContaining("The cache has shipped") },
+  ]);
   expect(posts[0].shown).not.toContain("Bluebird");
 });
 
