@@ -2,7 +2,7 @@ import { SetupError } from "./domain/result.js";
 import { overBridge } from "./library/bridge.js";
 import { ReadgateError } from "./library/error.js";
 import { createReadgate } from "./library/readgate.js";
-import type { Readgate } from "./library/types.js";
+import type { Readgate } from "./library/turn-types.js";
 
 export { INSTRUCTIONS } from "./domain/instructions.js";
 export type { PrivateSlackMessage, SlackMessage } from "./domain/slack-message.js";
@@ -10,7 +10,7 @@ export { type QuotedBlock, userTurn } from "./library/blocks.js";
 export { ReadgateError } from "./library/error.js";
 export { slackMessages } from "./library/slack-messages.js";
 export type * from "./library/turn-types.js";
-export type { AgentTool, Publication, Readgate, Resolution, Run, RunOptions, SourcesCheck } from "./library/types.js";
+export type { AgentTool, Publication, Resolution, Run, RunOptions, SourcesCheck } from "./library/types.js";
 
 /**
  * Runs readgate in this process, set up by the same variables as the command. It asks Slack who the tokens belong to.

@@ -4,7 +4,7 @@ import { failed } from "../domain/failure.js";
 import { SetupError } from "../domain/result.js";
 import { ReadgateError } from "./error.js";
 import { createReadgate } from "./readgate.js";
-import type { Readgate } from "./types.js";
+import type { Readgate } from "./turn-types.js";
 
 /** Calls a `readgate serve`: host tools with the host key, and agent tools with their run's key alone. */
 export function overBridge(url: string, hostKey: string): Readgate {

@@ -2,7 +2,7 @@ import type { CallTool } from "../catalog/catalog.js";
 import { failed } from "../domain/failure.js";
 import { openRun } from "./run.js";
 import { answer, share } from "./turn.js";
-import type { Readgate } from "./types.js";
+import type { Readgate } from "./turn-types.js";
 
 /** The library over either way of calling a tool. `release` frees what `callTool` holds. */
 export function createReadgate(callTool: CallTool, release: () => Promise<void>): Readgate {

@@ -1,6 +1,24 @@
-// The public types of `gate.answer` and `gate.share`.
+// The public types of the gate, and of its `answer` and `share`.
 import type { PrivateSlackMessage, SlackMessage } from "../domain/slack-message.js";
-import type { RunOptions, Tools } from "./types.js";
+import type { Run, RunOptions, Tools } from "./types.js";
+
+/** Here and on a `Run`, a call that gets no answer rejects with a `ReadgateError`. */
+export interface Readgate {
+  /**
+   * Answers one request: checks the history, quotes the linked threads, asks your model, and says who may see its answer.
+   * If the model has a tool of its own that can write anywhere, name those places in `destinations`.
+   *
+   * @example
+   * const outcome = await gate.answer({ requester, origin, text, memory }, askModel);
+   */
+  answer<Message = never>(options: AnswerOptions, askModel: AskModel<Message>): Promise<Outcome>;
+  /** Lets the requester post a private answer in its origin, once and within an hour. Call it only when they ask to. */
+  share(options: ShareOptions): Promise<ShareOutcome>;
+  /** Opens a run, for a host that takes each step of a request by itself. Without a `task`, it begins a new one. */
+  openRun(options: Omit<RunOptions, "task"> & { task?: string }): Promise<Run>;
+  /** Waits for the calls in flight, then lets go of the store and of Slack. Later calls fail. */
+  close(): Promise<void>;
+}
 
 declare const MEMORY: unique symbol;
 

@@ -1,6 +1,5 @@
 // The package's public types. They are written out here, so that no change inside can alter them unnoticed.
 import type { QuotedBlock } from "./blocks.js";
-import type { AnswerOptions, AskModel, Outcome, ShareOptions, ShareOutcome } from "./turn-types.js";
 
 /** `AbortSignal`, written so that these types also compile in a program that has no types for it. */
 type Signal = typeof globalThis extends { AbortSignal: { prototype: infer Type } } ? Type : never;
@@ -14,24 +13,6 @@ export type ErrorCode =
   | "unreadable"
   | "retry_later"
   | "run_ended";
-
-/** Here and on a `Run`, a call that gets no answer rejects with a `ReadgateError`. */
-export interface Readgate {
-  /**
-   * Answers one request: checks the history, quotes the linked threads, asks your model, and says who may see its answer.
-   * If the model has a tool of its own that can write anywhere, name those places in `destinations`.
-   *
-   * @example
-   * const outcome = await gate.answer({ requester, origin, text, memory }, askModel);
-   */
-  answer<Message = never>(options: AnswerOptions, askModel: AskModel<Message>): Promise<Outcome>;
-  /** Lets the requester post a private answer in its origin, once and within an hour. Call it only when they ask to. */
-  share(options: ShareOptions): Promise<ShareOutcome>;
-  /** Opens a run, for a host that takes each step of a request by itself. Without a `task`, it begins a new one. */
-  openRun(options: Omit<RunOptions, "task"> & { task?: string }): Promise<Run>;
-  /** Waits for the calls in flight, then lets go of the store and of Slack. Later calls fail. */
-  close(): Promise<void>;
-}
 
 export interface RunOptions {
   /** The Slack user who asked. Take it from the event or the sign-in, never from a model. */

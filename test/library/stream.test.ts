@@ -35,6 +35,9 @@ describe.each([
 ])("%s", (_form, open) => {
   test("22 chunks cost the Slack calls of one check, and give its text", async () => {
     const { run, sandbox } = await start(open);
+    // The first check also lists the workspace's guests.
+    await run.checkPublication("C0GENERAL", "");
+    sandbox.calls.length = 0;
     const whole = await run.checkPublication("C0GENERAL", ANSWER);
     const oneCheck = sandbox.calls.splice(0).length;
     const { items, text } = await collect(run.checkStream("C0GENERAL", chunksOf(ANSWER, 22)));
