@@ -144,6 +144,10 @@ async function classify(
     setTimeout(resolve, CLASSIFY_TIMEOUT_MS, fail({ kind: "unavailable", cause: "timeout" })).unref();
   });
   const found = await Promise.race([platform.classify(conversation), late]);
-  if (found.ok) return ok({ ...found.value, id, peer: undefined, hasRequester: false });
+  if (found.ok) {
+    // Slack opens its own shared channels to every member, but another platform may not.
+    const isClosed = found.value.private || found.value.shared;
+    return ok({ ...found.value, id, private: isClosed, peer: undefined, hasRequester: false });
+  }
   return found.error.kind === "not_found" || found.error.kind === "no_access" ? ok(undefined) : found;
 }
