@@ -167,3 +167,12 @@ describe.each([
     },
   );
 });
+
+test("looser queries for the nearest leave the index's allowance to other people's searches", async () => {
+  const { indexed, calls } = await office({ limits: "sliding" });
+  const { read } = await indexed();
+  for (const query of ["aardvark badger civet", "dingo egret ferret"]) await read("slack_search", { query });
+  await read("slack_search", { query: "gecko heron ibis" });
+  expect(calls("assistant.search.context")).toHaveLength(9);
+  expect(notesOf((await read("slack_search", { query: "hotfix" })).text)[0]).toMatch(/^Searched the public/);
+});

@@ -5,7 +5,7 @@ import type { Conversation } from "../../domain/facts.js";
 import type { Failure, Outcome } from "../../domain/failure.js";
 import { fold, holdsAnyForm, keyOf, scoreOf, searchable } from "../../domain/matching.js";
 import type { Message, Span } from "../../domain/message.js";
-import type { Thread } from "../../domain/platform.js";
+import type { Searcher, Thread } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
 import {
   INDEX_PAGE,
@@ -42,6 +42,8 @@ export interface IndexRequest extends Omit<IndexQuery, "terms" | "isPrivate" | "
   /** The keys of messages that the caller has already. */
   skip: number[];
   wanted: number;
+  /** The hits only add to a result, so the query gives way when Slack's allowance runs short. */
+  optional?: boolean;
 }
 
 export interface IndexHit {
@@ -60,7 +62,7 @@ export interface IndexHits {
 }
 
 interface Grounds {
-  index: SearchIndex;
+  index: SearchIndex & { searcher: Searcher };
   directory: Permission;
   /** The public channels that the bot is in. */
   bots: ReadonlySet<string>;
@@ -77,15 +79,15 @@ type Group = { isPrivate: boolean; among?: Permission[] };
 
 type Candidate = Pointer & { permission: Permission; score: number; position: number };
 
-export async function indexFor({ context, run, judge, actionToken }: Call): Promise<SearchIndex | undefined> {
-  const personalToken = await context.personalToken(run.requester);
+/** The index, and whom it would search as. Nothing if no credential may search for the requester. */
+export async function indexFor({ context, run, judge, actionToken }: Call): Promise<Grounds["index"] | undefined> {
+  const { requester, origin } = run;
   // From a shared channel, an action token searches that channel alone.
-  const isConfined = judge.facts.seen.get(run.origin)?.shared && !run.origin.startsWith("D");
-  return context.workspace.searchIndex({
-    requester: run.requester,
-    actionToken: isConfined ? undefined : actionToken,
-    personalToken,
-  });
+  const isConfined = judge.facts.seen.get(origin)?.shared && !origin.startsWith("D");
+  const personalToken = await context.personalToken(requester);
+  const searcher = { requester, actionToken: isConfined ? undefined : actionToken, personalToken };
+  const index = context.workspace.searchIndex(searcher);
+  return index && { ...index, searcher };
 }
 
 /** A shared channel's text would bind the memory of a conversation that other people go on with. */
@@ -183,11 +185,14 @@ export class AuthorizedIndex {
       isPrivate: group.isPrivate,
       channels: group.among?.map(({ source }) => source.id),
     };
+    const { index } = this.#grounds;
+    const workspace = call.context.workspace.withUrgency({ ...call.context.urgency, optional: request.optional });
+    const { search } = workspace.searchIndex(index.searcher) ?? index;
     const folded = terms.map(fold);
     const candidates: Candidate[] = [];
     let cursor: string | undefined;
     for (let seen = 0; seen < MAX_INDEX_HITS; seen += INDEX_PAGE) {
-      const page = await this.#grounds.index.search(query, cursor);
+      const page = await search(query, cursor);
       if (!page.ok) return call.ledger.refuse(undefined, afterFailedFetch(page.error));
       const worded = page.value.pointers.flatMap((pointer, at) => {
         const text = this.#textOf(pointer.copy);

@@ -109,6 +109,7 @@ export async function mentionsByIndex(
     withReplies: true,
     skip,
     wanted: MAX_MENTIONS,
+    optional: true,
   });
   const elsewhere: Topic[] = [];
   for (const { source, message, thread } of found?.ok ? found.value.hits : []) {

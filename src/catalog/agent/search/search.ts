@@ -103,6 +103,7 @@ async function looserHits(search: Search): Promise<readonly Found[]> {
       sort: "best",
       window: read.window,
       wanted: MAX_NEAREST,
+      optional: true,
     });
     if (!found?.ok) break;
     if (found.value.hits.length > 0) return found.value.hits;
