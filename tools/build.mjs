@@ -28,6 +28,21 @@ const sourceOf = (built) => built.replace(/^(\.\/)?dist\/(.*)\.js$/, "src/$2.ts"
 const exported = Object.values(exports).map((entry) => sourceOf(entry.default));
 const started = [...Object.values(bin), ...Object.values(imports)].filter((path) => path.endsWith(".js")).map(sourceOf);
 
+/**
+ * The MCP SDK builds a schema for every message of the protocol as it loads, and a server uses few of them. Marking each
+ * as free of side effects lets the bundler leave the rest out.
+ */
+const withoutUnusedSchemas = {
+  name: "without-unused-schemas",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /@modelcontextprotocol.core.dist.schemas-.*\.mjs$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(
+        /^(const \w+Schema =) ((?:.*\n(?=[\t})\]]))*.*);$/gm,
+        "$1 /* @__PURE__ */ (() => $2)();",
+      ),
+    })),
+};
+
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
@@ -50,6 +65,7 @@ async function bundle() {
     target: "node20.19",
     external: EXTERNAL,
     banner: { js: REQUIRE },
+    plugins: [withoutUnusedSchemas],
     alias: { "@modelcontextprotocol/server/_shims": "./tools/no-ajv.mjs" },
     // Names are kept, so that a logged stack still says where it was.
     minifyWhitespace: true,
