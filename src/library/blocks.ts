@@ -1,4 +1,4 @@
-// A symbol, so that a block that is logged as JSON or stored by mistake holds nothing.
+// The text is kept under a symbol, so that it is left out when a block is logged or stored as JSON by mistake.
 const TEXT = Symbol("text");
 
 /** A quoted thread, or the refusal of one. It is neither a string nor a message: only `userTurn` opens it. */

@@ -22,7 +22,7 @@ export interface StreamChecks {
   publication(): Promise<{ allowed: true } | Refusal>;
 }
 
-/** Yields each refusal. After one that gives a wait, a caller who goes on reading has the check tried again. */
+/** Returns true once the publication check allows. It yields each refusal, and tries again after one that gives a wait. */
 async function* passes(checks: StreamChecks): AsyncGenerator<Refusal, boolean> {
   for (let tries = 1; ; tries++) {
     const checked = await checks.publication();

@@ -8,7 +8,7 @@ const MAX_LINES = 20;
 
 type Reference = Resolution["data"]["references"][number] & { link: Link };
 
-/** Rebuilt from ids. The link as it was pasted can hold any words, and this text gets a system role. */
+/** The link is rebuilt from its ids, because a pasted link can hold any words and the hook's output gets a system role. */
 function describe({ url, link }: Reference): { name: string; call: string } {
   const call = (tool: string, args: object): string => `${tool} ${JSON.stringify(args)}`;
   if (link.kind === "file") return { name: "A file", call: call("slack_file", { file: link.file }) };

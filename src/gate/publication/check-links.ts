@@ -9,7 +9,7 @@ export interface CheckedPiece extends CheckedLinks {
   taskState: string;
 }
 
-/** Holds an answer's links against all that the task knows. It makes no Slack call. */
+/** Makes the links of an answer inert, unless the task knows them. It makes no Slack call. */
 export async function checkAnswerLinks({ run, context, ledger, rules }: Call, text: string): Promise<CheckedLinks> {
   const { store, workspace } = context;
   const links = await checkLinks(text, {
@@ -21,7 +21,7 @@ export async function checkAnswerLinks({ run, context, ledger, rules }: Call, te
   return links;
 }
 
-/** For one piece of a streamed answer. It allows nothing, so it is audited only when it finds an unknown link. */
+/** Checks the links of a streamed answer so far. This check allows nothing, so it is audited only if it finds an unknown link. */
 export async function checkPiece(call: Call, text: string): Promise<CheckedPiece> {
   const { run, state, context, ledger } = call;
   const { store } = context;
