@@ -1,6 +1,7 @@
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 import usual from "../../vitest.config.js";
+import { part } from "./parts.mjs";
 
 /** Neighbouring mutants tend to fail the same test file, and a mutant's run ends at its first failure. */
 const lastFailed = new Map<string, number>();
@@ -33,8 +34,8 @@ export default defineConfig({
   test: {
     ...usual.test,
     // Only the tests that run the source in their own process can meet a mutant.
-    include: ["test/{policy,quote,gate,catalog}/**/*.test.ts"],
-    exclude: ["**/*-scale.test.ts"],
+    include: part.tests,
+    exclude: ["**/*-{scale,slow}.test.ts", "test/gate/types.test.ts"],
     // Loads the source once for each mutant, instead of once for each test file.
     isolate: false,
     sequence: { sequencer: LastFailedFirst },
