@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { describe, expect, test } from "vitest";
+import { searchTokenOf } from "../../src/app/search-grants.js";
 import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { openStore } from "../../src/store/index.js";
 import { stores } from "../support/stores.js";
@@ -59,8 +60,37 @@ describe.each(stores)("$name", ({ name, fresh, exec, rows }) => {
     expect(await store.runByKey("T1", "key")).toStrictEqual(state);
   });
 
-  test("a store of version 2 opens whole", async () => {
-    const store = await open(await storeOfVersion(2));
+  test("a store of version 3 keeps its turns, sign-ins, guests and renamed channels", async () => {
+    const store = await open(await storeOfVersion(3));
+    const second = { workspace: "T1", task: "second" };
+    const traits = { ...PUBLIC, shared: true, sharedWith: ["T8", "T9 invited"] };
+    expect((await store.runByKey("T1", "key4")).run.turn).toEqual({ continues: "first", private: true });
+    expect((await store.markers(second))[0].sightings).toEqual([
+      { source: "C5", requester: "U2", seenAs: "origin", traits },
+      { source: "C5", requester: "U3", seenAs: "rechecked", upTo: "receipt2", traits },
+    ]);
+    expect(await store.receipts(second)).toMatchObject([{ id: "receipt2", requester: "U2", traits }]);
+    expect([await store.findToken("memory"), await store.findToken("share")]).toEqual([
+      "first",
+      { private: false, guests: ["U9"], named: ["U1"] },
+    ]);
+    expect((await store.managerState("T2", "U1")).rules).toMatchObject({ deny: ["#hr", "C6"], sharing: false });
+    expect(Object.fromEntries(await store.guestFlags("T1", ["U2", "U9"], NOW - 1, NOW + 1))).toEqual({
+      U2: false,
+      U9: true,
+    });
+    expect(await store.accountListing("T1")).toMatchObject({ cursor: "next", listed: 2, total: 5 });
+    expect((await store.runByKey("T1", "key5")).run.signIn).toEqual({ private: true });
+    expect(await store.signIns.list({}, NOW)).toMatchObject([{ person: "U2", client: "Claude", private: true }]);
+    expect(await store.signIns.findRecord("record", NOW)).toMatchObject({ sealed: "sealed record", signIn: "signed" });
+    const account = { workspace: "T1", person: "U2" };
+    expect(await searchTokenOf(store.signIns, "the secret of the version 3 fixture", account)).toMatchObject({
+      token: "a person's token",
+    });
+  });
+
+  test.each([2, 3])("a store of version %i opens whole", async (version) => {
+    const store = await open(await storeOfVersion(version));
     await expectWhole(store, { extras: { name: "cd" } });
     expect(await store.runByKey("T1", "key")).toMatchObject({
       run: {
@@ -76,7 +106,7 @@ describe.each(stores)("$name", ({ name, fresh, exec, rows }) => {
       bindings: [{ requester: "U2", destinations: ["C9"], expiresAtMs: NOW + 60_000 }],
     });
     expect(await store.keyByHash("ef")).toEqual({ name: "bot", role: "host", by: "ana", atMs: NOW });
-    expect(await store.changes({})).toMatchObject([{ action: "apply-rules", reason: "Pilot" }]);
+    expect(await store.changes({ workspace: "T1" })).toMatchObject([{ action: "apply-rules", reason: "Pilot" }]);
     expect(await store.slackUse("T1", NOW)).toMatchObject([{ calls: 9, limited: 1 }]);
     expect((await all(store.audit({})))[0]).toMatchObject({
       host: "bot",
@@ -108,7 +138,7 @@ describe.each(stores)("$name", ({ name, fresh, exec, rows }) => {
   });
 
   test("the newest fixture has the columns of a new store", async () => {
-    const [fixture, created] = [await storeOfVersion(2), await fresh()];
+    const [fixture, created] = [await storeOfVersion(3), await fresh()];
     await open(created);
     expect(await rows(fixture, COLUMNS[name])).toEqual(await rows(created, COLUMNS[name]));
   });
