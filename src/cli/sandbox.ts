@@ -58,10 +58,10 @@ function setUp(sandbox: Sandbox, flags: SandboxFlags): string[] {
     ...(enterprise ? [`export READGATE_LINK_HOSTS=${new URL(enterprise.url).host}`] : []),
     ...(flags.orgToken ? [`export READGATE_TEAM_ID=${workspace.team.id}`] : []),
     ...(flags.secondWorkspace ? addSecondWorkspace(sandbox) : []),
-    "# To try sign-in, also set READGATE_PUBLIC_URL and READGATE_SECRET.",
-    ...Object.entries(SANDBOX_APP).map(([name, value]) => `export ${name}=${value}`),
     "# To try the read account, also set READGATE_READ_ACCOUNT to SLACK_READ_TOKEN.",
     `export SLACK_READ_TOKEN=${sandbox.accountToken}`,
+    "# To try sign-in, also set READGATE_PUBLIC_URL and READGATE_SECRET.",
+    ...Object.entries(SANDBOX_APP).map(([name, value]) => `export ${name}=${value}`),
     ...(flags.export === undefined
       ? [
           `# For search, U0DANA's action token is ${workspace.index.mintActionToken("U0DANA")}`,

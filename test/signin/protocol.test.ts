@@ -312,6 +312,16 @@ describe("behind a TLS proxy", () => {
     expect((await site.request(site.authorization({ state: "a".repeat(5_000) }).url)).status).toBe(413);
   });
 
+  test("a flood from many addresses meets the limit for all, and those who are signed in carry on", async () => {
+    const site = await withSignIn();
+    const { read, refresh, tokens } = await site.signIn();
+    const from = (last: number) =>
+      site.request(`${PUBLIC}/slack/callback`, { headers: { "x-forwarded-for": `198.51.100.${last}` } });
+    for (let round = 0; round < 6; round++) await Promise.all(Array.from({ length: 100 }, (_, last) => from(last)));
+    const answers = [await from(200), await refresh(tokens.refresh_token), await read(...THREAD)];
+    expect(answers.map(({ status }) => status)).toEqual([429, 200, 200]);
+  });
+
   test.each([
     ["10.0.0.2", "192.0.2.1, 203.0.113.9", 1, "203.0.113.9"],
     ["::ffff:127.0.0.1", "192.0.2.1, 203.0.113.9:5678, 198.51.100.4", 2, "203.0.113.9"],

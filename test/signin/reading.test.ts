@@ -53,6 +53,11 @@ test.each(["private", "confined"])(
     expect(fetches.filter(({ params }) => params.channel === "C0HUSH" || params.file)).toEqual([]);
     for (const call of calls) expect((await ticked.read(...call)).text, JSON.stringify(call)).toContain("hushhush");
 
+    const searchFor = async (query: string) =>
+      (await unticked.read("slack_search", { query, include_private: true })).text
+        .replaceAll(query, "")
+        .replace(/quote \w{8}/g, "");
+    expect(await searchFor("kestrel")).toBe(await searchFor("buzzard"));
     for (const [real, unknown] of [
       ["C0HUSH", "C0NOSUCH"],
       ["#hushhush", "#nosuch"],
