@@ -37,12 +37,15 @@ export const wordsIn = (text: string): string[] =>
 /** What the English forms of a word have in common. The stemmer alone gives `deploi` for deployed, but `deploy` for deployment. */
 export const stemOf = (word: string): string => stemmer(word).replace(/i$/, "y");
 
+/** The folded start that the forms of a word share. A stem's last vowel may be missing from some of them. */
+export const rootOf = (word: string): string => fold(stemOf(word).replace(/(?<=..)[ey]$/, ""));
+
 /** Whether `text` holds `term` as it is written or, for a single word, in another form. Both are folded. */
 export function holdsAnyForm(text: string, term: string): boolean {
   if (text.includes(term)) return true;
   const stem = stemOf(term);
-  // A stem's last letter may be none of the word's. Looking for the rest first spares most texts the stemmer.
-  return text.includes(stem.slice(0, -1).toUpperCase()) && wordsIn(text).some((word) => stemOf(word) === stem);
+  // Looking for the root first spares most texts the stemmer.
+  return text.includes(rootOf(term)) && wordsIn(text).some((word) => stemOf(word) === stem);
 }
 
 const SENTENCE_LENGTH = 150;
@@ -58,14 +61,18 @@ function wholeness(text: string, term: string): number {
   return best;
 }
 
+/** A long paste holds many words by chance, but seldom within the length of one sentence. */
+export function standTogether(text: string, terms: readonly string[]): boolean {
+  const starts = terms.map((term) => text.indexOf(term));
+  return Math.max(...starts) - Math.min(...starts) <= SENTENCE_LENGTH;
+}
+
 /** 0 unless `text` holds every term as written. Whole words count for more, and more again when they stand together. */
 export function scoreOf(text: string, terms: readonly string[]): number {
   const each = terms.map((term) => wholeness(text, term));
   if (each.includes(0)) return 0;
   if (terms.length < 2) return each[0] ?? 1;
-  const starts = terms.map((term) => text.indexOf(term));
-  const isOneSentence = Math.max(...starts) - Math.min(...starts) <= SENTENCE_LENGTH;
-  const together = text.includes(terms.join(" ")) ? 1.5 : Number(isOneSentence);
+  const together = text.includes(terms.join(" ")) ? 1.5 : Number(standTogether(text, terms));
   return each.reduce((sum, one) => sum + one) / terms.length + together;
 }
 

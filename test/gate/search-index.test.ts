@@ -176,3 +176,14 @@ test("looser queries for the nearest leave the index's allowance to other people
   expect(calls("assistant.search.context")).toHaveLength(9);
   expect(notesOf((await read("slack_search", { query: "hotfix" })).text)[0]).toMatch(/^Searched the public/);
 });
+
+test("a sentence with the words comes before a page of long pastes that hold them by chance", async () => {
+  const { channel, post, indexed } = await office();
+  channel("C0LAB");
+  post("C0LAB", 0, "hit sentence walrus migration");
+  for (const n of range(25)) post("C0LAB", n + 1, `hit paste walrus walrus ${"log ".repeat(50)}migration`);
+  const { read } = await indexed();
+  for (const query of ["walrus migration", "walruses migrations"]) {
+    expect(hitsIn((await read("slack_search", { query, limit: 1 })).text)).toEqual(["sentence"]);
+  }
+});

@@ -232,3 +232,15 @@ test("paging to the end shows every match in the window exactly once", async () 
   });
   await fc.assert(property, { seed: 5, numRuns: 15 });
 });
+
+test("in a channel of several pages, with threads on each, every match is shown once", async () => {
+  const pass = stopClock();
+  const { post, reply, read } = await lab();
+  for (const n of range(1900)) {
+    post(2 * n, n % 190 === 0 ? `hit top${n}` : "other", { user: "U0SAM" });
+    if (n % 25 === 0) reply(2 * n, 2 * n + 1, `hit reply${n}`, { user: "U0SAM" });
+  }
+  const args = { query: "hit", channels: ["C0LAB"], limit: 20 };
+  const hits = hitsIn(...(await pagesOf((...call) => pass(61_000) ?? read(...call), "slack_search", args)));
+  expect([hits.length, new Set(hits).size]).toEqual([86, 86]);
+});

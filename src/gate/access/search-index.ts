@@ -3,7 +3,7 @@
 // dropped as if the index had not given it, and a right guess at hidden text looks like a wrong one.
 import type { Conversation } from "../../domain/facts.js";
 import type { Failure, Outcome } from "../../domain/failure.js";
-import { fold, holdsAnyForm, keyOf, scoreOf, searchable } from "../../domain/matching.js";
+import { fold, holdsAnyForm, keyOf, rootOf, scoreOf, searchable, standTogether } from "../../domain/matching.js";
 import type { Message, Span } from "../../domain/message.js";
 import type { Searcher, Thread } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
@@ -31,6 +31,10 @@ import { type Pacers, WideSource } from "./wide-source.js";
 /** How many channels one query may name. Slack limits its length, and does not say to what. */
 const MAX_FILTERS = 20;
 
+/** How far a query looks for a hit whose words stand together, when it has enough others. */
+const MAX_RANKED = 60;
+const PASTE_LENGTH = 1_000;
+/** How often the index is asked when its hits prove stale. */
 const MAX_ROUNDS = 2;
 
 const addressOf = ({ conversation, thread, message }: Pointer): string => `${conversation} ${thread} ${message}`;
@@ -77,7 +81,7 @@ interface Grounds {
 /** The channels that one query covers. Without `among`, every public one. */
 type Group = { isPrivate: boolean; among?: Permission[] };
 
-type Candidate = Pointer & { permission: Permission; score: number; position: number };
+type Candidate = Pointer & { permission: Permission; score: number; isClose: boolean; position: number };
 
 /** The index, and whom it would search as. Nothing if no credential may search for the requester. */
 export async function indexFor({ context, run, judge, actionToken }: Call): Promise<Grounds["index"] | undefined> {
@@ -189,6 +193,7 @@ export class AuthorizedIndex {
     const workspace = call.context.workspace.withUrgency({ ...call.context.urgency, optional: request.optional });
     const { search } = workspace.searchIndex(index.searcher) ?? index;
     const folded = terms.map(fold);
+    const roots = folded.map(rootOf);
     const candidates: Candidate[] = [];
     let cursor: string | undefined;
     for (let seen = 0; seen < MAX_INDEX_HITS; seen += INDEX_PAGE) {
@@ -196,9 +201,11 @@ export class AuthorizedIndex {
       if (!page.ok) return call.ledger.refuse(undefined, afterFailedFetch(page.error));
       const worded = page.value.pointers.flatMap((pointer, at) => {
         const text = this.#textOf(pointer.copy);
-        return folded.every((term) => holdsAnyForm(text, term))
-          ? { ...pointer, position: seen + at, score: scoreOf(text, folded) }
-          : [];
+        if (!folded.every((term) => holdsAnyForm(text, term))) return [];
+        // Other forms of the words rank below the words as they were written, and a paste below what someone said.
+        const isPaste = text.length > PASTE_LENGTH;
+        const score = (scoreOf(text, folded) || scoreOf(text, roots) / 10) / (isPaste ? 2 : 1);
+        return { ...pointer, position: seen + at, score, isClose: !isPaste && standTogether(text, roots) };
       });
       const inReach = worded.filter((hit) => this.#isInReach(hit, request, query.channels));
       for (const [hit, judgement] of await Promise.all(
@@ -208,8 +215,10 @@ export class AuthorizedIndex {
         if (judgement.allow && (group.among || this.#joinsUnasked(judgement)))
           candidates.push({ ...hit, permission: judgement });
       }
+      const wantsBetter =
+        request.sort === "best" && seen < MAX_RANKED - INDEX_PAGE && !candidates.some(({ isClose }) => isClose);
       // A page of nothing but hidden text ends the search, as an empty page does.
-      cursor = worded.length > 0 && candidates.length <= request.wanted ? page.value.next : undefined;
+      cursor = worded.length > 0 && (candidates.length <= request.wanted || wantsBetter) ? page.value.next : undefined;
       if (!cursor) break;
     }
     return ok(candidates);

@@ -101,7 +101,7 @@ async function send(session: Session, run: Run, request: Request, fault, racing?
   if (!["refused", "out_of_scope", "run_ended"].includes(result.error)) {
     run.task.touch(asked, !result.error && PROVABLE.includes(tool));
     run.task.mayHoldFile ||= tool === "slack_file";
-    const mayUseDirectory = tool === "slack_search" || String(args.include).includes("members");
+    const mayUseDirectory = /search|activity/.test(tool) || String(args.include).includes("members");
     if (mayUseDirectory || (places.length === 0 && !wide)) run.task.touch(["directory"]);
     if (tool === "slack_channels") run.task.touch(model.places.filter(({ name }) => text.includes(name)));
   }

@@ -8,7 +8,6 @@ const LAST_WEEK = END_SECONDS - WEEK_SECONDS;
 const SUBJECTS = 10;
 
 const oldestFirst = (a: Said, b: Said): number => secondsOf(a) - secondsOf(b);
-const wordsIn = ({ text }: Said): string[] => text.toLowerCase().match(/[a-z]+(?:-[a-z]+)*/g) ?? [];
 const inOwnChannels = ({ talk, own }: Office): Said[] => talk.filter(({ channel }) => own.includes(channel));
 const repliesTo = ({ channel, ts }: Said) => channel.messages.filter(({ thread }) => thread === ts);
 
@@ -90,24 +89,27 @@ function missed(office: Office, isInReach: (said: Said) => boolean): Task {
   return { tool: "slack_activity", args: { oldest: String(LAST_WEEK) }, wanted };
 }
 
-/** Asks for a post by the plurals of two of its nouns, which few messages hold together and none in that form. */
+const pluralOf = (noun: string): string =>
+  noun
+    .replace(/([^aeiou])y$/, "$1ie")
+    .replace(/(ch|x|s)$/, "$1e")
+    .concat("s");
+
+/** Asks for a post by the plurals of its nouns, where it has three and at most five messages, pastes apart, hold them all. */
 function inOtherForms(office: Office, trials: number): Task[] {
   const random = new Random(office.seed + 3);
-  const all = office.talk.map((said) => wordsIn(said).flatMap((word) => word.split("-")));
-  const posts = inOwnChannels(office).filter(({ thread }) => !thread);
-  const tasks: Task[] = [];
-  while (tasks.length < trials) {
-    const post = random.pick(posts);
-    const nouns = [...new Set(post.said.toLowerCase().match(/[a-z-]+/g))]
-      .filter((word) => NOUNS.includes(word))
-      .slice(0, 2);
-    if (nouns.length < 2 || all.filter((words) => nouns.every((noun) => words.includes(noun))).length > 5) continue;
-    const plurals = nouns.map((noun) =>
-      /[^aeiou]y$/.test(noun) ? `${noun.slice(0, -1)}ies` : /(ch|x|s)$/.test(noun) ? `${noun}es` : `${noun}s`,
-    );
-    tasks.push(search({ query: plurals.join(" ") }, linkTo(post)));
-  }
-  return tasks;
+  const all = office.talk.map(({ said }) => said.toLowerCase());
+  const posts = inOwnChannels(office).flatMap((post) => {
+    const words = post.thread ? [] : post.said.toLowerCase().split(/[^a-z]+/);
+    const nouns = NOUNS.filter((noun) => words.includes(noun));
+    return nouns.length === 3 ? { post, nouns } : [];
+  });
+  const distinct = posts.filter(
+    ({ nouns }) => all.filter((text) => nouns.every((noun) => text.includes(noun))).length <= 5,
+  );
+  return Array.from({ length: trials }, () => random.pick(distinct)).map(({ post, nouns }) =>
+    search({ query: nouns.map(pluralOf).join(" ") }, linkTo(post)),
+  );
 }
 
 /** Terms that the generator scattered at random, so that a reply's parent gives no hint of it. */

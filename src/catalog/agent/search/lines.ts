@@ -1,5 +1,5 @@
 // Orders a search's matches, and lays them out as hits or as counts.
-import { fold, stemOf } from "../../../domain/matching.js";
+import { fold, rootOf } from "../../../domain/matching.js";
 import { compareTs } from "../../../domain/ts.js";
 import {
   byteLength,
@@ -69,11 +69,7 @@ export interface Lines {
 export async function hitLines(slack: Slack, hits: Found[], alternatives: string[][], sort: Sort): Promise<Lines> {
   const quote = await slack.quoter({ messages: hits.map(({ message }) => message) });
   const keywords = keywordsOf(alternatives);
-  const terms = [
-    ...alternatives.flat().map(fold),
-    ...keywords,
-    ...keywords.map((word) => fold(stemOf(word).slice(0, -1))),
-  ];
+  const terms = [...alternatives.flat().map(fold), ...keywords, ...keywords.map(rootOf)];
   const all = hits.map((hit): Found & MessageLine & { title: Quoted; isShortened: boolean } => {
     const { source, message } = hit;
     const part = partAround(quote.content(message), terms);
