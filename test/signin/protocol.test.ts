@@ -260,7 +260,7 @@ test("with an app that is installed for a whole organisation, only the served wo
   workspace.token("xoxb-sandbox-bot").orgWide = true;
   const site = await withSignIn({ workspace, env: { READGATE_TEAM_ID: "T0ACME" } });
   expect((await site.consent(site.authorization().url, { person: "T0ACME U0KIM" })).status).toBe(403);
-  expect((await (await site.signIn()).read(...THREAD)).text).toContain("ship the cache");
+  expect((await (await site.signIn()).read("slack_history", { channel: "C0FRONT" })).text).toContain("#frontend");
 });
 
 test("when Slack fails, the page says what to do, and a failed lookup is later and not no", async () => {
