@@ -6,6 +6,7 @@ const read = (path: string) => readFileSync(path, "utf8");
 const PAGES = [
   "README.md",
   "SECURITY.md",
+  "CHANGELOG.md",
   "examples/slack-bot/README.md",
   ...readdirSync("docs", { recursive: true })
     .filter((name) => name.endsWith(".md"))
