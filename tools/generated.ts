@@ -4,9 +4,11 @@ import { SCOPE_NEEDS } from "../src/app/scope-needs.js";
 import { toolsFor } from "../src/catalog/catalog.js";
 import { listed } from "../src/catalog/listing.js";
 import { RulesDocument } from "../src/domain/rules-schema.js";
+import { commandReference } from "./command-reference.js";
 import { marketplace, plugin, registryEntry } from "./packaging.js";
 import { ruleReference } from "./rule-reference.js";
 import { toolReference } from "./tool-reference.js";
+import { typeReference } from "./type-reference.js";
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
@@ -20,4 +22,6 @@ export const GENERATED: Record<string, string> = {
   "server.json": json(registryEntry),
   "docs/tools.md": toolReference(),
   "docs/decisions.md": ruleReference(),
+  "docs/commands.md": await commandReference(),
+  "docs/types.md": typeReference(),
 };

@@ -19,7 +19,7 @@ export const ruleReference = (): string =>
     "<!-- Made from src/policy/rules.ts by `npm run generate`. -->",
     "",
     "Every rule that `explain` and the audit trail can name. Those on the requester, the source and the destination are",
-    "tried in this order, and the first that matches decides. [The policy](policy.md) explains the words.",
+    "tried in this order, and the first that matches decides. [The glossary](concepts.md#words) explains the words.",
     "",
     "| Rule | Result | When | Remedy |",
     "| --- | --- | --- | --- |",

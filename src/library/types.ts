@@ -61,7 +61,7 @@ export interface Run extends Tools {
   readonly task: string;
   /** Quotes the threads that `text` links, and brings them into scope. Pass the requester's own words alone. */
   resolveReferences(text: string): Promise<Resolution>;
-  /** Ask before you reuse the task's memory. With `content: false` it judges access alone, and fetches nothing. */
+  /** Ask before you reuse the task's memory. With `content: false`, text is fetched again only for a new audience. */
   checkSources(options?: { content?: boolean }): Promise<SourcesCheck>;
   /** Ask before you send anything that the model wrote. */
   checkPublication(destination: string, text: string): Promise<Publication>;

@@ -9,10 +9,11 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { startSandbox } from "../../src/sandbox/public.js";
 import { HOST_KEY, replica } from "../http/support.js";
-import { MAIN, world } from "../support/server.js";
+import { MAIN, overStdio, world } from "../support/server.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const PAGES = ["hosts", "recipes"].map((page) => readFileSync(join(ROOT, `docs/${page}.md`), "utf8")).join("");
+const page = (name: string) => readFileSync(join(ROOT, `${name}.md`), "utf8");
+const PAGES = ["README", "docs/hosts", "docs/recipes"].map(page).join("");
 const SNIPPETS = [...PAGES.matchAll(/^```ts\n\/\/ (\S+)\n(.*?)^```$/gms)];
 const OPTIONS = { strict: true, module: ts.ModuleKind.NodeNext, target: ts.ScriptTarget.ES2022, skipLibCheck: true };
 
@@ -80,7 +81,7 @@ const problems = (of: ts.Program) =>
 
 test("the manual's snippets compile, and misuse does not", () => {
   expect(SNIPPETS.map(([, name]) => name).join(" ")).toBe(
-    "first.ts bot.ts share.ts digest.ts steps.ts stream.ts ticket.ts bridge.ts tokens.ts mcp.ts",
+    "mention.ts first.ts bot.ts share.ts digest.ts steps.ts stream.ts ticket.ts bridge.ts tokens.ts mcp.ts",
   );
   // The other two need a framework, so examples/frameworks runs them.
   expect(PAGES.match(/^```ts$/gm)).toHaveLength(SNIPPETS.length + 2);
@@ -114,6 +115,53 @@ test("the package exports six values", async () => {
 });
 
 const OPEN = 'import { openReadgate } from "slack-readgate"; const gate = await openReadgate();';
+
+/** Runs a page's `console` examples in one shell. Each line that they show must be printed, with anything for a `…`. */
+async function follow(name: string, env: Record<string, string>) {
+  const lines = [...page(name).matchAll(/^```console\n(.*?)\n```$/gms)].flatMap(([, text]) => text.split("\n"));
+  const script = lines.filter((line) => line.startsWith("$ ")).map((line) => line.slice(2));
+  const options = { cwd: folder, env: { ...env, PATH: `${join(folder, "node_modules/.bin")}:${process.env.PATH}` } };
+  const { stdout } = await promisify(execFile)("sh", ["-ec", script.join("\n")], options);
+  const shown = lines.filter((line) => !line.startsWith("$ ")).flatMap((line) => line.split("…"));
+  expect(shown).not.toEqual([]);
+  for (const text of shown) expect(stdout).toContain(text);
+}
+
+test("the manager's guide prints what it shows", async () => {
+  const settings = Object.entries((await trial()).env).map(([name, value]) => `${name}=${value}\n`);
+  writeFileSync(join(folder, "readgate.env"), settings.join(""));
+  await follow("docs/setup", {});
+});
+
+test("the HTTP page opens a run and reads with its key", async () => {
+  const { url } = await replica((await world()).env);
+  await follow("docs/http", { READGATE_URL: url, READGATE_HOST_KEY: HOST_KEY });
+});
+
+test("the trial for an AI app reads a thread, and every search of the manual works", async () => {
+  const { args } = JSON.parse(/^```json\n(.*?)^```$/ms.exec(page("docs/apps"))[1].replace("U0123ABCD", "U0DANA"))
+    .mcpServers.slack;
+  const { call } = await overStdio((await world()).env, args.slice(1));
+  expect((await call({}, "slack_thread", { link: SAMPLE.thread.link })).text).toContain("Do we ship");
+  const searches = [...page("docs/search").matchAll(/`(slack_\w+) ({.*})`/g)];
+  expect(searches).not.toEqual([]);
+  for (const [shown, tool, json] of searches)
+    expect((await call({}, tool, JSON.parse(json))).error, shown).toBeUndefined();
+});
+
+test("the README's bot answers Dana privately, and tells Sam nothing", async () => {
+  const { env, posts, privatePosts, links } = await trial();
+  const code = `import { gate, onMention } from "./mention.js";
+    for (const user of ["U0DANA", "U0SAM"]) await onMention(user, "C0GENERAL", "Sum up ${links.private}");
+    await gate.close();`;
+  await run(code, env);
+  expect(posts).toEqual([]);
+  expect(privatePosts).toMatchObject([
+    { user: "U0DANA", shown: expect.stringContaining("We sign the Bluebird acquisition on Friday.") },
+    { user: "U0SAM", shown: expect.stringContaining("I can't read that thread.") },
+  ]);
+  expect(privatePosts[1].shown).not.toContain("Bluebird");
+});
 
 test("the guide's first script prints the quoted thread and where the answer goes, and lets the process end", async () => {
   expect(await run('import "./first.js";', {})).toMatch(/Do we ship.*\norigin They plan to ship \*\*today\*\*\.\n$/s);

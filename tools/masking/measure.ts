@@ -1,4 +1,4 @@
-// `npm run bench:masking [-- --errors]` measures both kinds of error on set.jsonl. docs/messages.md has the figures.
+// `npm run bench:masking [-- --errors]` measures both kinds of error on set.jsonl. docs/performance.md has the figures.
 import { readFileSync } from "node:fs";
 import { print } from "../../src/cli/terminal.js";
 import { maskSecrets } from "../../src/quote/mask.js";
