@@ -1,4 +1,5 @@
-import type { AuditFilter, AuditTotals, StoredAuditEntry } from "../domain/controls.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AuditFilter, AuditPosition, AuditTotals, StoredAuditEntry } from "../domain/controls.js";
 import { fail, ok, type Result } from "../domain/result.js";
 import type { AuditEntry } from "../domain/run.js";
 import { tsToMs } from "../domain/ts.js";
@@ -9,6 +10,7 @@ import { type Given, Tracer } from "./trace.js";
 
 const BATCH_ROWS = 1_000;
 const TOP_CHANNELS = 10;
+const FOLLOW_POLL_MS = 500;
 
 export const TIME_FORMS = "an ISO date or time, today, yesterday, or an age such as 2h or 7d";
 
@@ -32,7 +34,7 @@ export function auditFilter(
 }
 
 export interface Decision {
-  entry: StoredAuditEntry;
+  entry: StoredAuditEntry & AuditPosition;
   /** Only in a listing of one task or run. */
   given?: Given;
 }
@@ -47,6 +49,18 @@ async function* batchesOf<T>(entries: AsyncIterable<T>): AsyncIterable<T[]> {
   if (batch.length > 0) yield batch;
 }
 
+async function* traced(
+  installation: Installation,
+  filter: AuditFilter,
+  entries: AsyncIterable<Decision["entry"]>,
+): AsyncIterable<Decision[]> {
+  const tracer = (filter.task ?? filter.run) === undefined ? undefined : new Tracer(installation);
+  for await (const batch of batchesOf(entries)) {
+    const given = await tracer?.trace(batch);
+    yield batch.map((entry) => ({ entry, given: given?.get(entry.receipt) }));
+  }
+}
+
 /** Oldest first, a batch at a time, so that a long trail is never held in memory. With `last`, only the newest. */
 export async function* decisions(
   installation: Installation,
@@ -54,10 +68,22 @@ export async function* decisions(
   last?: number,
 ): AsyncIterable<Decision[]> {
   const { store } = await installation.store();
-  const tracer = (filter.task ?? filter.run) === undefined ? undefined : new Tracer(installation);
-  for await (const batch of batchesOf(store.audit(filter, last))) {
-    const traced = await tracer?.trace(batch);
-    yield batch.map((entry) => ({ entry, given: traced?.get(entry.receipt) }));
+  yield* traced(installation, filter, store.audit(filter, last));
+}
+
+/** The decisions that were recorded after a position, in that order. It waits for more until `stop` is aborted. */
+export async function* decisionsAfter(
+  installation: Installation,
+  filter: AuditFilter,
+  after: AuditPosition,
+  stop: AbortSignal,
+): AsyncIterable<Decision[]> {
+  const { store } = await installation.store();
+  for (let position = after; ; await sleep(FOLLOW_POLL_MS)) {
+    const end = await store.auditEnd();
+    if (end) yield* traced(installation, filter, store.auditBetween(filter, position, end));
+    position = end ?? position;
+    if (stop.aborted) return;
   }
 }
 
@@ -79,6 +105,7 @@ export const exported = ({ entry, given }: Decision): Record<string, unknown> =>
   host: entry.host ?? null,
   unknown_links: entry.unknownLinks ?? 0,
   masked_secrets: entry.maskedSecrets ?? 0,
+  id: `${entry.atMs}-${entry.seq}`,
   ...(given && { permalink: given.permalink ?? null, message_links: given.messageLinks, file: given.file }),
 });
 

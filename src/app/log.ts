@@ -2,16 +2,20 @@ import { createRequire } from "node:module";
 import type { Logger, pino } from "pino";
 import type { Observer } from "../domain/observer.js";
 import { SetupError } from "../domain/result.js";
+import { Outage } from "./outage.js";
 import type { LogLevel } from "./settings.js";
 
 const RANK: Record<LogLevel, number> = { debug: 0, info: 1, warn: 2, error: 3, silent: 4 };
+
+/** The outcomes of a call that Slack did not answer properly. A rate limit or a rejected token is an answer. */
+const SLACK_FAILURES = ["timeout", "network", "server", "malformed"];
 
 export interface Log extends Observer {
   warn(message: string): void;
 }
 
 /** An error's kind and place, without its message: a library may have put a token or Slack text in that. */
-function describe(cause: unknown): object {
+function describe(cause: unknown): { type: string; message?: string; code?: unknown; at?: string[] } {
   // Our own sentence, which names the cause and the remedy and never a secret.
   if (cause instanceof SetupError) return { type: cause.name, message: cause.message };
   if (!(cause instanceof Error)) return { type: typeof cause };
@@ -30,10 +34,30 @@ export function openLog(level: LogLevel): Log {
     logger ??= create({ level, base: undefined }, { write: (line) => void process.stderr.write(line) });
     logger[at](fields, message);
   }
+  const outageOf = (service: string, at: "warn" | "error"): Outage =>
+    new Outage({
+      failing: (cause) => write(at, { outage: service, ...cause }, `Calls to ${service} are failing`),
+      ended: ({ over, ...count }) =>
+        write(at, { outage: service, ...count }, `Calls to ${service} ${over ? "work again" : "still fail at exit"}`),
+    });
+  const [store, slack] = [outageOf("the store", "error"), outageOf("Slack", "warn")];
+  /** The store's errors come back to `error` from the calls that they failed, and must not be logged twice. */
+  const storeErrors = new WeakSet<object>();
+
   return {
     decision: (entry) => write("info", entry, "decision"),
     toolCall: (tool, outcome, durationMs) => write("debug", { tool, outcome, durationMs }, "tool call"),
-    slackCall: (method, outcome) => write("debug", { method, outcome }, "Slack call"),
+    slackCall(method, outcome) {
+      write("debug", { method, outcome }, "Slack call");
+      if (!SLACK_FAILURES.includes(outcome)) slack.worked();
+      // Whoever checks a token reports its failure in full.
+      else if (method !== "auth.test") slack.failed({ cause: outcome });
+    },
+    storeFailed(cause) {
+      storeErrors.add(Object(cause));
+      store.failed({ error: { ...describe(cause), at: undefined } });
+    },
+    storeWritten: () => store.worked(),
     credential({ workspace, credential, dead }) {
       if (dead)
         write(
@@ -43,7 +67,9 @@ export function openLog(level: LogLevel): Log {
         );
       else write("warn", { workspace, credential }, "Slack accepts the token again");
     },
-    error: (during, cause) => write("error", { during, error: describe(cause) }, "error"),
+    error(during, cause) {
+      if (!storeErrors.has(Object(cause))) write("error", { during, error: describe(cause) }, "error");
+    },
     warn: (message) => write("warn", {}, message),
   };
 }

@@ -64,6 +64,7 @@ export interface StoredAuditEntry extends AuditEntry {
   workspace: string;
 }
 
+/** Identifies an audit entry for good. `seq` alone does not: a restored or emptied store uses its numbers again. */
 export interface AuditPosition {
   atMs: number;
   seq: number;
@@ -119,7 +120,19 @@ export interface Controls {
   changes(filter: Pick<AuditFilter, "workspace" | "sinceMs" | "untilMs">, last?: number): Promise<Change[]>;
 
   /** Oldest first, read in pages. With `last`, only that many of the newest. */
-  audit(filter: AuditFilter, last?: number): AsyncIterable<StoredAuditEntry>;
+  audit(filter: AuditFilter, last?: number): AsyncIterable<StoredAuditEntry & AuditPosition>;
+  /** The entry that was recorded last. By the time this resolves, no entry can still appear before it. */
+  auditEnd(): Promise<AuditPosition | undefined>;
+  auditHas(position: AuditPosition): Promise<boolean>;
+  /**
+   * The entries after `after` and up to `end`, in the order in which they were recorded. If the store no longer has
+   * `after`, they start at the first entry with a later time.
+   */
+  auditBetween(
+    filter: AuditFilter,
+    after: AuditPosition,
+    end: AuditPosition,
+  ): AsyncIterable<StoredAuditEntry & AuditPosition>;
   /** Newest first. `next` is there when older entries remain: pass it as `before`. */
   auditPage(
     filter: AuditFilter,

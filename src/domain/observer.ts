@@ -33,6 +33,10 @@ export interface Observer {
   slackWait?(wait: SlackWait): void;
   /** Slack has begun to reject a token, or accepts it again. */
   credential?(change: { workspace: string; credential: Credential; dead: boolean }): void;
+  /** A statement has failed. The call that it belongs to then reports the same cause to `error`. */
+  storeFailed?(cause: unknown): void;
+  /** Only a write shows that the store is well: one with a full disk can still be read. */
+  storeWritten?(): void;
   /** A bug, or a store that is out of reach. */
   error(during: string, cause: unknown): void;
 }

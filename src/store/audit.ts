@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type {
   AuditFilter,
   AuditPosition,
@@ -10,6 +11,7 @@ import type { AuditEntry } from "../domain/run.js";
 import { type Dialect, type Driver, json, type Param, type Statement, withoutNulls } from "./driver.js";
 
 const PAGE_ROWS = 1000;
+const WRITERS_POLL_MS = 20;
 
 type AuditRow = AuditPosition & { facts: string | null };
 
@@ -17,8 +19,8 @@ const COLUMNS = `seq, at_ms AS "atMs", workspace, run, task, requester, host, to
   messages, duration_ms AS "durationMs", receipt, unknown_links AS "unknownLinks", masked_secrets AS "maskedSecrets",
   facts`;
 
-const toEntry = ({ seq: _seq, facts, ...columns }: AuditRow): StoredAuditEntry => ({
-  ...withoutNulls<StoredAuditEntry>(columns),
+const toEntry = ({ facts, ...columns }: AuditRow): StoredAuditEntry & AuditPosition => ({
+  ...withoutNulls<StoredAuditEntry & AuditPosition>(columns),
   ...(facts !== null && { facts: JSON.parse(facts) }),
 });
 
@@ -109,7 +111,50 @@ export function audit(driver: Driver): Pick<Controls, Extract<keyof Controls, `a
     return driver.scan(statement);
   }
 
+  async function writers(): Promise<string[]> {
+    const sql = driver.dialect.writersOf?.("audit");
+    return sql ? (await driver.read<{ id: string }>({ sql })).map(({ id }) => id) : [];
+  }
+
+  async function auditHas({ seq, atMs }: AuditPosition): Promise<boolean> {
+    const sql = "SELECT seq FROM audit WHERE seq = $1 AND at_ms = $2";
+    return (await driver.read({ sql, params: [seq, atMs] })).length > 0;
+  }
+
+  /** The lowest `seq` that can follow a position. */
+  async function firstAfter(after: AuditPosition): Promise<number | undefined> {
+    if (after.seq === 0 || (await auditHas(after))) return after.seq + 1;
+    // `+ 0` makes the database search by time. By `seq` it would pass over every older row.
+    const sql = "SELECT MIN(seq + 0) AS seq FROM audit WHERE at_ms > $1";
+    return (await driver.scan<{ seq: number | null }>({ sql, params: [after.atMs] }))[0]?.seq ?? undefined;
+  }
+
   return {
+    auditHas,
+    async auditEnd() {
+      const sql = `SELECT at_ms AS "atMs", seq FROM audit ORDER BY seq DESC LIMIT 1`;
+      const [end] = await driver.read<AuditPosition>({ sql });
+      // A transaction that is still open may hold a lower number. One that begins from now on gets a higher one.
+      for (let open = await writers(); open.length > 0; ) {
+        await sleep(WRITERS_POLL_MS);
+        open = (await writers()).filter((id) => open.includes(id));
+      }
+      return end;
+    },
+    async *auditBetween(filter, after, end) {
+      for (let first = await firstAfter(after); first !== undefined; ) {
+        const range = (bind: Bind): string => `seq BETWEEN ${bind(first ?? 0)} AND ${bind(end.seq)}`;
+        const rows = await driver.scan<AuditRow>(
+          filtered(
+            filter,
+            (from, bind) => `SELECT ${COLUMNS} ${from} AND ${range(bind)} ORDER BY seq LIMIT ${PAGE_ROWS}`,
+          ),
+        );
+        yield* rows.map(toEntry);
+        const last = rows[PAGE_ROWS - 1];
+        first = last && last.seq + 1;
+      }
+    },
     async *audit(filter, last) {
       let after = last === undefined ? undefined : await before(filter, last);
       let left = last ?? Number.POSITIVE_INFINITY;

@@ -39,6 +39,8 @@ export interface Dialect {
   deleteSome(rows: { table: string; key: string; age: string; test: string; most: number }): string;
   /** Selects the `name` of every table. */
   tables: string;
+  /** Selects an `id` for each open transaction that writes to a table. Absent where writers take turns. */
+  writersOf?(table: string): string;
 }
 
 export interface Driver {

@@ -5,7 +5,7 @@ import type { Store } from "../domain/store.js";
 import { accounts } from "./accounts.js";
 import { audit } from "./audit.js";
 import { changes } from "./changes.js";
-import type { Driver, IfAbsent } from "./driver.js";
+import type { Driver, IfAbsent, Statement } from "./driver.js";
 import { keys } from "./keys.js";
 import { limits } from "./limits.js";
 import { names } from "./names.js";
@@ -24,9 +24,8 @@ const CONNECTION_STRING = /:\/\/|^postgres(ql)?:|^[^/\\:]+:[^/\\]+@|(^|[\s;])(ho
 const PROBE_TIMEOUT_MS = 2000;
 
 /** Each driver is imported only when it is used: both are slow to load. */
-async function openDriver(location: string, ifAbsent: IfAbsent, observer?: Observer): Promise<Driver> {
-  if (/^postgres(ql)?:\/\//i.test(location))
-    return (await import("./postgres.js")).openPostgres(location, ifAbsent, observer);
+async function openDriver(location: string, ifAbsent: IfAbsent): Promise<Driver> {
+  if (/^postgres(ql)?:\/\//i.test(location)) return (await import("./postgres.js")).openPostgres(location, ifAbsent);
   // A mistyped URL must not become a private, empty store in a folder named after its password.
   if (CONNECTION_STRING.test(location)) {
     throw new SetupError(
@@ -34,6 +33,24 @@ async function openDriver(location: string, ifAbsent: IfAbsent, observer?: Obser
     );
   }
   return (await import("./sqlite.js")).openSqlite(location, ifAbsent);
+}
+
+/** The same driver, reporting its failures and its writes. */
+function observed(driver: Driver, observer?: Observer): Driver {
+  function failed(cause: unknown): never {
+    observer?.storeFailed?.(cause);
+    throw cause;
+  }
+  function written<Rows>(rows: Rows): Rows {
+    observer?.storeWritten?.();
+    return rows;
+  }
+  return {
+    ...driver,
+    read: <Row>(statement: Statement) => driver.read<Row>(statement).catch(failed),
+    scan: <Row>(statement: Statement) => driver.scan<Row>(statement).catch(failed),
+    write: <Row>(...what: Parameters<Driver["write"]>) => driver.write<Row>(...what).then(written, failed),
+  };
 }
 
 function storeOver(driver: Driver): Store & Controls {
@@ -62,7 +79,7 @@ function storeOver(driver: Driver): Store & Controls {
 
 /** Opens a SQLite file or a PostgreSQL URL, and migrates it as needed. Throws a `SetupError` when it is unusable. */
 export const openStore = async (location: string, observer?: Observer): Promise<Store & Controls> =>
-  storeOver(await openDriver(location, "create", observer));
+  storeOver(observed(await openDriver(location, "create"), observer));
 
 /** The same, but throws a `NoStoreError` and creates nothing where there is no store yet. */
 export const openExistingStore = async (location: string): Promise<Store & Controls> =>

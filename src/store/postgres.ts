@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import pg from "pg";
-import type { Observer } from "../domain/observer.js";
 import { NoStoreError, SetupError } from "../domain/result.js";
 import type { Dialect, Driver, IfAbsent, Statement } from "./driver.js";
 import { explain } from "./postgres-errors.js";
@@ -24,11 +23,15 @@ const dialect: Dialect = {
   among: (param) => `= ANY (ARRAY(SELECT json_array_elements_text(${param})))`,
   amongRows: (query) => `= ANY (ARRAY(${query}))`,
   jsonRows: (columns) => `CAST(json_agg(json_build_array(${columns})) AS TEXT)`,
-  // SKIP LOCKED: a prune never waits for a writer, so the two cannot deadlock.
   jsonField: (column, field) => `(CAST(${column} AS json) ->> '${field}')`,
+  // SKIP LOCKED: a prune never waits for a writer, so the two cannot deadlock.
   deleteSome: ({ table, age, test, most }) => `DELETE FROM ${table} WHERE ctid = ANY (ARRAY(
     SELECT ctid FROM ${table} WHERE ${age} ${test} ORDER BY ${age} LIMIT ${most} FOR UPDATE SKIP LOCKED)) RETURNING 1`,
   tables: "SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema()",
+  // An INSERT takes this lock before it draws a serial number, and keeps it until its rows are visible or rolled back.
+  writersOf: (table) => `SELECT virtualtransaction AS id FROM pg_locks
+    WHERE database = (SELECT oid FROM pg_database WHERE datname = current_database())
+      AND relation = CAST('${table}' AS regclass) AND mode = 'RowExclusiveLock'`,
 };
 
 /**
@@ -48,7 +51,7 @@ const takeLock = (name: string): Statement => ({
   params: [createHash("sha256").update(name).digest().readBigInt64BE().toString()],
 });
 
-function connect(url: string, observer?: Observer): Driver {
+function connect(url: string): Driver {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
   const pool = new pg.Pool({
@@ -60,10 +63,10 @@ function connect(url: string, observer?: Observer): Driver {
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     types,
   });
-  // An error event with no listener ends the process. A busy connection's error also rejects its call.
+  // An error event with no listener ends the process. A busy connection's error also rejects its call, and an idle
+  // connection that fails is replaced.
   pool.on("connect", (client) => client.on("error", () => {}));
-  // Only the message is passed on: the pool attaches the connection, with its password, to its own error.
-  pool.on("error", ({ message }) => observer?.error("store connection", new Error(message)));
+  pool.on("error", () => {});
 
   /**
    * Sends all statements in one round trip. If one fails, the server skips the rest and takes COMMIT for ROLLBACK.
@@ -124,8 +127,8 @@ const alwaysVerified = (url: string): string =>
     ? url
     : url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)(?=&|$)/, "verify-full");
 
-export async function openPostgres(url: string, ifAbsent: IfAbsent, observer?: Observer): Promise<Driver> {
-  const driver = connect(alwaysVerified(url), observer);
+export async function openPostgres(url: string, ifAbsent: IfAbsent): Promise<Driver> {
+  const driver = connect(alwaysVerified(url));
   try {
     const [settings] = await driver.read<{ server_encoding: string }>({ sql: "SHOW server_encoding" });
     if (settings?.server_encoding !== "UTF8") {

@@ -7,7 +7,7 @@ const BUCKET_SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120];
 /** A method that has not been reported for this long has had no call in the last minute. */
 const LOAD_LIFETIME_MS = 60_000;
 
-export interface Metrics extends Required<Omit<Observer, "credential">> {
+export interface Metrics extends Required<Omit<Observer, "credential" | "storeFailed" | "storeWritten">> {
   response(status: number): void;
   /** Prometheus's text format. */
   render(inFlight: number, health: Health): Promise<Response>;
@@ -30,7 +30,7 @@ export function openMetrics(): Metrics {
   const slackCalls = counter("slack_calls", "Calls to Slack's Web API.", "method", "outcome");
   const rateLimits = counter("slack_rate_limits", "Calls that Slack answered with 429.", "method");
   const responses = counter("http_responses", "HTTP responses.", "status");
-  const errors = counter("errors", "Store failures and bugs. The log has each.");
+  const errors = counter("errors", "Store failures and bugs.");
   const unknownLinks = counter("unknown_links", "Links in checked answers that nobody wrote in their task.");
   const maskedSecrets = counter("masked_secrets", "Credentials that were masked in results.");
   const durations = histogram("tool_duration", "The time of a tool call.", "tool");

@@ -129,6 +129,7 @@ test("a decision is audited with who, what, where and how long", async () => {
   for await (const entry of controls.audit({})) entries.push(entry);
   expect(entries).toEqual([
     {
+      seq: expect.any(Number),
       atMs: NOW,
       run: run.run,
       task: "t1",

@@ -60,6 +60,7 @@ test("every decision is listed, as a table or as JSON lines", async () => {
     host: null,
     unknown_links: 0,
     masked_secrets: 0,
+    id: expect.stringMatching(/^\d+-\d+$/),
   });
 });
 

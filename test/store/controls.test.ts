@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, test } from "vitest";
 import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { stores } from "../support/stores.js";
-import { all, call, entry, NOW, open, run, TASK, times } from "./samples.js";
+import { all, call, entry, NOW, open, run, TASK, times, unnumbered } from "./samples.js";
 
 const ANA = { by: "ana", reason: "pilot", atMs: NOW };
 const BEN = { by: "ben", atMs: NOW + 1 };
@@ -198,11 +198,13 @@ describe.each(stores)("$name", ({ fresh, rows, exec }) => {
       [{ rules: [] as string[] }, []],
       [{ flagged: true }, [0, 1]],
     ] as const) {
-      expect(await all(store.audit(filter))).toStrictEqual(indexes.map((index) => entries[index]));
+      expect(unnumbered(await all(store.audit(filter)))).toStrictEqual(indexes.map((index) => entries[index]));
     }
     const newest = await store.auditPage({ untilMs: NOW + 1000 }, 2);
-    expect(newest.entries).toEqual([entries[2], entries[1]]);
-    expect(await store.auditPage({ untilMs: NOW + 1000 }, 1, newest.next)).toEqual({ entries: [entries[0]] });
+    expect(unnumbered(newest.entries)).toEqual([entries[2], entries[1]]);
+    expect(await store.auditPage({ untilMs: NOW + 1000 }, 1, newest.next)).toEqual({
+      entries: [{ ...entries[0], seq: 1 }],
+    });
     expect(await store.auditTotals({})).toEqual({ unknownLinks: 2, maskedSecrets: 3 });
     expect(await store.auditTotals({ sinceMs: NOW + 1 })).toEqual({ unknownLinks: 0, maskedSecrets: 0 });
     const rulesOfRuns = async (filter, most = 10) => (await store.auditOfRuns(filter, most)).map(({ rule }) => rule);

@@ -128,14 +128,15 @@ describe.each(postgresStores)("a $name server", ({ fresh, exec }) => {
     expect(await store.markers(TASK)).toMatchObject([{ source: "C1" }]);
   });
 
-  test("that drops an idle connection is reported without the password", async () => {
+  test("that drops its connections is reported without the password", async () => {
     const relay = await relayTo(await fresh());
-    const observer = { decision: vi.fn(), toolCall: vi.fn(), slackCall: vi.fn(), error: vi.fn() };
+    const observer = { decision: vi.fn(), toolCall: vi.fn(), slackCall: vi.fn(), error: vi.fn(), storeFailed: vi.fn() };
     const store = await openStore(relay.url, observer);
     onTestFinished(() => store.close());
     relay.cut();
-    await vi.waitFor(() => expect(observer.error).toHaveBeenCalled(), 15_000);
-    const reported = inspect(observer.error.mock.calls, { depth: null, showHidden: true });
+    await expect(store.markers(TASK)).rejects.toThrow();
+    expect(observer.storeFailed).toHaveBeenCalledOnce();
+    const reported = inspect(observer.storeFailed.mock.calls, { depth: null, showHidden: true });
     expect(reported).not.toContain(new URL(relay.url).password);
   });
 });

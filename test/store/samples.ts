@@ -75,5 +75,8 @@ export async function all<T>(items: AsyncIterable<T>): Promise<T[]> {
   return list;
 }
 
+/** Audit entries as they were given to the store, without the number that it adds. */
+export const unnumbered = (entries) => entries.map(({ seq: _seq, ...given }) => given);
+
 export const times = <T>(length: number, make: (index: number) => T): T[] =>
   Array.from({ length }, (_, index) => make(index));

@@ -3,7 +3,7 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { bouncedStores, stores } from "../support/stores.js";
 import { revokeRequester } from "../support/switches.js";
-import { all, call, entry, NOW, open, PUBLIC, receipt, run, seen, TASK, times } from "./samples.js";
+import { all, call, entry, NOW, open, PUBLIC, receipt, run, seen, TASK, times, unnumbered } from "./samples.js";
 
 describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
   let location: string;
@@ -97,7 +97,7 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
       await store.record(task, call({ markers: [seen("C1")], audit: [entry({ task: id })] }));
       expect((await store.runById("T1", "run1"))?.run.task).toBe(id);
       expect(await store.markers(task)).toHaveLength(1);
-      expect(await all(store.audit({ task: id }))).toStrictEqual([entry({ task: id })]);
+      expect(unnumbered(await all(store.audit({ task: id })))).toStrictEqual([entry({ task: id })]);
     },
   );
 
@@ -203,7 +203,7 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
       [{ channel: "C2", outcome: "refused" }, [2]],
       [{ sinceMs: NOW + 1, untilMs: NOW + 2 }, [1, 2]],
     ] as const) {
-      expect(await all(store.audit(filter))).toStrictEqual(indexes.map((index) => entries[index]));
+      expect(unnumbered(await all(store.audit(filter)))).toStrictEqual(indexes.map((index) => entries[index]));
     }
     expect(await store.auditByRule({})).toEqual([
       { ...refusal, count: 4 },
@@ -216,9 +216,9 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
   test("paging the audit trail loses and repeats nothing, even within one millisecond", async () => {
     const entries = times(2500, (messages) => entry({ messages }));
     await store.record(TASK, call({ audit: entries }));
-    expect(await all(store.audit({ sinceMs: NOW }))).toEqual(entries);
+    expect(unnumbered(await all(store.audit({ sinceMs: NOW })))).toEqual(entries);
     for (const last of [0, 1, 1000, 1001, 9999]) {
-      expect(await all(store.audit({}, last))).toEqual(entries.slice(Math.max(0, 2500 - last)));
+      expect(unnumbered(await all(store.audit({}, last)))).toEqual(entries.slice(Math.max(0, 2500 - last)));
     }
   });
 

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import type { AuditPosition } from "../../domain/controls.js";
 import { CONVERSATION_ID, DIRECTORY, isOffSlack } from "../../domain/facts.js";
 import type { AuditFlags } from "../manager/audit.js";
 import { example, expecting, parseCount, parseTask, parseUser, workspaceOption } from "../options.js";
@@ -14,6 +15,17 @@ const parsePlace = expecting(
   "a conversation id such as C0123ABCD, or direct, internal, external or directory",
 );
 
+const parseId = expecting(
+  (value) => /^(0|\d{1,15}-\d{1,15})$/.test(value),
+  "a decision's id from --json, or 0 for the start",
+);
+
+function parsePosition(value: string): AuditPosition {
+  const [atMs = 0, seq = 0] = parseId(value).split("-").map(Number);
+  return { atMs, seq };
+}
+
+const NOT_IN_RECORDED_ORDER = ["last", "summary", "changes"];
 const DECISION_FLAGS = ["requester", "task", "run", "host", "rule", "flagged", "channel", "outcome", "summary"];
 
 export function addAudit(program: Command): void {
@@ -34,6 +46,17 @@ export function addAudit(program: Command): void {
     .option("--until <time>", "up to such a time; a date includes its whole day")
     .option("--last <count>", "only this many of the newest", parseCount)
     .addOption(
+      new Option("--after <id>", "only those recorded after the decision with this id, in that order; 0 for all")
+        .argParser(parsePosition)
+        .conflicts(NOT_IN_RECORDED_ORDER),
+    )
+    .addOption(
+      new Option("--follow", "keep running, and print each decision as it is recorded").conflicts([
+        ...NOT_IN_RECORDED_ORDER,
+        "until",
+      ]),
+    )
+    .addOption(
       new Option("--summary", "count by rule, and list the channels that most often lacked an invitation").conflicts(
         "last",
       ),
@@ -46,6 +69,7 @@ export function addAudit(program: Command): void {
         "readgate audit --outcome refused --since 2h",
         "readgate audit --task ticket-4711",
         "readgate audit --summary --since 7d",
+        "readgate audit --follow --json --after 1789440000000-42",
         "readgate audit --changes",
       ),
     )

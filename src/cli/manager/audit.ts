@@ -1,12 +1,22 @@
-import { type AuditQuery, auditFilter, auditSummary, decisions, exported, TIME_FORMS } from "../../admin/audit.js";
+import {
+  type AuditQuery,
+  auditFilter,
+  auditSummary,
+  type Decision,
+  decisions,
+  decisionsAfter,
+  exported,
+  TIME_FORMS,
+} from "../../admin/audit.js";
 import { changes, describeChange, exportedChange } from "../../admin/changes.js";
 import type { Installation } from "../../admin/installation.js";
 import { RUN_ID } from "../../admin/switches.js";
 import type { Given } from "../../admin/trace.js";
 import type { Env } from "../../app/settings.js";
-import type { AuditFilter, AuditTotals, StoredAuditEntry } from "../../domain/controls.js";
+import type { AuditFilter, AuditPosition, AuditTotals, StoredAuditEntry } from "../../domain/controls.js";
 import { UsageError } from "../../domain/result.js";
 import { count, printable } from "../../domain/words.js";
+import { untilStopped } from "../options.js";
 import { print, warn } from "../terminal.js";
 import { timeCell } from "./change.js";
 import { withInstallation } from "./installation.js";
@@ -18,6 +28,8 @@ export interface AuditFlags extends AuditQuery {
   rule?: string;
   changes?: boolean;
   last?: number;
+  after?: AuditPosition;
+  follow?: boolean;
   summary?: boolean;
   json?: boolean;
 }
@@ -69,13 +81,33 @@ function linesOf({ kind, permalink, messageLinks, file }: Given): string[] {
   return [...new Set([...first, ...(kind === "thread" ? [] : messageLinks)])].map((link) => `    ${printable(link)}`);
 }
 
-/** Gives the number of decisions. */
-async function list(installation: Installation, filter: AuditFilter, { last, json }: AuditFlags): Promise<number> {
+async function chosen(
+  installation: Installation,
+  filter: AuditFilter,
+  flags: AuditFlags,
+  stopped: AbortSignal,
+): Promise<AsyncIterable<Decision[]>> {
+  const { after, follow = false, last } = flags;
+  if (!after && !follow) return decisions(installation, filter, last);
+  if (after?.seq && !(await (await installation.store()).store.auditHas(after))) {
+    warn(
+      "The store does not have the decision that --after names, as after pruning or a restore. Going on from its time.",
+    );
+  }
+  return decisionsAfter(installation, filter, after ?? { atMs: 0, seq: 0 }, follow ? stopped : AbortSignal.abort());
+}
+
+/** Returns the number of decisions. */
+async function list(installation: Installation, filter: AuditFilter, flags: AuditFlags): Promise<number> {
+  const { json } = flags;
+  // A pipeline resumes from the last line, so a signal must not end the process in the middle of one.
+  const stop = new AbortController();
+  if (flags.follow) void untilStopped().then(() => stop.abort());
   const columns = new Columns();
   const further = json ? [] : await furtherColumns(installation);
   const titles = [...HEADER, ...further.map((name) => name.toUpperCase()), "TASK"];
   let listed = 0;
-  for await (const batch of decisions(installation, filter, last)) {
+  for await (const batch of await chosen(installation, filter, flags, stop.signal)) {
     if (json) await stream(batch.map((decision) => jsonLine(exported(decision))));
     else {
       const [header = "", ...rows] = columns.lines([titles, ...batch.map(({ entry }) => cellsOf(entry, further))]);
@@ -87,6 +119,7 @@ async function list(installation: Installation, filter: AuditFilter, { last, jso
       await stream(listed === 0 ? [header, ...lines] : lines);
     }
     listed += batch.length;
+    if (stop.signal.aborted) break;
   }
   return listed;
 }
@@ -134,6 +167,7 @@ export async function runAudit(flags: AuditFlags, env: Env): Promise<void> {
   await withInstallation(env, async (installation) => {
     if (flags.changes) return listChanges(installation, filter, flags);
     const found = await (flags.summary ? summarise : list)(installation, filter, flags);
-    if (found === 0) warn(`No decision matches in ${(await installation.store()).location}.`);
+    if (found === 0 && !flags.after && !flags.follow)
+      warn(`No decision matches in ${(await installation.store()).location}.`);
   });
 }
