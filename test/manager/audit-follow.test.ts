@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { Client } from "pg";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { call, entry, NOW, open, TASK, times } from "../store/samples.js";
@@ -120,6 +122,23 @@ describe.each([...postgresStores, ...bouncedStores])("on $name", ({ fresh }) => 
     await slow.end();
     await follower.printed(wanted);
   });
+});
+
+test("the manual's script for a log system resumes where it stopped", async () => {
+  const READGATE_STORE = await sqlite.fresh();
+  const { add } = await trail(READGATE_STORE);
+  const cwd = dirname(READGATE_STORE);
+  symlinkSync(MAIN, join(cwd, "readgate"));
+  const [, script] = /### Ship it.*?```sh\n(.*?)```/s.exec(readFileSync("docs/operations.md", "utf8"));
+  for (const wanted of [[1], [1, 2]]) {
+    await add(wanted.length);
+    const child = spawn("sh", ["-c", script], { cwd, env: { READGATE_STORE, PATH: `${cwd}:${process.env.PATH}` } });
+    onTestFinished(() => void child.kill("SIGKILL"));
+    const shipped = () => numbers(rowsIn(readFileSync(join(cwd, "audit.jsonl"), "utf8")));
+    await vi.waitFor(() => expect(shipped()).toEqual(wanted), 20_000);
+    child.kill("SIGTERM");
+    expect((await once(child, "close"))[0]).toBe(0);
+  }
 });
 
 test("a long trail comes whole, across pages", async () => {
