@@ -117,7 +117,7 @@ describe.each(postgresStores)("with $name down", (store) => {
     relay.restore();
     await expect.poll(async () => (await run.read("slack_thread", THREAD)).text, PATIENT).toContain("ship the cache");
     await expect.poll(async () => (await send(`${url}/healthz`)).status, PATIENT).toBe(200);
-    expect(output()).toContain('"msg":"error"');
+    expect(output()).toContain("Calls to the store are failing");
     expect(output()).not.toContain(relay.url);
   });
 
