@@ -40,7 +40,7 @@ test("no text or name escapes the fence or forges a speaker", async () => {
   let serial = 0;
   const property = fc.asyncProperty(
     fc.array(hostile, { minLength: 7, maxLength: 7 }),
-    async ([name, text, app, _title, fileName, quoted, label]) => {
+    async ([name, text, app, title, fileName, quoted, label]) => {
       // Names are dropped when Slack's minute is nearly used up.
       pass(10_000);
       const user = data.addUser({ id: `U1${serial++}`, name });
