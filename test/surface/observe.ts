@@ -158,7 +158,36 @@ export async function observe(root: string): Promise<Surface> {
     const bound = await start(["stdio"], agent).rpc("tools/call", { name: "slack_thread", arguments: {} });
     note("readgate stdio with READGATE_RUN_KEY", fieldsOf(bound));
     await call("close_run", { run: id });
+    for (const [label, { link }] of Object.entries({ public: SAMPLE.general, private: SAMPLE.secret })) {
+      const who = { requester: "U0DANA", origin: "C0GENERAL" };
+      const turn = await call("begin_turn", { ...who, text: link, private_answers: true });
+      const finished = await call("finish_turn", { run: turn.data?.run, text: "Done." }, HOST_KEY, `${label} turn`);
+      if (finished.data?.share) await call("share_answer", { ...who, share: finished.data.share, text: "Done." });
+    }
     return id;
+  }
+
+  async function signIn() {
+    const settings = {
+      READGATE_PUBLIC_URL: "http://localhost:8080",
+      READGATE_SECRET: HOST_KEY,
+      SLACK_CLIENT_ID: "1.2",
+      SLACK_CLIENT_SECRET: "secret",
+    };
+    for (const name of [...Object.keys(settings), "READGATE_SIGN_IN_CLIENTS", "READGATE_PROXIES"]) {
+      const { stderr } = await run(["serve"], {
+        ...settings,
+        [name]: name in settings && name !== "READGATE_PUBLIC_URL" ? "" : "not a://value",
+      });
+      if (stderr.includes(name)) note("variable", [name]);
+    }
+    const url = (await start(["serve", "--port", "0"], settings).line()).replace("Listening on ", "");
+    for (const path of ["/.well-known/oauth-protected-resource/mcp", "/.well-known/oauth-authorization-server"]) {
+      note(`GET ${path}`, fieldsOf(await (await fetch(url + path)).json()));
+    }
+    for (const path of ["/connect", "/slack/callback"])
+      note(`GET ${path}`, [`answers ${(await fetch(url + path)).status}`]);
+    for (const args of ["list", "remove U0SAM"]) await command(`signins ${args} --json`);
   }
 
   async function manager(runId: string) {
@@ -187,6 +216,7 @@ export async function observe(root: string): Promise<Surface> {
     await commands();
     await variables();
     await manager(await routes());
+    await signIn();
     note("export", Object.keys(await import(join(root, "dist/index.js"))));
     note("export of /sandbox", Object.keys(await import(join(root, "dist/sandbox/public.js"))));
     const { tools } = await start(["stdio", "--host"]).rpc("tools/list");

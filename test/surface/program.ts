@@ -4,6 +4,9 @@ import {
   type AgentTool,
   connectReadgate,
   INSTRUCTIONS,
+  type Memory,
+  type ModelTurn,
+  type Outcome,
   openReadgate,
   type Publication,
   type QuotedBlock,
@@ -167,3 +170,35 @@ sandbox.updateChannel(text, {});
 sandbox.join(text, text);
 sandbox.leave(text, text);
 is<Promise<void>>(sandbox.close());
+
+// Since 0.3.0.
+
+declare const memory: Memory | string | null | undefined;
+const asking = { requester: text, origin: text, text };
+
+is<string>((await gate.openRun({ requester: text, origin: text })).task);
+const outcome: Outcome = await gate.answer(asking, () => text);
+await gate.answer(
+  { ...asking, memory, destinations, maxHistoryCharacters: number, patienceSeconds: number },
+  async (turn: ModelTurn<{ role: "tool" }>) => {
+    is<[string, { role: string }[], boolean, readonly AgentTool[]]>([
+      turn.system,
+      turn.messages,
+      turn.private,
+      turn.tools,
+    ]);
+    is<object[]>([turn.aiSdkTools, turn.openAiAgentsTools]);
+    return { text, messages: [{ role: "tool" as const }] };
+  },
+);
+is<["origin" | "requester" | "later" | "nowhere", "keep" | "drop", Memory]>([
+  outcome.deliver,
+  outcome.history,
+  outcome.memory,
+]);
+is<{ text: string; blocks: object[] }[][]>([outcome.messages, outcome.privateMessages]);
+is<(string | undefined)[]>([outcome.text, outcome.privateText, outcome.share, outcome.audience]);
+const sharing = await gate.share({ ...asking, share: text, patienceSeconds: number });
+is<["origin" | "later" | "nowhere", object[], object[]]>([sharing.deliver, sharing.messages, sharing.privateMessages]);
+is<(number | undefined)[]>([outcome.retryAfterSeconds, sharing.retryAfterSeconds]);
+is<object>(sandbox.click(sandbox.privatePosts[0], text));
