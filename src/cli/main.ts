@@ -53,6 +53,13 @@ for (const add of COMMANDS) add(program);
 // The reader of a pipe has gone, as `head` does.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
 
+// Node would print the error's message, which could hold Slack's text. The log gives only its kind and its place.
+async function logAndExit(cause: unknown): Promise<void> {
+  (await import("../app/log.js")).openLog("error").error("uncaught", cause);
+  process.exit(1);
+}
+process.on("uncaughtException", logAndExit);
+
 try {
   await program.parseAsync();
 } catch (error) {
@@ -62,5 +69,8 @@ try {
   else if (error instanceof SetupError) {
     warn(error.message);
     process.exitCode = error instanceof UsageError ? usageCode : 1;
-  } else throw error;
+  } else {
+    process.off("uncaughtException", logAndExit);
+    throw error;
+  }
 }

@@ -20,6 +20,15 @@ test.each([
   expect(stderr).not.toContain(SECRET);
 });
 
+test("an error that nothing catches ends the command, and is logged without its message", async () => {
+  const stray = `process.once("beforeExit", () => Promise.reject(new SyntaxError("${SECRET}")))`;
+  const preload = join(dirname((await world()).env.READGATE_STORE), "stray.cjs");
+  await writeFile(preload, stray);
+  const { code, stderr } = await readgate(["--version"], { NODE_OPTIONS: `--require "${preload}"` });
+  expect([code, stderr]).toEqual([1, expect.stringContaining("SyntaxError")]);
+  expect(stderr).not.toContain(SECRET);
+});
+
 test("a bot without the scopes for the main job stops start-up", async () => {
   const { env, data, sandbox } = await world();
   data.removeScope(sandbox.botToken, "users:read");

@@ -1,4 +1,5 @@
 // Tools that try to leak. misuse.ts shows what does not compile; these show what happens when the types are got round.
+import { readdirSync, readFileSync } from "node:fs";
 import { deflateRawSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { answer, join, say } from "../../src/catalog/api.js";
@@ -73,6 +74,10 @@ test.each(
     "text as a link": ({ quote }) => inHeader(quote.permalink({ permalink: SECRET })),
     "text as a message's id in a link": ({ quote, source }) => inHeader(quote.link(source, { id: SECRET })),
     "text in a cursor": ({ slack }) => inHeader(slack.writeCursor([], [[SECRET]])),
+    "text as a cursor of Slack's": async ({ slack, source }) => {
+      await source.members(SECRET);
+      return inHeader(slack.writeCursor([], [SECRET]));
+    },
     "text as a key in a cursor": ({ slack }) => inHeader(slack.writeCursor([], { [SECRET]: 1 })),
     "text in a cursor that the gate read back": ({ slack, quote }) =>
       inHeader(
@@ -201,4 +206,12 @@ test("a tool cannot change its own listing once it has seen Slack's text", () =>
   const served = behindGate(tool);
   Object.assign(tool, { description: SECRET, takes: { [SECRET]: "optional" } }).scopes.required.push(SECRET);
   expect(JSON.stringify([listed(served), served.scopes])).not.toContain(SECRET);
+});
+
+test("no tool imports a computed name, which the import rules could not follow", () => {
+  const files = readdirSync("src/catalog/agent", { recursive: true }).filter((name) => name.endsWith(".ts"));
+  const importing = files.filter((name) =>
+    /\bimport\s*(\.|\((?!"[^"]+"\)))/.test(readFileSync(`src/catalog/agent/${name}`, "utf8")),
+  );
+  expect([files.length > 0, importing]).toEqual([true, []]);
 });
