@@ -9,6 +9,9 @@ const SLACK_USE_KEPT_MS = 86_400_000;
 /** Between batches, so that calls in this process and in others get their turn. */
 const REST_MS = 10;
 
+/** No host holds the memory of a sign-in's task, so nothing will ever check what it has seen. */
+const OF_OLD_SIGN_INS = `IN (SELECT workspace, task FROM runs WHERE expires_at_ms < $1 AND options LIKE '%"signIn":%')`;
+
 export function retention(driver: Driver): Pick<Store, "prune" | "close"> {
   let closing: Promise<void> | undefined;
 
@@ -30,6 +33,9 @@ export function retention(driver: Driver): Pick<Store, "prune" | "close"> {
       await drop("sign_in_records", "key_hash", "expires_at_ms", "<= $1", nowMs);
       await drop("sign_ins", "id", "expires_at_ms", "<= $1", nowMs);
       await drop("turn_tokens", "hash", "expires_at_ms", "<= $1", nowMs);
+      await drop("receipts", "seq", "(workspace, task)", OF_OLD_SIGN_INS, beforeMs);
+      await drop("urls", "workspace, task, hash", "(workspace, task)", OF_OLD_SIGN_INS, beforeMs);
+      await drop("markers", "workspace, task, source", "(workspace, task)", OF_OLD_SIGN_INS, beforeMs);
       await drop("runs", "id", "expires_at_ms", "< $1", beforeMs);
       await drop("slack_use", "at_ms, workspace, method", "at_ms", "< $1", nowMs - SLACK_USE_KEPT_MS);
       await drop("audit", "seq", "at_ms", "< $1", beforeMs);

@@ -55,6 +55,19 @@ describe.each(stores)("$name", ({ fresh }) => {
     expect(await store.markers({ workspace: "T2", task: "d" })).toEqual([]);
   });
 
+  test("what a sign-in has seen is pruned with its run, and what a host's task has seen never is", async () => {
+    const tasks = { ended: [{ private: false }, NOW], live: [{ private: true }, NOW + 2], hosts: [undefined, NOW] };
+    for (const [task, [signIn, expiresAtMs]] of Object.entries(tasks)) {
+      const opened = run({ id: task, task, signIn, expiresAtMs, host: '"signIn":{' });
+      await store.openRun(opened, task, [], true);
+      await store.record(opened, call({ markers: [seen("C1")], receipts: [receipt({ id: task })], urlHashes: ["a"] }));
+    }
+    await store.prune({ nowMs: NOW + 1, beforeMs: NOW + 1 });
+    expect(await knowledgeOf("ended")).toMatchObject({ markers: [], receipts: [], urls: [] });
+    for (const task of ["live", "hosts"])
+      expect(await knowledgeOf(task)).toMatchObject({ markers: ["C1 1"], receipts: [task], urls: ["a"] });
+  });
+
   test("a turn that is settled without its history forgets the turns before it", async () => {
     await turn("a");
     await store.settleTurn({ ...(await turn("b", "a")), turn: { private: true } });
