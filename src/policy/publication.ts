@@ -8,10 +8,14 @@ import type { Refusal } from "./rules.js";
 export type Advice = "retry" | "answer_privately" | "new_task";
 
 /** `privately` is the refusal, if any, of giving the same to the requester alone. */
-export function adviceFor(refused: Refusal, privately: Refusal | undefined): Advice {
-  if (refused.retryAfterSeconds !== undefined) return "retry";
-  // A host may act on `answer_privately` unasked, so it is said only when that has been proved.
-  return privately ? "new_task" : "answer_privately";
+export function adviceFor(
+  refused: Refusal,
+  privately: Refusal | undefined,
+): { advice: Advice; retryAfterSeconds?: number } {
+  // A host acts on the other two at once, by sending the answer or by dropping its memory, so neither may be a guess.
+  const retryAfterSeconds = refused.retryAfterSeconds ?? privately?.retryAfterSeconds;
+  if (retryAfterSeconds !== undefined) return { advice: "retry", retryAfterSeconds };
+  return { advice: privately ? "new_task" : "answer_privately" };
 }
 
 /**

@@ -25,6 +25,7 @@ export const saySearch = Object.freeze({
   unnamedAuthors: (amount: number) =>
     words`Skipped ${counted(amount, "message")} with an unnamed author: give author as an id.`,
   authorAsShown: words`author was taken as the name that a message is shown under: an id is exact.`,
+  namesNotLookedUp: words`Not every #name could be looked up, so mentions of a channel may be missed: give its id, as #C0123ABCD.`,
   useMentions: words`To find a person's @mentions, use mentions.`,
   whichAuthor: words`Nothing was searched. Repeat the call with one of these ids as author.`,
   whichMentioned: words`Nothing was searched. Repeat the call with one of these ids as mentions.`,

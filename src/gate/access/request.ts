@@ -140,7 +140,7 @@ export class ReadRequest extends Toolkit {
     );
   }
 
-  mentionedChannel(name: string): Promise<string | undefined> {
+  mentionedChannel(name: string): Promise<Outcome<string | undefined>> {
     return mentionedChannel(this.#reads, name);
   }
 

@@ -7,7 +7,7 @@ import type { Zone } from "../../domain/zone.js";
 import { isPublic } from "../../policy/conversations.js";
 import { afterFailedLookup, OUT_OF_SCOPE } from "../../policy/decide.js";
 import { isInDirectory } from "../../policy/names.js";
-import { isLater } from "../../policy/rules.js";
+import { isLater, type Refusal } from "../../policy/rules.js";
 import { linkedConversations } from "../../policy/scope.js";
 import { type Call, lowerPriority } from "../runs/call.js";
 import { channelsByName } from "./channel-by-name.js";
@@ -119,9 +119,13 @@ export async function reachOf(reads: Reads, named: Named[], options: ReachOption
   const bots = index || wanted.some(needsBot) ? await context.workspace.botsChannels() : ok(new Set<string>());
   if (!bots.ok) return ledger.refuse(undefined, afterFailedLookup(bots.error));
   const readable = wanted.filter((each) => !needsBot(each) || bots.value.has(each.source.id));
+  // A guest can mention any id, and must not learn from the count that it is a public channel.
+  const mayKnowWhy = ({ says }: Refusal): boolean => run.scope === "workspace" || says !== undefined;
   const uninvited = unnamed.value
     .filter(({ judgement }) =>
-      judgement.allow ? wanted.includes(judgement) && !readable.includes(judgement) : judgement.rule === "not-invited",
+      judgement.allow
+        ? wanted.includes(judgement) && !readable.includes(judgement)
+        : judgement.rule === "not-invited" && mayKnowWhy(judgement),
     )
     .flatMap(({ id }) => judge.facts.seen.get(id) ?? [])
     .filter((channel) => isInDirectory(channel, call.rules));
@@ -180,12 +184,14 @@ async function admit({ judge, ledger }: Call, source: string): Promise<Outcome<P
   return judgement.allow ? ok(judgement) : ledger.refuse(source, judgement);
 }
 
-/** The id of the channel that a query's `#name` means. A private one counts only if the call has it as a source already. */
-export async function mentionedChannel(reads: Reads, name: string): Promise<string | undefined> {
+/**
+ * The id of the channel that a query's `#name` means. A private one counts only if the call has it as a source already.
+ * It fails only if the name could not be checked.
+ */
+export async function mentionedChannel(reads: Reads, name: string): Promise<Outcome<string | undefined>> {
   const id = (await channelsByName(reads.call, [name])).get(name);
-  const judgement = id?.ok ? await reads.call.judge.decide(id.value) : undefined;
-  if (!judgement?.allow) return undefined;
-  const { source } = judgement;
-  if (isPublic(source)) reads.add(judgement);
-  return reads.all.some(({ permission }) => permission.source.id === source.id) ? source.id : undefined;
+  if (!id?.ok) return id?.error.code === "retry_later" ? id : ok(undefined);
+  const judgement = await reads.call.judge.decide(id.value);
+  if (judgement.allow && isPublic(judgement.source)) reads.add(judgement);
+  return ok(reads.all.some(({ permission }) => permission.source.id === id.value) ? id.value : undefined);
 }

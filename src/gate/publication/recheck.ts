@@ -3,6 +3,7 @@ import type { Message } from "../../domain/message.js";
 import type { Workspace } from "../../domain/platform.js";
 import { type Fetched, fail, isTransient, ok, TOO_MUCH_TO_CHECK } from "../../domain/result.js";
 import type { Receipt } from "../../domain/run.js";
+import type { QuotaGrant } from "../../domain/store.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { ConversationFacts } from "../../policy/query.js";
 import { atUrgency, type CallContext, foreignSource } from "../context.js";
@@ -10,6 +11,8 @@ import { type Digests, digestsOf, extrasOf, nameDigestOf, stillStands } from "./
 
 /** The most Slack calls that one check spends on content. Slack allows 50 reads of threads a minute. */
 export const RECHECK_BUDGET = 40;
+/** Checks with more fetches than this share one budget a minute, so that together they leave room for links. */
+const FEW_FETCHES = 8;
 const PARALLEL_FETCHES = 8;
 const MAX_FOREIGN_REPLIES = 1_000;
 
@@ -66,7 +69,7 @@ export class Recheck {
   }
 
   /**
-   * If Slack cuts the work short, what was fetched is kept, and the requester's next try goes on from there. Once the
+   * If Slack or the quota cuts the work short, what was fetched is kept, and the requester's next try goes on from there. Once the
    * tries together have used a whole budget, nothing more is fetched. Calls that Slack did not answer do not count.
    */
   async #fetchAll(groups: Quotation[][]): Promise<void> {
@@ -76,15 +79,21 @@ export class Recheck {
     if (answeredBefore >= RECHECK_BUDGET) return;
     const answeredAtStart = this.#answered;
     const progress = new Map<string, Fetched<Digests>>();
+    const keyOf = (group: Quotation[]): string => {
+      const audience = [urgency.requester, group[0]?.source.private, group[0]?.source.sharedWith];
+      return sha256(JSON.stringify([audience, group.map(({ receipt }) => receipt.id)]));
+    };
+    const quota = await this.#takeQuota(groups.filter((group) => !checkProgress.has(keyOf(group))).length);
+    const overQuota = fail({ kind: "rate_limited", retryAfterSeconds: quota.retryAfterSeconds } as const);
     const queue = groups.values();
     let cutShort: Fetched<Digests> | undefined;
     const work = async (): Promise<void> => {
       for (const group of queue) {
         const receipts = group.map(({ receipt }) => receipt);
         const { source, receipt } = group[0] as Quotation;
-        const audience = [urgency.requester, source.private, source.sharedWith];
-        const key = sha256(JSON.stringify([audience, receipts.map(({ id }) => id)]));
+        const key = keyOf(group);
         const kept = checkProgress.get(key);
+        if (!kept && quota.granted-- <= 0) cutShort ??= overQuota;
         const items = Object.assign({}, ...receipts.map((each) => each.items));
         const now = kept ? ok(kept) : (cutShort ?? (await this.#fetch(source, { ...receipt, items })));
         if (!now.ok && isTransient(now.error)) cutShort = now;
@@ -99,6 +108,12 @@ export class Recheck {
     }
     if (cutShort) checkCalls.set(check, answeredBefore + this.#answered - answeredAtStart);
     else checkCalls.delete(check);
+  }
+
+  async #takeQuota(wanted: number): Promise<QuotaGrant> {
+    if (wanted <= FEW_FETCHES) return { granted: Number.POSITIVE_INFINITY, retryAfterSeconds: 0 };
+    const { store, workspace, now } = this.#context;
+    return store.takeQuota({ bucket: `${workspace.id}:rechecks`, wanted, perMinute: RECHECK_BUDGET, nowMs: now() });
   }
 
   async #fetch(source: ConversationFacts, receipt: Receipt): Promise<Fetched<Digests>> {

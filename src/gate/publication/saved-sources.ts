@@ -113,7 +113,7 @@ export class SavedSources {
   async resultOf(action: PassingOn, refusal: Refusal | undefined): Promise<CheckResult> {
     if (!refusal) return { allowed: true };
     if (isLater(refusal)) return refusedResult(refusal);
-    return { allowed: false, advice: adviceFor(refusal, (await this.judge(action, ["direct"])).refusal) };
+    return { allowed: false, ...adviceFor(refusal, (await this.judge(action, ["direct"])).refusal) };
   }
 
   /** With `hidden`, the question is about the origin alone, which no credential can see. */
@@ -182,11 +182,7 @@ function refuseRecheck({ cause }: DueRecheck, comparison: Comparison | undefined
 }
 
 /** For a refusal that holds for every destination. */
-export const refusedResult = (refusal: Refusal): CheckResult => ({
-  allowed: false,
-  advice: adviceFor(refusal, refusal),
-  retryAfterSeconds: refusal.retryAfterSeconds,
-});
+export const refusedResult = (refusal: Refusal): CheckResult => ({ allowed: false, ...adviceFor(refusal, refusal) });
 
 /**
  * A run that can write somewhere unaided never asks before it does, and its model remembers all that the task has

@@ -42,13 +42,21 @@ export function parseQuery(slack: Slack, query: string): Outcome<string[][]> {
   return ok(alternatives.filter((terms) => terms.length > 0));
 }
 
-/** A message holds a channel's id where its reader sees `#ops`. So an alternative with such a word gains a twin with the id. */
-export async function withChannelIds(slack: Slack, alternatives: string[][]): Promise<string[][]> {
+/**
+ * A message holds a channel's id where its reader sees `#ops`. So an alternative with such a word gains a twin with the
+ * id. `isWhole` is false if a name was not looked up.
+ */
+export async function withChannelIds(
+  slack: Slack,
+  alternatives: string[][],
+): Promise<{ alternatives: string[][]; isWhole: boolean }> {
   const names = [...new Set(alternatives.flat())].filter((term) =>
     /^#(?!\d+$|[CG][A-Z0-9]+$)[\p{L}\p{N}_-]{1,80}$/u.test(term),
   );
-  const ids = await Promise.all(names.slice(0, 3).map((name) => slack.mentionedChannel(name.slice(1))));
+  const found = await Promise.all(names.slice(0, 3).map((name) => slack.mentionedChannel(name.slice(1))));
+  const ids = found.map((id) => (id.ok ? id.value : undefined));
   const idOf = (term: string): string | undefined => ids[names.indexOf(term)];
   const twins = alternatives.filter((terms) => terms.some(idOf));
-  return [...alternatives, ...twins.map((terms) => terms.map((term) => (idOf(term) ? `#${idOf(term)}` : term)))];
+  const withIds = twins.map((terms) => terms.map((term) => (idOf(term) ? `#${idOf(term)}` : term)));
+  return { alternatives: [...alternatives, ...withIds], isWhole: found.filter(({ ok }) => ok).length === names.length };
 }

@@ -1,4 +1,4 @@
-import { agentTool, ok } from "../../api.js";
+import { agentTool, ok, saySearch } from "../../api.js";
 import { extend, MESSAGE_SCOPES } from "../../scopes.js";
 import { Cursors } from "../common/paging.js";
 import { WideRead } from "../common/wide.js";
@@ -58,7 +58,11 @@ export const slackSearch = agentTool({
     if ("header" in people.value) return ok(people.value);
     const read = await WideRead.begin(slack, args, saved.value?.[0], words);
     if (!read.ok) return read;
-    const criteria = { ...people.value, alternatives: await withChannelIds(slack, parsed.value), files };
-    return searchPage({ read: read.value, criteria, sort, countBy, limit: args.limit, cursors, saved: saved.value });
+    const { alternatives, isWhole } = await withChannelIds(slack, parsed.value);
+    const criteria = { ...people.value, alternatives, files };
+    const { limit } = args;
+    const page = await searchPage({ read: read.value, criteria, sort, countBy, limit, cursors, saved: saved.value });
+    if (!page.ok || isWhole) return page;
+    return ok({ ...page.value, notes: [saySearch.namesNotLookedUp, ...(page.value.notes ?? [])] });
   },
 });
