@@ -193,6 +193,8 @@ export interface LookedUpAccess {
 /** The requester's own workspace: links, and all that the agent's tools read. */
 export interface Workspace extends Omit<LinkPlatform, "classify"> {
   readonly id: string;
+  /** The user id of readgate's own bot. */
+  readonly botUser: string;
   permalink(conversation: string, message?: Pick<Message, "id" | "thread">): string;
 
   /** The same workspace, with every call made at this urgency. Without one, a call neither waits nor is sent again. */

@@ -136,6 +136,7 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
   return {
     name: "slack",
     id: teamId,
+    botUser: bot.userId,
     findLinks: (text) => findLinks(text, site),
     permalink: (conversation, message) => permalink(site, conversation, message),
     withUrgency: (next) => workspaceAt(shared, next),

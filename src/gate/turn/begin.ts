@@ -1,5 +1,5 @@
 import type { Person } from "../../domain/facts.js";
-import { type Outcome, runEnded } from "../../domain/failure.js";
+import { failed, type Outcome, runEnded } from "../../domain/failure.js";
 import { fail, ok, type Result } from "../../domain/result.js";
 import type { Turn } from "../../domain/run.js";
 import { afterFailedLookup, decide, decisive, refusalFor } from "../../policy/decide.js";
@@ -41,6 +41,10 @@ export async function beginTurn(
   quoting: LinkQuoting,
 ): Promise<Outcome<BegunTurn>> {
   const { store, workspace, now } = context;
+  // A private answer for the bot would hold all that the bot can read, and the host would show it to whoever really asked.
+  if (request.requester === workspace.botUser) {
+    return failed("invalid_arguments", "requester: that is the bot's own id. Pass the id of the person who asked.");
+  }
   const continues = memory === undefined ? undefined : await taskOfMemory(context, memory, request);
   const opened = await openRun(context, { ...request, originIsSource: true, turn: { continues } });
   if (!opened.ok) return opened;
