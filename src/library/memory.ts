@@ -1,5 +1,6 @@
 // A conversation's history, together with the server's string that says what it has seen.
 import * as z from "zod";
+import { ReadgateError } from "./error.js";
 import type { Memory } from "./turn-types.js";
 
 /** About 50,000 tokens. */
@@ -11,13 +12,19 @@ export type History = z.infer<typeof Stored>;
 
 const copyOf = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value));
 
-/** A copy of the history in a memory, or in its JSON. Anything else, and a history without its string, counts as empty. */
+/**
+ * A copy of the history in a memory, or in its JSON. No memory, and a history without its string, count as empty.
+ * Anything else is refused, or a host that passed the wrong value would forget every turn and never learn why.
+ */
 export function historyIn(memory: unknown): History {
   try {
-    const history = Stored.parse(typeof memory === "string" ? JSON.parse(memory) : memory);
-    return history.seen === undefined ? { turns: [] } : copyOf(history);
+    const history = Stored.nullish().parse(typeof memory === "string" ? JSON.parse(memory || "null") : memory);
+    return history?.seen === undefined ? { turns: [] } : copyOf(history);
   } catch {
-    return { turns: [] };
+    throw new ReadgateError(
+      "invalid_arguments",
+      "memory: expected an earlier outcome's `memory`, or its JSON. Leave it out to start afresh.",
+    );
   }
 }
 

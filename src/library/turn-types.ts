@@ -67,11 +67,11 @@ export interface Outcome {
   deliver: "origin" | "requester" | "later" | "nowhere";
   /** Arguments for `chat.postMessage`. Empty unless `deliver` is `origin`. */
   messages: SlackMessage[];
-  /** Arguments for `chat.postEphemeral`: the answer with `requester`, and a notice with `later` or `nowhere`. */
+  /** Arguments for `chat.postEphemeral`: the answer with `requester`, or a notice if there is no answer to show. */
   privateMessages: PrivateSlackMessage[];
   /** The value to keep for the conversation's next turn. */
   memory: Memory;
-  /** `drop` if the model started with an empty history. */
+  /** `drop` if the model started with an empty history, as it does in a first turn. */
   history: "keep" | "drop";
   /** With `origin`: the answer's Markdown, with unknown links made inert. */
   text?: string;

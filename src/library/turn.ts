@@ -11,6 +11,7 @@ import type { AnswerOptions, AskModel, ModelTurn, Outcome, ShareOptions, ShareOu
 
 const DEFAULT_PATIENCE_SECONDS = 60;
 const BUSY = "I can't reach Slack right now. Please try again in a minute.";
+const NO_ANSWER = "I came up with no answer. Please ask again.";
 
 interface Begun {
   run: string;
@@ -100,6 +101,8 @@ export async function answer<Message>(
     });
     const finished = await patiently(() => callHost<Finished>(callTool, "finish_turn", { run, text }), patienceSeconds);
     const { memory: seen, ...outcome }: Finished = typeof finished === "number" ? later(finished) : finished.data;
+    if (!outcome.messages.length && !outcome.privateMessages.length)
+      outcome.privateMessages = privateMessages(NO_ANSWER);
     if (outcome.deliver !== "origin") return { ...outcome, history, memory: toMemory(before) };
 
     // Model APIs refuse a history that holds an empty message.

@@ -106,18 +106,28 @@ describe.each([
 test("a memory from another conversation, or one that is damaged, is never shown to the model", async () => {
   const { ask, turns } = await start();
   const { memory } = await ask({ origin: "D0DANA", text: SAMPLE.secret.link });
-  for (const other of [
-    memory,
-    { ...memory, seen: undefined },
-    { ...memory, seen: "forged" },
-    memory.turns,
-    "{",
-    null,
-  ]) {
+  for (const other of [memory, { ...memory, seen: undefined }, { ...memory, seen: "forged" }, null, "null", ""]) {
     const outcome = await ask({ text: "Repeat it", memory: other });
     expect([outcome.history, turns.at(-1).messages.length]).toEqual(["drop", 1]);
     expect(JSON.stringify(outcome)).not.toContain("Bluebird");
   }
+});
+
+test("a value that is no memory is refused, before the model is asked", async () => {
+  const { ask, turns } = await start();
+  const outcome = await ask({ text: "Hi" });
+  const { memory } = outcome;
+  for (const wrong of [
+    outcome,
+    Promise.resolve(memory),
+    memory.turns,
+    String(memory),
+    JSON.stringify(memory).slice(0, -1),
+    {},
+  ]) {
+    await expect(ask({ text: "And?", memory: wrong })).rejects.toThrow(/^memory: expected an earlier outcome's/);
+  }
+  expect(turns).toHaveLength(1);
 });
 
 test.each([
@@ -157,8 +167,11 @@ test("a history stays within its size: the oldest turns go, and a turn that is t
   expect(JSON.stringify(memory.turns).length).toBeLessThan(360);
 });
 
-test("an empty answer posts nothing, and leaves no empty message in the history", async () => {
+test("an empty answer posts nothing, tells the requester so, and leaves no empty message in the history", async () => {
   const { ask } = await start();
+  for (const text of ["Hi", SAMPLE.secret.link]) {
+    expect(shown((await ask({ text }, () => "")).privateMessages)).toContain("no answer");
+  }
   expect(await ask({ text: "Hi" }, () => " ")).toMatchObject({ messages: [], memory: { turns: [[{ role: "user" }]] } });
 });
 
@@ -180,6 +193,7 @@ test.each([
   { task: "mine" },
   { destination: ["internal"] },
   { origin: "internal" },
+  { requester: "U0BOT", text: SAMPLE.secret.link },
   { maxHistoryCharacters: "9" },
   { text: undefined },
 ])("%j is refused by name, before the model is asked", async (wrong) => {

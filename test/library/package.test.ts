@@ -57,7 +57,10 @@ beforeAll(() => {
   const command = `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"\n`;
   writeFileSync(join(folder, "node_modules/.bin/readgate"), command, { mode: 0o755 });
   cpSync(join(ROOT, "test/library/misuse.ts"), join(folder, "misuse.ts"));
-  const files = { "app.ts": APP, ...Object.fromEntries(SNIPPETS.map(([, name, code]) => [name, code])) };
+  const files = {
+    "app.ts": APP,
+    ...Object.fromEntries(SNIPPETS.map(([, name, code]) => [name.replace(/^app/, "guide-app"), code])),
+  };
   for (const [name, text] of Object.entries({ ...files, "package.json": '{"type":"module"}' })) {
     writeFileSync(join(folder, name), text);
   }
@@ -81,7 +84,7 @@ const problems = (of: ts.Program) =>
 
 test("the manual's snippets compile, and misuse does not", () => {
   expect(SNIPPETS.map(([, name]) => name).join(" ")).toBe(
-    "mention.ts first.ts bot.ts share.ts digest.ts steps.ts stream.ts ticket.ts bridge.ts tokens.ts mcp.ts",
+    "mention.ts first.ts bot.ts app.ts share.ts digest.ts steps.ts stream.ts ticket.ts bridge.ts tokens.ts mcp.ts",
   );
   // The other two need a framework, so examples/frameworks runs them.
   expect(PAGES.match(/^```ts$/gm)).toHaveLength(SNIPPETS.length + 2);
@@ -192,6 +195,17 @@ test("the guide's bot remembers a thread, answers a private link privately, and 
     expect.stringContaining("Everyone in #general"),
   ]);
   expect(shared).toBe(`Shared by Dana\n\n${privately}`);
+});
+
+test("the guide's bot runs on the guide's stand-ins, and remembers both of two questions that come at once", async () => {
+  const code = `${readFileSync(join(folder, "bot.js"), "utf8").replace("./app.js", "./guide-app.js")}
+    import { sandbox } from "./guide-app.js";
+    const first = sandbox.say({ user: "U0DANA", channel: "C0GENERAL", text: "Hi" });
+    const next = () => sandbox.say({ user: "U0SAM", channel: "C0GENERAL", text: "And?", threadTs: first.ts });
+    await Promise.allSettled([first, { ...next(), user: "U0BOT" }, next(), next()].map(onMention));
+    console.log(sandbox.posts.map(({ shown }) => parseInt(shown)).join());
+    await gate.close().then(sandbox.close);`;
+  expect(await run(code, {})).toBe("1,3,5\n");
 });
 
 test("the host that takes each step keeps a session for a colleague, and drops it for a guest who may not have it", async () => {
