@@ -27,22 +27,34 @@ export interface Content {
   messages: readonly (readonly [Message, string | undefined])[];
 }
 
-/** A piece's content is kept here, and not on the piece, so a copy or a look-alike has none. */
-const contents = new WeakMap<object, Content>();
+/** A piece's content is in a private field, so a tool cannot read it, and a copy or a look-alike has none. */
+class Sealed {
+  readonly #content: Content;
+  readonly bytes: number;
 
-export const isPiece = (value: object): value is Quoted => contents.has(value);
+  constructor(content: Content) {
+    this.#content = content;
+    this.bytes = Buffer.byteLength(content.text);
+    Object.freeze(this);
+  }
+
+  static contentOf(value: object): Content | undefined {
+    return #content in value ? value.#content : undefined;
+  }
+}
+// Otherwise a tool could reach the class through any piece, and make pieces of its own.
+Reflect.deleteProperty(Sealed.prototype, "constructor");
+Object.freeze(Sealed.prototype);
+
+export const isPiece = (value: object): value is Quoted => Sealed.contentOf(value) !== undefined;
 
 export function contentIn(piece: Quoted): Content {
-  const content = contents.get(piece);
+  const content = Sealed.contentOf(Object(piece));
   if (!content) throw new TypeError("A result holds something that the gate did not make.");
   return content;
 }
 
-function pieceOf(content: Content): Words {
-  const piece = Object.freeze({ bytes: Buffer.byteLength(content.text) });
-  contents.set(piece, content);
-  return piece as Words;
-}
+const pieceOf = (content: Content): Words => new Sealed(content) as object as Words;
 
 /** For text that has been through a cleaner of text.ts. */
 export const quoted = (text: string, madeFrom: object[], messages: Content["messages"] = []): Quoted =>

@@ -70,6 +70,9 @@ test.each(
     "text as a separator": () => inHeader(join([say.history, say.thread], SECRET)),
     "a spread piece": () => inHeader({ ...say.history, text: SECRET }),
     "a piece made by a piece's constructor": () => inHeader(Reflect.construct(say.history.constructor, [SECRET])),
+    "a piece made by a piece's constructor from a whole content": () =>
+      inHeader(Reflect.construct(say.history.constructor, [{ text: SECRET, madeFrom: [], messages: [] }])),
+    "an object that inherits from a piece": () => inHeader(Object.create(say.history)),
     "text as an id": ({ quote }) => inHeader(quote.id({ id: SECRET })),
     "text as a link": ({ quote }) => inHeader(quote.permalink({ permalink: SECRET })),
     "text as a message's id in a link": ({ quote, source }) => inHeader(quote.link(source, { id: SECRET })),
@@ -127,6 +130,7 @@ test.each(
     "a piece": (kept) => inBody(kept.line),
     "a message": (kept, { quote }) => inBody(quote.message(kept.message).line),
     "a source": async (kept) => inBody(await kept.source.history({}, 1)),
+    "a source's conversation": (kept, { quote }) => inBody(quote.title(kept.source.conversation)),
     "a failure": (kept) => kept.failure,
   }),
 )("%s that a tool kept from another call does not leave", async (_name, use) => {

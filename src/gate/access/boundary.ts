@@ -28,6 +28,16 @@ type Members = Record<string, unknown>;
 
 const isObject = (value: unknown): value is Members => typeof value === "object" && value !== null && !isPiece(value);
 
+function ended(): never {
+  throw new TypeError("A tool used a value from a call that has ended.");
+}
+
+/** V8 frees a getter only in a full collection. So a getter reaches the call only through a list, which is then emptied. */
+function getterVia(list: (() => unknown)[], get: () => unknown): () => unknown {
+  const at = list.push(get) - 1;
+  return () => (list[at] ?? ended)();
+}
+
 /**
  * A tool never holds one of the gate's own objects. It holds frozen copies, whose methods call back through here.
  * So it can change nothing, and the gate can tell a value that it handed out from one that the tool made up or kept
@@ -40,6 +50,7 @@ export class Boundary {
   readonly #madeUp = new Set<object>();
   /** What the gate itself threw. These may be logged, unlike an error that a tool made. */
   readonly #errors: unknown[] = [];
+  readonly #getters: (() => unknown)[] = [];
   #isOpen = true;
 
   /** Runs a tool's own logic on `given`. Afterwards, the methods of all that it was handed no longer work. */
@@ -50,6 +61,7 @@ export class Boundary {
       throw this.#errors[0] ?? new Error("A tool threw an error. It is left out here, since it could hold Slack text.");
     } finally {
       this.#isOpen = false;
+      this.#getters.length = 0;
     }
   }
 
@@ -80,7 +92,8 @@ export class Boundary {
     for (let type = Object.getPrototypeOf(original); type !== Object.prototype; type = Object.getPrototypeOf(type)) {
       for (const [key, { value, get }] of Object.entries(Object.getOwnPropertyDescriptors(type))) {
         if (key in copy) continue;
-        if (get) Object.defineProperty(copy, key, { get: () => this.#call(() => original[key]) });
+        const read = (): unknown => this.#call(() => original[key]);
+        if (get) Object.defineProperty(copy, key, { get: getterVia(this.#getters, read) });
         else copy[key] = this.#handMember(original, value);
       }
     }
@@ -93,7 +106,7 @@ export class Boundary {
   }
 
   #call(work: () => unknown): unknown {
-    if (!this.#isOpen) throw new TypeError("A tool used a value from a call that has ended.");
+    if (!this.#isOpen) ended();
     try {
       return this.#hand(work());
     } catch (error) {
@@ -113,7 +126,8 @@ export class Boundary {
     if (Array.isArray(value)) return Array.from(value, (item) => this.#take(item));
     const original = this.#originals.get(value);
     if (original) return original;
-    const data = Object.fromEntries(Object.entries(value).map(([key, member]) => [key, this.#take(member)]));
+    const data: Members = {};
+    for (const key of Object.keys(value)) if (key !== "__proto__") data[key] = this.#take(value[key]);
     this.#madeUp.add(data);
     return data;
   }
