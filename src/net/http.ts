@@ -1,10 +1,13 @@
 import { setMaxListeners } from "node:events";
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
+import { setImmediate } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
 import { type ProxyEnv, proxyFor } from "./proxy.js";
 
 const KEPT_ALIVE = { keepAlive: true, timeout: 50_000 };
+
+const COPY_STEP_BYTES = 2 ** 19;
 
 /** Its message is its reason alone: the cause's can hold a URL or a header. */
 export class HttpError extends Error {
@@ -41,6 +44,17 @@ export interface Http {
    */
   request(url: URL, request: HttpRequest): Promise<HttpResponse>;
   close(): void;
+}
+
+/** Like `Buffer.concat`, but other calls are served after each step. */
+async function concatInSteps(chunks: Buffer[], length: number): Promise<Buffer> {
+  const whole = Buffer.allocUnsafe(length);
+  let [copied, pausedAt] = [0, 0];
+  for (const chunk of chunks) {
+    copied += chunk.copy(whole, copied);
+    if (copied - pausedAt > COPY_STEP_BYTES) pausedAt = await setImmediate(copied);
+  }
+  return whole;
 }
 
 function exchange(url: URL, agent: http.Agent, request: HttpRequest, closed: AbortSignal): Promise<HttpResponse> {
@@ -81,7 +95,7 @@ function exchange(url: URL, agent: http.Agent, request: HttpRequest, closed: Abo
         stream.destroy();
         current?.destroy();
       });
-      stream.on("end", () => answer(Buffer.concat(chunks)));
+      stream.on("end", () => concatInSteps(chunks, bytes).then(answer, (cause) => abandon("network", cause)));
     }
 
     function send(): void {

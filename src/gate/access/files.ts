@@ -4,7 +4,7 @@ import type { FileInfo } from "../../domain/message.js";
 import type { OpenedFile } from "../../domain/platform.js";
 import { fail, ok } from "../../domain/result.js";
 import { OUT_OF_SCOPE } from "../../policy/decide.js";
-import { type CleanContent, cleanContent } from "../../quote/file/clean.js";
+import type { CleanContent } from "../../quote/file/clean.js";
 import type { ParsedFile } from "../runs/file-cache.js";
 import type { ReceiptDraft } from "../runs/ledger.js";
 import { judgeFile } from "./file-source.js";
@@ -23,6 +23,8 @@ async function parse(file: OpenedFile, maskSecrets: boolean): Promise<ParsedFile
   const loaded = await file.load();
   if (!loaded.ok) return loaded;
   const content = await loaded.value.content();
+  // Loaded here, since most processes never read a file.
+  const { cleanContent } = await import("../../quote/file/clean.js");
   return content.ok
     ? ok({ digest: loaded.value.digest, content: await cleanContent(content.value, { maskSecrets }) })
     : content;

@@ -4,7 +4,7 @@ import type { Bookmark, Message } from "../../domain/message.js";
 import type { Described, Thread, Window } from "../../domain/platform.js";
 import { type Bounds, windowHeader } from "../../domain/window.js";
 import type { Zone } from "../../domain/zone.js";
-import { archivedFileHeading } from "../../quote/file/chunks.js";
+import { archivedFileHeading } from "../../quote/file/file-text.js";
 import { type Excerpt, excerptLines, fileHeading } from "../../quote/file/lines.js";
 import {
   authorName,
@@ -70,8 +70,8 @@ export class Quoter {
     this.notes = notes.map((note) => ours(note));
   }
 
-  message(message: Message, { link, ...style }: MessageStyle = {}): MessageLine {
-    const permalink = link?.permalink(message);
+  message(message: Message, style: MessageStyle = {}): MessageLine {
+    const permalink = style.link?.permalink(message);
     const { text, day, cut } = lineOf(message, style, this.#rendering, permalink);
     return { message, line: quoted(text, [this, message], [[message, permalink]]), day, dayLine: ours(day), cut };
   }

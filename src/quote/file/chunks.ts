@@ -3,26 +3,11 @@ import { createHash } from "node:crypto";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { ArchivedFile, RawText } from "../../domain/message.js";
 import { type CleanText, cleanChunks, cleanLine, INDENT, line, type Masking, replaced } from "../text.js";
+import { archivedFileHeading, type Chunk, type Chunked, countLineBreaks } from "./file-text.js";
 
 export interface CleaningJob extends Masking {
   text: RawText;
   files: readonly ArchivedFile[];
-}
-
-/** Some cleaned text. As UTF-8 it is smaller than a string, lies outside the heap and moves between threads freely. */
-export interface Chunk {
-  bytes: Uint8Array<ArrayBuffer>;
-  /** In characters. */
-  length: number;
-  lineBreaks: number;
-}
-
-export interface Chunked {
-  chunks: Chunk[];
-  /** Which chunks hold the text itself, and then each file of an archive. `to` is the first one that does not. */
-  sections: { name?: CleanText; from: number; to: number }[];
-  /** Marks the text for cursors. It is of the masked text, so that no secret can be guessed from it. */
-  version: string;
 }
 
 /** Short enough to be searched in a fraction of a millisecond. */
@@ -40,14 +25,6 @@ const withoutTerminalCodes = (text: string): string =>
   replaced(text, TERMINAL_CODE, ({ 1: command = "", index }) =>
     CURSOR_MOVES.has(command) && index > 0 && text[index - 1] !== "\n" ? " " : "",
   );
-
-export function countLineBreaks(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
-}
-
-export const archivedFileHeading = (name: CleanText): CleanText => line`[file: ${name}]`;
 
 /** An archive's files follow its list, each under a heading. */
 export function cleanToChunks(job: CleaningJob): Chunked {

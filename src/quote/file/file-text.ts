@@ -1,8 +1,31 @@
-import { type CleanText, INDENT } from "../text.js";
-import { type Chunk, type Chunked, countLineBreaks } from "./chunks.js";
+import { type CleanText, INDENT, line } from "../text.js";
 
 /** In cleaned text, every line but the first starts after this. */
 export const LINE_BREAK = `\n${INDENT}`;
+
+export function countLineBreaks(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+export const archivedFileHeading = (name: CleanText): CleanText => line`[file: ${name}]`;
+
+/** Some cleaned text. As UTF-8 it is smaller than a string, lies outside the heap and moves between threads freely. */
+export interface Chunk {
+  bytes: Uint8Array<ArrayBuffer>;
+  /** In characters. */
+  length: number;
+  lineBreaks: number;
+}
+
+export interface Chunked {
+  chunks: Chunk[];
+  /** Which chunks hold the text itself, and then each file of an archive. `to` is the first one that does not. */
+  sections: { name?: CleanText; from: number; to: number }[];
+  /** Marks the text for cursors. It is of the masked text, so that no secret can be guessed from it. */
+  version: string;
+}
 
 /** A chunk, with what stands before it in the text. */
 interface PlacedChunk extends Chunk {

@@ -5,13 +5,11 @@ import type { OpenedFile } from "../../domain/platform.js";
 import { type Fetched, ok } from "../../domain/result.js";
 import type { Site } from "../links.js";
 import { loadCanvas } from "./canvas.js";
-import { loadClip } from "./clip.js";
 import { type FileDeps, type Loading, OUTSIDE_SLACK, unread } from "./content.js";
 import { formatOf } from "./formats.js";
 import { loadImage } from "./image.js";
 import { fetchSharedFile, type SlackFile } from "./info.js";
 import { loadList } from "./list.js";
-import { loadUpload } from "./upload.js";
 
 const OTHER_FORMAT =
   "This kind of file cannot be read. Text, PDF, .docx, .xlsx and .pptx, .zip, .tar and .gz files, clips, canvases and lists can.";
@@ -50,10 +48,11 @@ async function load(deps: FileDeps, file: SlackFile): Loading {
       return loadList(deps.api, file);
     case "image":
       return loadImage(deps, file);
+    // These two are loaded on first use, since they bring the decoders and the extractor.
     case "clip":
-      return loadClip(deps, file);
+      return (await import("./clip.js")).loadClip(deps, file);
     default:
-      return loadUpload(deps, file, format);
+      return (await import("./upload.js")).loadUpload(deps, file, format);
   }
 }
 
