@@ -43,6 +43,15 @@ const withoutUnusedSchemas = {
     })),
 };
 
+/** Slack's client copies and serializes every answer for a debug line, although we give it a logger that drops them all. */
+const withoutDebugLines = {
+  name: "without-debug-lines",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /@slack.web-api.dist.WebClient\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replaceAll("this.logger.debug(", "false && this.logger.debug("),
+    })),
+};
+
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
@@ -65,7 +74,7 @@ async function bundle() {
     target: "node20.19",
     external: EXTERNAL,
     banner: { js: REQUIRE },
-    plugins: [withoutUnusedSchemas],
+    plugins: [withoutUnusedSchemas, withoutDebugLines],
     alias: { "@modelcontextprotocol/server/_shims": "./tools/no-ajv.mjs" },
     // Names are kept, so that a logged stack still says where it was.
     minifyWhitespace: true,

@@ -13,8 +13,10 @@ const MAX_NESTING = 2;
 /** For each character, 0 or the number of the entry of `SECRETS` that covers it. Undefined if there is no secret. */
 function coverOf(text: string): Uint8Array | undefined {
   let cover: Uint8Array | undefined;
-  for (const [index, { pattern, isReal }] of SECRETS.entries()) {
-    let [rejectedUntil, nesting] = [0, 0];
+  for (const secret of SECRETS) {
+    const { pattern, isReal } = secret;
+    let rejectedUntil = 0;
+    let nesting = 0;
     pattern.lastIndex = 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const { lead = "", before = "" } = match.groups ?? {};
@@ -26,7 +28,8 @@ function coverOf(text: string): Uint8Array | undefined {
         continue;
       }
       cover ??= new Uint8Array(text.length);
-      for (let at = from; at < to; at++) cover[at] ||= index + 1;
+      const number = SECRETS.indexOf(secret) + 1;
+      for (let at = from; at < to; at++) cover[at] ||= number;
     }
   }
   return cover;

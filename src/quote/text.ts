@@ -28,7 +28,7 @@ export type CleanText = string & { readonly [cleaned]: true };
 
 /** Our own words around cleaned text, as a template tag. A raw string cannot be put in. */
 export const line = (words: TemplateStringsArray, ...values: (CleanText | number)[]): CleanText =>
-  String.raw({ raw: words }, ...values) as CleanText;
+  words.reduce((text, word, at) => `${text}${values[at - 1]}${word}`) as CleanText;
 
 export const joined = (texts: CleanText[], separator: " · " | ", " | " "): CleanText =>
   texts.join(separator) as CleanText;
@@ -39,13 +39,14 @@ export const byteLength = (text: string): number => Buffer.byteLength(text);
 
 /** Like `text.replace`, which on millions of matches needs many times the text's memory. */
 export function replaced(text: string, pattern: RegExp, replacement: (match: RegExpExecArray) => string): string {
+  if (text.search(pattern) < 0) return text;
   const [batches, parts]: [string[], string[]] = [[], []];
   let from = 0;
   for (const match of text.matchAll(pattern)) {
     if (parts.push(text.slice(from, match.index), replacement(match)) > 4096) batches.push(parts.splice(0).join(""));
     from = match.index + match[0].length;
   }
-  return from === 0 ? text : [...batches, ...parts, text.slice(from)].join("");
+  return [...batches, ...parts, text.slice(from)].join("");
 }
 
 // Well-formed first: removing a control from between two lone surrogates could otherwise make a tag character.

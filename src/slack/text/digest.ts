@@ -51,6 +51,11 @@ const stableFiles = (holder: Raw): string[][] =>
     [file.id, file.name, file.title, file.mode, file.plain_text, record(file.initial_comment).comment].map(string),
   );
 
+const labelOf = (key: string): string => (VOLATILE.test(key) ? "" : `${JSON.stringify(key)}:`);
+
+/** Nearly every key of a person's message is one of these, so their labels are made once. */
+const COMMON_LABELS = new Map(["type", "text", "elements", "block_id"].map((key) => [key, labelOf(key)]));
+
 /** JSON with sorted keys: Slack promises no order. */
 function canonical(value: unknown, depth: number): string {
   if (typeof value === "string") return JSON.stringify(value);
@@ -59,7 +64,8 @@ function canonical(value: unknown, depth: number): string {
   if (!isRaw(value)) return `[${list(value).map((item) => canonical(item, depth + 1))}]`;
   let text = "{";
   for (const key of Object.keys(value).sort()) {
-    if (!VOLATILE.test(key)) text += `${JSON.stringify(key)}:${canonical(stable(value, key), depth + 1)},`;
+    const label = COMMON_LABELS.get(key) ?? labelOf(key);
+    if (label) text += `${label}${canonical(stable(value, key), depth + 1)},`;
   }
   return `${text}}`;
 }

@@ -8,27 +8,23 @@ export type Show = (value: unknown) => Span[];
 export type Renderer = (element: Raw, show: Show) => Span[];
 
 const MAX_INDENT = 8;
-const MARKS = [
-  ["code", "`"],
-  ["strike", "~"],
-] as const;
 
 /** Bold and italics cost tokens and change no meaning. Code and struck-out text do. */
-function marksOf(leaf: unknown): string[] {
-  const style = record(record(leaf).style);
-  return MARKS.filter(([name]) => style[name] === true).map(([, mark]) => mark);
+function marksOf(leaf: unknown): string {
+  const { code, strike } = record(record(leaf).style);
+  return (code === true ? "`" : "") + (strike === true ? "~" : "");
 }
 
 function inline(element: Raw, show: Show): Span[] {
   const line: Span[] = [];
-  let open: string[] = [];
+  let open = "";
   for (const leaf of list(element.elements ?? element.text)) {
     const marks = marksOf(leaf);
-    if (marks.join() !== open.join()) spans.append(line, [...open, ...marks.toReversed()]);
+    if (marks !== open) spans.append(line, [open, ...[...marks].reverse()]);
     open = marks;
     spans.append(line, marks.includes("`") ? literal(leaf, show) : show(leaf));
   }
-  return withoutFinalBreak(spans.append(line, open));
+  return withoutFinalBreak(spans.append(line, [open]));
 }
 
 function literal(value: unknown, show: Show): Span[] {

@@ -89,7 +89,7 @@ export type Entry = MessageStyle & { message: Message };
  */
 export function fit(quote: Quoter, entries: readonly Entry[], roomBytes: number): MessageLine[] {
   const linesAt = (maxBytes?: number): MessageLine[] =>
-    entries.map(({ message, ...style }) => quote.message(message, { ...style, maxBytes }));
+    entries.map((entry) => quote.message(entry.message, maxBytes === undefined ? entry : { ...entry, maxBytes }));
   const sizeOf = ({ line }: MessageLine): number => line.bytes + LINE_OVERHEAD_BYTES;
   const excessOf = (lines: MessageLine[]): number => lines.reduce((sum, line) => sum + sizeOf(line), -roomBytes);
   const whole = linesAt();
