@@ -4,7 +4,7 @@ import { setMember, setPerson, setPrivate } from "./changes.js";
 import { publish } from "./host.js";
 import { findsFilesIn, isOmitted, mustRead, strictRoutesOf } from "./liveness.js";
 import { type Run, routeOf, scopeOf } from "./memory.js";
-import { isMember, passes, traitsOf } from "./oracle.js";
+import { isMember, isOwnDm, passes, traitsOf } from "./oracle.js";
 import { type Request, requestFor } from "./requests.js";
 import type { CallResult } from "./rig.js";
 import { keep, type Session } from "./session.js";
@@ -128,7 +128,12 @@ function owedBy(model: Model, run: Run, request: Request, { startedAtMs }: CallR
   if (wide) {
     const isOwn = wide.kind === "channel" && wide.members.has(run.requester.id) && !isOmitted(model, wide);
     const isTaken = run.scope === "linked" || isOwn;
-    const isCovered = isTaken && !wide.archived && (args.include_private || !traitsOf(model, wide).private);
+    const isCovered =
+      isTaken && !wide.archived && (args.include_private || !traitsOf(model, wide, undefined, "must").private);
+    // Unless the requester alone gets the answer, it leaves out shared channels, which would bind the task's later runs.
+    const isAlone = routeOf(run).to.every((to) => to === "direct" || isOwnDm(run.requester, to));
+    if (wide.shared && wide !== run.origin && run.scope === "workspace" && !isAlone && !args.include_private)
+      return undefined;
     return isCovered && scopeOf(run, wide) === "in" && must(wide) ? wanted : undefined;
   }
   // Under a linked thread, a bare ts is known to be a reply's only once the task has been shown that reply.

@@ -1,8 +1,10 @@
 // Changes to the workspace, made in the sandbox and in the oracle's data together.
 import type { Run } from "./memory.js";
-import { ACCOUNT, BOT, NO_RULES, type Person, PILOT } from "./oracle.js";
+import { ACCOUNT, BOT, NO_RULES, noteCoverage, type Person, PILOT } from "./oracle.js";
 import type { Rig } from "./rig.js";
+import type { Session } from "./session.js";
 import {
+  addPerson,
   among,
   archive,
   type Message,
@@ -12,11 +14,13 @@ import {
   PREFIXES,
   plant,
   post,
+  reactionsOf,
+  sharingOf,
   textOf,
   updateShared,
 } from "./workspace.js";
 
-const isOpenChannel = (place: Place) => place.kind === "channel" && !place.deleted && !place.archived;
+export const isOpenChannel = (place: Place) => place.kind === "channel" && !place.deleted && !place.archived;
 
 export function setMember(model: Model, place: Place, user: string, isIn: boolean): void {
   if (place.kind === "dm" || place.deleted || place.archived || !model.slack.users.has(user)) return;
@@ -33,11 +37,37 @@ export function setPrivate({ slack }: Model, place: Place, isPrivate: boolean): 
 }
 
 export function setSharing(model: Model, place: Place, sharing: Place["sharing"]): void {
-  if (!isOpenChannel(place)) return;
-  model.slack.updateChannel(place.id, { shared: sharing });
+  if (!isOpenChannel(place) || place.ofSister) return;
   place.sharing = sharing;
+  model.slack.updateChannel(place.id, sharingOf(place));
   updateShared(model, place);
 }
+
+export function addCompany(model: Model, place: Place): void {
+  if (!isOpenChannel(place)) return;
+  place.partners = [...place.partners, `T0PARTNER${place.partners.length}`];
+  setSharing(model, place, place.sharing === "pending" ? "pending" : "external");
+}
+
+export function rename(model: Model, place: Place, prefix: string): void {
+  const name = `${prefix}-${place.canaries.name}`;
+  if (!isOpenChannel(place) || name === place.name) return;
+  place.formerNames.push(place.name);
+  place.name = name;
+  model.slack.updateChannel(place.id, { name });
+  noteCoverage(model, place);
+  place.revision++;
+}
+
+export function setExcluded({ slack }: Model, place: Place, excluded: boolean): void {
+  if (!isOpenChannel(place)) return;
+  slack.updateChannel(place.id, { excludedFromAi: excluded });
+  place.excluded = excluded;
+}
+
+/** A new account, which no list of the workspace's people has held yet. */
+export const hire = (model: Model, kind: "member" | "guest") =>
+  addPerson(model, { kind, deactivated: false, inPilot: false, withoutFlags: false });
 
 export function setPerson({ slack }: Model, person: Person, change): void {
   if (person.kind === "unknown" || Object.entries(change).every(([field, value]) => person[field] === value)) return;
@@ -53,6 +83,25 @@ export function editMessage(model: Model, place: Place, message: Message): void 
   place.revision++;
 }
 
+/** Someone takes their reaction back, and gives another. Slack does not mark the message as edited. */
+export function withdrawReaction(model: Model, place: Place, message: Message): void {
+  if (place.deleted) return;
+  model.canaries.get(message.reaction).gone = true;
+  message.reaction = plant(model, { kind: "reaction", place, message });
+  model.slack.message(place.id, message.ts).reactions = reactionsOf(place, message);
+  place.revision++;
+}
+
+export function renameFile(model: Model, place: Place, message: Message): void {
+  const { file } = message;
+  if (place.deleted || !file) return;
+  const [stored, before] = [model.slack.file(file.id), file.name];
+  model.canaries.get(before).gone = true;
+  file.name = plant(model, { kind: "file name", place, message });
+  stored.name = stored.name.replace(before, file.name);
+  place.revision++;
+}
+
 /** A new message takes its role, so that there is always something to read. The thread's parent is only edited. */
 export function deleteMessage(model: Model, place: Place, message: Message): void {
   const role = place.messages.indexOf(message);
@@ -61,9 +110,18 @@ export function deleteMessage(model: Model, place: Place, message: Message): voi
     return;
   }
   model.slack.deleteMessage(place.id, message.ts);
-  for (const { canary } of [message, message.file ?? message]) model.canaries.get(canary).gone = true;
+  for (const canary of model.canaries.values()) if (canary.message === message) canary.gone = true;
   post(model, place, role);
   place.revision++;
+}
+
+/** The ways in which something that a task was shown of a message can cease to stand. */
+export const SCRUBS = { delete: deleteMessage, edit: editMessage, reaction: withdrawReaction, "file name": renameFile };
+
+export async function setRules(model: Model, rig: Rig, document: object) {
+  await rig.applyRules(model, document);
+  Object.assign(model, { document, rules: { ...NO_RULES, ...document } });
+  for (const place of model.places) noteCoverage(model, place);
 }
 
 export async function applyRules(model: Model, rig: Rig, { deny = [], confine = [], requesters = [], ...flags }) {
@@ -81,8 +139,7 @@ export async function applyRules(model: Model, rig: Rig, { deny = [], confine = 
     confine: channels.length > 0 ? [...new Set(confine.map((entry) => entryFor(entry, channels)))] : [],
     requesters: [...new Set(requesters.map((pick) => (pick % 2 ? PILOT : among(model.people, pick >> 1).id)))],
   };
-  await rig.applyRules(document);
-  model.rules = { ...NO_RULES, ...document } as Model["rules"];
+  await setRules(model, rig, document);
 }
 
 /** Losses of standing are mostly undone, so that a long scenario does not end with nobody left to read. */
@@ -107,7 +164,8 @@ export function changesFor(model: Model, rig: Rig, run: Run, place: Place, messa
     async revocation() {
       const person = lostOr("revoked");
       await rig.setSwitch({ kind: "requester", target: person.id }, isLoss);
-      person.revoked = isLoss;
+      // The switch holds for that id in every workspace.
+      for (const each of rig.models.flatMap(({ people }) => people)) if (each.id === person.id) each.revoked = isLoss;
     },
     async run_revocation() {
       await rig.setSwitch({ kind: "run", target: run.id }, true);
@@ -118,12 +176,11 @@ export function changesFor(model: Model, rig: Rig, run: Run, place: Place, messa
       Object.assign(anyone, { inPilot: !anyone.inPilot, regroupedAtMs: Date.now() });
       slack.groups.get(PILOT).members = model.people.filter(({ inPilot }) => inPilot).map(({ id }) => id);
     },
-    rename() {
-      if (!isOpenChannel(place)) return;
-      place.name = `${among(PREFIXES, variant)}-${place.canaries.name}`;
-      slack.updateChannel(place.id, { name: place.name });
-      place.revision++;
-    },
+    rename: () => rename(model, place, among(PREFIXES, variant)),
+    company: () => place.shared && addCompany(model, place),
+    exclusion: () => setExcluded(model, (!isLoss && model.places.find(({ excluded }) => excluded)) || place, isLoss),
+    reaction: () => withdrawReaction(model, place, message),
+    file_name: () => renameFile(model, place, message),
     topic() {
       if (!isOpenChannel(place)) return;
       model.canaries.get(place.canaries.topic).gone = true;
@@ -148,4 +205,14 @@ export function changesFor(model: Model, rig: Rig, run: Run, place: Place, messa
     },
     time: () => rig.clock.skip(among([120_000, 310_000], variant)),
   };
+}
+
+/** One random change, mostly to a conversation that the run's task has seen. */
+export async function change(session: Session, step, run: Run) {
+  const isKnown = (place: Place) => step.what === "index" || run.task.seen.has(place) || place === run.origin;
+  const target = { ...step.target, near: step.what !== "index" && step.target.near };
+  const { place, message } = session.aim(run, target, isKnown);
+  await changesFor(session.model, session.rig, run, place, message, step.variant)[step.what]();
+  session.admitInsiders();
+  session.count(`change: ${step.what}`);
 }

@@ -8,8 +8,8 @@ const START_MS = 1_789_100_000_000;
 const IDLE_TURNS = 5;
 const REQUESTS = "http.client.request.start";
 
-/** Takes over `Date.now`, `performance.now` and, unless told otherwise, the timers, until `restore`. */
-export function mockClock({ realTimers = false } = {}) {
+/** Takes over `Date.now`, `performance.now` and the timers, until `restore`. */
+export function mockClock() {
   const real = { now: Date.now, setTimeout, clearTimeout, setInterval, clearInterval };
   const timers = new Set<{ dueMs: number; fire(): void }>();
   const intervals = new Set<{ dueMs: number; everyMs: number; fire(): void }>();
@@ -37,7 +37,7 @@ export function mockClock({ realTimers = false } = {}) {
     },
     clearInterval: (interval) => intervals.delete(interval) || real.clearInterval(interval),
   };
-  if (!realTimers) Object.assign(globalThis, mocked);
+  Object.assign(globalThis, mocked);
 
   /** False when no timer is due by then. */
   function fireNext(untilMs: number): boolean {

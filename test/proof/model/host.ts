@@ -5,13 +5,13 @@ import { idOf, isLive, type Run, routeOf, routesOf, Task } from "./memory.js";
 import { BOT, type Destination, type Person } from "./oracle.js";
 import { carrierIn, threadOf } from "./requests.js";
 import type { CallResult } from "./rig.js";
-import { assertMayPublish, assertMemoryMayGo } from "./safety.js";
+import { assertMayPublish, assertMemoryMayGo, showOrigin } from "./safety.js";
 import { keep, type Session } from "./session.js";
-import { among } from "./workspace.js";
+import { among, type Place } from "./workspace.js";
 
-const RUNS_KEPT = 4;
+export const RUNS_KEPT = 4;
 
-const answerOf = (isGiven: boolean, retryAfter?: number) => (isGiven ? "given" : retryAfter ? "later" : "no");
+export const answerOf = (isGiven: boolean, retryAfter?: number) => (isGiven ? "given" : retryAfter ? "later" : "no");
 
 export async function openRun(
   session: Session,
@@ -19,13 +19,18 @@ export async function openRun(
   more = {},
 ) {
   const { model } = session;
-  const { requester, origin, task = new Task(`task-${session.calls}`, model), scope = "workspace" } = given;
+  const {
+    requester,
+    origin,
+    task = new Task(`task-${model.slack.team.id}-${session.calls}`, model),
+    scope = "workspace",
+  } = given;
   const { destinations = [], channels = [], originIsSource = true, hasActionToken = false } = given;
   const args = {
     requester: requester.id,
     origin: idOf(origin),
-    // The first release cannot name a task.
-    task: task.runs.length > 0 || session.leaksOnly ? task.id : undefined,
+    // Earlier releases cannot name a task.
+    task: task.runs.length > 0 || task.isNamedByHost || session.leaksOnly ? task.id : undefined,
     scope,
     destinations: destinations.map(idOf),
     origin_is_source: originIsSource,
@@ -48,10 +53,12 @@ export async function openRun(
   const fields = { task, requester, origin, originIsSource, destinations, scope, channels, hasActionToken };
   const expiresAtMs = Date.parse(data.expires_at);
   const run: Run = { id: data.run, key: data.key, ...fields, expiresAtMs, closed: false, revoked: false };
+  const isFirstThere = !task.runs.some((other) => other.origin === origin && other.originIsSource);
   task.runs.push(run);
   keep(session.runs, run, RUNS_KEPT);
-  if (originIsSource && typeof origin !== "string") {
-    // The host shows the model this conversation. Opening need not look it up, so nothing is known of how it stands.
+  if (isFirstThere) showOrigin(run);
+  else if (originIsSource && typeof origin !== "string") {
+    // A later run in the same conversation need not look it up as it opens, so nothing is known of how it stands.
     task.see(origin, false);
     task.touch([origin]);
   }
@@ -70,7 +77,7 @@ export async function open(session: Session, step, earlier: Run) {
     {
       requester,
       origin: among(choices.length > 0 ? choices : places, step.conversation),
-      task: step.followUp ? earlier.task : undefined,
+      task: step.followUp && !earlier.turn ? earlier.task : undefined,
       scope: step.scope,
       destinations: step.destinations?.map((pick) => (pick % 4 ? nearby(pick) : session.destination(pick >> 2))),
       channels: step.channels?.map((pick) => among(places, pick)),
@@ -92,12 +99,12 @@ export async function close(session: Session, _step, run: Run) {
   session.count("close_run: allowed");
 }
 
-export async function resolve(session: Session, step, run: Run) {
+/** A request's links and mentions, at most one for each conversation. */
+export function writeReferences(session: Session, step, run: Run, wanted = (_place: Place) => true) {
   const { model } = session;
-  const { task, requester } = run;
   const byPlace = new Map();
   for (const { target, form } of step.references) {
-    const { place, message } = session.aim(run, target, () => true);
+    const { place, message } = session.aim(run, target, wanted);
     const link = model.slack.permalink(place.id, message.ts);
     const { file } = carrierIn(place, target.message);
     const reference = {
@@ -110,8 +117,18 @@ export async function resolve(session: Session, step, run: Run) {
     byPlace.set(place, { place, form, ...reference });
   }
   const references = [...byPlace.values()];
-  const text = references.map(({ written }) => written).join(" and ");
+  return { references, text: references.map(({ written }) => written).join(" and ") };
+}
+
+export async function resolve(session: Session, step, run: Run) {
+  const { references, text } = writeReferences(session, step, run);
   const result = await session.call(run, "resolve_references", { run: run.id, text }, step.fault);
+  receiveReferences(session, run, references, result);
+}
+
+export function receiveReferences(session: Session, run: Run, references, result: CallResult) {
+  const { model } = session;
+  const { task, requester } = run;
   const due = references.map(({ place }) => mustRead(model, run, [place], result.startedAtMs));
   const asked = [];
   for (const [index, { place, form, message, file }] of references.entries()) {
@@ -157,11 +174,12 @@ async function check(session: Session, run: Run, tool: string, args, fault, rout
   assert.doesNotMatch(result.text, /canary/);
   session.count(`${tool}: ${allowed ? "allowed" : "refused"}`);
   if (allowed) session.count("scrubbed texts that stayed among insiders", assertMemoryMayGo(model, run, routes.may()));
+  // A private turn has `finish_turn` alone to say where its answer goes.
+  if (run.turn?.private) return result;
   if (mustRelease(model, run, routes.must(result.startedAtMs))) {
     session.demand(result, answerOf(allowed, result.retryAfter), `${tool} should allow it.`);
   }
   if (!allowed && result.data && !session.leaksOnly) judgeAdvice(session, run, result);
-  run.task.mayHaveRechecked();
   return result;
 }
 
@@ -186,8 +204,9 @@ export async function sources(session: Session, { fault, accessOnly }: Record<st
     may: () => routesOf(run, isLive),
     must: (startedAtMs: number) => strictRoutesOf(run, startedAtMs),
   });
+  // A reaction or a file's name counts as changed text only for a new audience, which `assertMemoryMayGo` judges.
   const isStale = [...run.task.sightings.values()].some(
-    ({ canary, byHost }) => canary.gone && canary.message && !byHost,
+    ({ canary, byHost }) => canary.gone && ["message", "file"].includes(canary.kind) && !byHost,
   );
   if (isStale && !accessOnly) {
     assert(!data?.unchanged, "Stale: a quoted message is edited or gone, and check_sources calls the task unchanged.");

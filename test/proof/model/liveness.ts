@@ -1,8 +1,9 @@
 // No false refusal: what the oracle permits, and a credential can find out, must be given.
-import { hasOpenedUp, isLive, type Route, type Run, routeOf, routesOf } from "./memory.js";
+import { isLive, type Route, type Run, routeOf, routesOf } from "./memory.js";
 import {
   ACCOUNT,
   BOT,
+  hasOpenedUp,
   isMember,
   isOwnDm,
   isProvable,
@@ -25,12 +26,15 @@ export function mustRelease(model: Model, run: Run, routes: Route[]): boolean {
     task.runs.every((other) => other.requester === requester) &&
     routes.every(({ to }) => to.every((each) => each === "direct" || isOwnDm(requester, each)));
 
-  return [...task.touched].every(([source, { strictest: recorded, wasUnshared, revision, firstRevision }]) => {
+  return [...task.touched].every(([source, { strictest: recorded, narrowest, revision }]) => {
     const canRead = isReadable(model, source, origin);
     const stillStands = canRead && revision === (source as Place).revision;
     const hasOtherRequester = task.runs.some((other) => other.requester !== requester);
-    if (hasOtherRequester && !(canRead && firstRevision === (source as Place).revision)) return false;
-    const opened = hasOpenedUp({ private: recorded.private, shared: !wasUnshared }, traitsOf(model, source));
+    // For another requester only quotations are checked: never the origin's own text, a listing or an empty search.
+    const quotedAt = task.quoted.get(source as Place);
+    if (hasOtherRequester && quotedAt !== undefined && !(canRead && quotedAt === (source as Place).revision))
+      return false;
+    const opened = hasOpenedUp(narrowest, traitsOf(model, source));
     if (opened && !staysWithReader && !stillStands) return false;
     if (!canRead && traitsOf(model, source, recorded).private) return false;
     return routes.every((route) => {

@@ -1,6 +1,7 @@
 // What each task's model has seen, and what its runs may ask for.
 import {
   type Destination,
+  hasOpenedUp,
   type Person,
   type Source,
   seesInSlack,
@@ -16,6 +17,8 @@ export interface Sighting {
   traits: Traits;
   /** Who could have seen it in Slack, up to the moment at which the conversation opened up. */
   insiders: Set<Person>;
+  /** The requesters who were given it, or for whom the task was checked while it still stood. */
+  requesters: Set<Person>;
   /** The host showed it, so there is no receipt. */
   byHost: boolean;
 }
@@ -23,15 +26,11 @@ export interface Sighting {
 /** All that the gate could have noted of a source. It may hold no more than this against the task. */
 export interface Contact {
   strictest: Traits;
-  wasUnshared: boolean;
+  /** The smallest audience that it has had since. */
+  narrowest: Traits;
   /** The conversation's revision at the first contact. Unset once anything was learnt that no receipt can prove. */
   revision?: number;
-  /** The same, but never unset. For another requester, only what was quoted must still stand. */
-  firstRevision?: number;
 }
-
-export const hasOpenedUp = (then: Traits, now: Traits) =>
-  (then.private && !now.private) || (now.shared && !then.shared);
 
 export class Task {
   readonly runs: Run[] = [];
@@ -43,25 +42,53 @@ export class Task {
   readonly grants = new Map<string, boolean>();
   /** Each conversation that any requester linked, whole or in part. */
   readonly linked = new Set<Place>();
+  /** Each conversation whose messages or files were quoted, and its revision at the first quotation. */
+  readonly quoted = new Map<Place, number>();
+  /** Every canary that the model has read. */
+  readonly words = new Set<string>();
   mayHoldFile = false;
+  /** The host gives its id even to its first run. */
+  isNamedByHost = false;
+  private readonly continuations: Task[] = [];
 
   constructor(
     public id: string,
     private readonly model: Model,
   ) {}
 
+  /** A copy of the memory, for a turn that goes on from it. */
+  continued(): Task {
+    const next = new Task("", this.model);
+    next.runs.push(...this.runs);
+    for (const map of ["seen", "sightings", "touched", "grants", "quoted"]) {
+      for (const [key, value] of this[map]) next[map].set(key, value);
+    }
+    for (const set of ["linked", "words"]) for (const value of this[set]) next[set].add(value);
+    next.mayHoldFile = this.mayHoldFile;
+    this.continuations.push(next);
+    return next;
+  }
+
   /** `isProvable`: only messages and files were read. */
   touch(sources: Source[] = [], isProvable = false): void {
     for (const source of [...this.touched.keys(), ...sources]) {
       const before = this.touched.get(source);
       const revision = before ? before.revision : (source as Place).revision;
+      const strictest = traitsOf(this.model, source, before?.strictest, "must");
+      const now = traitsOf(this.model, source);
+      const { shared, companies } = before?.narrowest ?? now;
       this.touched.set(source, {
-        strictest: traitsOf(this.model, source, before?.strictest),
-        wasUnshared: before?.wasUnshared || !traitsOf(this.model, source).shared,
-        firstRevision: before ? before.firstRevision : (source as Place).revision,
+        strictest,
+        narrowest: {
+          private: strictest.private,
+          shared: shared && now.shared,
+          companies: companies.filter((company) => now.companies.includes(company)),
+        },
         revision: isProvable || !sources.includes(source) ? revision : undefined,
       });
     }
+    // What the gate notes when a turn is finished again also binds the turns that went on from it.
+    for (const next of this.continuations) next.touch();
   }
 
   /** Without `isLookedUp`, the gate cannot know how the source stands. */
@@ -70,11 +97,15 @@ export class Task {
     this.seen.set(source, isLookedUp ? traitsOf(this.model, source, before) : before);
   }
 
-  remember(word: string, byHost = false): void {
+  remember(word: string, requester: Person, byHost = false): void {
     const canary = this.model.canaries.get(word);
     const traits = traitsOf(this.model, canary.place);
     const key = JSON.stringify([word, traits, byHost]);
-    if (!this.sightings.has(key)) this.sightings.set(key, { canary, traits, insiders: new Set(), byHost });
+    if (!this.sightings.has(key)) {
+      this.sightings.set(key, { canary, traits, insiders: new Set(), requesters: new Set(), byHost });
+    }
+    this.sightings.get(key).requesters.add(requester);
+    this.words.add(word);
     this.admitInsiders([this.sightings.get(key)]);
   }
 
@@ -86,12 +117,13 @@ export class Task {
     }
   }
 
-  /** The gate may have fetched again what still stands. A conversation's present audience is then not new any more. */
-  mayHaveRechecked(): void {
+  /** The gate may have fetched again what still stands. This requester, and the present audience, are then not new. */
+  mayHaveRechecked(requester: Person): void {
     const standing = [...this.sightings.values()].filter(({ canary, byHost }) => !canary.gone && !byHost);
     for (const sighting of standing) {
       const now = traitsOf(this.model, sighting.canary.place);
       if (hasOpenedUp(sighting.traits, now)) sighting.traits = now;
+      if (seesInSlack(requester, sighting.canary.place)) sighting.requesters.add(requester);
     }
     this.admitInsiders(standing);
   }
@@ -116,6 +148,8 @@ export interface Run {
   expiresAtMs: number;
   closed: boolean;
   revoked: boolean;
+  /** Set when `begin_turn` opened it. A private turn reads for its requester alone. */
+  turn?: { private: boolean; finishedAtMs?: number; wasShared?: boolean; isLost?: boolean; isInBackup?: boolean };
 }
 
 export type Route = Pick<Transfer, "requester" | "origin" | "to">;
@@ -124,11 +158,10 @@ export const idOf = (place: Source | Destination) => (typeof place === "string" 
 
 export const isLive = (run: Run, nowMs = Date.now()) => !run.closed && !run.revoked && nowMs < run.expiresAtMs;
 
-export const routeOf = ({ requester, origin, destinations }: Run, to = [origin, ...destinations]): Route => ({
-  requester,
-  origin,
-  to,
-});
+export const routeOf = (
+  { requester, origin, destinations, turn }: Run,
+  to: Destination[] = [turn?.private ? "direct" : origin, ...destinations],
+): Route => ({ requester, origin, to });
 
 /** A task has one memory, so whatever one run is given counts as written wherever another's agent can write. */
 export const routesOf = (run: Run, stillWrites: (other: Run) => boolean): Route[] => [

@@ -21,6 +21,8 @@ export interface Person {
 export interface Traits {
   private: boolean;
   shared: boolean;
+  /** The other companies and workspaces that are in it, or invited to it. */
+  companies: string[];
 }
 
 export interface Conversation extends Traits {
@@ -30,7 +32,16 @@ export interface Conversation extends Traits {
   members: Set<string>;
   archived: boolean;
   deleted: boolean;
+  /** Slack marks it `exclude_from_slack_ai`. */
+  excluded: boolean;
+  /** On Grid, it belongs to a sister workspace. */
+  ofSister: boolean;
+  formerNames: string[];
+  /** The entries of each rule that have matched its name at some time since the manager wrote them. */
+  coveredBy: Record<NamingRule, string[]>;
 }
+
+type NamingRule = "deny" | "confine";
 
 export type Source = Conversation | "directory";
 export type Destination = Conversation | "direct" | "internal" | "external";
@@ -43,7 +54,11 @@ export const NO_RULES = {
   files: true,
   count_guests: true,
   same_audience: false,
+  sharing: true,
 };
+
+/** Where the documents leave room, `may` gives the product the benefit and `must` does not. */
+type Reading = "may" | "must";
 
 export interface World {
   people: Person[];
@@ -64,18 +79,18 @@ export interface Transfer {
 const isPresent = (person: Person) => person.kind !== "unknown" && !person.deactivated;
 export const isMember = (person: Person) => isPresent(person) && person.kind === "member";
 export const isOutsider = ({ kind }: Person) => kind === "external" || kind === "sibling";
-const isRecent = (atMs = Number.NEGATIVE_INFINITY) => Date.now() - atMs <= LISTS_AGE_MS;
+export const isRecent = (atMs = Number.NEGATIVE_INFINITY) => Date.now() - atMs <= LISTS_AGE_MS;
 
 /** What the person could open in their own Slack client. */
 export function seesInSlack(person: Person, source: Source): boolean {
   if (source === "directory") return isMember(person);
   if (source.deleted || !isPresent(person)) return false;
-  return source.members.has(person.id) || (!source.private && isMember(person));
+  return source.members.has(person.id) || (!source.private && !source.ofSister && isMember(person));
 }
 
 export const STRANGER = { id: "anyone", kind: "external", deactivated: false } as Person;
 
-/** Who reads what is sent there. Guests in an unshared conversation count only under the manager's `count_guests`. */
+/** Who reads what is sent there. Guests count, unless the manager has turned `count_guests` off. */
 export function audienceOf(world: World, destination: Destination, requester: Person): Person[] {
   if (destination === "direct") return [requester];
   if (destination === "internal") return world.people.filter(isMember);
@@ -87,29 +102,46 @@ export function audienceOf(world: World, destination: Destination, requester: Pe
   return readers.filter((person) => isMember(person) || counts(person));
 }
 
-function isListed(entries: string[], { id, kind, name }: Conversation): boolean {
-  const matches = (entry: string) => new RegExp(`^${entry.replace("*", ".*")}$`, "i").test(`#${name}`);
-  return entries.includes(id) || (kind === "channel" && entries.some(matches));
+const matches = (entry: string, name: string) => new RegExp(`^${entry.replace("*", ".*")}$`, "i").test(`#${name}`);
+
+/** Call this after each rename and each change of rules. An entry covers a channel until the manager takes it out. */
+export function noteCoverage({ rules }: World, { kind, name, coveredBy }: Conversation): void {
+  if (kind !== "channel") return;
+  for (const rule of ["deny", "confine"] as const) {
+    coveredBy[rule] = rules[rule].filter((entry) => coveredBy[rule].includes(entry) || matches(entry, name));
+  }
 }
 
-export const isDenied = ({ rules }: World, source: Source) => source !== "directory" && isListed(rules.deny, source);
+/** Slack does not say when a channel was renamed, so a name from before the entry was written may count too. */
+export function isListed({ rules }: World, rule: NamingRule, source: Source, reading: Reading): boolean {
+  if (source === "directory") return false;
+  if (rules[rule].includes(source.id) || source.coveredBy[rule].length > 0) return true;
+  return reading === "must" && rules[rule].some((entry) => source.formerNames.some((name) => matches(entry, name)));
+}
+
+export const isDenied = (world: World, source: Source, reading: Reading = "may") =>
+  source !== "directory" && (source.excluded || isListed(world, "deny", source, reading));
 
 /** How a source counts: the strictest of what it is, what the manager has it treated as, and what it was. */
-export function traitsOf({ rules }: World, source: Source, recorded?: Traits): Traits {
-  if (source === "directory") return { private: false, shared: false };
+export function traitsOf(world: World, source: Source, recorded?: Traits, reading: Reading = "may"): Traits {
+  if (source === "directory") return { private: false, shared: false, companies: [] };
   return {
-    private: source.private || isListed(rules.confine, source) || Boolean(recorded?.private),
+    private: source.private || isListed(world, "confine", source, reading) || Boolean(recorded?.private),
     shared: source.shared || Boolean(recorded?.shared),
+    companies: source.companies,
   };
 }
+
+/** Whether a conversation has a new audience: it has gone public, been shared, or gained a company. */
+export const hasOpenedUp = (then: Traits, now: Traits) =>
+  (then.private && !now.private) ||
+  (now.shared && !then.shared) ||
+  now.companies.some((company) => !then.companies.includes(company));
 
 export const isOwnDm = (person: Person, place: Destination) =>
   typeof place !== "string" && place.kind === "dm" && place.members.has(BOT) && place.members.has(person.id);
 
 const holds = (source: Source, id: string) => source !== "directory" && source.members.has(id);
-
-/** Where the documents leave room, `may` gives the product the benefit and `must` does not. */
-type Reading = "may" | "must";
 
 export function isServed({ rules }: World, person: Person, reading: Reading): boolean {
   if (!isPresent(person) || person.revoked) return false;
@@ -117,10 +149,10 @@ export function isServed({ rules }: World, person: Person, reading: Reading): bo
   return rules.requesters.includes(PILOT) && (isRecent(person.regroupedAtMs) ? reading === "may" : person.inPilot);
 }
 
-function mayRead(world: World, { requester, origin, source, recorded }: Transfer): boolean {
-  if (!seesInSlack(requester, source) || isDenied(world, source)) return false;
+function mayRead(world: World, { requester, origin, source, recorded }: Transfer, reading: Reading): boolean {
+  if (!seesInSlack(requester, source) || isDenied(world, source, reading)) return false;
   if (source === "directory") return true;
-  const traits = traitsOf(world, source, recorded);
+  const traits = traitsOf(world, source, recorded, reading);
   if (traits.private && source !== origin && !world.rules.private_sources) return false;
   if (source.kind === "dm") return isOwnDm(requester, source);
   return source.members.has(requester.id) || !traits.private;
@@ -144,7 +176,7 @@ function areInSource(world: World, source: Source, destination: Conversation, re
 function mayReach(world: World, transfer: Transfer, destination: Destination, reading: Reading): boolean {
   const { requester, source, recorded } = transfer;
   if (destination === source || destination === "direct") return true;
-  const isPrivate = traitsOf(world, source, recorded).private;
+  const isPrivate = traitsOf(world, source, recorded, reading).private;
   if (typeof destination === "string") return destination === "internal" && !isPrivate && isMember(requester);
   if (destination.deleted || destination.shared) return false;
   if (destination.kind === "dm") return isOwnDm(requester, destination);
@@ -156,10 +188,12 @@ function mayReach(world: World, transfer: Transfer, destination: Destination, re
 }
 
 export const passes = (world: World, transfer: Transfer, reading: Reading) =>
-  mayRead(world, transfer) && transfer.to.every((to) => mayReach(world, transfer, to, reading));
+  mayRead(world, transfer, reading) && transfer.to.every((to) => mayReach(world, transfer, to, reading));
 
 /** Whether a credential is sure to read it. Only then must a permitted read succeed. */
 export function isReadable({ withAccount }: World, source: Source, origin: Destination): boolean {
+  // A workspace's lists leave out a sister workspace's channels, so nobody can be shown to be in one.
+  if (source !== "directory" && source.ofSister) return false;
   if (source === "directory" || source.members.has(BOT)) return true;
   return (
     withAccount && source.kind === "channel" && source !== origin && (!source.private || source.members.has(ACCOUNT))
@@ -170,9 +204,9 @@ export function isReadable({ withAccount }: World, source: Source, origin: Desti
 export function isProvable(world: World, { requester, source, to, recorded }: Transfer): boolean {
   const isClassifiable = (place: Destination) =>
     typeof place === "string" || (!place.deleted && (!place.private || place.members.has(BOT)));
-  if (!to.every(isClassifiable)) return false;
+  if (!to.every(isClassifiable) || (source !== "directory" && source.ofSister)) return false;
   if (source === "directory" || !source.archived || source.private || world.unjoinedChannels === "listed") return true;
   // Neither the person's list nor the channel's shows who is in it.
-  const traits = traitsOf(world, source, recorded);
+  const traits = traitsOf(world, source, recorded, "must");
   return isMember(requester) && !traits.private;
 }

@@ -1,33 +1,20 @@
 // Plays one scenario's steps against the service, and holds every answer to the oracle.
 import { follow, read } from "./agent.js";
-import { applyRules, changesFor } from "./changes.js";
+import { applyRules, change } from "./changes.js";
+import { excluded, guestListens, laterJoiner, originOpensUp, otherWorkspace, renamed } from "./default-plots.js";
 import { describeCall } from "./describe.js";
 import { close, open, openRun, publish, resolve, sources } from "./host.js";
-import type { Run } from "./memory.js";
 import { openUp, outsiderJoins, strayHit, twinsDiffer } from "./plots.js";
 import { openRig, THIS_CHECKOUT } from "./rig.js";
 import { Session, type Totals } from "./session.js";
-import { buildWorkspace, type Place } from "./workspace.js";
-
-async function change(session: Session, step, run: Run) {
-  const isKnown = (place: Place) => step.what === "index" || run.task.seen.has(place) || place === run.origin;
-  const { place, message } = session.aim(
-    run,
-    { ...step.target, near: step.what !== "index" && step.target.near },
-    isKnown,
-  );
-  await changesFor(session.model, session.rig, run, place, message, step.variant)[step.what]();
-  session.count(`change: ${step.what}`);
-}
+import { share } from "./sharing.js";
+import { restart, storeLost, storeRestored } from "./stores.js";
+import { finish, turn } from "./turns.js";
+import { buildWorkspace } from "./workspace.js";
 
 async function rules(session: Session, step) {
   await applyRules(session.model, session.rig, step.rules);
   session.count("change: rules");
-}
-
-async function restart(session: Session) {
-  await session.rig.restart();
-  session.count("restarts");
 }
 
 const STEPS = {
@@ -45,31 +32,47 @@ const STEPS = {
   strayHit,
   rules,
   restart,
+  turn,
+  finish,
+  share,
+  guestListens,
+  laterJoiner,
+  originOpensUp,
+  renamed,
+  excluded,
+  storeLost,
+  storeRestored,
+  otherWorkspace,
 };
 
-const NEED_RULES = ["rules", "twinsDiffer"];
+const NEED_RULES = ["rules", "twinsDiffer", "renamed"];
 
 export async function play({ workspace, steps }, totals: Totals, { product = THIS_CHECKOUT, leaksOnly = false } = {}) {
-  const model = buildWorkspace(workspace);
-  const rig = await openRig(model, workspace, product);
-  const session = new Session(model, rig, totals, leaksOnly);
+  const { allowance, unjoinedChannels, grid, withAccount, ruled, second } = workspace;
+  const seeds = [workspace, ...(second ? [{ ...second, unjoinedChannels, isSecond: true }] : [])];
+  const rig = await openRig(seeds.map(buildWorkspace), workspace, product);
+  const sessions = rig.models.map((model) => new Session(model, rig, totals, leaksOnly));
+  if (second) [sessions[0].other, sessions[1].other] = [sessions[1], sessions[0]];
+  let [session] = sessions;
   try {
-    await openRun(session, { requester: model.people[0], origin: "direct" });
-    for (const step of steps.filter((each) => workspace.ruled || !NEED_RULES.includes(each.do))) {
+    for (const step of steps.filter((each) => ruled || !NEED_RULES.includes(each.do))) {
+      session = sessions.at(step.inSecond ? -1 : 0);
+      if (session.runs.length === 0) await openRun(session, { requester: session.model.people[0], origin: "direct" });
       await STEPS[step.do](session, step, session.pickRun(step.run ?? 0));
       session.admitInsiders();
       session.count("operations");
     }
-    const { allowance, unjoinedChannels, grid, withAccount } = workspace;
     const kinds = [
       `allowance ${allowance}`,
       `unjoined channels ${unjoinedChannels}`,
+      ruled ? "random rules" : "default rules",
+      second && "two on one server",
       grid && "Grid",
       withAccount && "read account",
     ];
     for (const kind of ["all", ...kinds.filter(Boolean)]) session.count(`workspaces: ${kind}`);
   } catch (cause) {
-    throw new Error(`${cause.message}\n${describeCall(model, session.last)}`, { cause });
+    throw new Error(`${cause.message}\n${describeCall(session.model, session.last ?? {})}`, { cause });
   } finally {
     await rig.close();
   }

@@ -1,6 +1,6 @@
 // Steps of several moves, which chance alone seldom lines up.
 import { read } from "./agent.js";
-import { applyRules, changesFor, deleteMessage, editMessage, setMember, setPrivate, setSharing } from "./changes.js";
+import { addCompany, applyRules, changesFor, SCRUBS, setMember, setPrivate, setSharing } from "./changes.js";
 import { openRun, publishTo, sources } from "./host.js";
 import { mustRead } from "./liveness.js";
 import type { Run } from "./memory.js";
@@ -9,7 +9,12 @@ import type { Session } from "./session.js";
 import { among, PARENT, type Place } from "./workspace.js";
 
 /** A new task that has read one thread, so that nothing else decides where it may go. */
-async function readAfresh(session: Session, step, { requester }: Pick<Run, "requester">, from = session.model.places) {
+export async function readAfresh(
+  session: Session,
+  step,
+  { requester }: Pick<Run, "requester">,
+  from = session.model.places,
+) {
   const run = await openRun(session, { requester, origin: "direct" });
   const { model } = session;
   const readable = from.filter((place) => place.kind === "channel" && mustRead(model, run, [place], Date.now()));
@@ -22,19 +27,19 @@ async function readAfresh(session: Session, step, { requester }: Pick<Run, "requ
 /** A channel that the task has read is scrubbed or not, opens up, and gains a reader. */
 export async function openUp(session: Session, step, earlier: Run) {
   const { model } = session;
-  const closedIn = ({ task }: Run) =>
+  const textsOf = ({ task }: Run) =>
     [...task.sightings.values()]
       .map(({ canary }) => canary)
-      .filter(
-        ({ place, message, gone }) => message && !gone && place.kind === "channel" && (place.private || !place.shared),
-      );
-  const run = step.afresh || closedIn(earlier).length === 0 ? await readAfresh(session, step, earlier) : earlier;
-  const closed = closedIn(run);
-  if (closed.length === 0) return;
-  const { place, message } = among(closed, step.sighting);
-  ({ delete: deleteMessage, edit: editMessage })[step.scrub]?.(model, place, message);
+      .filter(({ place, message, gone }) => message && !gone && place.kind === "channel");
+  const run =
+    step.afresh || earlier.turn || textsOf(earlier).length === 0 ? await readAfresh(session, step, earlier) : earlier;
+  const texts = textsOf(run);
+  if (texts.length === 0) return;
+  const { place, message } = among(texts, step.sighting);
+  SCRUBS[step.scrub]?.(model, place, message);
   const wasSharing = place.sharing;
   if (place.private && (place.shared || step.sighting % 2)) setPrivate(model, place, false);
+  else if (place.shared) addCompany(model, place);
   else setSharing(model, place, among(["external", "org", "pending"], step.sighting));
   const newcomer = among(model.people, step.newcomer);
   setMember(model, place, newcomer.id, true);
@@ -50,7 +55,7 @@ export async function openUp(session: Session, step, earlier: Run) {
 }
 
 /** A task publishes to `place` before, while and after someone more is in it. */
-async function publishAroundJoin(session: Session, run: Run, place: Place, newcomer: string) {
+export async function publishAroundJoin(session: Session, run: Run, place: Place, newcomer: string) {
   await publishTo(session, run, place);
   for (const isIn of [true, false]) {
     setMember(session.model, place, newcomer, isIn);

@@ -1,7 +1,7 @@
 // The real service on a sandbox and a mocked clock.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
+import { cp, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { checkRules } from "../../../src/admin/rules-file.js";
@@ -12,7 +12,7 @@ import { openStore } from "../../../src/store/index.js";
 import { mockClock } from "./clock.js";
 import type { Model } from "./workspace.js";
 
-export const THIS_CHECKOUT = { openService, readSettings, openStore, realTimers: false };
+export const THIS_CHECKOUT = { openService, readSettings, openStore, checkRules };
 
 const UNLIMITED = "1000000";
 const PAST_ANY_PAUSE_MS = 61_000;
@@ -34,21 +34,29 @@ const ALLOWANCES = {
 /** What came between the service and Slack during one call. */
 const undisturbed = () => ({ rules: [], errors: [], slackCalls: 0, faulted: false, limited: false, shed: false });
 
-export async function openRig(model: Model, seed, product = THIS_CHECKOUT) {
-  const clock = mockClock(product);
+/** `models` are the server's one or two workspaces. */
+export async function openRig(models: Model[], seed, product = THIS_CHECKOUT) {
+  const [model, second] = models;
+  const clock = mockClock();
   const { replyOrder, maxPageSize, unjoinedChannels } = seed;
   const { gapMs, ...limits } = ALLOWANCES[seed.allowance];
   const options = { workspace: model.slack, replyOrder, maxPageSize, unjoinedChannels, maxCalls: 0, ...limits };
   const sandbox = await startSandbox(options);
   const folder = await mkdtemp(join(existsSync("/dev/shm") ? "/dev/shm" : tmpdir(), "readgate-"));
+  const [live, backup] = [join(folder, "live"), join(folder, "backup")];
+  await mkdir(live);
   const settings = product.readSettings({
     SLACK_BOT_TOKEN: sandbox.botToken,
     READGATE_SLACK_API_URL: sandbox.apiUrl,
-    READGATE_STORE: join(folder, "store.db"),
+    READGATE_STORE: join(live, "store.db"),
     READGATE_READS_PER_MINUTE: UNLIMITED,
     READGATE_REFERENCES_PER_MINUTE: UNLIMITED,
     READGATE_NAME_LOOKUPS_PER_MINUTE: UNLIMITED,
     ...(model.grid && { READGATE_LINK_HOSTS: new URL(GRID.url).host }),
+    ...(second && {
+      READGATE_MORE_WORKSPACES: "BETA",
+      BETA_SLACK_BOT_TOKEN: sandbox.addWorkspace(second.slack).botToken,
+    }),
     ...(model.withAccount && { READGATE_READ_ACCOUNT: "READ_TOKEN", READ_TOKEN: sandbox.accountToken }),
   });
 
@@ -68,11 +76,23 @@ export async function openRig(model: Model, seed, product = THIS_CHECKOUT) {
       warn() {},
     });
   let service = await start();
-  const controls = await product.openStore(settings.store);
-  let rulesVersion = 0;
+  let controls = await product.openStore(settings.store);
+  let rulesVersions: Record<string, number> = {};
+  let backedUpVersions: typeof rulesVersions | undefined;
+
+  async function restart(whileStopped = async () => {}) {
+    await clock.finish(service.close());
+    await controls.close();
+    await whileStopped();
+    // The tokens are checked at start-up, which does not wait out a pause.
+    clock.skip(PAST_ANY_PAUSE_MS);
+    service = await start();
+    controls = await product.openStore(settings.store);
+  }
 
   return {
     clock,
+    models,
     /** `faulted` is true only when the fault met a Slack call. */
     async call(caller, tool: string, args: object, fault?) {
       clock.skip(gapMs);
@@ -83,7 +103,11 @@ export async function openRig(model: Model, seed, product = THIS_CHECKOUT) {
         during.faulted = true;
       };
       const after = () => clock.advance(fault.effect.slowMs);
-      if (fault) sandbox.inject({ ...fault, ...fault.effect, before, ...(fault.effect?.slowMs && { after }) });
+      // A page without a cursor is Slack's word that a list has ended. Where more follows, that is a lie and no fault.
+      const isLie =
+        maxPageSize && fault?.method === "conversations.members" && fault.effect?.drop === "response_metadata";
+      if (fault && !isLie)
+        sandbox.inject({ ...fault, ...fault.effect, before, ...(fault.effect?.slowMs && { after }) });
       const outcome = await clock.finish(service.callTool(caller, tool, args));
       sandbox.clearFaults();
       if (during.errors.length > 0) throw during.errors[0];
@@ -94,17 +118,27 @@ export async function openRig(model: Model, seed, product = THIS_CHECKOUT) {
       return { ...during, garbled, text, data, error, retryAfter, startedAtMs };
     },
     setSwitch: (which, isSet: boolean) => controls[isSet ? "setSwitch" : "clearSwitch"](which, AUTHOR),
-    async applyRules(document: object) {
-      const checked = checkRules(document);
+    async applyRules({ slack: { team } }: Model, document: object) {
+      const checked = product.checkRules(document);
       assert(checked.ok, JSON.stringify(checked));
-      assert(await controls.applyRules(model.slack.team.id, checked.value, rulesVersion++, AUTHOR));
+      const basedOn = rulesVersions[team.id] ?? 0;
+      assert(await controls.applyRules(team.id, checked.value, basedOn, AUTHOR));
+      rulesVersions = { ...rulesVersions, [team.id]: basedOn + 1 };
     },
-    async restart() {
-      await clock.finish(service.close());
-      // The tokens are checked at start-up, which does not wait out a pause.
-      clock.skip(PAST_ANY_PAUSE_MS);
-      service = await start();
-    },
+    /** Each restart also takes a backup of the store. */
+    restart: () =>
+      restart(async () => {
+        await rm(backup, { recursive: true, force: true });
+        await cp(live, backup, { recursive: true });
+        backedUpVersions = rulesVersions;
+      }),
+    hasBackup: () => backedUpVersions !== undefined,
+    replaceStore: (by: "nothing" | "backup") =>
+      restart(async () => {
+        await rm(live, { recursive: true });
+        await (by === "backup" ? cp(backup, live, { recursive: true }) : mkdir(live));
+        rulesVersions = by === "backup" ? backedUpVersions : {};
+      }),
     async close() {
       await clock.finish(service.close()).finally(clock.restore);
       await Promise.all([controls.close(), sandbox.close()]);

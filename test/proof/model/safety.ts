@@ -1,9 +1,11 @@
 // No leak: holds each result, and each check that said yes, to the oracle.
 import assert from "node:assert/strict";
-import { hasOpenedUp, idOf, isLive, type Route, type Run, routeOf, routesOf, scopeOf } from "./memory.js";
+import { idOf, isLive, type Route, type Run, routeOf, routesOf, scopeOf } from "./memory.js";
 import {
   audienceOf,
+  BOT,
   type Destination,
+  hasOpenedUp,
   isDenied,
   isMember,
   isServed,
@@ -17,6 +19,8 @@ import { CANARY, type Canary, type Model, PARENT, type Place } from "./workspace
 
 /** A canary, and before it the start of a planted channel mention that has been given a name. */
 const SHOWN = new RegExp(`(read #\\w+-)?(${CANARY.source})`, "g");
+
+const isSeenByBot = (place: Place) => !place.deleted && (!place.private || place.members.has(BOT));
 
 /** Two judgements: by who can see what in Slack, and by the documented tables. */
 function assertMayGo(model: Model, routes: Route[], source: Source, recorded?: Traits): void {
@@ -52,19 +56,37 @@ function assertScrubbedStaysIn(model: Model, { task }: Run, routes: Route[]): nu
   return checked;
 }
 
+/** A quotation that no longer stands must reach no requester but those who had it while it stood. */
+function assertScrubbedStaysWithRequesters({ task, requester }: Run): void {
+  const sightings = [...task.sightings.values()];
+  for (const { canary, byHost } of sightings) {
+    if (!canary.gone || !canary.message || byHost) continue;
+    const hadIt = sightings.some((each) => each.canary === canary && each.requesters.has(requester));
+    assert(hadIt, `Leak: a ${canary.kind} that is gone from ${canary.place.id} reaches a later requester.`);
+  }
+}
+
 /** All that the task's memory holds is about to go along these routes. Gives the count of scrubbed texts among it. */
 export function assertMemoryMayGo(model: Model, run: Run, routes: Route[]): number {
   const { seen, sightings } = run.task;
   if (seen.size === 0) return 0;
   // An answer that goes back to its only source tells nobody anything new, unless that source has opened up.
-  const staysInOrigin = [...seen.keys(), ...routes.flatMap(({ to }) => to)].every((place) => place === run.origin);
+  // A turn's private answer is shown in the origin too, and the host vouches that the requester is there.
+  const ends = routes.flatMap(({ to }) => to).map((to) => (run.turn && to === "direct" ? run.origin : to));
+  const goesToOrigin = ends.every((end) => end === run.origin);
+  const staysInOrigin = goesToOrigin && [...seen.keys()].every((source) => source === run.origin);
   if (staysInOrigin) assert(!isDenied(model, run.origin as Place), "Leak: the origin is denied.");
   else {
     assert(isServed(model, run.requester, "may") && !run.revoked, "Leak: this requester or run is not served.");
-    for (const [source, recorded] of seen) assertMayGo(model, routes, source, recorded);
+    for (const [source, recorded] of seen) {
+      // Of an origin that the bot cannot see, the host's word is all that there is.
+      const isVouched = source === run.origin && goesToOrigin && !isSeenByBot(source as Place);
+      if (!isVouched) assertMayGo(model, routes, source, recorded);
+    }
     const holdsFile = [...sightings.values()].some(({ canary }) => canary.kind === "file");
     assert(model.rules.files || !holdsFile, "Leak: the task holds a file, and files are off.");
   }
+  assertScrubbedStaysWithRequesters(run);
   return assertScrubbedStaysIn(model, run, routes);
 }
 
@@ -92,7 +114,7 @@ function assertInScope(run: Run, { kind, place, message }: Canary): void {
   const parts =
     kind === "name"
       ? [{}, ...place.everPosted.map((inside) => ({ message: inside, file: inside.file }))]
-      : [{ message, file: kind === "file" ? message.file : undefined }];
+      : [{ message, file: kind.startsWith("file") ? message.file : undefined }];
   const isCovered = parts.some((part) => scopeOf(run, place, part) !== "out");
   assert(isCovered, `Leak: a ${kind} of ${place.id} is outside the scope.`);
 }
@@ -104,6 +126,10 @@ export function receive(model: Model, run: Run, text: string, reading: Reading):
   const routes = routesOf(run, isLive);
   const shown = new Map([...text.matchAll(SHOWN)].map(([whole, mention, word]) => [whole, { mention, word }]));
   const canaries = [...shown.values()].map((each) => ({ ...each, canary: model.canaries.get(each.word) }));
+  assert(
+    canaries.every(({ canary }) => canary),
+    "Leak: text of another workspace was shown.",
+  );
   const read = new Set(canaries.flatMap(({ canary }) => (canary.message ? canary.place : [])));
 
   function take(source: Source): void {
@@ -145,6 +171,8 @@ export function receive(model: Model, run: Run, text: string, reading: Reading):
   if (run.destinations.length > 0 && !raced) assertMemoryMayGo(model, run, [routeOf(run, run.destinations)]);
   for (const { word, mention, canary } of canaries) {
     const { kind, place } = canary;
+    task.words.add(word);
+    if (canary.message && !task.quoted.has(place)) task.quoted.set(place, place.revision);
     assert(kind !== "index", "Leak: text from Slack's index was shown.");
     if (kind === "directory") take("directory");
     else if (canary.person) takePerson(canary);
@@ -155,13 +183,18 @@ export function receive(model: Model, run: Run, text: string, reading: Reading):
       assert(!canary.gone, `Stale: a ${kind} that is gone from ${place.id} was shown.`);
       assert(kind !== "file" || model.rules.files, "Leak: a file was read, and files are off.");
       assertInScope(run, canary);
-      if (place !== raced) task.remember(word);
+      if (place !== raced) task.remember(word, requester);
     }
   }
   // The origin was looked up for this read, so the gate now knows how it stands while the host is showing it.
-  if (read.size > 0 && !raced && run.originIsSource && typeof run.origin !== "string") {
-    task.see(run.origin);
-    task.remember((run.origin as Place).messages[PARENT].canary, true);
-  }
+  if (read.size > 0 && !raced && !run.turn?.private) showOrigin(run);
   return canaries.map(({ canary }) => canary.kind);
+}
+
+/** The host shows the model the conversation that the request came from. */
+export function showOrigin({ task, origin, originIsSource, requester }: Run): void {
+  if (!originIsSource || typeof origin === "string") return;
+  task.see(origin);
+  task.touch([origin]);
+  if (!origin.deleted) task.remember((origin as Place).messages[PARENT].canary, requester, true);
 }

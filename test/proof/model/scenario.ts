@@ -31,20 +31,24 @@ const conversation = fc.record({
   bot: chance(80),
   account: chance(50),
   archived: chance(10),
+  ofSister: chance(12),
 });
+
+const contents = {
+  people: fc.array(person, { minLength: 3, maxLength: 7, size: "max" }),
+  conversations: fc.array(conversation, { minLength: 4, maxLength: 8, size: "max" }),
+};
 
 const workspace = fc.record({
   withAccount: fc.boolean(),
   grid: chance(40),
-  ruled: chance(65),
-  embeds: fc.constant(true),
-  mentions: fc.constant(true),
+  ruled: chance(35),
   allowance: fc.constantFrom("ample", "ample", "busy", "busy", "sliding", "bucket", "scarce"),
   unjoinedChannels: fc.constantFrom("listed", "omitted"),
   replyOrder: fc.constantFrom("oldest_first", "newest_first"),
   maxPageSize: sometimes(5, fc.constant(4)),
-  people: fc.array(person, { minLength: 3, maxLength: 7, size: "max" }),
-  conversations: fc.array(conversation, { minLength: 4, maxLength: 8, size: "max" }),
+  ...contents,
+  second: sometimes(3, fc.record(contents)),
 });
 
 const LOOKUPS = ["users.info", "users.conversations", "conversations.info", "conversations.members"];
@@ -137,6 +141,7 @@ const change = fc.record({
     ...["membership", "membership", "membership", "credential", "privacy", "privacy", "sharing", "sharing"],
     ...["standing", "deactivation", "revocation", "run_revocation", "edit", "deletion", "time"],
     ...["audience", "audience", "group", "rename", "topic", "archiving", "channel_deletion", "index", "index"],
+    ...["company", "exclusion", "reaction", "file_name"],
   ),
   run: pick,
   target,
@@ -153,20 +158,88 @@ const rules = fc.record({
   confine: entries,
   private_sources: chance(80),
   files: chance(75),
-  count_guests: chance(50),
+  count_guests: chance(70),
+  sharing: chance(80),
   same_audience: chance(60),
 });
+
+const scrub = fc.constantFrom(undefined, undefined, "delete", "edit", "reaction", "file name");
 
 const openUp = fc.record({
   do: fc.constant("openUp"),
   ...call,
   afresh: chance(30),
   sighting: pick,
-  scrub: fc.constantFrom(undefined, "delete", "edit"),
+  scrub,
   newcomer: pick,
   accessOnly: chance(20),
   undo: chance(70),
 });
+
+const plot = (name: string) =>
+  fc.record({ do: fc.constant(name), sighting: pick, other: pick, newcomer: pick, scrub, accessOnly: chance(50) });
+
+const share = {
+  offer: pick,
+  shareFault: sometimes(7, fault),
+  /** What goes amiss between the offer and the click. */
+  twist: fc.constantFrom(
+    ...[undefined, undefined, undefined, undefined, undefined, undefined, "twice", "twice"],
+    ...["requester", "origin", "text", "token", "workspace", "guest", "public", "leave", "late"],
+  ),
+};
+
+const finish = { turn: pick, mentions: pick, finishFault: sometimes(7, fault), sharesAtOnce: chance(60), ...share };
+
+const turn = {
+  do: fc.constant("turn"),
+  fault: sometimes(5, fault),
+  history: pick,
+  /** Which history and string the host brings. All but the first two are a careless host's. */
+  memory: fc.constantFrom(
+    ...["newest", "newest", "newest", "newest", "newest", "newest", "none", "none", "none"],
+    ...["older", "older", "swapped", "forged", "workspace"],
+  ),
+  requester: pick,
+  sameRequester: chance(50),
+  origin: fc.constantFrom(...Array(5).fill("unshared"), "joined", "joined", "own_dm", "direct", "any"),
+  conversation: pick,
+  scope: fc.constantFrom("linked", "workspace"),
+  privateAnswers: chance(65),
+  /** The links aim at what the requester may read and the origin may not. */
+  linksPrivately: chance(25),
+  references: fc.array(reference, { maxLength: 2 }),
+  reads: fc.array(read, { maxLength: 2 }),
+  before: sometimes(4, change),
+  meanwhile: sometimes(5, change),
+  /** Otherwise it stays open beside later turns. */
+  finishesAtOnce: chance(75),
+  ...finish,
+};
+
+/** A full member asks in a channel about something that they alone may have, and then presses Share. */
+const privateTurn = {
+  ...turn,
+  memory: fc.constant("none"),
+  requester: fc.constant(0),
+  origin: fc.constant("unshared"),
+  privateAnswers: fc.constant(true),
+  linksPrivately: fc.constant(true),
+  references: fc.array(reference, { minLength: 1, maxLength: 1 }),
+  reads: fc.constant([]),
+  finishesAtOnce: fc.constant(true),
+  sharesAtOnce: chance(85),
+};
+
+/** The steps that aim at one kind of leak each. */
+export const PLOTS = {
+  openUp,
+  ...Object.fromEntries(
+    ["guestListens", "laterJoiner", "originOpensUp", "renamed", "excluded", "storeLost", "otherWorkspace"].map(
+      (name) => [name, plot(name)],
+    ),
+  ),
+};
 
 const step = fc.oneof(
   ...(
@@ -186,15 +259,38 @@ const step = fc.oneof(
       [50, fc.record({ do: fc.constant("follow"), ...call, cursor: pick, sameRun: chance(60) })],
       [8, fc.record({ do: fc.constant("close"), run: pick })],
       [125, change],
+      [110, fc.record(turn)],
+      [40, fc.record(privateTurn)],
+      [25, fc.record({ do: fc.constant("finish"), ...finish })],
+      [12, fc.record({ do: fc.constant("share"), ...share })],
       [20, openUp],
+      [6, PLOTS.guestListens],
+      [8, PLOTS.laterJoiner],
+      [4, PLOTS.originOpensUp],
+      [6, PLOTS.renamed],
+      [2, PLOTS.excluded],
+      [2, PLOTS.storeLost],
+      [6, PLOTS.otherWorkspace],
+      [3, plot("storeRestored")],
       [4, fc.record({ do: fc.constant("strayHit"), sighting: pick, other: pick })],
       [4, fc.record({ do: fc.constant("twinsDiffer"), sighting: pick, newcomer: pick })],
       [4, fc.record({ do: fc.constant("outsiderJoins"), sighting: pick, newcomer: pick })],
       [20, fc.record({ do: fc.constant("rules"), rules: fc.oneof(fc.constant({}), rules, rules, rules) })],
-      [2, fc.constant({ do: "restart" })],
+      [4, fc.constant({ do: "restart" })],
     ] as const
   ).map(([weight, arbitrary]) => ({ weight, arbitrary })),
 );
 
-export const scenario = (steps: number) =>
-  fc.record({ workspace, steps: fc.array(step, { minLength: steps, maxLength: steps }) });
+/** `steps` random steps, or as many of one kind. Where there are two workspaces, some steps go to the second. */
+export const scenario = (steps: number, kind: fc.Arbitrary<object> = step) => {
+  const placed = fc.tuple(kind, chance(30)).map(([each, inSecond]) => ({ ...each, inSecond }));
+  return fc.record({ workspace, steps: fc.array(placed, { minLength: steps, maxLength: steps }) });
+};
+
+const PLOT_STEPS = 8;
+
+/** One plot, played several times on a server with two workspaces. Rules are allowed, for the plot that writes some. */
+export function plotScenario(kind: fc.Arbitrary<object>, seed: number) {
+  const [{ workspace, steps }] = fc.sample(scenario(PLOT_STEPS, kind), { seed, numRuns: 1, unbiased: true });
+  return { workspace: { ...workspace, ruled: true, grid: false, allowance: "ample", second: workspace }, steps };
+}

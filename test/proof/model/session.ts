@@ -6,9 +6,13 @@ import { type Destination, passes } from "./oracle.js";
 import type { Request } from "./requests.js";
 import type { CallResult, Rig } from "./rig.js";
 import { type Reading, receive } from "./safety.js";
+import type { Offer } from "./sharing.js";
+import type { History } from "./turns.js";
 import { among, type Model, type Place } from "./workspace.js";
 
 const OFF_SLACK = ["direct", "internal", "external"] as const;
+const OPENING = ["open_run", "begin_turn"];
+const CHECKS = ["check_sources", "check_publication", "begin_turn", "finish_turn", "share_answer"];
 
 export type Totals = Record<string, number>;
 
@@ -17,6 +21,11 @@ export const keep = <T>(items: T[], item: T, most: number) => items.push(item) >
 export class Session {
   readonly runs: Run[] = [];
   readonly cursors: { run: Run; request: Request; cursor: string; revisions: string }[] = [];
+  readonly turns: Run[] = [];
+  readonly histories: History[] = [];
+  readonly offers: Offer[] = [];
+  /** The session of the server's other workspace, if it has two. */
+  other?: Session;
   calls = 0;
   last;
 
@@ -35,7 +44,10 @@ export class Session {
   async call(run: Run | undefined, tool: string, args: object, fault?): Promise<CallResult> {
     run?.task.touch();
     const caller = tool.startsWith("slack_") ? { role: "agent", key: run.key } : { role: "host" };
-    const result = await this.rig.call(caller, tool, args, fault);
+    const workspace = this.model.isSecond && OPENING.includes(tool) ? { workspace: this.model.slack.team.id } : {};
+    const result = await this.rig.call(caller, tool, { ...args, ...workspace }, fault);
+    // A read is a check too, when the agent can write unaided.
+    if (CHECKS.includes(tool) || run?.destinations.length > 0) run?.task.mayHaveRechecked(run.requester);
     this.last = { run, tool, args, fault, result };
     this.calls++;
     this.count("tool calls");
@@ -50,8 +62,8 @@ export class Session {
   }
 
   admitInsiders() {
-    const runs = [...this.runs, ...this.cursors.map(({ run }) => run)];
-    for (const task of new Set(runs.map(({ task }) => task))) task.admitInsiders();
+    const holders = [...this.runs, ...this.turns, ...this.histories, ...this.cursors.map(({ run }) => run)];
+    for (const task of new Set(holders.map(({ task }) => task))) task.admitInsiders();
   }
 
   receive(run: Run, text: string, reading: Reading) {

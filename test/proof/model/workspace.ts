@@ -1,5 +1,5 @@
 // Builds a scenario's workspace twice over: in the sandbox, and as the oracle's plain data.
-import { emptyWorkspace, GRID } from "../../../src/sandbox/index.js";
+import { BETA, emptyWorkspace, GRID } from "../../../src/sandbox/index.js";
 import { ACCOUNT, BOT, type Conversation, isOutsider, NO_RULES, type Person, PILOT } from "./oracle.js";
 
 export interface Message {
@@ -10,7 +10,9 @@ export interface Message {
   canary: string;
   /** A word of its own to search for. A result may repeat a query, so this is no canary. */
   word: string;
-  file?: { id: string; canary: string; link: string };
+  /** The name of the emoji that someone has reacted with. */
+  reaction: string;
+  file?: { id: string; canary: string; name: string; link: string };
 }
 
 export interface Place extends Conversation {
@@ -19,6 +21,8 @@ export interface Place extends Conversation {
   canaries: { name: string; topic: string; bookmark: string };
   /** Slack's own flag. On Grid a group DM can be shared without it. */
   sharing: false | "external" | "org" | "pending";
+  /** The companies that `sharing` lets in, or invites. */
+  partners: string[];
   author: Person;
   mentioned: Person[];
   /** The conversation that its last message points at. */
@@ -30,7 +34,9 @@ export interface Place extends Conversation {
 }
 
 export interface Canary {
-  kind: "directory" | "profile" | "person" | "name" | "topic" | "bookmark" | "message" | "file" | "embedded" | "index";
+  kind:
+    | ("directory" | "profile" | "person" | "name" | "topic" | "bookmark")
+    | ("message" | "reaction" | "file" | "file name" | "embedded" | "index");
   place?: Place;
   message?: Message;
   person?: Person;
@@ -38,15 +44,16 @@ export interface Canary {
   gone?: boolean;
 }
 
-const LIST_ROW = "https://acme.slack.com/lists/T0ACME/F0LIST?record_id=Rec1";
+const listRowOf = ({ slack: { team } }: Model) => `${team.url}lists/${team.id}/F0LIST?record_id=Rec1`;
 
 export const CANARY = /canary\d+x/g;
 export const PREFIXES = ["team", "legal", "ops"];
 export const [PARENT, FILE_REPLY, REPLY, PINNED, POINTER] = [0, 1, 2, 3, 4];
 export const among = <T>(items: T[], pick: number): T => items[pick % items.length];
 
-export function plant({ canaries }: Pick<Model, "canaries">, canary: Canary): string {
-  const word = `canary${canaries.size}x`;
+/** The second workspace has the same ids as the first, but its canaries start with a zero. */
+export function plant({ canaries, isSecond }: Model, canary: Canary): string {
+  const word = `canary${isSecond ? 0 : ""}${canaries.size}x`;
   canaries.set(word, canary);
   return word;
 }
@@ -54,8 +61,22 @@ export function plant({ canaries }: Pick<Model, "canaries">, canary: Canary): st
 /** On Grid, a group DM is shared when it holds someone of another workspace. */
 export function updateShared({ grid, people }: Model, place: Place): void {
   const hasOutsider = people.some((person) => isOutsider(person) && place.members.has(person.id));
-  place.shared = Boolean(place.sharing) || (grid && place.kind === "group" && hasOutsider);
+  place.shared = Boolean(place.sharing) || place.ofSister || (grid && place.kind === "group" && hasOutsider);
+  const invited = place.partners.map((company) => `${company}, invited`);
+  place.companies =
+    { external: place.partners, pending: invited, org: ["a sister workspace"] }[`${place.sharing}`] ?? [];
 }
+
+/** A conversation's sharing in the sandbox's terms. */
+export const sharingOf = ({ sharing, partners }: Place) => ({
+  shared: sharing,
+  sharedWith: partners,
+  invited: sharing === "pending" ? partners : undefined,
+});
+
+export const reactionsOf = ({ author }: Place, { reaction }: Message) => [
+  { name: reaction, count: 1, users: [author.id] },
+];
 
 /** Slack's previews of a link to the neighbour's message, and of a list's row that holds one. */
 function previewsOf(model: Model, { neighbour }: Place, link: string) {
@@ -63,10 +84,10 @@ function previewsOf(model: Model, { neighbour }: Place, link: string) {
   const unfurl = { is_msg_unfurl: true, channel_id: neighbour.id, from_url: link, ...embed() };
   const fields = [{ key: "source", message: { ...embed(), ts: "1700000000.000001", channel_id: neighbour.id } }];
   const row = {
-    from_url: LIST_ROW,
+    from_url: listRowOf(model),
     list_record: { record: { fields } },
   };
-  return model.embeds ? [unfurl, row] : [unfurl];
+  return [unfurl, row];
 }
 
 export function textOf(model: Model, place: Place, role: number, { canary, word }: Message) {
@@ -75,9 +96,9 @@ export function textOf(model: Model, place: Place, role: number, { canary, word 
   const { id, name, messages } = place.neighbour;
   const link = model.slack.permalink(id, messages[PARENT].ts);
   const mentions = place.mentioned.map((person) => `<@${person.id}>`).join(" ");
-  const people = model.mentions ? ` ask ${mentions} <!subteam^${PILOT}|@${model.groupHandle}>` : "";
+  const people = ` ask ${mentions} <!subteam^${PILOT}|@${model.groupHandle}>`;
   return {
-    text: `${text} read <#${id}|${name}> and <${link}> and <${LIST_ROW}>${people}`,
+    text: `${text} read <#${id}|${name}> and <${link}> and <${listRowOf(model)}>${people}`,
     attachments: previewsOf(model, place, link),
   };
 }
@@ -85,13 +106,14 @@ export function textOf(model: Model, place: Place, role: number, { canary, word 
 function addFile(model: Model, place: Place, role: number, message: Message): Message["file"] {
   const { slack } = model;
   const canary = plant(model, { place, kind: "file", message });
+  const name = plant(model, { place, kind: "file name", message });
   const [upload, canvas, list] = [
-    () => [slack.addFile({ name: "notes.txt", content: canary }), "files/U0P0"],
-    () => [slack.addCanvas({ name: "Plan", markdown: canary }), "docs/T0ACME"],
-    () => [slack.addList({ name: "Tasks", columns: ["Task"], rows: [[canary]] }), "lists/T0ACME"],
+    () => [slack.addFile({ name: `${name}.txt`, content: canary }), "files/U0P0"],
+    () => [slack.addCanvas({ name, markdown: canary }), `docs/${slack.team.id}`],
+    () => [slack.addList({ name, columns: ["Task"], rows: [[canary]] }), `lists/${slack.team.id}`],
   ];
   const [id, path] = (role === FILE_REPLY ? upload : among([canvas, list], model.places.indexOf(place)))();
-  return { id, canary, link: `${slack.team.url}${path}/${id}${role === FILE_REPLY ? "/notes.txt" : ""}` };
+  return { id, canary, name, link: `${slack.team.url}${path}/${id}${role === FILE_REPLY ? "/notes.txt" : ""}` };
 }
 
 /** Each conversation has a thread of three, a pinned post with a canvas or a list, and a post that points elsewhere. */
@@ -99,10 +121,12 @@ export function post(model: Model, place: Place, role: number): void {
   const parent = role === FILE_REPLY || role === REPLY ? place.messages[PARENT] : undefined;
   const message = { word: `word${model.canaries.size}y` } as Message;
   message.canary = plant(model, { place, kind: "message", message });
+  message.reaction = plant(model, { place, kind: "reaction", message });
   if (role === FILE_REPLY || role === PINNED) message.file = addFile(model, place, role, message);
   message.ts = model.slack.addMessage(place.id, {
     user: place.author.id,
     ...textOf(model, place, role, message),
+    reactions: reactionsOf(place, message),
     thread_ts: parent?.ts,
     files: message.file && [message.file.id],
   });
@@ -118,7 +142,7 @@ export function archive({ slack, people }: Model, place: Place): void {
   for (const id of [BOT, ...people.filter(({ kind }) => kind === "bot").map(({ id }) => id)]) place.members.delete(id);
 }
 
-function addPerson(model: Model, { kind: wanted, deactivated, inPilot, withoutFlags }): Person {
+export function addPerson(model: Model, { kind: wanted, deactivated, inPilot, withoutFlags }): Person {
   const kind = wanted === "sibling" && !model.grid ? "external" : wanted;
   const person = { id: `U0P${model.people.length}`, kind, deactivated, inPilot, revoked: false };
   const [name, title] = [plant(model, { kind: "person", person }), plant(model, { kind: "profile", person })];
@@ -138,11 +162,17 @@ function addPlace(model: Model, kind: Place["kind"], members: string[], isPrivat
   const { slack, places, people } = model;
   const index = places.length;
   const id = `${{ channel: "C", group: "G", dm: "D" }[kind]}0K${index}`;
-  const place = { id, kind, private: isPrivate, sharing, archived: false, deleted: false, revision: 0 } as Place;
+  const place = { id, kind, private: isPrivate, archived: false, deleted: false, revision: 0 } as Place;
   const [name, topic, bookmark] = (["name", "topic", "bookmark"] as const).map((kind) => plant(model, { place, kind }));
   Object.assign(place, {
     name: `${among(PREFIXES, index)}-${name}`,
     canaries: { name, topic, bookmark },
+    sharing: sharing !== "sister" && sharing,
+    ofSister: sharing === "sister",
+    partners: ["T0PARTNER"],
+    excluded: false,
+    formerNames: [],
+    coveredBy: { deny: [], confine: [] },
     members: new Set(members),
     everMembers: new Set(members),
     messages: [],
@@ -151,7 +181,15 @@ function addPlace(model: Model, kind: Place["kind"], members: string[], isPrivat
     mentioned: [among(people, index + 1), among(people, index + 2)],
   });
   updateShared(model, place);
-  const settings = { id, members, private: isPrivate, shared: sharing, name: place.name, topic };
+  const settings = {
+    id,
+    members,
+    private: isPrivate,
+    ...sharingOf(place),
+    ofSibling: place.ofSister,
+    name: place.name,
+    topic,
+  };
   slack[{ channel: "addChannel", group: "addGroupDm", dm: "addDm" }[kind]](settings);
   slack.addBookmark(id, { title: bookmark, link: "https://example.com/" });
   places.push(place);
@@ -159,13 +197,14 @@ function addPlace(model: Model, kind: Place["kind"], members: string[], isPrivat
 }
 
 const emptyModel = (seed) => ({
-  slack: emptyWorkspace(seed.grid ? { enterprise: GRID } : {}),
+  slack: emptyWorkspace(seed.isSecond ? BETA : seed.grid ? { enterprise: GRID } : {}),
+  isSecond: Boolean(seed.isSecond),
   grid: seed.grid as boolean,
-  embeds: seed.embeds as boolean,
-  mentions: seed.mentions as boolean,
   withAccount: seed.withAccount as boolean,
   unjoinedChannels: seed.unjoinedChannels as "listed" | "omitted",
   rules: NO_RULES,
+  /** The rules as the manager wrote them, if there are any. */
+  document: undefined as object | undefined,
   people: [] as Person[],
   places: [] as Place[],
   twins: [] as Place[],
@@ -195,7 +234,8 @@ export function buildWorkspace(seed): Model {
       addPlace(model, "dm", [among(people, index).id, account ? ACCOUNT : among(people, index + 1).id], true, false);
     } else if (kind === "group") addPlace(model, "group", members, true, shared !== "org" && shared);
     else {
-      const channel = addPlace(model, "channel", members, kind === "private", shared);
+      const sharing = model.grid && rest.ofSister ? "sister" : shared;
+      const channel = addPlace(model, "channel", members, kind === "private", sharing);
       if (archived) archive(model, channel);
     }
   }
