@@ -187,7 +187,7 @@ export interface LookedUpAccess {
   /** A user that the workspace does not know has the standing `none`. */
   requester: Dated<Person>;
   /** One entry for each conversation asked about. `undefined` is one that no credential can see. */
-  places: Map<string, Dated<SeenConversation | undefined>>;
+  conversations: Map<string, Dated<SeenConversation | undefined>>;
 }
 
 /** The requester's own workspace: links, and all that the agent's tools read. */

@@ -31,9 +31,9 @@ export interface GateOptions {
   now(): number;
 }
 
-/** What every call of one gate shares. Nothing in it grants access. */
+/** What every call of one gate shares. docs/policy.md lists the remembered facts that can grant access. */
 export interface GateContext extends Required<GateOptions> {
-  /** A zone is costly to build. */
+  /** Time zones by name, kept because each is costly to build. */
   zones: Map<string | undefined, Zone>;
   channelIndex: ChannelIndex;
   coveredChannels: CoveredChannels;
@@ -46,7 +46,7 @@ export interface GateContext extends Required<GateOptions> {
   checkCalls: LRUCache<string, number>;
 }
 
-/** The same for one call, whose every Slack call is made at `urgency`. */
+/** The context of one call, whose every Slack call is made at `urgency`. */
 export interface CallContext extends GateContext {
   urgency: Urgency;
 }

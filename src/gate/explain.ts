@@ -145,7 +145,7 @@ async function findByName({ channelIndex, workspace }: GateContext, live: LiveFa
   for (const id of await channelIndex.idsOnceNamed(name)) {
     const lookup = await live.gather([id]);
     if (!lookup.ok) return fail(afterFailedLookup(lookup.error));
-    if (hasName(lookup.value.places.get(id))) return ok(id);
+    if (hasName(lookup.value.conversations.get(id))) return ok(id);
   }
   const joined = await live.requestersChannels();
   const own = joined.ok ? joined.value.find(hasName) : undefined;
@@ -167,7 +167,7 @@ async function findByName({ channelIndex, workspace }: GateContext, live: LiveFa
 async function see(live: LiveFacts, id: string, scopes?: ExplainRequest["scopes"]): Promise<Seen> {
   const gathered = await live.gather([id]);
   if (!gathered.ok) return { id, fault: gathered.error };
-  const place = gathered.value.places.get(id);
+  const place = gathered.value.conversations.get(id);
   if (!place) return { id };
   const { kind, name, peer, archived, reader, shared, hasRequester } = place;
   const lacksScope = lackingScope(place, scopes);

@@ -45,7 +45,7 @@ export interface Gate {
   /** Whether this workspace gave out the key, and whether its run goes on. */
   keyState(key: string): Promise<Outcome<"run" | "ended" | "unknown">>;
   /** For the manager alone: it tells the causes that a refusal hides. */
-  explain(question: ExplainRequest): Promise<Outcome<Explanation>>;
+  explain(request: ExplainRequest): Promise<Outcome<Explanation>>;
   /** The links into this workspace, by their form alone. */
   findLinks(text: string): Link[];
 }
@@ -138,7 +138,7 @@ export function createGate(options: GateOptions): Gate {
         const state = await byKey(key);
         return ok(!state ? "unknown" : endedBy(state, now()) ? "ended" : "run");
       }),
-    explain: (question) => failClosed("explain", () => explain(context, question)),
+    explain: (request) => failClosed("explain", () => explain(context, request)),
     findLinks: (text) => workspace.findLinks(text),
   };
 }

@@ -24,7 +24,7 @@ const MAX_TABLE = { rows: 100, columns: 20, characters: 9_000 };
 const MAX_TABLES = 5;
 const MAX_PREVIEW_CHARACTERS = 200;
 
-type Blocks = PrivateSlackMessage["blocks"];
+type SlackBlocks = PrivateSlackMessage["blocks"];
 type Flowing = Exclude<Paragraph, Table>;
 
 const textOf = (element: RichTextElement): string => (element.type === "emoji" ? `:${element.name}:` : element.text);
@@ -100,7 +100,7 @@ function richTextOf(paragraphs: Flowing[]): RichTextBlock {
 }
 
 /** A table as one block, or as several with the same header. Undefined if Slack would not take it. */
-function tableBlocks({ rows: [header = [], ...body], columns }: Table): Blocks | undefined {
+function tableBlocks({ rows: [header = [], ...body], columns }: Table): SlackBlocks | undefined {
   const room = MAX_TABLE.characters - sizeOf(header.flat());
   const size = (row: RichTextElement[][]): number =>
     Math.max(sizeOf(row.flat()) + row.length, room / (MAX_TABLE.rows - 1.5));
@@ -121,11 +121,11 @@ const tableLines = ({ rows }: Table): Flowing => ({
 });
 
 /** The blocks of each message. */
-function layOut(paragraphs: Paragraph[]): Blocks[] {
-  const messages: Blocks[] = [];
+function layOut(paragraphs: Paragraph[]): SlackBlocks[] {
+  const messages: SlackBlocks[] = [];
   let waiting: Flowing[] = [];
   let tableCount = 0;
-  function flush(): Blocks[] {
+  function flush(): SlackBlocks[] {
     const size = ({ elements }: Flowing): number => Math.max(sizeOf(elements), ELEMENT_CHARACTERS);
     const groups = grouped(waiting.flatMap(fitted), size, MAX_MESSAGE_CHARACTERS);
     waiting = [];
@@ -143,14 +143,14 @@ function layOut(paragraphs: Paragraph[]): Blocks[] {
   return [...messages, ...flush()];
 }
 
-function wordsOf(part: Blocks[number] | RichTextPart): string {
+function wordsOf(part: SlackBlocks[number] | RichTextPart): string {
   if (part.type === "table") return (part.rows[0] ?? []).map(wordsOf).join(" | ");
   if (part.type === "rich_text" || part.type === "rich_text_list") return part.elements.map(wordsOf).join("\n");
   return part.elements.map(textOf).join("");
 }
 
 /** For notifications. Slack reads markup in this field, so nothing in it may be a mention or look like an address. */
-function previewOf(blocks: Blocks): string {
+function previewOf(blocks: SlackBlocks): string {
   const start = [...blocks.map(wordsOf).join("\n").trim()].slice(0, MAX_PREVIEW_CHARACTERS).join("");
   const unlinked = withoutBroadcasts(start).replace(/\.(?=\p{L})|:(?=\/)/gu, "$& ");
   return unlinked.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;") || "…";

@@ -17,7 +17,7 @@ export interface ConversationFacts extends Conversation {
   lacksScope?: string;
 }
 
-/** How the destination's people stand to the source. What was not found out counts against the read. */
+/** Whether the destination's people are in the source. What was not found out counts against the read. */
 export interface Audience {
   /** Each guest or unknown member of the destination is in the source. */
   guestsInSource?: boolean;

@@ -34,7 +34,7 @@ export async function withAccess({
     spend,
     nextMinute,
     place: async (requester: string, id: string, rest = {}) =>
-      value(await ask(requester, [id], rest)).places.get(id).value,
+      value(await ask(requester, [id], rest)).conversations.get(id).value,
     /** The calls made since the last time that this was asked. */
     made: () =>
       sandbox.calls

@@ -32,8 +32,8 @@ describe("with allowance to spare", () => {
 describe("when allowance is short", () => {
   test("the requester's own list answers for all that they are in", async () => {
     const { ask, made } = await withAccess({ short: true, withAccount: true });
-    const { places } = value(await ask("U0DANA", ["C0FRONT", "C0SECRET", "C0PARTNER", "G0TRIO"]));
-    expect([...places.values()].map(({ value }) => value.hasRequester)).toEqual([true, true, true, true]);
+    const { conversations } = value(await ask("U0DANA", ["C0FRONT", "C0SECRET", "C0PARTNER", "G0TRIO"]));
+    expect([...conversations.values()].map(({ value }) => value.hasRequester)).toEqual([true, true, true, true]);
     expect(made()).toEqual([LIST, USER]);
   });
 
@@ -100,8 +100,8 @@ test("a fresh requester is not asked about again, and facts are dated by when th
   const { ask, made, sandbox, clock } = await withAccess();
   const sentAtMs = clock.nowMs;
   sandbox.inject({ after: () => (clock.nowMs = sentAtMs + 500) });
-  const { requester, places } = value(await ask("U0DANA", ["C0SECRET"]));
-  expect([requester.askedAtMs, places.get("C0SECRET").askedAtMs]).toEqual([sentAtMs, sentAtMs]);
+  const { requester, conversations } = value(await ask("U0DANA", ["C0SECRET"]));
+  expect([requester.askedAtMs, conversations.get("C0SECRET").askedAtMs]).toEqual([sentAtMs, sentAtMs]);
   made();
   expect(value(await ask("U0DANA", ["C0SECRET"], { person: requester })).requester).toEqual(requester);
   expect(made()).toEqual([INFO, LIST]);
@@ -200,9 +200,9 @@ describe.each([
         fc.array(channel, { minLength: 1, maxLength: 7 }),
         async (requester, seeds) => {
           const ids = seeds.map((seed) => data.addChannel({ id: `C${made++}`, ...seed }));
-          const { places } = value(await ask(requester, ids));
+          const { conversations } = value(await ask(requester, ids));
           for (const [index, { members, ...traits }] of seeds.entries()) {
-            const found = places.get(ids[index]).value;
+            const found = conversations.get(ids[index]).value;
             const isVisible = !traits.private || members.includes("U0BOT") || members.includes("U0READER");
             const isOpen = requester === "U0DANA" && !traits.private;
             if (found) expect(found).toMatchObject({ private: traits.private, shared: Boolean(traits.shared) });
@@ -266,7 +266,7 @@ test.each([false, true])("200 sources are judged in at most 10 calls (read accou
     }),
   );
   const canRead = async () =>
-    [...value(await ask("U0DANA", [...ids, "D0DANA"])).places.values()].filter(
+    [...value(await ask("U0DANA", [...ids, "D0DANA"])).conversations.values()].filter(
       ({ value }) => value?.reader && (!value.private || value.hasRequester),
     ).length;
   expect(await canRead()).toBe(201);

@@ -212,9 +212,9 @@ describe("on Enterprise Grid", () => {
 test("an outsider with neither `deleted` nor the guest flags is limited, and is in her own channel", async () => {
   const { ask, data } = await withAccess();
   data.join("C0PARTNER", data.addUser({ id: "U0XENA", kind: "external", withoutFlags: true }));
-  const { requester, places } = value(await ask("U0XENA", ["C0PARTNER"]));
+  const { requester, conversations } = value(await ask("U0XENA", ["C0PARTNER"]));
   expect(requester.value).toMatchObject({ standing: "limited", label: "external" });
-  expect(places.get("C0PARTNER").value.hasRequester).toBe(true);
+  expect(conversations.get("C0PARTNER").value.hasRequester).toBe(true);
 });
 
 describe("reused facts", () => {
@@ -230,7 +230,7 @@ describe("reused facts", () => {
     await place("U0SAM", "C0DESIGN");
     data.makePrivate("C0DESIGN");
     clock.nowMs += 29_999;
-    const reused = value(await ask("U0SAM", ["C0DESIGN"])).places.get("C0DESIGN");
+    const reused = value(await ask("U0SAM", ["C0DESIGN"])).conversations.get("C0DESIGN");
     expect(reused).toMatchObject({ value: { private: false }, askedAtMs: clock.nowMs });
     clock.nowMs += 1;
     expect(await place("U0SAM", "C0DESIGN")).toBeUndefined();

@@ -114,7 +114,7 @@ describe("an organisation's token", () => {
     const sandbox = await onGrid();
     const { workspace, warnings } = await connectTo(sandbox, { teamId: "T0ACME", account: accountOf(sandbox) });
     const access = await workspace.lookUpAccess({ requester: "U0SAM", conversations: ["C0HR"], origin: "D0SAM" });
-    const hr = value(access).places.get("C0HR").value;
+    const hr = value(access).conversations.get("C0HR").value;
     expect([workspace.id, hr.hasRequester]).toEqual(["T0ACME", true]);
     const others = [
       workspace.roster(),

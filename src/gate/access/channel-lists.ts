@@ -93,7 +93,7 @@ async function allowedOfListed(call: Call, listed: Conversation[], wanted: Wante
     channels.map((channel) => ({ ...channel, hasRequester: false })),
     call.context.now(),
   );
-  // This list says whether the bot is in a channel, which the requester's own does not.
+  // Unlike the list of the requester's channels, the public list says whether the bot is in each one.
   const readable = channels.flatMap(({ id, reader }) => (reader ? id : []));
   return allowedOf(await decideAll(call, readable), isPublic);
 }

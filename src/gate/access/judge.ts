@@ -22,7 +22,7 @@ import { isInAnyGroup } from "../facts/people.js";
 export const MAX_FACTS_AGE_MS = 3_000;
 const MAX_RECHECKS = 3;
 
-/** Places that a source must be able to reach, on behalf of one requester. */
+/** The destinations that a source must be able to reach, on behalf of one requester. */
 export interface Route {
   requester: string;
   destinations: string[];
@@ -38,9 +38,9 @@ export interface SourceQuery {
   linked?: boolean;
   /** What the task saw of the source includes a file. */
   holdsFile?: boolean;
-  /** What the source was when it was seen. The stricter of then and now counts. */
+  /** Whether the source was private or shared when the task saw it. If it was, it still counts as that. */
   recorded?: Traits;
-  /** In place of the call's own. */
+  /** The routes to decide on, if they are not the call's own. */
   routes?: Route[];
 }
 
@@ -48,14 +48,14 @@ export interface SourceQuery {
 export interface Permission {
   allow: true;
   rule: AllowRule;
-  /** Under the stricter of then and now, and the manager's `confine`. */
+  /** The source as the policy treated it: private if it is now, if it was when it was seen, or if it is confined. */
   source: ConversationFacts;
-  /** As it is now, under `confine`. */
+  /** The source as it is now, which is private too if the manager confines it. */
   live: Traits;
   requester: Person;
   /** Each route's requester, with the rule that allowed each of its destinations. */
   routes: { requester: Person; allowedBy: AllowRule[] }[];
-  question: SourceQuery;
+  request: SourceQuery;
   /** When the oldest fact behind it was asked for. */
   askedAtMs: number;
   facts: Json;
@@ -79,7 +79,7 @@ export interface JudgeOptions {
 /** Makes the decisions of one call: it gathers the facts, and asks the policy. */
 export class Judge {
   readonly #factsByRequester = new Map<string, LiveFacts>();
-  /** Public now, but closed to outsiders for this task. */
+  /** Sources that were private when the task saw them, so the requester must be in them even if they are public now. */
   readonly #onceClosed = new Set<string>();
   #grants: Promise<Grant[]> | undefined;
   #askingIfStopped: Promise<Refusal | undefined> | undefined;
@@ -133,15 +133,15 @@ export class Judge {
   }
 
   async decide(asked: string | SourceQuery): Promise<Judgement> {
-    const question = typeof asked === "string" ? { source: asked } : asked;
-    const { action = "read", threads, linked, holdsFile } = question;
+    const request = typeof asked === "string" ? { source: asked } : asked;
+    const { action = "read", threads, linked, holdsFile } = request;
     const scope =
-      linked || fetchesNothing(action) ? undefined : { covered: await this.coverage(question.source), threads };
+      linked || fetchesNothing(action) ? undefined : { covered: await this.coverage(request.source), threads };
     const early = this.objection(action, { holdsFile }, scope);
     if (early) return early;
-    if (question.recorded?.private) this.#onceClosed.add(question.source);
-    const routes = question.routes ?? this.options.routes;
-    const judged = await Promise.all(routes.map((route) => this.#decideRoute(question, route)));
+    if (request.recorded?.private) this.#onceClosed.add(request.source);
+    const routes = request.routes ?? this.options.routes;
+    const judged = await Promise.all(routes.map((route) => this.#decideRoute(request, route)));
     const permissions = judged.filter((each) => each.allow);
     const [own] = permissions;
     const refused = decisive(judged.filter((each) => !each.allow));
@@ -161,14 +161,14 @@ export class Judge {
     for (let rechecks = 0; latest.some(isStale); rechecks++) {
       const stopped = rechecks < MAX_RECHECKS ? await this.#stopped() : UNDECIDED;
       if (stopped) return latest.map((each) => (each.allow ? stopped : each));
-      // Those that are about to age go too, or they would call for another round.
+      // Facts that will soon be too old are dropped as well, or they would call for another round.
       for (const facts of this.#factsByRequester.values()) facts.forgetBefore(now() - MAX_FACTS_AGE_MS / 2);
       latest = await Promise.all(latest.map((each) => (each.allow ? this.#again(each) : each)));
     }
     return latest;
   }
 
-  /** Those who confirm at the same time get their answer in the same turn, and so share the lookups that follow. */
+  /** Whether the run has been stopped. Concurrent callers share one answer, so that their next lookups share a batch. */
   #stopped(): Promise<Refusal | undefined> | undefined {
     this.#askingIfStopped ??= this.options
       .stoppedBy?.()
@@ -179,8 +179,8 @@ export class Judge {
     return this.#askingIfStopped;
   }
 
-  #again({ question, source }: Permission): Promise<Judgement> {
-    return this.decide({ ...question, recorded: source });
+  #again({ request, source }: Permission): Promise<Judgement> {
+    return this.decide({ ...request, recorded: source });
   }
 
   #factsOf(requester: string): LiveFacts {
@@ -197,22 +197,22 @@ export class Judge {
     return facts;
   }
 
-  async #decideRoute(question: SourceQuery, route: Route): Promise<Judgement> {
+  async #decideRoute(request: SourceQuery, route: Route): Promise<Judgement> {
     const { origin, rules, explaining, run } = this.options;
     const publicOnly = run?.signIn && !run.signIn.private;
-    const { action = "read", recorded, holdsFile } = question;
+    const { action = "read", recorded, holdsFile } = request;
     const live = this.#factsOf(route.requester);
-    if (rules.count_guests) for (const to of route.destinations) live.audiences.expect(question.source, to);
-    const gathered = await live.gather([question.source, ...route.destinations.filter((id) => !isOffSlack(id))]);
+    if (rules.count_guests) for (const to of route.destinations) live.audiences.expect(request.source, to);
+    const gathered = await live.gather([request.source, ...route.destinations.filter((id) => !isOffSlack(id))]);
     if (!gathered.ok) return afterFailedLookup(gathered.error);
 
-    const { requester, places } = gathered.value;
-    const now = places.get(question.source);
+    const { requester, conversations } = gathered.value;
+    const now = conversations.get(request.source);
     const source = now && { ...(recorded ? stricter(now, recorded) : now), lacksScope: explaining?.lacksScope(now) };
     const allowed: { rule: AllowRule; facts: AccessFacts }[] = [];
     let { askedAtMs } = gathered.value;
     for (const to of route.destinations) {
-      const destination = isOffSlack(to) ? to : places.get(to);
+      const destination = isOffSlack(to) ? to : conversations.get(to);
       const facts: AccessFacts = { requester, source, destination, origin, publicOnly };
       const query = { action, facts: { access: facts, holdsFile }, rules };
       const fact = audienceNeeded(query);
@@ -236,7 +236,7 @@ export class Judge {
       live: confined(now, rules),
       requester,
       routes: [{ requester, allowedBy: allowed.map(({ rule }) => rule) }],
-      question,
+      request,
       askedAtMs,
       facts: factsToRecord(action, first.facts, holdsFile),
     };

@@ -127,7 +127,7 @@ export async function resolveLinks(
       return ok({ channel: conversation });
     }
     const outcome = await quoted(link);
-    // The requester did link it, so the agent may try again. That read passes the policy like any other.
+    // A link that could not be checked is put in scope, so the agent may try again. That read passes the policy like any other.
     if (!outcome.ok && outcome.error.retryAfterSeconds && !link.platform) {
       // A reply's own ts is granted too, since there is no receipt to say which thread holds it.
       for (const thread of new Set([link.thread ?? link.message, link.message])) ledger.grant({ conversation, thread });

@@ -17,7 +17,7 @@ export type FetchOutcome<T> = Result<T, Failure & { fault?: Fault }>;
 
 /** What the agent is told when an allowed source gave no content. `what` names the thing that was asked for. */
 export function explainFault({ judge, ledger }: Call, fault: Fault, what: string, permission?: Permission): Failed {
-  // That something is missing or broken reveals something about the source, so these two are recorded as reads.
+  // A missing or broken item reveals something about the source, so `release` records these two failures as reads.
   if (fault.kind === "not_found") return failed("not_found", `There is no such ${what}.`);
   if ("reason" in fault) return failed("unreadable", fault.reason);
   const source = permission?.source.id ?? DIRECTORY;

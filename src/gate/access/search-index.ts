@@ -94,7 +94,7 @@ export async function indexFor({ context, run, judge, actionToken }: Call): Prom
   return index && { ...index, searcher };
 }
 
-/** A shared channel's text would bind the memory of a conversation that other people go on with. */
+/** Whether a search may read a channel unasked. Others in the origin may not be allowed a shared one, and would lose the memory. */
 export const isOpenToAudience = ({ run, judge }: Call, { id, shared }: Pick<Conversation, "id" | "shared">): boolean =>
   !shared || id === run.origin || judge.destinations.every((to) => to.startsWith("D") || to === "direct");
 
@@ -149,7 +149,7 @@ export class AuthorizedIndex {
     );
     const refusal = answers.find((answer) => !answer.ok);
     if (refusal) return refusal;
-    // That there is no more to find is something that the task has learnt of the workspace, and of each channel named.
+    // Even an empty result reveals something about the workspace and each channel searched, so all of them are marked.
     for (const each of this.#groups.flatMap(({ among = [] }) => among)) this.#reads.add(each);
     const directory = this.#reads.add(this.#grounds.directory);
     if (!directory.fetches.includes(LISTING)) directory.fetches.push(LISTING);

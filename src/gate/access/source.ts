@@ -40,7 +40,7 @@ export class AuthorizedSource {
     return this.#read.permission.source.id;
   }
 
-  /** Reading this opens a source that was only offered, as a fetch does. */
+  /** A tool that reads this has learnt the conversation's name, so the source will be marked, as after a fetch. */
   get conversation(): Conversation {
     this.#read.isOpened = true;
     return this.#read.permission.source;

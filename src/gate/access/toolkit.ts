@@ -34,7 +34,7 @@ export class Toolkit {
     return new Quoter(this.#reads.call, await renderingFor(this.#reads, shown));
   }
 
-  /** Asks Slack for no name, so it suits any number of messages. */
+  /** The messages' text for matching. It looks up no name in Slack, so it suits any number of messages. */
   async searchable(messages: Message[]): Promise<SearchableText> {
     return new SearchableText(await searchableIn(this.#reads, messages));
   }

@@ -64,7 +64,7 @@ async function unnamedIds({ run, judge, ledger }: Call, includePrivate = false):
   return ok(joined.value.filter((channel) => includePrivate || isPublic(channel)).map(({ id }) => id));
 }
 
-/** Nobody asked for these, so one that is refused is neither named nor audited. If one could not be checked, all fail. */
+/** Decides on the channels that the call did not name. A refusal is not audited, and one that means later fails them all. */
 async function judgeUnnamed(call: Call, includePrivate?: boolean): Promise<Outcome<Judged[]>> {
   const ids = await unnamedIds(call, includePrivate);
   if (!ids.ok) return ids;
@@ -149,7 +149,7 @@ export async function reachOf(reads: Reads, named: Named[], options: ReachOption
   function sourcesOf(permission: Permission, isTold: boolean): WideSource[] {
     const chosen = preferringBot(permission, bots.ok && bots.value.has(permission.source.id));
     const source = new AuthorizedSource(isTold ? reads.add(chosen) : reads.offer(chosen));
-    const sources = (permission.question.threads ?? [undefined]).map((only) => new WideSource(source, pacers, only));
+    const sources = (permission.request.threads ?? [undefined]).map((only) => new WideSource(source, pacers, only));
     for (const each of sources) granted.set(each, permission);
     return sources;
   }

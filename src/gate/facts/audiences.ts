@@ -4,7 +4,7 @@ import { type Fetched, ok } from "../../domain/result.js";
 import type { Audience } from "../../policy/query.js";
 import { Asked } from "./asked.js";
 
-/** More people than this outside a source are not all apps. */
+/** If more of a destination's members than this are outside the source, they are not looked up to see if all are apps. */
 const MAX_APPS = 5;
 /** How many guests a refusal names, and how many have their own channels listed. */
 const FEW_GUESTS = 5;

@@ -9,7 +9,7 @@ import { Audiences } from "./audiences.js";
 
 const CLASSIFY_TIMEOUT_MS = 1_500;
 
-const DIRECTORY_PLACE: ConversationFacts = {
+const DIRECTORY_FACTS: ConversationFacts = {
   id: DIRECTORY,
   kind: "channel",
   private: false,
@@ -19,11 +19,11 @@ const DIRECTORY_PLACE: ConversationFacts = {
 };
 
 /** `undefined` is a conversation that no credential can see. */
-type PlaceFact = Dated<ConversationFacts | undefined>;
+type DatedFacts = Dated<ConversationFacts | undefined>;
 
 export interface Gathered {
   requester: Person;
-  places: Map<string, ConversationFacts | undefined>;
+  conversations: Map<string, ConversationFacts | undefined>;
   /** When the oldest of these facts was asked for. */
   askedAtMs: number;
 }
@@ -34,7 +34,7 @@ export class LiveFacts {
   readonly seen = new Map<string, Conversation>();
   readonly audiences = new Audiences(() => this.#workspace);
   readonly #person = new Asked<Person>();
-  readonly #places = new Asked<ConversationFacts | undefined>();
+  readonly #conversations = new Asked<ConversationFacts | undefined>();
   #ownChannels: Promise<Fetched<Conversation[]>> | undefined;
   #batch: { ids: string[]; answer: ReturnType<Workspace["lookUpAccess"]> } | undefined;
   #isRecheck = false;
@@ -48,27 +48,28 @@ export class LiveFacts {
   async gather(ids: string[]): Promise<Fetched<Gathered>> {
     const [requester, ...facts] = await Promise.all([
       this.#person.get("", () => this.#inBatch().then((found) => (found.ok ? ok(found.value.requester) : found))),
-      ...ids.map((id) => this.#places.get(id, () => this.#lookUp(id))),
+      ...ids.map((id) => this.#conversations.get(id, () => this.#lookUp(id))),
     ]);
     if (!requester.ok) return requester;
     const gathered: Gathered = {
       requester: requester.value.value,
-      places: new Map(),
+      conversations: new Map(),
       askedAtMs: requester.value.askedAtMs,
     };
     for (const [index, fact] of facts.entries()) {
       if (!fact.ok) return fact;
-      const { value: place, askedAtMs } = fact.value;
-      gathered.places.set(String(ids[index]), place);
+      const { value: conversation, askedAtMs } = fact.value;
+      gathered.conversations.set(String(ids[index]), conversation);
       gathered.askedAtMs = Math.min(gathered.askedAtMs, askedAtMs);
-      if (place && CONVERSATION_ID.test(place.id)) this.seen.set(place.id, place);
+      if (conversation && CONVERSATION_ID.test(conversation.id)) this.seen.set(conversation.id, conversation);
     }
     return ok(gathered);
   }
 
   /** Those of `seen` whose facts were asked for at `atMs` or later. */
   seenSince(atMs: number): Map<string, Conversation> {
-    const isRecent = (id: string): boolean => (this.#places.known(id)?.askedAtMs ?? Number.NEGATIVE_INFINITY) >= atMs;
+    const isRecent = (id: string): boolean =>
+      (this.#conversations.known(id)?.askedAtMs ?? Number.NEGATIVE_INFINITY) >= atMs;
     return new Map([...this.seen].filter(([id]) => isRecent(id)));
   }
 
@@ -87,18 +88,18 @@ export class LiveFacts {
   }
 
   /** Takes facts that came with a listing. The origin's are always looked up, since only the bot may read it. */
-  learn(places: ConversationFacts[], askedAtMs: number): void {
+  learn(conversations: ConversationFacts[], askedAtMs: number): void {
     // A listing does not say whether the bot is in a channel. A read finds that out by trying, but `explain` must ask.
     if (this.query.thorough) return;
-    for (const value of places) {
-      if (value.id !== this.query.origin) void this.#places.get(value.id, async () => ok({ value, askedAtMs }));
+    for (const value of conversations) {
+      if (value.id !== this.query.origin) void this.#conversations.get(value.id, async () => ok({ value, askedAtMs }));
     }
   }
 
   /** Drops the facts that are older than `atMs`. They are asked for again when needed, first among their priority. */
   forgetBefore(atMs: number): void {
     this.#isRecheck = true;
-    for (const facts of [this.#person, this.#places, this.audiences]) facts.forgetBefore(atMs);
+    for (const facts of [this.#person, this.#conversations, this.audiences]) facts.forgetBefore(atMs);
   }
 
   get #workspace(): Workspace {
@@ -106,18 +107,18 @@ export class LiveFacts {
     return this.#isRecheck ? workspace.withUrgency({ ...urgency, recheck: true }) : workspace;
   }
 
-  async #lookUp(id: string): Promise<Fetched<PlaceFact>> {
+  async #lookUp(id: string): Promise<Fetched<DatedFacts>> {
     // The directory is always the same, so its facts never age.
-    if (id === DIRECTORY) return ok({ value: DIRECTORY_PLACE, askedAtMs: Number.POSITIVE_INFINITY });
+    if (id === DIRECTORY) return ok({ value: DIRECTORY_FACTS, askedAtMs: Number.POSITIVE_INFINITY });
     const askedAtMs = this.context.now();
     if (id.includes(":")) {
       const foreign = foreignSource(this.context, id);
-      const place = foreign ? await classify(foreign.platform, foreign.conversation, id) : ok(undefined);
-      return place.ok ? ok({ value: place.value, askedAtMs }) : place;
+      const conversation = foreign ? await classify(foreign.platform, foreign.conversation, id) : ok(undefined);
+      return conversation.ok ? ok({ value: conversation.value, askedAtMs }) : conversation;
     }
     const found = await this.#inBatch(id);
     if (!found.ok) return found;
-    return ok(found.value.places.get(id) ?? { value: undefined, askedAtMs });
+    return ok(found.value.conversations.get(id) ?? { value: undefined, askedAtMs });
   }
 
   #inBatch(id?: string): ReturnType<Workspace["lookUpAccess"]> {

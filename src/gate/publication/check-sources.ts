@@ -33,7 +33,7 @@ export async function checkSources(call: Call, stopped: Refusal | undefined, con
   const unproved = new Map<string, Refusal>();
   function statusOf({ id, source }: Receipt): ReceiptStatus {
     const permission = verdict.permissions.get(source);
-    // No marker stands for it, so nothing has judged its source.
+    // A receipt whose source has no marker has not been judged, so the check cannot pass yet.
     if (!marked.has(source)) unproved.set(source, UNDECIDED);
     if (!permission) return "revoked";
     if (!compared) return "valid";

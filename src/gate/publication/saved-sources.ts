@@ -60,8 +60,9 @@ export class SavedSources {
   }
 
   /**
-   * Decides on each source under the stricter of then and now, on fresh facts. Without `destinations`, the sources must
-   * reach everywhere that the call's task can write. Asking again in the same call repeats no Slack call that is fresh.
+   * Decides on each source with fresh facts. One that was private or shared when it was seen still counts as that.
+   * Without `destinations`, the sources must reach everywhere that the call's task can write. Asking again in the same
+   * call repeats no lookup that is still fresh.
    */
   async judge(action: PassingOn, destinations?: string[]): Promise<Verdict> {
     const { judge, run, context } = this.call;
@@ -116,7 +117,7 @@ export class SavedSources {
     return { allowed: false, ...adviceFor(refusal, (await this.judge(action, ["direct"])).refusal) };
   }
 
-  /** With `hidden`, the question is about the origin alone, which no credential can see. */
+  /** Allows what never leaves its origin. With `hidden`, it judges only the origin, which no credential can see. */
   #staysInOrigin(action: PassingOn, destinations: string[], hidden?: "hidden"): Decision | undefined {
     const { origin, turn } = this.call.run;
     if (action === "share") return undefined;

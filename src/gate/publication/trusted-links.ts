@@ -1,6 +1,6 @@
 /**
  * Only a plain address can be trusted. A user name, a backslash, an entity or a bracket could make a browser or a
- * renderer see another host than we do, or a second link inside this one.
+ * renderer see another hostname than we do, or a second link inside this one.
  */
 const PLAIN_ADDRESS = /^(?:(https?):\/\/)?([a-z0-9.-]+(?::\d{1,5})?)([/?#][\w.~%/?#&=+:@-]*)?$/i;
 
@@ -9,24 +9,24 @@ const LEADS_ELSEWHERE = /^[^?#]*(?:(?:\/|%2f)(?:\.|%2e){2}|%5c|%25|%0)|(?:\/|%2f
 
 interface Address {
   scheme: string | undefined;
-  host: string;
+  hostname: string;
   rest: string;
 }
 
 function parse(link: string): Address | undefined {
-  const [, scheme, host, rest = ""] = PLAIN_ADDRESS.exec(link.replaceAll("&amp;", "&")) ?? [];
-  return host === undefined ? undefined : { scheme: scheme?.toLowerCase(), host: host.toLowerCase(), rest };
+  const [, scheme, hostname, rest = ""] = PLAIN_ADDRESS.exec(link.replaceAll("&amp;", "&")) ?? [];
+  return hostname === undefined ? undefined : { scheme: scheme?.toLowerCase(), hostname: hostname.toLowerCase(), rest };
 }
 
-/** The host is matched whole, and a path by whole segments: `github.com/acme` does not cover `github.com/acme-evil`. */
+/** The hostname is matched whole, and a path by whole segments: `github.com/acme` does not cover `github.com/acme-evil`. */
 function covers(trusted: Address, link: Address): boolean {
-  if (link.host !== trusted.host || (trusted.scheme === "https" && link.scheme === "http")) return false;
+  if (link.hostname !== trusted.hostname || (trusted.scheme === "https" && link.scheme === "http")) return false;
   const prefix = trusted.rest.replace(/\/$/, "");
   const endsAtBoundary = prefix.includes("?") || /^(?:$|[/?#])/.test(link.rest.slice(prefix.length));
   return link.rest.startsWith(prefix) && endsAtBoundary;
 }
 
-/** Tests a link against the manager's `trusted_links`: hosts, or URL prefixes. */
+/** Tests a link against the manager's `trusted_links`: hostnames, or URL prefixes. */
 export function trustedBy(entries: readonly string[]): (link: string) => boolean {
   const trusted = entries.flatMap((entry) => parse(entry) ?? []);
   return (link) => {

@@ -29,7 +29,8 @@ const urlHash = (url: string): string =>
       .replace(/\/$/, ""),
   );
 
-const withLowerCaseHost = (url: string): string => url.replace(/^(?:\w+:\/\/)?[^/?#]*/, (host) => host.toLowerCase());
+const withLowerCaseHostname = (url: string): string =>
+  url.replace(/^(?:\w+:\/\/)?[^/?#]*/, (hostname) => hostname.toLowerCase());
 
 /** Hashes of the URLs in a source's or a requester's text, under every fair reading of where each one ends. */
 export function writtenUrlHashes(text: string): string[] {
@@ -42,7 +43,7 @@ export function writtenUrlHashes(text: string): string[] {
     for (const piece of pieces) if (/^(?:https?:\/\/|mailto:|www\.)/i.test(piece)) links.add(piece);
   }
   const readings = [...links].flatMap(readingsOf);
-  return [...new Set([...readings, ...readings.map(withLowerCaseHost)])].map(urlHash);
+  return [...new Set([...readings, ...readings.map(withLowerCaseHostname)])].map(urlHash);
 }
 
 /** Finds the links of an answer that the task does not know and the manager does not trust, and makes them inert. */

@@ -110,7 +110,7 @@ async function settle(
     privateAnswers && !isDirect && !stopped ? judgeLinks(call, text) : [],
   ]);
   if (!facts.ok) return fail(afterFailedLookup(facts.error));
-  const origin = facts.value.places.get(run.origin);
+  const origin = facts.value.conversations.get(run.origin);
   const isOwnDm = origin?.kind === "dm" && origin.peer === run.requester;
   const whyPrivate = isOwnDm
     ? undefined

@@ -68,7 +68,7 @@ export async function judgeShare(
   // The origin as Slack has it: a confined channel counts as private for its content, but anyone can open it.
   const facts = await judge.facts.gather([run.origin]);
   if (!facts.ok) return fail({ refusal: afterFailedLookup(facts.error) });
-  const origin = facts.value.places.get(run.origin);
+  const origin = facts.value.conversations.get(run.origin);
   if (!origin) return fail({ refusal: UNDECIDED });
   const guests = await judge.facts.audiences.guestsIn(origin);
   if (!guests.ok) return fail({ refusal: afterFailedLookup(guests.error) });

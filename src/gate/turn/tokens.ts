@@ -9,7 +9,7 @@ const SHARE_MS = 3_600_000;
 
 type Asking = Pick<Run, "requester" | "origin">;
 
-/** A conversation's memory passes from one requester to the next, but `direct` is another place for each of them. */
+/** A conversation's memory passes from one requester to the next, but a `direct` memory belongs to one requester. */
 const memoryHash = ({ workspace }: GateContext, memory: string, { requester, origin }: Asking): string =>
   sha256(JSON.stringify(["memory", memory, workspace.id, origin, origin === "direct" && requester]));
 

@@ -14,13 +14,13 @@ const MAX_PEOPLE = 12;
  */
 export async function judgeByPeople(
   session: Session,
-  place: Dated<SeenConversation>,
+  dm: Dated<SeenConversation>,
 ): Promise<Fetched<Dated<SeenConversation>>> {
   const { api, userId } = session.bot;
-  const members = await askAllMembers(api, place.value.id);
-  if (!members.ok) return isTransient(members.error) ? members : ok(place);
+  const members = await askAllMembers(api, dm.value.id);
+  if (!members.ok) return isTransient(members.error) ? members : ok(dm);
   const items = [...members.value.value];
-  if (items.length === 0 || items.length > MAX_PEOPLE) return ok(place);
+  if (items.length === 0 || items.length > MAX_PEOPLE) return ok(dm);
 
   const answers = await Promise.all(
     items.filter((id) => id !== userId).map((id) => isOfWorkspace(api, session.site, id)),
@@ -29,5 +29,5 @@ export async function judgeByPeople(
   if (fault && isTransient(fault)) return fail(fault);
   const shared = !answers.every((answer) => answer.ok && answer.value);
   // The people were looked up after the group DM was, so its date is the oldest.
-  return ok({ ...place, value: { ...place.value, shared } });
+  return ok({ ...dm, value: { ...dm.value, shared } });
 }

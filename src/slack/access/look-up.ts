@@ -68,13 +68,13 @@ export class AccessLookup {
       if (fault) return fail(fault);
     }
 
-    const places = new Map<string, LookedUp>();
+    const conversations = new Map<string, LookedUp>();
     for (const found of this.#findings.values()) {
-      const place = await this.#placeOf(found, startedAtMs);
-      if (!place.ok) return place;
-      places.set(found.id, place.value);
+      const conversation = await this.#conversationOf(found, startedAtMs);
+      if (!conversation.ok) return conversation;
+      conversations.set(found.id, conversation.value);
     }
-    return ok({ requester: requester.value, places });
+    return ok({ requester: requester.value, conversations });
   }
 
   #requester(): Promise<Fetched<Dated<Person>>> {
@@ -233,7 +233,7 @@ export class AccessLookup {
     return [...found.faults, ...listFaults.filter(isTransient), ...membersFaults];
   }
 
-  async #placeOf(found: Findings, startedAtMs: number): Promise<Fetched<LookedUp>> {
+  async #conversationOf(found: Findings, startedAtMs: number): Promise<Fetched<LookedUp>> {
     const { session, memory, now } = this.context;
     const { requester } = this.query;
     const { value, askedAtMs } = found.result(requester, startedAtMs);
