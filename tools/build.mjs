@@ -60,8 +60,15 @@ function licenceOf(folder) {
   return [`==== ${name} ${version} (${license}) ====`, ...texts].join("\n\n");
 }
 
+/** An `import` of one of Node's own modules also loads all that it exports lazily, such as Web Crypto. `require` does not. */
+const requiringBuiltins = (code) =>
+  code.replace(
+    /\bimport\s*(\{(?![^}]*\bdefault\b)[\w\s,$]*\}|[\w$]+)\s*from\s*("node:[\w/]+");/g,
+    (_statement, names, id) => `var ${names.replace(/\s+as\s+/g, ":")}=require(${id});`,
+  );
+
 async function bundle() {
-  const { metafile } = await build({
+  const { metafile, outputFiles } = await build({
     entryPoints: [...started, ...exported],
     outbase: "src",
     outdir: "dist",
@@ -81,8 +88,15 @@ async function bundle() {
     minifySyntax: true,
     lineLimit: 200,
     metafile: true,
+    write: false,
     logLevel: "warning",
   });
+  for (const { path, text } of outputFiles) {
+    const [head, ...code] = text.split(REQUIRE);
+    mkdirSync(dirname(path), { recursive: true });
+    const mode = head.startsWith("#!") ? 0o755 : 0o644;
+    writeFileSync(path, [head, ...code.map(requiringBuiltins)].join(REQUIRE), { mode });
+  }
   const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
   const packages = new Set(bundled.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
   writeFileSync("dist/bundle/LICENSES.txt", `${[...packages].sort().map(licenceOf).join("\n\n")}\n`);

@@ -32,6 +32,8 @@ export async function release(): Promise<string> {
       rows.push(row(`A ${kind} thread, time`, await interleaved(reads, { ...ROUNDS, warmUps: 0 }), "ms"));
       const cpuMs = servers.map((server, n) => (server.cpuMs() - (beforeMs[n] ?? 0)) / ROUNDS.samples);
       rows.push(row(`A ${kind} thread, the server's processor time`, cpuMs, "ms"));
+      const megabytes = servers.map((server) => server.peakMegabytes());
+      rows.push(row(`A ${kind} thread, peak memory after these reads`, megabytes, "MB"));
       await Promise.all(servers.map(({ client }) => client.close()));
     }
 
