@@ -16,7 +16,7 @@ export interface Log extends Observer {
 
 /** An error's kind and place, without its message: a library may have put a token or Slack text in that. */
 function describe(cause: unknown): { type: string; message?: string; code?: unknown; at?: string[] } {
-  // Our own sentence, which names the cause and the remedy and never a secret.
+  // A SetupError's message is our own. It names the cause and the remedy and never a secret.
   if (cause instanceof SetupError) return { type: cause.name, message: cause.message };
   if (!(cause instanceof Error)) return { type: typeof cause };
   const code = "code" in cause && /^\w{1,40}$/.test(String(cause.code)) ? cause.code : undefined;
@@ -29,7 +29,7 @@ export function openLog(level: LogLevel): Log {
   let logger: Logger | undefined;
   function write(at: Exclude<LogLevel, "silent">, fields: object, message: string): void {
     if (RANK[at] < RANK[level]) return;
-    // Loaded with the first line: a quiet stdio process never needs it.
+    // pino is loaded with the first line, since a quiet stdio process never needs it.
     const create: typeof pino = createRequire(import.meta.url)("pino");
     logger ??= create({ level, base: undefined }, { write: (line) => void process.stderr.write(line) });
     logger[at](fields, message);

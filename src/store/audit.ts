@@ -101,7 +101,7 @@ export function audit(driver: Driver): Pick<Controls, Extract<keyof Controls, `a
   }
 
   function page(filter: AuditFilter, after: AuditPosition | undefined): Promise<AuditRow[]> {
-    // `after` implies `sinceMs`. Given both, a database may seek to the earlier one on every page.
+    // `after` is never before `sinceMs`, so that is left out: a database might seek back to it on every page.
     const statement = filtered(
       after ? { ...filter, sinceMs: undefined } : filter,
       (from, bind) => `SELECT ${COLUMNS}
@@ -167,7 +167,7 @@ export function audit(driver: Driver): Pick<Controls, Extract<keyof Controls, `a
       }
     },
     async auditPage(filter, most, before) {
-      // `before` implies `untilMs`, as `after` implies `sinceMs` above.
+      // `untilMs` is left out where `before` is earlier: a database might seek to it on every page.
       const statement = filtered(
         before && before.atMs <= (filter.untilMs ?? 0) ? { ...filter, untilMs: undefined } : filter,
         (from, bind) => `SELECT ${COLUMNS}
@@ -181,7 +181,7 @@ export function audit(driver: Driver): Pick<Controls, Extract<keyof Controls, `a
     async auditOfRuns(filter, most) {
       const { channel, rules, flagged, ...shared } = filter;
       const columns = Object.values(STEP_COLUMNS).join(", ");
-      // As one JSON value, which is several times quicker to fetch than a week of rows.
+      // The rows come as one JSON value, which is several times quicker to fetch than separate rows.
       const statement = filtered(shared, (from, bind) => {
         const ofRuns = channel || rules || flagged ? `AND run IN (SELECT run ${conditionsOf(filter, bind)})` : "";
         return `SELECT ${driver.dialect.jsonRows(columns)} AS steps

@@ -6,7 +6,7 @@ import { explain } from "./postgres-errors.js";
 import { migrate, schemaVersion } from "./schema.js";
 
 const CONNECTIONS = 10;
-/** Also bounds the wait for a free connection. */
+/** How long to wait for a new connection, or for a free one. */
 const CONNECT_TIMEOUT_MS = 3000;
 const STATEMENT_TIMEOUT_MS = 4000;
 const SCAN_TIMEOUT_MS = 60_000;
@@ -84,7 +84,7 @@ function connect(url: string): Driver {
       client.release();
       return results.map(({ rows }) => rows);
     } catch (cause) {
-      // Never reused: after a failover it may lead to a server that is now read-only.
+      // The connection is dropped, because after a failover it may lead to a server that is now read-only.
       client.release(true);
       throw cause;
     }
@@ -102,7 +102,7 @@ function connect(url: string): Driver {
 
   return {
     dialect,
-    // From a working connection, not from the URL's text: that can hold a password in several places.
+    // The location comes from a working connection, because the URL can hold a password in several places.
     async locate() {
       const { host, port } = new pg.Client(url);
       const sql = "SELECT current_database() AS database, current_schema() AS schema";

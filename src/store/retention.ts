@@ -6,7 +6,7 @@ import { QUOTA_WINDOW_MS } from "./limits.js";
 const BATCH_ROWS = 500;
 const SLACK_USE_KEPT_MS = 86_400_000;
 
-/** Between batches, so that calls in this process and in others get their turn. */
+/** The pause between batches, so that calls in this process and in others get their turn. */
 const REST_MS = 10;
 
 /** No host holds the memory of a sign-in's task, so nothing will ever check what it has seen. */
@@ -17,7 +17,7 @@ export function retention(driver: Driver): Pick<Store, "prune" | "close"> {
 
   async function drop(table: string, key: string, age: string, test: string, timeMs: number): Promise<void> {
     const sql = driver.dialect.deleteSome({ table, key, age, test, most: BATCH_ROWS });
-    // Closing ends a long prune between two batches. The next one carries on.
+    // Closing ends a long prune between two batches. The next prune deletes the rest.
     while (!closing) {
       const dropped = await driver.write([{ sql, params: [timeMs] }], { durable: false });
       if (dropped.length < BATCH_ROWS) return;

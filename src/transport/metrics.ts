@@ -55,7 +55,7 @@ export function openMetrics(): Metrics {
     },
     slackCall(method, outcome) {
       slackCalls.inc({ method, outcome });
-      // By 0 too, so that the series exists before the first 429 and a rate over it sees that one.
+      // Adding 0 creates the series before the first 429, which Prometheus's rate() would otherwise miss.
       rateLimits.inc({ method }, outcome === "rate_limited" ? 1 : 0);
     },
     slackLoad: (load) => loads.set(`${load.workspace} ${load.method}`, { ...load, atMs: Date.now() }),

@@ -46,7 +46,7 @@ function filterOf(flags: AuditFlags, nowMs: number): AuditFilter {
   throw new UsageError(error === "order" ? "--since is later than --until." : `--${error}: expected ${TIME_FORMS}.`);
 }
 
-/** The columns that would say nothing in a store of one workspace, or one that never had a named key. */
+/** The table shows the workspace only if the store has several, and the host only if it has had a named key. */
 async function furtherColumns(installation: Installation): Promise<("workspace" | "host")[]> {
   const { store } = await installation.store();
   const [workspaces, changed] = await Promise.all([store.workspaces(), changes(installation)]);
@@ -54,7 +54,7 @@ async function furtherColumns(installation: Installation): Promise<("workspace" 
   return [...(workspaces.length > 1 ? ["workspace" as const] : []), ...(hadKeys ? ["host" as const] : [])];
 }
 
-/** The task is last: it is the host's text, of any width. */
+/** The task is the last column, because a host may give it any length. */
 const cellsOf = (entry: StoredAuditEntry, further: ("workspace" | "host")[]): string[] => [
   timeCell(entry.atMs),
   entry.run,
