@@ -34,8 +34,14 @@ export const wordsIn = (text: string): string[] =>
       : run,
   );
 
-/** What the English forms of a word have in common. The stemmer alone gives `deploi` for deployed, but `deploy` for deployment. */
-export const stemOf = (word: string): string => stemmer(word).replace(/i$/, "y");
+/**
+ * What the English forms of a word have in common. The stemmer alone gives `deploi` for deployed but `deploy` for
+ * deployment, and `statu` for status but `status` for statuses.
+ */
+export const stemOf = (word: string): string =>
+  stemmer(word)
+    .replace(/i$/, "y")
+    .replace(/(?<=..[au])s$/, "");
 
 /** The folded start that the forms of a word share. A stem's last vowel may be missing from some of them. */
 export const rootOf = (word: string): string => fold(stemOf(word).replace(/(?<=..)[ey]$/, ""));

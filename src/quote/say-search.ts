@@ -22,11 +22,14 @@ export const saySearch = Object.freeze({
   howToNarrow: words`To narrow them, add a rarer word, a "phrase", author, channels or oldest.`,
   tooManyToPage: words`This search has too many matches to page further: set oldest or latest.`,
   moreToSearch: words`More is left to search.`,
+  maybeNotFirst: words`An earlier match may be in what was not searched. To look, set latest to the first ts above, and follow the cursor.`,
+  manyThreads: (amount: number) =>
+    words`A call opens at most ${amount} threads. To reach the likely ones sooner, give channels, author, oldest or latest.`,
   unnamedAuthors: (amount: number) =>
     words`Skipped ${counted(amount, "message")} with an unnamed author: give author as an id.`,
   authorAsShown: words`author was taken as the name that a message is shown under: an id is exact.`,
   namesNotLookedUp: words`Not every #name could be looked up, so mentions of a channel may be missed: give its id, as #C0123ABCD.`,
-  useMentions: words`To find a person's @mentions, use mentions.`,
+  useMentions: words`If the query names a person, use mentions to find their @mentions.`,
   whichAuthor: words`Nothing was searched. Repeat the call with one of these ids as author.`,
   whichMentioned: words`Nothing was searched. Repeat the call with one of these ids as mentions.`,
 

@@ -82,7 +82,9 @@ test("search finds a mention by id, and by name once that is known", async () =>
   data.leave("C0FRONT", "U0LEE");
   post({ text: `<@${data.addUser({ id: "U04X7", name: "Maria" })}> please review` });
   const search = async (query) => (await run.read("slack_search", { channels: ["C0FRONT"], query })).text;
-  expect(await search("maria")).toMatch(/no matches.*\nTo find a person's @mentions, use mentions\./s);
+  expect(await search("maria")).toMatch(
+    /no matches.*\nIf the query names a person, use mentions to find their @mentions\./s,
+  );
   expect(await search("U04X7")).toContain("@Maria please review");
   expect(await search("maria")).toMatch(/^(?!.*use mentions).*@Maria please review/s);
 });

@@ -187,3 +187,26 @@ test("a sentence with the words comes before a page of long pastes that hold the
     expect(hitsIn((await read("slack_search", { query, limit: 1 })).text)).toEqual(["sentence"]);
   }
 });
+
+test("one close hit among the pastes does not end the ranking, whose further pages give way to other searches", async () => {
+  const { channel, post, indexed, calls } = await office({ limits: "sliding" });
+  channel("C0LAB");
+  post("C0LAB", 0, "hit last walrus migration");
+  for (const n of range(45)) post("C0LAB", n + 1, `hit paste walrus walrus ${"log ".repeat(50)}migration`);
+  post("C0LAB", 50, "hit early walrus walrus migration migration");
+  const { read } = await indexed();
+  const search = async () => (await read("slack_search", { query: "walrus migration", limit: 3 })).text;
+  expect(hitsIn(await search())).toEqual(expect.arrayContaining(["early", "last"]));
+  for (const _ of range(4)) expect(notesOf(await search())[0]).toMatch(/^Searched the public/);
+  expect(calls("assistant.search.context").length).toBeLessThanOrEqual(10);
+});
+
+test("every page of hits in other forms of the words says that they are", async () => {
+  const { channel, post, indexed } = await office();
+  channel("C0LAB");
+  for (const n of range(3)) post("C0LAB", n, `hit ${n} migration`);
+  const pages = await pagesOf((await indexed()).read, "slack_search", { query: "migrations", limit: 2 });
+  expect(pages.map((text) => notesOf(text)[0])).toEqual(
+    Array(2).fill("These hold other forms of the words, or only some of them."),
+  );
+});

@@ -35,6 +35,16 @@ describe.each([true, false])("with the index: %s,", (withIndex) => {
     },
   );
 
+  test.each([
+    ["statuses", "status"],
+    ["aliases", "alias"],
+    ["focused", "focus"],
+  ])("%s finds %s, whose last letter is no plural's", async (query, word) => {
+    const { post, search } = await lab();
+    post("C0LAB", 0, `hit form ${word}`);
+    expect(hitsIn(await search({ query }))).toEqual(["form"]);
+  });
+
   test("a word is found in a file's name, and #name in a channel's mention", async () => {
     const { post, search, data } = await lab();
     post("C0LAB", 0, "hit file", { files: [data.addFile({ name: "walrus-budget.xlsx" })] });
@@ -81,6 +91,46 @@ describe.each([true, false])("with the index: %s,", (withIndex) => {
     expect(notesOf(await search({ query: "hit" })).at(-1)).toMatch(
       /matches left out\. To narrow them, add a rarer word/,
     );
+  });
+});
+
+test("the nearest begin with a message in which the words stand together, not with a paste that repeats them", async () => {
+  const { channel, post, read } = await office();
+  channel("C0LAB");
+  post("C0LAB", 0, "hit sentence so the walrus has begun its migration at last");
+  post("C0LAB", 1, `hit paste ${"walrus ".repeat(30)}${"migration ".repeat(30)}`);
+  const { text } = await read("slack_search", { query: "walruses migrating", limit: 1 });
+  expect(hitsIn(text)).toEqual(["sentence"]);
+});
+
+describe("a scan for when something first came up", () => {
+  /** 130 threads. The requester is in all but the first 40, and one reply has the word before the post that has it. */
+  async function firstIn(thread) {
+    const pass = stopClock();
+    const { channel, post, read } = await office();
+    channel("C0LAB");
+    for (const n of range(130)) {
+      const user = n < 40 ? "U0SAM" : "U0DANA";
+      const thread_ts = post("C0LAB", 10 * n, "ask", { user });
+      post("C0LAB", 10 * n + 1, n === thread ? "hit reply walrus" : "answer", { user, thread_ts });
+    }
+    post("C0LAB", 355, "hit post walrus");
+    const args = { query: "walrus", sort: "oldest", channels: ["C0LAB"] };
+    return { args, later: (...call) => pass(61_000) ?? read(...call), text: (await read("slack_search", args)).text };
+  }
+
+  test("opens the oldest threads before the person's own, and casts no doubt on a first that is certain", async () => {
+    const { text } = await firstIn(3);
+    expect(hitsIn(text)).toEqual(["reply", "post"]);
+    expect(text).not.toContain("An earlier match");
+    expect(text).toContain("A call opens at most 25 threads.");
+  });
+
+  test("says when an earlier match may be in a thread that it left, and its advice finds that match", async () => {
+    const { text, args, later } = await firstIn(30);
+    expect(hitsIn(text)).toEqual(["post"]);
+    expect(text).toContain("An earlier match may be in what was not searched.");
+    expect(hitsIn(...(await pagesOf(later, "slack_search", { ...args, latest: at(355) })))).toEqual(["post", "reply"]);
   });
 });
 

@@ -31,7 +31,7 @@ import { type Pacers, WideSource } from "./wide-source.js";
 /** How many channels one query may name. Slack limits its length, and does not say to what. */
 const MAX_FILTERS = 20;
 
-/** How far a query looks for a hit whose words stand together, when it has enough others. */
+/** A query that has enough hits reads on, as far as this, until the words stand together in half as many as it wants. */
 const MAX_RANKED = 60;
 const PASTE_LENGTH = 1_000;
 /** How often the index is asked when its hits prove stale. */
@@ -190,14 +190,17 @@ export class AuthorizedIndex {
       channels: group.among?.map(({ source }) => source.id),
     };
     const { index } = this.#grounds;
-    const workspace = call.context.workspace.withUrgency({ ...call.context.urgency, optional: request.optional });
-    const { search } = workspace.searchIndex(index.searcher) ?? index;
+    const indexWith = (optional?: boolean): SearchIndex =>
+      call.context.workspace.withUrgency({ ...call.context.urgency, optional }).searchIndex(index.searcher) ?? index;
     const folded = terms.map(fold);
     const roots = folded.map(rootOf);
     const candidates: Candidate[] = [];
     let cursor: string | undefined;
     for (let seen = 0; seen < MAX_INDEX_HITS; seen += INDEX_PAGE) {
-      const page = await search(query, cursor);
+      // A page that can only improve the ranking gives way to other people's searches, and may fail.
+      const hasEnough = candidates.length > request.wanted;
+      const page = await indexWith(request.optional || hasEnough).search(query, cursor);
+      if (!page.ok && hasEnough) break;
       if (!page.ok) return call.ledger.refuse(undefined, afterFailedFetch(page.error));
       const worded = page.value.pointers.flatMap((pointer, at) => {
         const text = this.#textOf(pointer.copy);
@@ -215,8 +218,8 @@ export class AuthorizedIndex {
         if (judgement.allow && (group.among || this.#joinsUnasked(judgement)))
           candidates.push({ ...hit, permission: judgement });
       }
-      const wantsBetter =
-        request.sort === "best" && seen < MAX_RANKED - INDEX_PAGE && !candidates.some(({ isClose }) => isClose);
+      const close = candidates.filter(({ isClose }) => isClose).length;
+      const wantsBetter = request.sort === "best" && seen < MAX_RANKED - INDEX_PAGE && close < request.wanted / 2;
       // A page of nothing but hidden text ends the search, as an empty page does.
       cursor = worded.length > 0 && (candidates.length <= request.wanted || wantsBetter) ? page.value.next : undefined;
       if (!cursor) break;

@@ -1,5 +1,5 @@
 // When no message holds every word, these find the ones that come closest.
-import { fold, holdsAnyForm, stemOf, wordsIn } from "../../../domain/matching.js";
+import { fold, holdsAnyForm, rootOf, standTogether, stemOf, wordsIn } from "../../../domain/matching.js";
 
 /** The words of a question that say nothing of its subject. */
 const FILLERS = new Set(
@@ -31,24 +31,23 @@ export const keywordsOf = (alternatives: string[][]): string[] => [
   ...new Set(alternatives.flatMap(subjectOf).map(fold)),
 ];
 
-/** The items that hold at least half of the words, in any form: those with the most first, and then by BM25. */
+/**
+ * The items that hold at least half of the words, in any form. Those with the most come first, then those in which
+ * they stand together, and BM25 orders the rest.
+ */
 export async function nearest<Item extends { text: string }>(items: Item[], alternatives: string[][]): Promise<Item[]> {
   const keywords = keywordsOf(alternatives);
   const least = Math.min(...alternatives.map((terms) => subjectOf(terms).length)) / 2;
   const near = items
-    .map((item, id) => ({
-      item,
-      id,
-      text: item.text,
-      held: keywords.filter((word) => holdsAnyForm(item.text, word)).length,
-    }))
-    .filter(({ held }) => held >= least);
+    .map((item, id) => ({ item, id, text: item.text, held: keywords.filter((word) => holdsAnyForm(item.text, word)) }))
+    .filter(({ held }) => held.length >= least)
+    .map((each) => ({ ...each, rank: 2 * each.held.length + Number(standTogether(each.text, each.held.map(rootOf))) }));
   if (near.length === 0) return [];
   const { default: MiniSearch } = await import("minisearch");
   const ranking = new MiniSearch({ fields: ["text"], tokenize: wordsIn, processTerm: stemOf });
   ranking.addAll(near);
   const scores = new Map(ranking.search(keywords.join(" ")).map(({ id, score }) => [id, score]));
   return near
-    .sort((a, b) => b.held - a.held || (scores.get(b.id) ?? 0) - (scores.get(a.id) ?? 0))
+    .sort((a, b) => b.rank - a.rank || (scores.get(b.id) ?? 0) - (scores.get(a.id) ?? 0))
     .map(({ item }) => item);
 }

@@ -36,11 +36,19 @@ export interface Scan {
   messages: (Found & { isBehind: boolean })[];
   /** False if Slack gave nothing that an earlier page had not searched. */
   hasAdvanced: boolean;
+  /** Some channel's top level has not been read back to the start of the window. */
+  hasTopLeft: boolean;
   /** The threads that were due. */
   threads: Topic[];
   /** Where each channel that was read stands once its matches have all been shown. */
   after: Map<WideSource, Progress>;
 }
+
+export const unopened = ({ threads }: Scan): Topic[] => threads.filter(({ replies }) => !replies);
+
+/** Whether the scan has yet to reach a channel's start, or to open a thread that began before this match. */
+export const mayHideEarlier = (scanned: Scan, { message }: Found): boolean =>
+  scanned.hasTopLeft || unopened(scanned).some(({ parent }) => compareTs(parent.id, message.id) < 0);
 
 const fromOf = (mark: Mark): string | undefined => (typeof mark === "string" ? mark : undefined);
 
@@ -116,7 +124,7 @@ export async function scan(
   const waiting = new Set(gap < 0 ? [] : threads.slice(gap));
   const hasAdvanced =
     read.pages.length > 0 && (!isLastTry || threads.length === 0 || threads.some(({ replies }) => replies));
-  const result: Scan = { messages: [], hasAdvanced, threads, after: new Map() };
+  const result: Omit<Scan, "hasTopLeft"> = { messages: [], hasAdvanced, threads, after: new Map() };
   for (const [source, before] of due) {
     const pages = read.pagesOf(source);
     if (pages.length === 0) continue;
@@ -144,5 +152,6 @@ export async function scan(
     const end = pages.at(-1)?.next;
     result.after.set(source, [top !== DONE && end && within(end, read.window) ? end : DONE, mark, turn]);
   }
-  return result;
+  const hasTopLeft = [...due].some(([source, before]) => (result.after.get(source) ?? before)[0] !== DONE);
+  return { ...result, hasTopLeft };
 }

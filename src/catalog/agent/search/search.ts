@@ -15,11 +15,11 @@ import {
 } from "../../api.js";
 import * as z from "../../shapes.js";
 import type { Cursors } from "../common/paging.js";
-import { DONE, Frame, groupBy, Mark, START, type WideRead } from "../common/wide.js";
+import { DONE, Frame, groupBy, MAX_THREADS, Mark, START, type WideRead } from "../common/wide.js";
 import { type Criteria, filtered, withTexts } from "./criteria.js";
 import { type CountBy, countLines, hitLines, sorted } from "./lines.js";
 import { looserQueries, nearest } from "./nearest.js";
-import { type Found, isFinished, Progress, scan } from "./scan.js";
+import { type Found, isFinished, mayHideEarlier, Progress, scan, unopened } from "./scan.js";
 
 /** Each hit costs a fetch. Past the best few, other words do better than more hits; a list or a count is wanted whole. */
 const INDEX_HITS = { best: 10, byTime: 15, counted: 39 };
@@ -28,6 +28,8 @@ const MAX_INDEX_ALTERNATIVES = 4;
 const MAX_NEAREST = 8;
 /** How many matches a cursor can remember as shown. */
 const MAX_SHOWN = 600;
+/** With more threads than this left to open, a narrower search does better than the cursor. */
+const MANY_THREADS = 4 * MAX_THREADS;
 
 /**
  * Where a search stands: how far the index has come, or null if the search scans; each channel's scan; the keys of the
@@ -169,7 +171,8 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
   const unbegun: Progress = [START, read.args.threads === false ? DONE : START, null];
   const before = reach.targets.map((_, at) => saved?.[2][at] ?? unbegun);
   const due = dueAt(read, before, indexed.mark);
-  const favoured = countBy ? undefined : slack.run.requester;
+  // People often look for what they took part in, but that says nothing of who wrote most, or of what came first.
+  const favoured = countBy || sort === "oldest" ? undefined : slack.run.requester;
   const scanned = await scan(read, due, { criteria, oldestFirst: sort === "oldest", favoured });
   const hasRead = scanned.hasAdvanced || (due.size === 0 && indexed.state === "empty");
   if (indexed.hits.length === 0 && !hasRead) return read.failure;
@@ -220,14 +223,15 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
     hasUnjoined: mark !== null,
   });
   const isPartOfCount = countBy && (!account.isWhole || goesOn || saved || exact.note || mark !== null);
-  const isNearest = !countBy && !saved?.[4] && matches.every(({ score }) => score === 0);
-  const amount = (isNearest ? saySearch.nearest : saySearch.matches)(told.size);
+  const isNearest = !countBy && matches.every(({ score }) => score === 0);
+  const amount = (isNearest && !saved?.[4] ? saySearch.nearest : saySearch.matches)(told.size);
   const moreMatches = indexHasMore
     ? saySearch.moreMatches
     : unshown.length > 0 && saySearch.matchesLeftOut(unshown.length);
   const leftOut = moreMatches
     ? join([moreMatches, sort === "best" && saySearch.howToNarrow], " ")
     : saySearch.moreToSearch;
+  const earliest = sort === "oldest" && !countBy && !saved?.[4] && first[0];
   const position: Position = [read.frame, mark, after, shown, hasFound ? 1 : 0];
   return answer({
     header: [
@@ -239,6 +243,8 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
     notes: [
       isNearest && told.size > 0 && saySearch.nearestAre,
       join([describeSearched(read, indexed, scanned.messages.length), account.note], " "),
+      earliest && mayHideEarlier(scanned, earliest) && saySearch.maybeNotFirst,
+      unopened(scanned).length > MANY_THREADS && saySearch.manyThreads(MAX_THREADS),
       note,
       exact.note,
       !hasFound && told.size === 0 && texts.some(({ hasUnnamedMention }) => hasUnnamedMention) && saySearch.useMentions,
