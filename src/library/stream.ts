@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { withFileNamesAsCode } from "../markdown/file-names.js";
 import { withoutMentions } from "../markdown/mentions.js";
 import { piecesOf } from "./pieces.js";
 import type { Publication } from "./types.js";
@@ -39,7 +40,7 @@ async function* passes(checks: StreamChecks): AsyncGenerator<Refusal, boolean> {
  */
 async function checkAfter(sent: string, piece: string, checks: StreamChecks): Promise<CheckedPiece | undefined> {
   for (const gap of ["", "\n\n"]) {
-    const text = withoutMentions(sent + gap + piece);
+    const text = withFileNamesAsCode(withoutMentions(sent + gap + piece));
     const checked = await checks.links(text);
     if (checked.safeText.startsWith(sent)) return { ...checked, safeText: checked.safeText.slice(sent.length) };
   }

@@ -14,7 +14,7 @@ const PATH = /^(?::\d{1,5})?[/?#][.,;:!?)]{0,4}(?:[^\s.,;:!?)]|(?<=[.,;:!?)]{4})
 /** Many top-level domains are also common field names, such as `id` and `name`. These are not, so they count in code too. */
 const NEVER_A_FIELD = /^(?:com|net|org|edu|gov|xn--|\P{ASCII}+)$/u;
 /** Countries' domains that are far more often the end of a file's name, as in `deploy.prod.sh`. */
-const FILE_NAME = /^[\w-]+(?:\.[\w-]+)+\.(?:sh|py|md|rs|tf)\.*$/;
+export const FILE_NAME = /^[\w-]+(?:\.[\w-]+)+\.(?:sh|py|md|rs|tf)\.*$/;
 
 /** Up to four of these may follow an address without being meant as part of it, as in `).**`. */
 const CLOSING_MARK = /[.,;:!?'"`*_~)\]}>|”’。、，）」]$/;

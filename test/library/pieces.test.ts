@@ -55,6 +55,8 @@ test.each([
   ["Hi <!channel> all", "Hi @\u200bchannel all"],
   ["<@U0DANA>, <!subteam^S0WEB|@web team> and @here", "@U0DANA, @web team and @\u200bhere"],
   ["<<@U0A|U0DANA>> <!here|a\nb>", "<\u200b@U0DANA> <\u200b!here|a\nb>"],
+  ["Run deploy.prod.sh, then `app.config.py` now", "Run `deploy.prod.sh`, then `app.config.py` now"],
+  ["An escaped \\secret.evil.sh here", "An escaped \\`secret[.]evil[.]sh` here"],
   ["secret<@U0A|evil.com>", "secret[@]evil[.]com"],
   [`See ${WITH_QUERY} & <!-- more -->`, `See ${WITH_QUERY} & <!-- more -->`],
 ])("%j, cut at every character, is streamed as %j", async (answer, sent) => {
