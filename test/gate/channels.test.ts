@@ -189,3 +189,14 @@ test("a list of public channels that Slack is slow to give is for later", async 
   sandbox.inject({ method: "conversations.list", times: 1, after: () => [pass(4_000), data.makePrivate("C0FRONT")] });
   expect(await read(TOOL)).toMatchObject(LATER);
 });
+
+test("a guest's list that Slack is slow to give is for later, though the bot is not in their channel", async () => {
+  const pass = stopClock();
+  const { open, sandbox, data } = await reading();
+  data.addUser({ id: "U0VISITOR", kind: "guest" });
+  data.addChannel({ id: "C0NOBOT", name: "no-bot", members: ["U0VISITOR"] });
+  const run = await open({ requester: "U0VISITOR", origin: "direct", scope: "workspace" });
+  sandbox.inject({ method: "users.conversations", times: 1, after: () => pass(4_000) });
+  expect(await run.read(TOOL)).toMatchObject({ error: "retry_later", retryAfter: 1 });
+  expect((await run.read(TOOL)).error).toBeUndefined();
+});

@@ -3,6 +3,7 @@ import type { Failure, Outcome } from "../../domain/failure.js";
 import type { Message } from "../../domain/message.js";
 import { fail, ok } from "../../domain/result.js";
 import { Zone } from "../../domain/zone.js";
+import { refusalFor } from "../../policy/decide.js";
 import { isLater } from "../../policy/rules.js";
 import { type Block, fence } from "../../quote/fence.js";
 import { type Content, contentIn, type Optional, type Quoted, type Words } from "../../quote/words.js";
@@ -112,7 +113,10 @@ export async function release(
     const judgement = confirmed[at] ?? read.permission;
     if (judgement.allow) read.permission = judgement;
     else reads.hasLostSource ||= !isLater(judgement);
-    return judgement.allow ? [] : ledger.refuse(read.permission.source.id, judgement);
+    if (judgement.allow) return [];
+    // A person's own list does not say whether the bot is in a channel. Finding that out now is no reason to refuse the list.
+    const wasUnknown = judgement.rule === "not-invited" && read.permission.request.action === "list";
+    return ledger.refuse(read.permission.source.id, wasUnknown ? refusalFor({ changedMeanwhile: true }) : judgement);
   });
   if (refusals[0]) return refusals[0];
 
