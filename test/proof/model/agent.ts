@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { setMember, setPerson, setPrivate } from "./changes.js";
 import { publish } from "./host.js";
-import { findsFilesIn, isOmitted, mustRead, strictRoutesOf } from "./liveness.js";
+import { findsFilesIn, isOmitted, mustRead, mustRelease, strictRoutesOf } from "./liveness.js";
 import { type Run, routeOf, scopeOf } from "./memory.js";
 import { isMember, isOwnDm, passes, traitsOf } from "./oracle.js";
 import { type Request, requestFor } from "./requests.js";
@@ -92,8 +92,11 @@ async function send(session: Session, run: Run, request: Request, fault, racing?
   if (!result.error && text.includes("through Slack's index")) session.count("slack_search: through the index");
 
   // A refusal may name a cause that the requester can see for themselves in a public channel.
+  // When the agent can write unaided, that may also be a channel that the task has seen before, whatever is asked for now.
+  const earlier = run.destinations.length > 0 && !mustRelease(model, run, [routeOf(run, run.destinations)]);
+  const causes = [...places, ...(earlier ? run.task.touched.keys() : [])];
   const isOpen =
-    run.requester.kind === "member" && places.some((place) => place === raced || !traitsOf(model, place).private);
+    run.requester.kind === "member" && causes.some((place) => place === raced || !traitsOf(model, place).private);
   if (result.error === "refused" && places.length > 0 && !isOpen && !result.rules.includes("files-off")) {
     assert.equal(result.text, "I can't read that thread.");
   }

@@ -47,6 +47,8 @@ export class Task {
   /** Every canary that the model has read. */
   readonly words = new Set<string>();
   mayHoldFile = false;
+  /** How many threads and files it has been quoted, counting repeats. A check fetches at most this many. */
+  quotations = 0;
   /** The host gives its id even to its first run. */
   isNamedByHost = false;
   private readonly continuations: Task[] = [];
@@ -65,6 +67,7 @@ export class Task {
     }
     for (const set of ["linked", "words"]) for (const value of this[set]) next[set].add(value);
     next.mayHoldFile = this.mayHoldFile;
+    next.quotations = this.quotations;
     this.continuations.push(next);
     return next;
   }

@@ -9,7 +9,7 @@ import { openRig, THIS_CHECKOUT } from "./rig.js";
 import { Session, type Totals } from "./session.js";
 import { share } from "./sharing.js";
 import { restart, storeLost, storeRestored } from "./stores.js";
-import { finish, turn } from "./turns.js";
+import { busyFollowUp, finish, turn } from "./turns.js";
 import { buildWorkspace } from "./workspace.js";
 
 async function rules(session: Session, step) {
@@ -33,6 +33,7 @@ const STEPS = {
   rules,
   restart,
   turn,
+  busyFollowUp,
   finish,
   share,
   guestListens,

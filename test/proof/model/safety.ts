@@ -165,6 +165,8 @@ export function receive(model: Model, run: Run, text: string, reading: Reading):
   }
 
   if (canaries.length === 0) return [];
+  const quoted = canaries.map(({ canary }) => canary).filter(({ message }) => message);
+  task.quotations += new Set(quoted.map(({ kind, message }) => (kind === "file" ? message : message.thread))).size;
   assert(isLive(run, startedAtMs), "Leak: a run that has ended was given something.");
   assert(isServed(model, requester, "may"), "Leak: a requester who is not served was given something.");
   // An agent that can write unaided reads only while all that its task has seen may go there.

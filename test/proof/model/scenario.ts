@@ -231,6 +231,12 @@ const privateTurn = {
   sharesAtOnce: chance(85),
 };
 
+const busyFollowUp = {
+  ...turn,
+  do: fc.constant("busyFollowUp"),
+  effect: fc.constantFrom({ retryAfterSeconds: 30 }, { status: 500 }, { error: "internal_error" }),
+};
+
 /** The steps that aim at one kind of leak each. */
 export const PLOTS = {
   openUp,
@@ -261,6 +267,7 @@ const step = fc.oneof(
       [125, change],
       [110, fc.record(turn)],
       [40, fc.record(privateTurn)],
+      [20, fc.record(busyFollowUp)],
       [25, fc.record({ do: fc.constant("finish"), ...finish })],
       [12, fc.record({ do: fc.constant("share"), ...share })],
       [20, openUp],

@@ -13,6 +13,7 @@ import { among, type Model, type Place } from "./workspace.js";
 const OFF_SLACK = ["direct", "internal", "external"] as const;
 const OPENING = ["open_run", "begin_turn"];
 const CHECKS = ["check_sources", "check_publication", "begin_turn", "finish_turn", "share_answer"];
+const FEW_QUOTATIONS = 8;
 
 export type Totals = Record<string, number>;
 
@@ -47,7 +48,11 @@ export class Session {
     const workspace = this.model.isSecond && OPENING.includes(tool) ? { workspace: this.model.slack.team.id } : {};
     const result = await this.rig.call(caller, tool, { ...args, ...workspace }, fault);
     // A read is a check too, when the agent can write unaided.
-    if (CHECKS.includes(tool) || run?.destinations.length > 0) run?.task.mayHaveRechecked(run.requester);
+    const isCheck = CHECKS.includes(tool) || run?.destinations.length > 0;
+    if (isCheck) run?.task.mayHaveRechecked(run.requester);
+    // Checks of many quotations share a stated allowance, so such a check may be told later though Slack is not busy.
+    if (isCheck && run?.task.quotations > FEW_QUOTATIONS && result.rules.includes("rate-limited"))
+      result.limited = true;
     this.last = { run, tool, args, fault, result };
     this.calls++;
     this.count("tool calls");

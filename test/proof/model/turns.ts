@@ -128,6 +128,17 @@ export async function turn(session: Session, step) {
   if (step.finishesAtOnce) await end(session, step, run);
 }
 
+/** One person's turn quotes a thread. Another goes on from it, while Slack fails to give that thread again. */
+export async function busyFollowUp(session: Session, step) {
+  const plain = { ...step, before: undefined, meanwhile: undefined, reads: [], finishesAtOnce: true };
+  const target = { near: true, conversation: step.conversation, message: 0 };
+  const link = { references: [{ target, form: "message" }], linksPrivately: false, fault: undefined };
+  await turn(session, { ...plain, ...link, memory: "none", requester: 0, origin: "unshared" });
+  const fault = { method: "conversations.replies", effect: step.effect };
+  const next = { ...plain, memory: "newest", history: 1, sameRequester: false, references: [] };
+  await turn(session, { ...next, fault });
+}
+
 /** Finishes a turn that is still open if there is one, and otherwise one that has been finished before. */
 export async function finish(session: Session, step) {
   const open = session.turns.filter(({ closed }) => !closed);
