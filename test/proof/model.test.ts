@@ -8,6 +8,14 @@ import type { Totals } from "./model/session.js";
 const ALWAYS_ALLOWED = ["open_run", "close_run"];
 /** The link check has property tests of its own. The other two are counted by where they deliver. */
 const LEFT_OUT = ["check_links", "finish_turn", "share_answer"];
+const TARGET = { near: true, conversation: 0, message: 0 };
+const RARE_STEPS = [
+  ...[0, 1, 2].map((pick) => ({ do: "strayHit", sighting: pick, other: pick + 1 })),
+  { do: "restart" },
+  { do: "storeRestored" },
+  { do: "rules", rules: { files: false } },
+  { do: "read", tool: "file", naming: "id", variant: 1, other: 1, target: TARGET },
+];
 
 test("no canary reaches anyone who may not see it, and what may be read is read", { timeout: 240_000 }, async () => {
   const totals: Totals = {};
@@ -18,6 +26,7 @@ test("no canary reaches anyone who may not see it, and what may be read is read"
   );
   // A run as short as this one could miss a rare plot, so each is played for certain.
   for (const plot of Object.values(PLOTS)) await play(plotScenario(plot, 1), totals);
+  await play({ ...plotScenario(PLOTS.openUp, 1), steps: RARE_STEPS }, totals);
 
   const each = (kind: string, ...names: string[]) => names.map((name) => `${kind}: ${name}`);
   const wanted = [

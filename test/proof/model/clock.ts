@@ -6,6 +6,8 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 const START_MS = 1_789_100_000_000;
 /** The service takes a turn or two between one round of Slack calls and the next. */
 const IDLE_TURNS = 5;
+/** No call waits longer. A later timer is housekeeping, and the work that seems idle is loading a module or a file. */
+const LONGEST_WAIT_MS = 125_000;
 const REQUESTS = "http.client.request.start";
 
 /** Takes over `Date.now`, `performance.now` and the timers, until `restore`. */
@@ -77,7 +79,7 @@ export function mockClock() {
       work.then(done, done);
       for (let idle = 0; !isDone || openRequests > 0; await nextTurn()) {
         idle = openRequests > 0 ? 0 : idle + 1;
-        if (idle > IDLE_TURNS && fireNext(Number.POSITIVE_INFINITY)) idle = 0;
+        if (idle > IDLE_TURNS && fireNext(elapsedMs + LONGEST_WAIT_MS)) idle = 0;
       }
       return work;
     },
