@@ -175,6 +175,7 @@ test.each([
     { access: { source: secret, destination: secret, origin: "C1" }, rules: { private_sources: false } },
   ],
   ["public-source", { rules: { private_sources: false } }],
+  ["private-source", { access: { source: secret, destination: { ...ownDm, kind: "group_dm" } } }],
   ["denied-source", { access: { source: { ...channel, formerNames: ["HR"] } }, rules: { deny: ["#hr"] } }],
   ...[
     ["destination-unseen", { destination: undefined }],
@@ -182,6 +183,7 @@ test.each([
     ["shared-destination", { source: { ...other, shared: true }, destination: { ...other, shared: true } }],
     ["foreign-dm-destination", { destination: { ...ownDm, peer: "U2" } }],
     ["shared-by-requester", { destination: ownDm }],
+    ["shared-by-requester", { source: { ...channel, reader: undefined } }],
     ["not-in-destination", { destination: { ...other, private: true, hasRequester: false } }],
     ["shared-by-requester", { destination: { ...other, hasRequester: false } }],
     ["not-in-source", { source: { ...secret, hasRequester: false } }],
