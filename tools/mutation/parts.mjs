@@ -1,15 +1,30 @@
-/** Each part's source, and the tests that are run against its mutants. `MUTATE=release npm run mutation` picks one. */
+const testsIn = (folder, names) => names.split(/\s+/).map((name) => `test/${folder}/${name}.test.ts`);
+
+/**
+ * Each part's source, and the tests that are run against its mutants, the likeliest to notice first. Only tests that run
+ * the source in their own process can meet a mutant. `MUTATE=release npm run mutation` picks a part.
+ */
 const PARTS = {
-  policy: { mutate: ["src/policy/**/*.ts"], tests: ["test/policy/*.test.ts", "test/generated.test.ts"] },
+  policy: {
+    mutate: ["src/policy/*.ts"],
+    tests: testsIn("policy", "decide every-rule new-audience scope replay refusals names"),
+  },
   release: {
     mutate: ["src/gate/access/{release,boundary}.ts", "src/gate/runs/{finish,ledger,decide-steadily}.ts"],
-    tests: ["test/{gate,catalog}/*.test.ts"],
+    tests: testsIn("gate", "handed-values ledger boundary publication tasks faults later runs masking second-platform"),
   },
   publication: {
     mutate: ["src/gate/publication/*.ts", "src/gate/turn/{finish,share,tokens}.ts"],
-    tests: ["test/gate/*.test.ts"],
+    tests: testsIn(
+      "gate",
+      `known-links recheck publication saved-sources turn-share turn new-audience tasks turn-memory
+      permalinks opened-up destinations urls`,
+    ),
   },
 };
+
+/** These tests are about size, or start another process. */
+export const LEFT_OUT = /200 KB|17,000|built command/;
 
 export const name = process.env.MUTATE ?? "policy";
 export const part = PARTS[name];
