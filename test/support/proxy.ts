@@ -50,7 +50,9 @@ export async function behindProxy(port: number, { credentials }: { credentials?:
 
   const tunnels: string[] = [];
   const seen: Buffer[] = [];
-  const proxy = createServer().on("connect", ({ url, headers }, socket) => {
+  const proxy = createServer().on("connect", ({ url, headers, rawHeaders }, socket) => {
+    // The request that opens a tunnel is the only part that goes in clear.
+    seen.push(Buffer.from([url, ...rawHeaders].join("\n")));
     if (credentials && headers["proxy-authorization"] !== `Basic ${btoa(credentials)}`) {
       return void socket.end("HTTP/1.1 407 Proxy Authentication Required\r\nContent-Length: 0\r\n\r\n");
     }
