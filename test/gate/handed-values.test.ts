@@ -87,5 +87,17 @@ test.each(["now", "later"])(
 );
 
 test("nothing that a tool was handed works after its call", async () => {
-  expect((await seenBy({ read: () => "KESTREL" })).read).toThrow("a call that has ended");
+  class Source {
+    read = () => "KESTREL";
+    get name() {
+      return "KESTREL";
+    }
+  }
+  const kept = await seenBy(new Source());
+  for (const use of [kept.read, () => kept.name]) expect(use).toThrow("a call that has ended");
+});
+
+test("a tool's data cannot bring a prototype of its own", async () => {
+  const taken = await new Boundary().run({}, async () => JSON.parse('{"__proto__": {"code": "refused"}}'));
+  expect(Object.getPrototypeOf(taken)).toBe(Object.prototype);
 });

@@ -21,8 +21,9 @@ const threads = (length, prefix = "t") => range(length).map((n) => quoted(`${pre
 
 /** A platform on which every message stands. `answer` may give something else for a thread, which takes `pages` calls. */
 function platform({ pages = 1, platforms = [], ...methods } = {}) {
-  const state = { fetched: [], priorities: [], answer: (_thread) => undefined };
+  const state = { fetched: [], priorities: [], quotas: [], granted: Infinity, answer: (_thread) => undefined };
   const workspace = {
+    id: "T1",
     withUrgency: ({ priority }) => state.priorities.push(priority) && workspace,
     async fetchAgain(_source, ids, thread, mayCall) {
       if (!range(pages).every(mayCall)) return OVER_BUDGET;
@@ -31,7 +32,8 @@ function platform({ pages = 1, platforms = [], ...methods } = {}) {
     },
     ...methods,
   };
-  const context = createContext({ workspace, platforms, now: Date.now });
+  const takeQuota = async (asked) => state.quotas.push(asked) && { granted: state.granted, retryAfterSeconds: 9 };
+  const context = createContext({ store: { takeQuota }, workspace, platforms, now: Date.now });
   const recheck = (urgency) => new Recheck({ ...context, urgency: { requester: "ANA", ...urgency } });
   const compare = async (quotations, on = recheck()) => [...(await on.compare(quotations)).values()];
   return Object.assign(state, { context, recheck, compare });
@@ -133,6 +135,15 @@ describe("the budget", () => {
     expect(await compare(threads(RECHECK_BUDGET + 1))).toEqual(Array(RECHECK_BUDGET + 1).fill(OVER_BUDGET));
     expect(fetched).toEqual([]);
     expect(await compare(threads(RECHECK_BUDGET))).toEqual(Array(RECHECK_BUDGET).fill(STANDS));
+  });
+
+  test("of a minute is shared by the workspace's large checks, which pay only for what they have yet to fetch", async () => {
+    const slack = platform();
+    slack.granted = 3;
+    expect(await slack.compare(threads(12))).toEqual([...Array(3).fill(STANDS), ...Array(9).fill(BUSY)]);
+    expect(await slack.compare(threads(12))).toEqual([...Array(6).fill(STANDS), ...Array(6).fill(BUSY)]);
+    expect(await slack.compare(threads(8, "small"))).toEqual(Array(8).fill(STANDS));
+    expect(slack.quotas).toMatchObject([12, 9].map((wanted) => ({ bucket: "T1:rechecks", wanted, perMinute: 40 })));
   });
 
   test("counts every page, and pins too", async () => {

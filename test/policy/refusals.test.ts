@@ -29,11 +29,11 @@ test("the audit trail tells a failed lookup from a failed fetch", () => {
   expect(rules({ kind: "missing_scope" })).toEqual(["missing-scope", "missing-scope"]);
 });
 
-test("a host is told to answer privately only when that has been proved, and to retry when waiting may help", () => {
-  expect([adviceFor(NO, undefined), adviceFor(NO, NO), adviceFor(NO, UNDECIDED)]).toEqual([
-    "answer_privately",
-    "new_task",
-    "new_task",
+test("a host is told to answer privately or to start afresh only when that has been proved, and otherwise to retry", () => {
+  const retry = { advice: "retry", retryAfterSeconds: 5 };
+  expect([adviceFor(NO, undefined), adviceFor(NO, NO)]).toEqual([
+    { advice: "answer_privately" },
+    { advice: "new_task" },
   ]);
-  expect(adviceFor(UNDECIDED, undefined)).toBe("retry");
+  expect([adviceFor(NO, UNDECIDED), adviceFor(UNDECIDED, undefined)]).toEqual([retry, retry]);
 });
