@@ -28,6 +28,6 @@ export function indexChecks(held: HeldScopes | undefined): Check[] {
     isMeantTo ? "warning" : byAccount.length > 0 ? "ok" : "skipped",
     ...byAccount,
     `The bot lacks ${lacking.join(", ")}, so expect no action_token from Slack, without which the bot's searches scan channels' history.`,
-    "To get one, add that, turn on the app's agent feature, subscribe to app_mention and message.im, and reinstall the app.",
+    "Search works without one. To get one, add what the bot lacks, turn on the app's agent feature, subscribe to app_mention and message.im, and reinstall the app.",
   );
 }

@@ -4,7 +4,7 @@ import type { RuleId } from "../policy/rules.js";
 /** The few kinds of cause that a manager filters and counts by. */
 export const CAUSES = {
   uninvited: "The bot isn't in the channel",
-  person: "The person can't see it in Slack",
+  person: "The person or their app has no access",
   audience: "Someone who can't see it would get the answer",
   rules: "Your rules forbid it",
   stopped: "Stopped by a manager, or ended",
@@ -43,12 +43,12 @@ export const RULE_WORDS: Partial<Record<RuleId, RuleWords>> = {
   disabled: stops(
     "stopped",
     "a manager has turned off all reading",
-    "Turn it on under Switches in the console, or run `readgate enable`.",
+    "Turn it on under “Switches and keys” in the console, or run `readgate enable`.",
   ),
   "requester-revoked": stops(
     "stopped",
     "a manager has stopped {person}",
-    "Restore {person} under Switches in the console, or with `readgate restore`.",
+    "Restore {person} under “Switches and keys” in the console, or with `readgate restore`.",
   ),
   "rules-unreadable": stops("rules", "the saved rules can't be read", "Restore an earlier version of the rules."),
   "requester-not-listed": stops(

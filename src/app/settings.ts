@@ -156,7 +156,7 @@ export function slackSettings(env: Env, tokens: TokenFunctions = {}, prefix = ""
   const botToken = tokenSource(env, tokens, `${prefix}SLACK_BOT_TOKEN`);
   if (botToken === undefined) {
     throw new UsageError(
-      `${prefix}SLACK_BOT_TOKEN is not set. Set it to your app's Bot User OAuth Token (xoxb-), or run \`readgate sandbox\` to try without one.`,
+      `${prefix}SLACK_BOT_TOKEN is not set. Set it to your app's Bot User OAuth Token (xoxb-), or give --env-file with the file that holds it. To try without one, run \`readgate sandbox\`.`,
     );
   }
   const address = apiUrl(env);

@@ -19,7 +19,7 @@ import { checkAgainAction, overviewPage } from "./pages/overview.js";
 import { peoplePage, personPage } from "./pages/people.js";
 import { requestPage } from "./pages/request.js";
 import { editRulesPage, rulesPage } from "./pages/rules.js";
-import { applyRulesAction, restoreRulesPage, tryRulesPage } from "./pages/rules-change.js";
+import { applyRulesAction, keepOutPage, restoreRulesPage, tryRulesPage } from "./pages/rules-change.js";
 import { createAppPage, createStoreAction, noStore, setupPage } from "./pages/setup.js";
 import { endSignInsAction, endSignInsPage } from "./pages/sign-ins.js";
 import { stopAction, stopPage, undoAction, undoPage } from "./pages/switch-change.js";
@@ -47,6 +47,7 @@ export const ROUTES = new Map<string, Handler>([
   ["GET rules", rulesPage],
   ["POST rules", editRulesPage],
   ["POST try-rules", tryRulesPage],
+  ["GET keep-out", keepOutPage],
   ["GET restore-rules", restoreRulesPage],
   ["POST apply-rules", applyRulesAction],
   ["GET switches", switchesPage],

@@ -46,7 +46,7 @@ const WORDS: Record<Field, { label: string; help: string; pick?: PickKind }> = {
   },
   count_guests: {
     label: "Don't quote other channels to guests",
-    help: "In a channel with a guest, answers quote only channels that the guest is in. When off, guests may see any public channel quoted.",
+    help: "In a channel with a guest, answers quote only channels that the guest is in. Untick this to let guests see any public channel quoted.",
   },
   sharing: {
     label: "Let people share private answers",

@@ -29,7 +29,7 @@ export interface Consent {
 export function consentPage(consent: Consent): Html {
   const { client, hostname, isLocal, isSelfNamed, workspaces } = consent;
   const choices = html`<div class="field">
-    <label class="check"><input type="checkbox" name="private"><span>Also let it read my private conversations<small>Private channels and messages that both you and readgate are in, and channels that your company has restricted. Leave this off if the app can post or send what it reads to other people.</small></span></label>
+    <label class="check"><input type="checkbox" name="private"><span>Also let it read my private conversations<small>Private channels and messages that both you and readgate are in, and public channels that your company treats as private. Leave this off if the app can post or send what it reads to other people.</small></span></label>
     </div><br>
     <div class="row"><button class="primary" name="decision" value="allow">Continue with Slack</button><button name="decision" value="deny">Cancel</button></div>`;
   return page("Let this app read Slack as you?", [
@@ -60,8 +60,8 @@ export function consentPage(consent: Consent): Html {
 }
 
 export const connectPage = (formToken: string): Html =>
-  page("Connect your Slack account", [
-    html`<p>Connect, and your company's assistants can search Slack faster and more fully for you. You can then also see the apps that you have signed in from, and end them.</p>`,
+  page("See your connections", [
+    html`<p>Confirm who you are with Slack to see the apps that you have signed in from, and to end their access. This also lets your company's assistants search Slack faster and more fully for you.</p>`,
     html`<p class="quiet">${TOKEN_USE}</p>`,
     form("/connect", formToken, html`<button class="primary" name="do" value="start">Continue with Slack</button>`),
   ]);

@@ -13,6 +13,7 @@ const DEMO_PAGES = [
   "channel?id=leadership",
   "access?person=Amara&about=sales&place=releases",
   "restore-rules?version=0",
+  "keep-out?id=C0GENERAL",
   "stop?kind=requester&target=Sam",
   "remove-key?name=support-bot",
   "end-sign-ins?person=U0CHEN",

@@ -2,7 +2,7 @@ import { expect, test, vi } from "vitest";
 import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { jsonLines, onStore } from "../manager/support.js";
-import { carriedBy, fieldOf, managed } from "./support.js";
+import { carriedBy, fieldOf, linksTo, managed } from "./support.js";
 
 const ON = Object.keys(DEFAULT_RULES).filter((field) => DEFAULT_RULES[field] === true);
 const USUAL = { ...Object.fromEntries(ON.map((field) => [field, "on"])), based_on: "0", began_on: "0" };
@@ -15,6 +15,28 @@ async function running() {
   const changes = async () => jsonLines(await onStore(server.env, "audit", "--changes", "--json"));
   return { ...server, ...(await server.browse()), run, canRead, changes };
 }
+
+test("a stopped person is restored from their own page", async () => {
+  const { get, post, canRead } = await running();
+  await post("stop", { ...carriedBy(await get("stop", { kind: "requester", target: "Dana" })), reason: "Left" });
+  expect(await canRead()).toBe(false);
+  const [query] = linksTo(await get("person", { id: "Dana" }), "undo");
+  await post("undo", { ...carriedBy(await get("undo", query)), reason: "Came back" });
+  expect(await canRead()).toBe(true);
+});
+
+test("a channel is kept out from its own page, once confirmed, and the other rules stay", async () => {
+  const { get, post, canRead } = await running();
+  await post("apply-rules", { ...USUAL, deny: "#secret", reason: "Earlier" });
+  const [query] = linksTo(await get("channel", { id: "#frontend" }), "keep-out");
+  const preview = await get("keep-out", query);
+  expect([preview.text, await canRead()]).toEqual([expect.stringContaining("added #frontend"), true]);
+  await post("apply-rules", { ...carriedBy(preview), reason: "Sensitive" });
+  expect(await canRead()).toBe(false);
+  expect((await get("channel", { id: "#secret" })).text).toContain("No agent reads it");
+  expect((await get("keep-out", query)).text).toContain("There is nothing to apply");
+  expect((await get("keep-out", { id: "nonsense" })).text).toContain("Edit version 2");
+});
 
 test.each([
   ["disabled", () => ""],

@@ -99,7 +99,7 @@ test("a method's busiest minute is charted against its allowance", async () => {
     use(minute + 60_000, 9, 0),
   ]);
   expect((await get("overview")).text).toMatch(
-    /110% in the last day.*pins\.list ?2 calls waited Peak 22 of 20 a minute/,
+    /last day used 110% .*pins\.list ?2 calls waited Peak 22 of 20 a minute/,
   );
 });
 

@@ -33,7 +33,9 @@ test("a private answer is one request, which becomes a share, and a second click
     expect.stringMatching(/Decide who may get the answer Answered privately.*Share the answer Allowed.*shared already/),
     [],
   ]);
-  expect((await get("channel", { id: "#secret" })).text).toMatch(/allowed to go.*#general ?1 request/);
+  expect((await get("channel", { id: "#secret" })).text).toMatch(
+    /allowed to go.*#general ?1 request.*then shared See 1 request/,
+  );
   expect((await get("person", { id: "Dana" })).text).toMatch(/that they shared See 1 request/);
 });
 

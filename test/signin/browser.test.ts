@@ -95,7 +95,7 @@ describe.runIf(CHROMIUM)("in Chromium, on the demo", { timeout: 120_000 }, () =>
     await look("connections");
     await press("End");
     await press("Sign out of this page");
-    await page.getByText("Connect your Slack account").waitFor();
+    await page.getByText("See your connections").waitFor();
     await look("connect");
     await page.goto(at("/slack/callback?state=old"));
     await look("problem");

@@ -181,7 +181,7 @@ test("at /connect a person ends their own sign-ins and search, and nobody else's
   expect(await statuses()).toEqual([401, 200]);
   expect((await page.submit({ do: "forget" })).text).toContain("Search is off");
   expect((await readgate(["signins", "list"], site.env)).stdout).not.toContain("U0DANA");
-  expect((await page.submit({ do: "leave" })).title).toBe("Connect your Slack account");
+  expect((await page.submit({ do: "leave" })).title).toBe("See your connections");
 });
 
 test("stdio serves a run's tools from a server, with no Slack token and no store", async () => {

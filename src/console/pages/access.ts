@@ -82,7 +82,7 @@ async function questionCard(visit: Visit): Promise<Content> {
       <div class="fields">
         ${form.input("person", "Who asks", { pick: "person" })}
         ${form.input("about", "About what", { pick: "channel", help: "A channel, or a link to a message or a file." })}
-        ${form.input("place", "Where they ask", { pick: "audience", placeholder: "In a private chat", help: "The channel whose people would see the answer." })}
+        ${form.input("place", "Where they ask", { pick: "audience", placeholder: "In a private chat", help: "The channel whose people would see the answer. Leave it empty for a private chat, such as their own AI app." })}
       </div>
       <div><button class="primary">Check</button></div>
     </form>${answer}`,

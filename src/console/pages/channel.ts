@@ -53,18 +53,24 @@ export const channelPage: Handler = async (visit) => {
       return destination === "direct" || destination.startsWith("D") ? "Only to the person who asked" : destination;
     }),
   );
-  const [reached, rules, who, where, recent] = await Promise.all([
+  const shares = requests.filter(({ ending }) => ending === "shared");
+  const [reached, rules, who, where, shared, recent] = await Promise.all([
     reachBanner(visit, id, channel),
     rulesCard(visit, id, channel),
     tallyCard(visit, "Whose agents have read it", readers),
     tallyCard(visit, "Where it was allowed to go", places),
+    shares.length > 0 &&
+      requestsCard(visit, "Private answers that people then shared", shares, { channel: id, show: "shared" }),
     requestsCard(visit, "Latest requests in it or about it", requests, { channel: id }),
   ]);
   return {
     section: "access",
     title: printable(nameIn(names, id)),
     about: html`${channel && [channel.private ? "Private" : "Public", channel.shared && " · shared outside the workspace"]} <code>${id}</code>`,
-    actions: link(to("access", { about: channel?.name ? `#${channel.name}` : id }), "Check for a person", "button"),
-    body: [reached, cutBanner(cutAtMs), rules, html`<div class="columns">${who}${where}</div>`, recent],
+    actions: [
+      link(to("access", { about: channel?.name ? `#${channel.name}` : id }), "Check for a person", "button"),
+      link(to("keep-out", { id }), "Keep agents out…", "button"),
+    ],
+    body: [reached, cutBanner(cutAtMs), rules, html`<div class="columns">${who}${where}</div>`, shared, recent],
   };
 };

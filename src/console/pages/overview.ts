@@ -141,7 +141,7 @@ function limitCard(uses: MethodUse[]): Content {
   const percent = (part: number): string => `${Math.round(part * 100)}%`;
   return card("Slack's rate limit", [
     meter(share, limited > 0 || share >= 1 ? "delayed" : "allowed"),
-    html`<p>At its busiest, readgate used <b>${percent(lately)}</b> of the limit in the last hour, and <b>${percent(share)}</b> in the last day.
+    html`<p>The busiest minute of the last day used <b>${percent(share)}</b> of what Slack promises to allow, and that of the last hour <b>${percent(lately)}</b>.
       ${limited > 0 ? html`Slack made ${counted(limited, "call")} wait. ${link("activity?why=slack", "See who was affected")}` : "Slack made no call wait."}</p>`,
     html`<details><summary>Each kind of call</summary><div class="methods">${uses.map(useChart)}</div>
       <small>The busiest minute of each half hour. The dashed line is the least that Slack promises to allow.</small></details>`,

@@ -28,6 +28,7 @@ import type { Handler, Page, Visit } from "../page.js";
 import { picked } from "../picker.js";
 import { cutBanner, requestsTable } from "./activity.js";
 import { signInsCard } from "./sign-ins.js";
+import { undoLink } from "./switches.js";
 
 const MAX_ROWS = 100;
 const MAX_CHANNELS = 200;
@@ -76,7 +77,7 @@ export async function peoplePage(visit: Visit): Promise<Page> {
   return {
     section: "people",
     title: "People",
-    about: "Who uses an agent, and what it reads for them.",
+    about: "Who uses an agent, what it reads for them, and who is signed in from which AI app.",
     body: [
       html`<form action="person" class="card"><div class="fields">${visit.form.input("id", "Open a person's page", { pick: "person" })}<div class="row submit"><button>Open</button></div></div></form>`,
       cutBanner(cutAtMs),
@@ -108,8 +109,9 @@ async function readableCard(visit: Visit, person: Person | undefined, unknown: s
   };
   const rows = [...group("private channel", true), ...group("public channel", false)];
   return card(title, rows.length > 0 ? items(rows) : html`<p>${barred ? withRemedy(barred) : "No channel."}</p>`, {
-    about: "When they ask in a private chat. In a channel, it depends on who else is there.",
-    action: link(to("access", { person: person.id }), "Check one"),
+    about:
+      "When only they see the answer. In a channel, it depends on who else is there. An AI app reads the private ones only if they allowed that when they signed in.",
+    action: link(to("access", { person: person.id }), "Check a channel"),
   });
 }
 
@@ -140,7 +142,7 @@ export const personPage: Handler = async (visit) => {
     title: printable(nameIn(names, id)),
     about: html`${person && written(personDetail(person))} <code>${id}</code>`,
     actions: stopped
-      ? link("switches", "See the switch", "button")
+      ? link(undoLink(stopped), "Restore this person…", "button")
       : link(to("stop", { kind: "requester", target: id }), "Stop this person…", "button"),
     body: [
       stopped && banner("bad", "Agents read nothing for this person", [reasonOf(stopped), authorLine(stopped)]),

@@ -1,3 +1,4 @@
+import { idIn } from "../../admin/find.js";
 import { namesOf } from "../../admin/names.js";
 import { applyRules, mergeRules, showRules } from "../../admin/rules.js";
 import { say } from "../../admin/sentences.js";
@@ -64,7 +65,7 @@ async function effectOf(visit: Visit, { replayed, changed: each, notReplayed }: 
     changed.reduce((total, row) => total + (row.outcome === outcome ? row.count : 0), 0);
   return [
     rows.length > 0
-      ? html`<p>Of ${counted(replayed, "read or answer", "reads and answers")}, <b>${number(sum("refused"))}</b> that the present rules allow would be refused, and <b>${number(sum("allowed"))}</b> that they refuse would be allowed.</p>
+      ? html`<p>Of ${counted(replayed, "read or answer", "reads and answers")}, <b>${number(sum("refused"))}</b> that the present rules allow would be refused, and <b>${number(sum("allowed"))}</b> that they refuse would be allowed. One request can make several reads.</p>
         ${table(["Times", "Would be", "What", "People"], rows)}`
       : empty(
           replayed > 0 ? "Nothing would have gone differently" : "There is nothing to replay",
@@ -127,6 +128,16 @@ export const restoreRulesPage: Handler = async (visit) => {
   }
   const body = empty("There is no such version", html`Choose one from the ${link("rules", "history")}.`);
   return { section: "rules", title: "Restore a version", status: 404, body };
+};
+
+/** Previews the rules in force with one more channel under “Never read”. */
+export const keepOutPage: Handler = async (visit) => {
+  const { installation, workspace, form } = visit;
+  if (workspace === undefined) return NO_WORKSPACE;
+  const { rules } = await showRules(installation, workspace);
+  const id = idIn("channel", form.get("id"));
+  if (!id || rules === "unreadable") return rulesEditor(visit);
+  return preview(visit, workspace, { ...rules, deny: [...new Set([...rules.deny, id])] });
 };
 
 export const applyRulesAction: Handler = async (visit) => {

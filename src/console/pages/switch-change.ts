@@ -35,7 +35,7 @@ const STOP: Direction = {
   },
   effects: {
     disabled: `Agents read nothing from Slack, and answers that rest on Slack are held back, for everyone. ${UNDOABLE}`,
-    requester: `Agents read nothing for them, and answers on their way to them are held back. ${UNDOABLE}`,
+    requester: `Bots and their own AI apps read nothing for them, they cannot sign in, and answers on their way to them are held back. ${UNDOABLE}`,
     task: `Its agent reads nothing more, its answers are held back, and what it remembers cannot be used again. ${UNDOABLE}`,
     run: "Its agent reads nothing more, and its answer is held back. You can undo this until the request expires.",
   },
@@ -57,7 +57,7 @@ const UNDO: Direction = {
   },
   effects: {
     disabled: "Agents read again from their next call.",
-    requester: "Agents read for them again from their next call.",
+    requester: "Agents read for them again from their next call. So do the AI apps that they are still signed in from.",
     task: "Its agent reads and answers again.",
     run: "Its agent reads and answers again, unless the request has expired.",
   },

@@ -22,7 +22,7 @@ export function subjectOf({ kind, target = "" }: Switch, names: Names): Content 
     : namedWithId(names, target);
 }
 
-const undoLink = ({ kind, target, workspace }: Switch): string =>
+export const undoLink = ({ kind, target, workspace }: Switch): string =>
   to("undo", { kind, target, all: workspace ? "" : "1" });
 
 function readingCard({ workspaces }: Visit, disabled: (Switch & Author) | undefined): Content {
