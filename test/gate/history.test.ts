@@ -122,6 +122,7 @@ test("an edit of a message that history showed changes its receipt", async () =>
 
 test("bad bounds, another channel's cursor and a failed fetch are errors", async () => {
   const { read, run, sandbox } = await channelOf(3);
+  sandbox.calls.length = 0;
   expect([await read({ oldest: "soon" }), sandbox.calls]).toMatchObject([{ error: "invalid_arguments" }, []]);
   expect(await read({ oldest: "2026-10-02", latest: "2026-10-01" })).toMatchObject({
     error: "invalid_arguments",
