@@ -40,7 +40,7 @@ async function expectWithheld({ errors, rows }, result) {
   expect(result).toMatchObject(LATER);
   const logged = errors.splice(0);
   expect(logged).toHaveLength(1);
-  const stored = await rows("SELECT * FROM audit LEFT JOIN receipts LEFT JOIN names");
+  const stored = await Promise.all(["audit", "receipts", "names"].map((table) => rows(`SELECT * FROM ${table}`)));
   expect(JSON.stringify([logged, stored], (_, value) => (value instanceof Error ? value.stack : value))).not.toContain(
     SECRET,
   );

@@ -165,6 +165,18 @@ describe("releasing", () => {
     expect(await record()).toMatchObject({ markers: [], receipts: [], urlHashes: [], audit });
   });
 
+  test.each([
+    ["list", "not-invited", "changed-meanwhile"],
+    ["read", "not-invited", "not-invited"],
+    ["list", "not-in-source", "not-in-source"],
+  ])("a source that was allowed to %s, and is now %s, is withheld as %s", async (action, rule, withheldAs) => {
+    const { reads, record, call } = reading([]);
+    reads.all[0].permission.request = { action };
+    call.judge.confirm = async () => [{ allow: false, rule }];
+    await release(reads, block());
+    expect((await record()).audit).toMatchObject([{ rule: withheldAs }]);
+  });
+
   test("a source is marked as it is when it is confirmed", async () => {
     const { reads, record, call } = reading([]);
     call.judge.confirm = async () => [allowed("C1", { private: true })];
