@@ -100,6 +100,13 @@ describe("judging what a task has seen", () => {
     expect([decisions.get("C0HERE").rule, [...permissions.keys()]]).toEqual([rule, ["C2"]]);
   });
 
+  test("a hidden origin is audited beside the other sources", async () => {
+    const { call, decide, rows } = task([marker("C0HERE", "hidden-origin"), marker("C2")]);
+    decide.mockResolvedValueOnce({ allow: false, rule: "source-unseen" });
+    await checkPublication(call, undefined, { destination: "C0HERE" });
+    expect(await rows()).toEqual(["C0HERE origin-only", "C2 direct"]);
+  });
+
   test("at most 20 rows are audited: refusals, then private sources, in the task's own order", async () => {
     const { call, decide, rows } = task(range(23).map((n) => marker(`C${n}`)));
     decide.mockImplementation(async ({ source }) =>
@@ -159,6 +166,14 @@ describe("a new audience", () => {
       "opened-up",
       undefined,
     ]);
+  });
+
+  test("on any one route has its receipts checked", async () => {
+    const { judge, decide, fetch } = bens();
+    const [toAna] = allowed("C1").routes;
+    decide.mockResolvedValue({ ...allowed("C1"), routes: [toAna, { ...toAna, requester: { id: "BEN" } }] });
+    fetch.mockResolvedValue(ok([]));
+    expect((await judge()).refusal.rule).toBe("changed-since-read");
   });
 
   test("on any one route gets nothing that has no receipt", async () => {

@@ -106,6 +106,6 @@ describe("a written URL", () => {
     ["www.a.example/?to=b.example", "https://www.a.example/?to=https://b.example"],
     ["https://a.example/x|b.example/www.y", "https://b.example/www.y"],
   ])("%j does not make %s known", async (written, answer) => {
-    expect((await check(written, answer)).unknownLinks).toEqual([answer]);
+    expect(await check(written, answer)).toEqual({ unknownLinks: [answer], asked: expect.arrayContaining([answer]) });
   });
 });

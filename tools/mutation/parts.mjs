@@ -20,7 +20,7 @@ const PARTS = {
     mutate: ["src/gate/publication/*.ts", "src/gate/turn/{finish,share,tokens}.ts"],
     tests: testsIn(
       "gate",
-      `known-links recheck checks publication saved-sources turn-share turn new-audience tasks turn-memory
+      `known-links recheck checks turn-steps publication saved-sources turn turn-share new-audience tasks turn-memory
       permalinks opened-up destinations urls`,
     ),
   },
@@ -32,4 +32,4 @@ export const LEFT_OUT = /200 KB|17,000|built command/;
 export const name = process.env.MUTATE ?? "policy";
 export const part = PARTS[name];
 if (!part) throw new Error(`MUTATE: expected one of ${Object.keys(PARTS).join(", ")}.`);
-if (process.env.MUTATE_ONLY) part.tests = part.tests.filter((file) => new RegExp(process.env.MUTATE_ONLY).test(file));
+if (process.env.MUTATE_FILES) part.tests = part.tests.filter((file) => file.match(process.env.MUTATE_FILES));
