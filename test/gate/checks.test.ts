@@ -219,6 +219,14 @@ describe("check_sources", () => {
     }
   });
 
+  test("revokes the receipts of a refused source, with or without content", async () => {
+    for (const content of [false, true]) {
+      const { call, decide } = read();
+      decide.mockImplementation(async ({ source }) => (source === "C1" ? NO : allowed(source)));
+      expect(statuses(await checkSources(call, undefined, content))).toBe("revoked,valid");
+    }
+  });
+
   test("does not count a source that was allowed only after the fetches", async () => {
     const { call, decide } = read();
     decide.mockResolvedValueOnce(LATER);

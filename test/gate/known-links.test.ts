@@ -9,7 +9,10 @@ describe("a permalink", () => {
   const [PARENT, REPLY, LINKED, UNREAD] = [1, 2, 3, 4].map((n) => `1789440000.00010${n}`);
   const site = { url: "https://acme.slack.com/", teamId: "T0ACME", linkHosts: [] };
   const workspace = { findLinks: (text) => findLinks(text, site) };
-  const receipts = async () => [{ source: "C0READ", thread: PARENT, message: LINKED, items: { [REPLY]: "digest" } }];
+  const receipts = async () => [
+    { source: "C0READ", thread: PARENT, message: LINKED, items: { [REPLY]: "digest" } },
+    { source: "C0READ", items: {} },
+  ];
   const link = (ts, channel = "C0READ") => `https://acme.slack.com/archives/${channel}/p${ts.replace(".", "")}`;
   const known = async (urls, load = receipts) => [...(await permalinksRead(urls, "C0HERE", workspace, load))];
   const HERE = "https://acme.slack.com/archives/C0HERE";

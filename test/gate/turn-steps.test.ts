@@ -9,6 +9,7 @@ import * as tokens from "../../src/gate/turn/tokens.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { directGate } from "../manager/support.js";
 import { RUN, STATE, standInCall } from "./call.support.js";
+import { stopClock } from "./reads.support.js";
 import { managed, shown, turns } from "./turn.support.js";
 
 const HOUR_MS = 3_600_000;
@@ -17,7 +18,7 @@ const hashOf = (...parts) => sha256(JSON.stringify(parts));
 
 /** A call on a task that has seen nothing, with a store that keeps tokens. */
 function idle(run = {}, state = {}) {
-  const { call, store } = standInCall(run, state);
+  const { call, store, record } = standInCall(run, state);
   const kept = new Map();
   Object.assign(store, {
     runById: async () => call.state,
@@ -28,7 +29,7 @@ function idle(run = {}, state = {}) {
     keepToken: async (hash, ...rest) => !kept.has(hash) && Boolean(kept.set(hash, rest)),
     findToken: async (hash) => kept.get(hash)?.[0],
   });
-  return { call, context: call.context, kept };
+  return { call, context: call.context, kept, record };
 }
 
 test("a memory is stored under a hash of what it is bound to, which later releases must still find", async () => {
@@ -98,6 +99,30 @@ test("a run that is no turn is refused by name", async () => {
 test("the state that a streamed answer is held to changes with the manager's switch", async () => {
   const stateOf = async (state) => (await checkPiece(idle({}, state).call, "Text")).taskState;
   expect(await stateOf({ disabled: true })).not.toBe(await stateOf(STATE));
+});
+
+test("the audit row of a streamed answer counts its unknown links", async () => {
+  const { call, record } = idle();
+  await checkPiece(call, "https://a.example/1 https://a.example/2");
+  expect((await record()).audit).toMatchObject([{ rule: "unknown-link", unknownLinks: 2 }]);
+});
+
+test("an answer waits for its origin's audience, and does not go to the requester alone meanwhile", async () => {
+  const { begin, sandbox, apply } = await managed();
+  await apply({ sharing: false });
+  const asked = await begin({ text: SAMPLE.thread.link });
+  sandbox.inject({ method: "conversations.members", status: 500 });
+  expect((await asked.finish()).deliver).toBe("later");
+});
+
+test("an answer whose source closes during its last lookups is to be finished again at once", async () => {
+  const pass = stopClock();
+  const { begin, sandbox, data, rule } = await managed();
+  const asked = await begin({ origin: "direct", text: SAMPLE.secret.link });
+  const before = () => [data.leave("C0SECRET", "U0DANA"), pass(4_000)];
+  sandbox.inject({ method: "conversations.info", params: { channel: "C0DESIGN" }, before });
+  expect(await asked.finish("See <#C0DESIGN>.")).toMatchObject({ deliver: "later", retry_after: 1 });
+  expect(rule()).toBe("changed-meanwhile");
 });
 
 test("a share that another process uses up at the last moment goes nowhere", async () => {
