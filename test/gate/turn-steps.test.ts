@@ -9,7 +9,6 @@ import * as tokens from "../../src/gate/turn/tokens.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { directGate } from "../manager/support.js";
 import { RUN, STATE, standInCall } from "./call.support.js";
-import { stopClock } from "./reads.support.js";
 import { managed, shown, turns } from "./turn.support.js";
 
 const HOUR_MS = 3_600_000;
@@ -113,16 +112,6 @@ test("an answer waits for its origin's audience, and does not go to the requeste
   const asked = await begin({ text: SAMPLE.thread.link });
   sandbox.inject({ method: "conversations.members", status: 500 });
   expect((await asked.finish()).deliver).toBe("later");
-});
-
-test("an answer whose source closes during its last lookups is to be finished again at once", async () => {
-  const pass = stopClock();
-  const { begin, sandbox, data, rule } = await managed();
-  const asked = await begin({ origin: "direct", text: SAMPLE.secret.link });
-  const before = () => [data.leave("C0SECRET", "U0DANA"), pass(4_000)];
-  sandbox.inject({ method: "conversations.info", params: { channel: "C0DESIGN" }, before });
-  expect(await asked.finish("See <#C0DESIGN>.")).toMatchObject({ deliver: "later", retry_after: 1 });
-  expect(rule()).toBe("changed-meanwhile");
 });
 
 test("a share that another process uses up at the last moment goes nowhere", async () => {

@@ -311,7 +311,7 @@ describe("when things change during a turn", () => {
     const asked = await begin({ origin: "direct", text: secret.link });
     const before = () => [data.leave("C0SECRET", "U0DANA"), pass(4_000)];
     sandbox.inject({ method: "users.info", params: { user: "U0SAM" }, before });
-    expect(await asked.finish("Ask <@U0SAM>.")).toMatchObject({ deliver: "later", messages: [] });
+    expect(await asked.finish("Ask <@U0SAM>.")).toMatchObject({ deliver: "later", messages: [], retry_after: 1 });
     expect((await asked.finish("Ask <@U0SAM>.")).deliver).toBe("nowhere");
   });
 
