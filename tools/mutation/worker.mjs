@@ -34,7 +34,8 @@ async function testsOf(file) {
     const tests = new Map();
     for (const test of getTests(suite)) {
       const id = `${file}#${test.fullTestName}`;
-      if (!LEFT_OUT.test(id) && id.match(process.env.MUTATE_NAMED ?? "")) tests.set(tests.has(id) ? `${id} (${tests.size})` : id, test);
+      if (!LEFT_OUT.test(id) && id.match(process.env.MUTATE_NAMED ?? ""))
+        tests.set(tests.has(id) ? `${id} (${tests.size})` : id, test);
     }
     loaded.set(file, tests);
   }
