@@ -34,6 +34,17 @@ describe("with no rules set", () => {
     expect((await ask()).text).toContain("Welcome");
   });
 
+  test("a channel that the guest is in can be asked for by name, and any other looks like an unknown name", async () => {
+    const { open, data } = await inOps(["U0GIL"]);
+    data.addChannel({ id: "C0BOTH", name: "both", members: ["U0GIL", "U0BOT"] });
+    data.addChannel({ id: "C0STAFF", name: "staff", members: ["U0BOT"] });
+    data.addMessage("C0BOTH", { user: "U0GIL", text: "For us all" });
+    const run = await open({ origin: "C0OPS", scope: "workspace" });
+    const read = (channel) => run.read("slack_history", { channel });
+    expect((await read("#both")).text).toContain("For us all");
+    expect(await read("#staff")).toEqual(await read("#nowhere"));
+  });
+
   test("an answer is stopped by a guest who joins after the read", async () => {
     const { open, data } = await inOps();
     const run = await open({ origin: "C0OPS" });

@@ -134,7 +134,9 @@ function owedBy(model: Model, run: Run, request: Request, { startedAtMs }: CallR
     const isCovered =
       isTaken && !wide.archived && (args.include_private || !traitsOf(model, wide, undefined, "must").private);
     // Unless the requester alone gets the answer, it leaves out shared channels, which would bind the task's later runs.
-    const isAlone = routeOf(run).to.every((to) => to === "direct" || isOwnDm(run.requester, to));
+    const isAlone = strictRoutesOf(run, startedAtMs).every(({ requester, to }) =>
+      to.every((each) => each === "direct" || isOwnDm(requester, each)),
+    );
     if (wide.shared && wide !== run.origin && run.scope === "workspace" && !isAlone && !args.include_private)
       return undefined;
     return isCovered && scopeOf(run, wide) === "in" && must(wide) ? wanted : undefined;
