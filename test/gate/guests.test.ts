@@ -45,6 +45,13 @@ describe("with no rules set", () => {
     expect(await read("#staff")).toEqual(await read("#nowhere"));
   });
 
+  test("a guest is not told the cause of a refusal that a member's run on the same task brings about", async () => {
+    const { open } = await inOps(["U0GIL"]);
+    await open({ task: "one", origin: "direct", destinations: ["C0OPS"] });
+    const guests = await open({ task: "one", requester: "U0LEE", origin: "direct" });
+    expect((await guests.resolve(thread.link)).text).toBe("I can't read that thread.");
+  });
+
   test("an answer is stopped by a guest who joins after the read", async () => {
     const { open, data } = await inOps();
     const run = await open({ origin: "C0OPS" });

@@ -144,7 +144,10 @@ export class Judge {
     const judged = await Promise.all(routes.map((route) => this.#decideRoute(request, route)));
     const permissions = judged.filter((each) => each.allow);
     const [own] = permissions;
-    const refused = decisive(judged.filter((each) => !each.allow));
+    // Another run's route is judged for another person, who may see a cause that is hidden from this requester.
+    const refused = decisive(
+      judged.flatMap((each, at) => (each.allow ? [] : at === 0 ? each : { ...each, says: undefined })),
+    );
     if (refused || !own) return refused ?? UNDECIDED;
     const askedAtMs = Math.min(...permissions.map((each) => each.askedAtMs));
     return { ...own, routes: permissions.flatMap((each) => each.routes), askedAtMs };
