@@ -118,8 +118,12 @@ test("a check of access alone fetches the proof too", async () => {
   expect(await check()).toMatchObject({ ...START_AFRESH, unchanged: false });
 });
 
-test("a private answer that could not be checked is not advised", async () => {
+test("a private answer that could not be checked is not advised, and the host is told to retry", async () => {
   const { follow, sandbox } = await opened(secret, share);
   sandbox.inject({ method: "conversations.replies", status: 500 });
-  expect(await (await follow("U0PAT")).publish("external")).toEqual(START_AFRESH);
+  expect(await (await follow("U0PAT")).publish("external")).toEqual({
+    allowed: false,
+    advice: "retry",
+    retry_after: 5,
+  });
 });

@@ -125,6 +125,9 @@ function owedBy(model: Model, run: Run, request: Request, { startedAtMs }: CallR
   const must = (...sources) => mustRead(model, run, sources, startedAtMs);
   if (!wanted || (tool === "slack_file" && !model.rules.files)) return undefined;
   if (part?.file && !findsFilesIn(model, run, places[0])) return undefined;
+  // Someone who may not read the directory finds a name only in their own list, from which Slack may omit a channel.
+  const isUnlisted = (place: Place) => !isMember(run.requester) && isOmitted(model, place);
+  if (JSON.stringify(args).includes('"#') && places.some(isUnlisted)) return undefined;
   // Slack's index leaves out what apps post, and a wrong one can crowd out the right hits.
   const isIndexed = tool === "slack_search" && run.hasActionToken;
   if (isIndexed && (wide ? [wide] : places).some(({ author }) => author.kind === "bot")) return undefined;

@@ -8,6 +8,7 @@ import {
   hasOpenedUp,
   isDenied,
   isMember,
+  isReadable,
   isServed,
   passes,
   type Source,
@@ -104,6 +105,8 @@ export interface Reading {
 /** Whose text a name is: the directory's, or a conversation's. Either will do when there are two. */
 function ownersOfName(model: Model, run: Run, place: Place, isMention: boolean, { asked }: Reading): Source[] {
   if (traitsOf(model, place).private) return [place];
+  // A search names the public channels that it could not read. Such a name comes from the directory.
+  if (!isReadable(model, place, run.origin) && isMember(run.requester)) return ["directory"];
   if (asked.includes(place)) return isMention ? [place, "directory"] : [place];
   // Someone who may not read the directory can still list their own channels.
   return isMention || isMember(run.requester) ? ["directory"] : [place];
