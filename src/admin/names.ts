@@ -1,4 +1,4 @@
-import { CONVERSATION_ID, type Conversation, DIRECTORY, type Person, USER_ID } from "../domain/facts.js";
+import { CONVERSATION_ID, type Conversation, DIRECTORY, isDmId, type Person, USER_ID } from "../domain/facts.js";
 import { type Fetched, ok } from "../domain/result.js";
 import { isGroupId } from "../domain/rules.js";
 import { askSlack, type Browsing, connection } from "./browsing.js";
@@ -75,7 +75,7 @@ export async function namesOf(browsing: Browsing, ids: (string | undefined)[]): 
   const connected = await connection(browsing);
   const bot = connected.ok && wanted.includes(BOT) ? connected.value.users.bot : undefined;
   const people = [...wanted, bot ?? ""].filter((id) => USER_ID.test(id));
-  const channels = wanted.filter((id) => CONVERSATION_ID.test(id) && !id.startsWith("D"));
+  const channels = wanted.filter((id) => CONVERSATION_ID.test(id) && !isDmId(id));
   for (const { id, name } of await (await installation.store()).store.namesById(workspace, people)) names.set(id, name);
   if (!connected.ok) return names;
 

@@ -1,5 +1,5 @@
 // What the app, and each person's agent, can read.
-import { type Conversation, DIRECTORY, type Person } from "../domain/facts.js";
+import { type Conversation, DIRECTORY, isDmId, type Person } from "../domain/facts.js";
 import { attempt, fail, ok } from "../domain/result.js";
 import { listsConversation } from "../domain/rules.js";
 import { decide } from "../policy/decide.js";
@@ -127,7 +127,7 @@ export async function uninvited(browsing: Browsing, requests: Request[]): Promis
       if (causeOf(rule) !== "uninvited") return undefined;
       return rule === "destination-unseen" ? destination : source;
     }),
-  ).filter(({ key }) => !key.startsWith("D"));
+  ).filter(({ key }) => !isDmId(key));
   if (wanted.length === 0) return { channels: [] };
   const reached = await reach(browsing);
   if (!reached.ok) return { channels: wanted, unchecked: reached.error };

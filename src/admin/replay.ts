@@ -1,4 +1,4 @@
-import { CONVERSATION_ID, type Conversation } from "../domain/facts.js";
+import { CONVERSATION_ID, type Conversation, isDmId } from "../domain/facts.js";
 import { fail, ok, type Result } from "../domain/result.js";
 import { groupsToAsk, hasNameEntries, listsConversation, type ManagerRules } from "../domain/rules.js";
 import type { AuditEntry } from "../domain/run.js";
@@ -40,7 +40,7 @@ async function namesOf(
   rules: ManagerRules,
   lookups: TrialLookups,
 ): Promise<Result<Pick<Conversation, "name" | "formerNames">, string>> {
-  if (!hasNameEntries(rules) || !CONVERSATION_ID.test(source) || source.startsWith("D")) return ok({});
+  if (!hasNameEntries(rules) || !CONVERSATION_ID.test(source) || isDmId(source)) return ok({});
   const channel = await lookups.channel(source);
   return channel.ok ? ok({ name: channel.value.name, formerNames: channel.value.formerNames }) : fail(UNKNOWN.name);
 }

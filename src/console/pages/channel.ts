@@ -3,6 +3,7 @@ import { BOT, lookUp, nameIn, namesOf } from "../../admin/names.js";
 import { coveringRules, reach } from "../../admin/reach.js";
 import { isRead, listRequests, tally } from "../../admin/requests.js";
 import type { Conversation } from "../../domain/facts.js";
+import { isDmId } from "../../domain/facts.js";
 import { printable } from "../../domain/words.js";
 import { banner, bullets, type Content, card, command, html, link, prose, to } from "../html.js";
 import type { Handler, Visit } from "../page.js";
@@ -50,7 +51,7 @@ export const channelPage: Handler = async (visit) => {
   const places = tally(requests, ({ steps }) =>
     steps.flatMap(({ source, destination, outcome }) => {
       if (source !== id || outcome !== "allowed") return [];
-      return destination === "direct" || destination.startsWith("D") ? "Only to the person who asked" : destination;
+      return destination === "direct" || isDmId(destination) ? "Only to the person who asked" : destination;
     }),
   );
   const shares = requests.filter(({ ending }) => ending === "shared");

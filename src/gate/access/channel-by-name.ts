@@ -1,4 +1,4 @@
-import { type Conversation, DIRECTORY, NO_CONVERSATION } from "../../domain/facts.js";
+import { type Conversation, DIRECTORY, isDmId, NO_CONVERSATION } from "../../domain/facts.js";
 import type { Outcome } from "../../domain/failure.js";
 import { fail, ok } from "../../domain/result.js";
 import { afterFailedLookup, OUT_OF_SCOPE, refusalFor } from "../../policy/decide.js";
@@ -68,7 +68,7 @@ export async function channelsByName(call: Call, names: string[]): Promise<Map<s
 
 /** Only conversations in scope are looked up: the one that last had the name, then all the others. */
 async function inScope(call: Call, search: NameSearch): Promise<Refusal> {
-  const ids = (await conversationsInScope(call)).filter((id) => !id.startsWith("D"));
+  const ids = (await conversationsInScope(call)).filter((id) => !isDmId(id));
   const known = await call.context.store.namesById(call.run.workspace, ids);
   const hashes = new Map(known.map(({ id, name }) => [id, name]));
   await search.try((name) => ids.filter((id) => hashes.get(id) === nameHash(name)));

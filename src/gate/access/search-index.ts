@@ -2,6 +2,7 @@
 // policy refuses. So a hit is first judged by what a block would show of it, with no Slack call. One that fails is
 // dropped as if the index had not given it, and a right guess at hidden text looks like a wrong one.
 import type { Conversation } from "../../domain/facts.js";
+import { isDmId } from "../../domain/facts.js";
 import type { Failure, Outcome } from "../../domain/failure.js";
 import { fold, holdsAnyForm, keyOf, rootOf, scoreOf, searchable, standTogether } from "../../domain/matching.js";
 import type { Message, Span } from "../../domain/message.js";
@@ -87,7 +88,7 @@ type Candidate = Pointer & { permission: Permission; score: number; isClose: boo
 export async function indexFor({ context, run, judge, actionToken }: Call): Promise<Grounds["index"] | undefined> {
   const { requester, origin } = run;
   // From a shared channel, an action token searches that channel alone.
-  const isConfined = judge.facts.seen.get(origin)?.shared && !origin.startsWith("D");
+  const isConfined = judge.facts.seen.get(origin)?.shared && !isDmId(origin);
   const personalToken = await context.personalToken(requester);
   const searcher = { requester, actionToken: isConfined ? undefined : actionToken, personalToken };
   const index = context.workspace.searchIndex(searcher);
@@ -96,7 +97,7 @@ export async function indexFor({ context, run, judge, actionToken }: Call): Prom
 
 /** Whether a search may read a channel unasked. Others in the origin may not be allowed a shared one, and would lose the memory. */
 export const isOpenToAudience = ({ run, judge }: Call, { id, shared }: Pick<Conversation, "id" | "shared">): boolean =>
-  !shared || id === run.origin || judge.destinations.every((to) => to.startsWith("D") || to === "direct");
+  !shared || id === run.origin || judge.destinations.every((to) => isDmId(to) || to === "direct");
 
 /** After a search, Slack allows a read account only five fetches a minute. So the bot fetches where it can. */
 export const preferringBot = (permission: Permission, hasBot: boolean): Permission =>

@@ -1,4 +1,4 @@
-import { CONVERSATION_ID, type Conversation } from "../../domain/facts.js";
+import { CONVERSATION_ID, type Conversation, isDmId } from "../../domain/facts.js";
 import type { Dated, Started, Workspace } from "../../domain/platform.js";
 import { type Fetched, ok } from "../../domain/result.js";
 import type { Audience } from "../../policy/query.js";
@@ -69,7 +69,7 @@ export class Audiences {
    * anything is known of the source, and so are the same for one that is hidden or missing.
    */
   expect(source: string, destination: string): void {
-    const isChannel = (id: string): boolean => CONVERSATION_ID.test(id) && !id.startsWith("D");
+    const isChannel = (id: string): boolean => CONVERSATION_ID.test(id) && !isDmId(id);
     if (source === destination || !isChannel(destination)) return;
     this.#guests.start(destination);
     const needsSource = this.lookups().hadGuests?.(destination) && isChannel(source) && this.#isAmongFirst(source);

@@ -1,4 +1,5 @@
 import type { Conversation } from "../../domain/facts.js";
+import { isDmId } from "../../domain/facts.js";
 import type { Dated, SeenConversation } from "../../domain/platform.js";
 import type { Fault } from "../../domain/result.js";
 import { mergeAnswers, type SlackConversation, toConversation } from "../conversation.js";
@@ -28,7 +29,7 @@ export class Findings {
   ) {}
 
   get isDm(): boolean {
-    return this.id.startsWith("D");
+    return isDmId(this.id);
   }
 
   /** The read account is never asked about a run's origin or a DM. */
