@@ -32,7 +32,7 @@ export interface Preview {
 }
 
 export interface Message {
-  /** On Slack, the ts. */
+  /** Its ts. */
   id: string;
   sentAtMs: number;
   /** The id of the thread's parent. Only a reply has it. */

@@ -41,15 +41,6 @@ export interface Thread {
   permalink: string;
 }
 
-/** All that a platform supplies to get its links resolved: a grammar, a classifier and a fetch. */
-export interface LinkPlatform {
-  /** Prefixes the source ids of every platform but the workspace itself. */
-  readonly name: string;
-  findLinks(text: string): Link[];
-  classify(conversation: string): Promise<Fetched<Conversation>>;
-  fetchThread(source: Conversation, query: ThreadQuery): Promise<Fetched<Thread>>;
-}
-
 export interface Page<T> {
   items: T[];
   next?: string;
@@ -121,7 +112,7 @@ export interface FileShare {
 export interface OpenedFile {
   info: FileInfo;
   permalink: string;
-  /** Changes when the platform shows that the file was edited. */
+  /** Changes when Slack shows that the file was edited. */
   version: string;
   /** The digests of a receipt that covered `info` alone. */
   infoDigests: [current: string, ...earlier: string[]];
@@ -139,7 +130,7 @@ export interface LoadedFile {
 export const PRIORITIES = ["publication", "link", "read", "background"] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
-/** Whom a call to the platform is for, and how long it may wait. */
+/** Whom a call to Slack is for, and how long it may wait. */
 export interface Urgency {
   priority: Priority;
   /** Requesters of one priority take turns. */
@@ -190,11 +181,12 @@ export interface LookedUpAccess {
   conversations: Map<string, Dated<SeenConversation | undefined>>;
 }
 
-/** The requester's own workspace: links, and all that the agent's tools read. */
-export interface Workspace extends Omit<LinkPlatform, "classify"> {
+/** One Slack workspace: its links, the facts that decide access, and all that the agent's tools read. */
+export interface Workspace {
   readonly id: string;
   /** The user id of readgate's own bot. */
   readonly botUser: string;
+  findLinks(text: string): Link[];
   permalink(conversation: string, message?: Pick<Message, "id" | "thread">): string;
 
   /** The same workspace, with every call made at this urgency. Without one, a call neither waits nor is sent again. */
@@ -223,6 +215,7 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   fetchDescription(source: Conversation): Promise<Fetched<Described>>;
   fetchHistory(source: Conversation, window: Window, limit: number): Promise<Fetched<History>>;
   fetchLater(source: Conversation, after: string, limit: number): Promise<Fetched<LaterHistory>>;
+  fetchThread(source: Conversation, query: ThreadQuery): Promise<Fetched<Thread>>;
   fetchMessage(source: Conversation, message: string, thread?: string): Promise<Fetched<Message>>;
   /** Those of `ids` that still exist, at the top of the channel or in `thread`. It fails when `mayCall` refuses a page. */
   fetchAgain(
@@ -235,7 +228,7 @@ export interface Workspace extends Omit<LinkPlatform, "classify"> {
   fetchBookmarks(source: Conversation): Promise<Fetched<Bookmark[]>>;
   /** The same calls for every file, and an empty list for one that is missing or unseen. */
   fileShares(file: string, requester: string): Promise<Fetched<FileShare[]>>;
-  /** `not_found` unless the platform shows the file as shared to `source`. */
+  /** `not_found` unless Slack shows the file as shared to `source`. */
   openFile(source: Conversation, file: string): Promise<Fetched<OpenedFile>>;
 
   /** Nothing, when no credential may search for this requester. */

@@ -4,7 +4,7 @@ export type Result<T, E> = { ok: true; value: T } | { ok: false; error: E };
 export const ok = <T>(value: T): { ok: true; value: T } => ({ ok: true, value });
 export const fail = <const E>(error: E): { ok: false; error: E } => ({ ok: false, error });
 
-/** Why a platform gave no answer. It never carries the platform's own error text. */
+/** Why Slack gave no answer. It never carries Slack's own error text. */
 export type Fault = FaultKind & {
   /** For the manager alone: our own sentences on the cause and the remedy, where someone must act. */
   advice?: string;

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Observer } from "../domain/observer.js";
-import type { LinkPlatform, PersonalToken, Urgency, Workspace } from "../domain/platform.js";
+import type { PersonalToken, Urgency, Workspace } from "../domain/platform.js";
 import type { Receipt } from "../domain/run.js";
 import type { Store } from "../domain/store.js";
 import type { Zone } from "../domain/zone.js";
@@ -19,8 +19,6 @@ export interface Quotas {
 
 export interface GateOptions {
   workspace: Workspace;
-  /** Further platforms whose links are resolved. */
-  platforms?: LinkPlatform[];
   store: Store;
   observer: Observer;
   quotas: Quotas;
@@ -52,10 +50,9 @@ export interface CallContext extends GateContext {
 }
 
 export function createContext(options: GateOptions): GateContext {
-  const { store, workspace, now, platforms = [], maxWaitSeconds = 0 } = options;
+  const { store, workspace, now, maxWaitSeconds = 0 } = options;
   return {
     ...options,
-    platforms,
     maxWaitSeconds,
     personalToken: options.personalToken ?? (async () => undefined),
     zones: new Map(),
@@ -77,14 +74,3 @@ export const atUrgency = (context: GateContext, urgency: Urgency): CallContext =
   urgency,
   workspace: context.workspace.withUrgency(urgency),
 });
-
-/** The source id of another platform's conversation. No Slack id holds a colon. */
-export const foreignId = (platform: LinkPlatform, conversation: string): string => `${platform.name}:${conversation}`;
-
-export function foreignSource(
-  { platforms }: GateContext,
-  source: string,
-): { platform: LinkPlatform; conversation: string } | undefined {
-  const platform = platforms.find(({ name }) => source.startsWith(`${name}:`));
-  return platform && { platform, conversation: source.slice(platform.name.length + 1) };
-}

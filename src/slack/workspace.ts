@@ -134,7 +134,6 @@ function workspaceAt(shared: Shared, urgency: Urgency): Workspace {
   }
 
   return {
-    name: "slack",
     id: teamId,
     botUser: bot.userId,
     findLinks: (text) => findLinks(text, site),

@@ -1,4 +1,4 @@
-// The comparison of receipts with a platform, and its budget. new-audience.test.ts does the same against the sandbox.
+// The comparison of receipts with Slack, and its budget. new-audience.test.ts does the same against the sandbox.
 import { describe, expect, test } from "vitest";
 import { fail, ok, TOO_MUCH_TO_CHECK } from "../../src/domain/result.js";
 import { createContext } from "../../src/gate/context.js";
@@ -19,8 +19,8 @@ const quoted = (id, more = {}, source = SOURCE) => ({
 });
 const threads = (length, prefix = "t") => range(length).map((n) => quoted(`${prefix}${n}`));
 
-/** A platform on which every message stands. `answer` may give something else for a thread, which takes `pages` calls. */
-function platform({ pages = 1, platforms = [], ...methods } = {}) {
+/** A Slack in which every message stands. `answer` may give something else for a thread, which takes `pages` calls. */
+function standInSlack({ pages = 1, ...methods } = {}) {
   const state = { fetched: [], priorities: [], quotas: [], granted: Infinity, answer: (_thread) => undefined };
   const workspace = {
     id: "T1",
@@ -33,7 +33,7 @@ function platform({ pages = 1, platforms = [], ...methods } = {}) {
     ...methods,
   };
   const takeQuota = async (asked) => state.quotas.push(asked) && { granted: state.granted, retryAfterSeconds: 9 };
-  const context = createContext({ store: { takeQuota }, workspace, platforms, now: Date.now });
+  const context = createContext({ store: { takeQuota }, workspace, now: Date.now });
   const recheck = (urgency) => new Recheck({ ...context, urgency: { requester: "ANA", ...urgency } });
   const compare = async (quotations, on = recheck()) => [...(await on.compare(quotations)).values()];
   return Object.assign(state, { context, recheck, compare });
@@ -64,7 +64,7 @@ describe("what was shown", () => {
 });
 
 test("text, extras and the conversation's name are each compared on their own", async () => {
-  const compared = await platform().compare([
+  const compared = await standInSlack().compare([
     quoted("a", { extras: nameDigestOf(SOURCE) }),
     quoted("b", { items: { b: "edited" } }),
     quoted("c", { extras: { "c+": "gone" } }),
@@ -75,7 +75,7 @@ test("text, extras and the conversation's name are each compared on their own", 
 });
 
 test("one fetch serves a thread or a stretch of history for the whole check, and a listing needs none", async () => {
-  const { compare, recheck, fetched } = platform();
+  const { compare, recheck, fetched } = standInSlack();
   const history = (id, ts, digest = "same") =>
     quoted(id, { kind: "history", thread: undefined, items: { [ts]: digest } });
   const quotations = [
@@ -92,13 +92,13 @@ test.each([
   ["unreadable", CHANGED],
   ["no_access", fail({ kind: "no_access" })],
 ])("a fetch that ends in %s is final, and holds up no other", async (kind, comparison) => {
-  const slack = platform();
+  const slack = standInSlack();
   slack.answer = (thread) => (thread === "t0" ? fail({ kind }) : undefined);
   expect(await slack.compare(threads(20))).toEqual([comparison, ...Array(19).fill(STANDS)]);
 });
 
 test("the fetches of a check go at the pace of reads, or of the background if the run is there", () => {
-  const { recheck, priorities } = platform();
+  const { recheck, priorities } = standInSlack();
   for (const priority of ["publication", "background"]) recheck({ priority });
   expect(priorities).toEqual(["read", "background"]);
 });
@@ -111,34 +111,21 @@ test("a file is downloaded only if its content was shown, once for each version"
   const file = ([id, digest], n) =>
     quoted(`r${n}`, { kind: "file", thread: undefined, items: { [id]: digest }, extras: { [`${id}+`]: "info" } });
   const versions = ["F1 older", "F1 v1", "F1 v2", "F1 v2", "F0HIDDEN v1", "F0BROKEN v1"].map((each) => each.split(" "));
-  const compared = await platform({ openFile }).compare(versions.map(file));
+  const compared = await standInSlack({ openFile }).compare(versions.map(file));
   expect(compared).toEqual([STANDS, CHANGED, STANDS, STANDS, fail({ kind: "no_access" }), BUSY]);
   expect(loads).toEqual(["F1", "F1", "F0BROKEN"]);
 });
 
-test("another platform is asked for the thread, or for the message if it has no thread", async () => {
-  const asked = [];
-  async function fetchThread({ id }, query) {
-    asked.push([id, query.message, query.replies]);
-    return query.message === "down" ? BUSY : ok({ parent: message("a"), linked: message("b"), replies: [] });
-  }
-  const source = { id: "chat:room" };
-  const quotations = [quoted("b", { thread: "a" }, source), quoted("a", { thread: undefined }, source)];
-  const { compare } = platform({ platforms: [{ name: "chat", fetchThread }] });
-  expect(await compare([...quotations, quoted("down", {}, source)])).toEqual([STANDS, STANDS, BUSY]);
-  expect(asked).toEqual(["a", "a", "down"].map((id) => ["room", id, 1_000]));
-});
-
 describe("the budget", () => {
   test("is spent to its last call, and a check that would pass it fetches nothing", async () => {
-    const { compare, fetched } = platform();
+    const { compare, fetched } = standInSlack();
     expect(await compare(threads(RECHECK_BUDGET + 1))).toEqual(Array(RECHECK_BUDGET + 1).fill(OVER_BUDGET));
     expect(fetched).toEqual([]);
     expect(await compare(threads(RECHECK_BUDGET))).toEqual(Array(RECHECK_BUDGET).fill(STANDS));
   });
 
   test("of a minute is shared by the workspace's large checks, which pay only for what they have yet to fetch", async () => {
-    const slack = platform();
+    const slack = standInSlack();
     slack.granted = 3;
     expect(await slack.compare(threads(12))).toEqual([...Array(3).fill(STANDS), ...Array(9).fill(BUSY)]);
     expect(await slack.compare(threads(12))).toEqual([...Array(6).fill(STANDS), ...Array(6).fill(BUSY)]);
@@ -149,7 +136,7 @@ describe("the budget", () => {
   test("counts every page, and pins too", async () => {
     const pins = quoted("p", { kind: "pins" });
     const compared = (pages) =>
-      platform({ pages, fetchPins: async () => ok({ messages: [message("p")] }) }).compare([quoted("a"), pins]);
+      standInSlack({ pages, fetchPins: async () => ok({ messages: [message("p")] }) }).compare([quoted("a"), pins]);
     expect(await compared(RECHECK_BUDGET - 1)).toEqual([STANDS, STANDS]);
     expect(await compared(RECHECK_BUDGET)).toEqual([STANDS, OVER_BUDGET]);
   });
@@ -158,7 +145,7 @@ describe("the budget", () => {
 describe("a check that is cut short", () => {
   /** Of the threads `t0` and `t1`, the first has been fetched. */
   async function cutShort() {
-    const slack = platform();
+    const slack = standInSlack();
     slack.answer = (thread) => (thread === "t1" ? BUSY : undefined);
     expect(await slack.compare(threads(2))).toEqual([STANDS, BUSY]);
     slack.answer = () => undefined;
@@ -167,7 +154,7 @@ describe("a check that is cut short", () => {
   }
 
   test("starts no further fetch", async () => {
-    const slack = platform();
+    const slack = standInSlack();
     slack.answer = () => BUSY;
     expect([await slack.compare(threads(20)), slack.fetched.length]).toEqual([Array(20).fill(BUSY), 8]);
   });
@@ -202,7 +189,7 @@ describe("a check that is cut short", () => {
 
   test("ends once Slack has answered a whole budget of its tries, which holds up no other check", async () => {
     // Slack answers four pages of each try, and not the fifth. An earlier fetch of the same call does not count.
-    const slack = platform({ pages: 5 });
+    const slack = standInSlack({ pages: 5 });
     slack.answer = (thread) => (thread === "slow" ? BUSY : undefined);
     const slow = [quoted("slow")];
     async function attempt(quotations = slow, urgency = {}) {

@@ -41,14 +41,11 @@ describe("composing", () => {
     expect((await composed(() => answer)).value.text).toMatch(/\[\/quote \d+\]$/);
   });
 
-  test("names the platform, the zone and the image that the gate handed out", async () => {
-    const setting = reading([]);
-    setting.call.context.platforms = [{ name: "Chat" }];
-    setting.reads.all[0].permission = allowed("Chat:room");
+  test("names the zone and the image that the gate handed out", async () => {
     const image = { mimeType: "image/png", bytes: Buffer.from("PNG") };
     const given = { zone: new Zone("UTC"), image: { content: { kind: "image", ...image } } };
-    const { value } = await composed((handed) => handed, given, setting);
-    expect([value.text, value.images]).toEqual([expect.stringMatching(/from Chat: .* Times are UTC/), [image]]);
+    const { value } = await composed((handed) => handed, given);
+    expect([value.text, value.images]).toEqual([expect.stringMatching(/from Slack: .* Times are UTC/), [image]]);
   });
 
   test("passes on a failure of the gate's with its wait, and nothing else of it", async () => {

@@ -10,8 +10,8 @@ import { readgate } from "../support/command.js";
 import { catalogDriver, world } from "../support/server.js";
 import { sqlite } from "../support/stores.js";
 
-/** Like `inProcess`, with the gate, its store, further `platforms` and a clock that `skip` moves on. */
-export async function directGate({ platforms, personalToken, ...options } = {}) {
+/** Like `inProcess`, with the gate, its store and a clock that `skip` moves on. */
+export async function directGate({ personalToken, ...options } = {}) {
   const setting = await world(options);
   const settings = readSettings(setting.env);
   const decisions = [];
@@ -33,7 +33,6 @@ export async function directGate({ platforms, personalToken, ...options } = {}) 
   });
   const gate = createGate({
     workspace: slack.workspace,
-    platforms,
     personalToken,
     store,
     observer,

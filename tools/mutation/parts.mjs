@@ -11,10 +11,7 @@ const PARTS = {
   },
   release: {
     mutate: ["src/gate/access/{release,boundary}.ts", "src/gate/runs/{finish,ledger,decide-steadily}.ts"],
-    tests: testsIn(
-      "gate",
-      "handed-values ledger release boundary publication tasks faults later runs masking second-platform",
-    ),
+    tests: testsIn("gate", "handed-values ledger release boundary publication tasks faults later runs masking"),
   },
   publication: {
     mutate: ["src/gate/publication/*.ts", "src/gate/turn/{finish,share,tokens}.ts"],

@@ -18,7 +18,7 @@ function trimmed(thread: Thread): Thread {
 export const QUOTING: LinkQuoting = {
   replies: MAX_MESSAGES - 1,
   file: ({ slack, file }) => linkedFileAnswer(slack, file),
-  async thread({ slack, conversation, thread, isForeign }) {
+  async thread({ slack, conversation, thread }) {
     const shown = trimmed(thread);
     const quote = await slack.quoter({ messages: messagesOf(shown) });
     return threadAnswer(slack, quote, shown, {
@@ -26,7 +26,6 @@ export const QUOTING: LinkQuoting = {
       fetched: thread,
       titles: [say.referencedThread, say.referencedMessage],
       ids: slack.run.ids,
-      isForeign,
     });
   },
 };

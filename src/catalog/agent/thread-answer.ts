@@ -38,8 +38,6 @@ interface ThreadStyle {
   after?: string;
   /** What the header says of the window. */
   window?: readonly Words[];
-  /** True for another platform's thread, which no tool can page. */
-  isForeign?: boolean;
 }
 
 /** The replies that are shown without a gap, from the end at which the reading began. */
@@ -58,7 +56,7 @@ function pagingNotes(
   leftOut: number,
   style: ThreadStyle,
 ): Words[] {
-  const { conversation, after, shownBefore = 0, isForeign } = style;
+  const { conversation, after, shownBefore = 0 } = style;
   const { stopped } = thread;
   const dropped = unbroken.length < thread.replies.length;
   const hasEarlier = !after && (thread.hasEarlier || dropped || Boolean(stopped?.atEnd));
@@ -67,7 +65,7 @@ function pagingNotes(
   const missing = after || (hasEarlier && hasLater) ? undefined : leftOut;
   const note = (replies: Words, position: Position | undefined): Words => {
     const wait = stopped?.retryAfterSeconds ? say.wait(stopped.retryAfterSeconds) : undefined;
-    const cursor = position && !isForeign ? threadCursors(slack, conversation).write(position) : undefined;
+    const cursor = position ? threadCursors(slack, conversation).write(position) : undefined;
     return join([stopped && say.pagingStopped, say.leftOut(replies), wait, cursor && say.continueThread(cursor)], " ");
   };
   const [first] = unbroken;

@@ -1,12 +1,11 @@
 import type { Conversation } from "../../domain/facts.js";
 import { type Failed, type Failure, failed, type Outcome, refused, retryLater } from "../../domain/failure.js";
-import type { Link, LinkPlatform, Thread } from "../../domain/platform.js";
+import type { Link, Thread } from "../../domain/platform.js";
 import { type Fault, ok } from "../../domain/result.js";
 import { afterFailedFetch, objectionTo } from "../../policy/decide.js";
 import type { Refusal } from "../../policy/rules.js";
 import { MAX_LINKS } from "../../policy/scope.js";
 import type { Block } from "../../quote/fence.js";
-import { foreignId } from "../context.js";
 import { refuseUnaidedRun } from "../publication/saved-sources.js";
 import { type Call, takeQuota } from "../runs/call.js";
 import { authorizeShared, type ReadFile } from "./files.js";
@@ -15,9 +14,8 @@ import { type Choose, compose, release } from "./release.js";
 import { AuthorizedSource } from "./source.js";
 import { Toolkit } from "./toolkit.js";
 
-type FoundLink = Link & { platform?: LinkPlatform };
-type MessageLink = FoundLink & { kind: "message" };
-type QuotableLink = FoundLink & { kind: "message" | "file" };
+type MessageLink = Link & { kind: "message" };
+type QuotableLink = Link & { kind: "message" | "file" };
 
 /** A block that is ready, but not yet released. */
 type Pending = Outcome<{ reads: Reads; source: string; quoted: Block }>;
@@ -27,8 +25,6 @@ export interface LinkedThread {
   slack: Toolkit;
   conversation: Conversation;
   thread: Thread;
-  /** True for another platform's thread, which no tool can page. */
-  isForeign: boolean;
 }
 
 /** Chooses what to show of a linked thread or file. It runs behind the same boundary as an agent's tool. */
@@ -44,22 +40,14 @@ export interface ResolvedLink {
   outcome: Outcome<{ channel: string; block?: { quoted: Block; receipt?: string } }>;
 }
 
-export const sourceOf = ({ platform, conversation }: MessageLink): string =>
-  platform ? foreignId(platform, conversation) : conversation;
-
-function keyOf(link: FoundLink): string {
-  if (link.kind === "message") return `${sourceOf(link)} ${link.message}`;
+function keyOf(link: Link): string {
+  if (link.kind === "message") return `${link.conversation} ${link.message}`;
   return link.kind === "channel" ? link.conversation : `file ${link.file}`;
 }
 
-export function distinctLinks({ context: { workspace, platforms } }: Call, text: string): FoundLink[] {
-  const foreign = platforms.flatMap((platform) =>
-    platform.findLinks(text).flatMap((link) => (link.kind === "message" ? [{ ...link, platform }] : [])),
-  );
-  const links = new Map<string, FoundLink>();
-  for (const link of [...workspace.findLinks(text), ...foreign].sort((a, b) => a.index - b.index)) {
-    if (!links.has(keyOf(link))) links.set(keyOf(link), link);
-  }
+export function distinctLinks({ context }: Call, text: string): Link[] {
+  const links = new Map<string, Link>();
+  for (const link of context.workspace.findLinks(text)) if (!links.has(keyOf(link))) links.set(keyOf(link), link);
   return [...links.values()];
 }
 
@@ -101,7 +89,7 @@ export async function resolveLinks(
       objectionTo({ linkPosition: position }) ??
       stopped ??
       objectionTo({ quota: { ...quota, needed: position + 1 } });
-    if (turnedAway) return ledger.refuse(link.kind === "file" ? undefined : sourceOf(link), turnedAway);
+    if (turnedAway) return ledger.refuse(link.kind === "file" ? undefined : link.conversation, turnedAway);
     if (unfit) return ledger.refuse(unfit.source, unfit.refusal);
     const block = fetched[position] ?? refused();
     if (!block.ok) return block;
@@ -113,7 +101,7 @@ export async function resolveLinks(
     });
   }
 
-  async function settle(link: FoundLink): Promise<ResolvedLink["outcome"]> {
+  async function settle(link: Link): Promise<ResolvedLink["outcome"]> {
     if (link.kind === "file") {
       // The file comes into scope whatever the outcome, so that the scope does not reveal whether it exists.
       if (!isOff) ledger.grant({ conversation: link.file, requester: run.requester });
@@ -128,7 +116,7 @@ export async function resolveLinks(
     }
     const outcome = await quoted(link);
     // A link that could not be checked is put in scope, so the agent may try again. That read passes the policy like any other.
-    if (!outcome.ok && outcome.error.retryAfterSeconds && !link.platform) {
+    if (!outcome.ok && outcome.error.retryAfterSeconds) {
       // A reply's own ts is granted too, since there is no receipt to say which thread holds it.
       for (const thread of new Set([link.thread ?? link.message, link.message])) ledger.grant({ conversation, thread });
     }
@@ -159,17 +147,17 @@ function unfetched(
 }
 
 async function fetchThread(call: Call, link: MessageLink, quoting: LinkQuoting): Promise<Pending> {
-  const { platform, conversation, message } = link;
-  const judgement = await call.judge.decide({ source: sourceOf(link), linked: true });
-  if (!judgement.allow) return call.ledger.refuse(sourceOf(link), judgement);
+  const { conversation, message } = link;
+  const judgement = await call.judge.decide({ source: conversation, linked: true });
+  if (!judgement.allow) return call.ledger.refuse(conversation, judgement);
 
   const reads = new Reads(call);
   const read = reads.add(judgement);
   const source = new AuthorizedSource(read);
   const thread = await source.thread({ message, thread: link.thread, replies: quoting.replies });
   if (!thread.ok) return unfetched(call, source.id, thread.error);
-  if (!platform) read.grant = { conversation, thread: thread.value.parent.id };
-  const linked = { conversation: source.conversation, thread: thread.value, isForeign: platform !== undefined };
+  read.grant = { conversation, thread: thread.value.parent.id };
+  const linked = { conversation: source.conversation, thread: thread.value };
   const quoted = await compose(reads, { slack: new Toolkit(reads), ...linked }, quoting.thread);
   return quoted.ok ? ok({ reads, source: source.id, quoted: quoted.value }) : refused();
 }

@@ -6,7 +6,7 @@ import { Zone } from "../../domain/zone.js";
 import { basisOfName, isInDirectory } from "../../policy/names.js";
 import { isLater } from "../../policy/rules.js";
 import type { Names, Rendering } from "../../quote/message.js";
-import { foreignSource, type GateContext } from "../context.js";
+import type { GateContext } from "../context.js";
 import { forNames, type Kind, type NameMap, namePeople } from "../facts/names.js";
 import { type Call, takeQuota } from "../runs/call.js";
 import { MAX_FACTS_AGE_MS } from "./judge.js";
@@ -110,9 +110,6 @@ export async function searchableIn(reads: Reads, messages: Message[]): Promise<R
 export async function renderingFor(reads: Reads, shown: Shown): Promise<RenderingWithNotes> {
   const { call } = reads;
   const requester = await requesterOf(reads);
-  // Another platform's ids mean nothing to Slack.
-  if (reads.all.some(({ permission }) => foreignSource(call.context, permission.source.id)))
-    return withoutNames(call, requester);
   const { actors, mentioned, channels } = idsIn(shown);
   if (shown.members) {
     const directory = await call.judge.decide(DIRECTORY);

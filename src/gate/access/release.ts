@@ -7,7 +7,6 @@ import { refusalFor } from "../../policy/decide.js";
 import { isLater } from "../../policy/rules.js";
 import { type Block, fence } from "../../quote/fence.js";
 import { type Content, contentIn, type Optional, type Quoted, type Words } from "../../quote/words.js";
-import { foreignSource } from "../context.js";
 import { digestsOf, extrasOf, nameDigestOf } from "../publication/shown.js";
 import type { ReceiptDraft } from "../runs/ledger.js";
 import type { Handed } from "./boundary.js";
@@ -40,7 +39,7 @@ function demand(condition: unknown, misuse: string): asserts condition {
 
 /** Runs a tool, and makes its block. It throws if the tool returns anything that the gate did not make in this call. */
 export async function compose<Given>(reads: Reads, given: Given, choose: Choose<Given>): Promise<Outcome<Block>> {
-  const { boundary, call } = reads;
+  const { boundary } = reads;
   const chosen = await boundary.run<Given, Outcome<Answer>>(given, choose);
   if (!chosen.ok) {
     const { code, message, retryAfterSeconds } = chosen.error;
@@ -68,14 +67,12 @@ export async function compose<Given>(reads: Reads, given: Given, choose: Choose<
   const { header, body, notes = [], zone, image } = chosen.value;
   demand(!zone || zone instanceof Zone, "made up a zone");
   demand(!image || (isOwn(image) && image.content.kind === "image"), "made up an image");
-  const [first] = reads.all;
   return ok(
     fence({
       header: outside(header),
       body: inside(body),
       notes: [...new Set(outside(notes))],
       zone,
-      platform: first && foreignSource(call.context, first.permission.source.id)?.platform.name,
       images:
         image?.content.kind === "image"
           ? [{ mimeType: image.content.mimeType, bytes: image.content.bytes }]

@@ -14,7 +14,6 @@ import type {
 import { ok } from "../../domain/result.js";
 import { messagesOf } from "../../domain/thread.js";
 import type { Zone } from "../../domain/zone.js";
-import { foreignSource } from "../context.js";
 import { zoneOf } from "./names.js";
 import { type FetchOutcome, LISTING, type SourceRead } from "./reads.js";
 
@@ -70,9 +69,7 @@ export class AuthorizedSource {
   }
 
   async thread(query: ThreadQuery): Promise<FetchOutcome<Thread>> {
-    const foreign = foreignSource(this.#read.call.context, this.id);
-    const source = { ...this.conversation, id: foreign?.conversation ?? this.id };
-    const thread = await (foreign?.platform ?? this.#workspace).fetchThread(source, query);
+    const thread = await this.#workspace.fetchThread(this.conversation, query);
     if (thread.ok) {
       const { parent, permalink } = thread.value;
       this.#note({ kind: "thread", thread: parent.id, permalink }, messagesOf(thread.value));

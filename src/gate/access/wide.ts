@@ -56,7 +56,7 @@ type Judged = { id: string; named?: NamedChannel; judgement: Judgement };
 /** The ids that a read without channels could cover: what is in scope, or else the requester's own channels. */
 async function unnamedIds({ run, judge, ledger }: Call, includePrivate = false): Promise<Outcome<string[]>> {
   if (run.scope === "linked") {
-    const ids = linkedConversations(run, await judge.grants()).filter((id) => !id.includes(":"));
+    const ids = linkedConversations(run, await judge.grants());
     return ids.length > MAX_LINKED_LOOKUPS ? failed("invalid_arguments", TOO_MANY_LINKED) : ok(ids);
   }
   const joined = await judge.facts.requestersChannels();

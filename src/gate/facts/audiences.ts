@@ -1,4 +1,4 @@
-import { CONVERSATION_ID, type Conversation, isDmId } from "../../domain/facts.js";
+import { CONVERSATION_ID, type Conversation, DIRECTORY, isDmId } from "../../domain/facts.js";
 import type { Dated, Started, Workspace } from "../../domain/platform.js";
 import { type Fetched, ok } from "../../domain/result.js";
 import type { Audience } from "../../policy/query.js";
@@ -88,8 +88,8 @@ export class Audiences {
     const people = await (onlyGuests ? this.guestsIn(destination) : this.#members.of(destination));
     if (!people.ok) return people;
     const ids = [...people.value.value];
-    // Nobody is in the directory, or can be shown to be in another platform's conversation.
-    const isKnown = ids.length === 0 || !CONVERSATION_ID.test(source.id);
+    // The directory has no members, so everyone counts as outside it.
+    const isKnown = ids.length === 0 || source.id === DIRECTORY;
     const outside = isKnown
       ? ok({ ...people.value, value: ids })
       : await (onlyGuests ? this.#guestsOutside(query, ids) : notAmong(this.#members.of(source), ids));

@@ -1,13 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { CONVERSATION_ID, type Conversation, DIRECTORY, type Person } from "../../domain/facts.js";
-import type { AccessQuery, Dated, LinkPlatform, Workspace } from "../../domain/platform.js";
-import { type Fetched, fail, ok } from "../../domain/result.js";
+import { type Conversation, DIRECTORY, type Person } from "../../domain/facts.js";
+import type { AccessQuery, Dated, Workspace } from "../../domain/platform.js";
+import { type Fetched, ok } from "../../domain/result.js";
 import type { ConversationFacts } from "../../policy/query.js";
-import { type CallContext, foreignSource } from "../context.js";
+import type { CallContext } from "../context.js";
 import { Asked } from "./asked.js";
 import { Audiences } from "./audiences.js";
-
-const CLASSIFY_TIMEOUT_MS = 1_500;
 
 const DIRECTORY_FACTS: ConversationFacts = {
   id: DIRECTORY,
@@ -61,7 +59,7 @@ export class LiveFacts {
       const { value: conversation, askedAtMs } = fact.value;
       gathered.conversations.set(String(ids[index]), conversation);
       gathered.askedAtMs = Math.min(gathered.askedAtMs, askedAtMs);
-      if (conversation && CONVERSATION_ID.test(conversation.id)) this.seen.set(conversation.id, conversation);
+      if (conversation && conversation.id !== DIRECTORY) this.seen.set(conversation.id, conversation);
     }
     return ok(gathered);
   }
@@ -111,11 +109,6 @@ export class LiveFacts {
     // The directory is always the same, so its facts never age.
     if (id === DIRECTORY) return ok({ value: DIRECTORY_FACTS, askedAtMs: Number.POSITIVE_INFINITY });
     const askedAtMs = this.context.now();
-    if (id.includes(":")) {
-      const foreign = foreignSource(this.context, id);
-      const conversation = foreign ? await classify(foreign.platform, foreign.conversation, id) : ok(undefined);
-      return conversation.ok ? ok({ value: conversation.value, askedAtMs }) : conversation;
-    }
     const found = await this.#inBatch(id);
     if (!found.ok) return found;
     return ok(found.value.conversations.get(id) ?? { value: undefined, askedAtMs });
@@ -133,22 +126,4 @@ export class LiveFacts {
     if (id) this.#batch.ids.push(id);
     return this.#batch.answer;
   }
-}
-
-/** A Slack requester cannot be proved to be in another platform's conversation, nor to be the peer of its DM. */
-async function classify(
-  platform: LinkPlatform,
-  conversation: string,
-  id: string,
-): Promise<Fetched<ConversationFacts | undefined>> {
-  const late = new Promise<Fetched<never>>((resolve) => {
-    setTimeout(resolve, CLASSIFY_TIMEOUT_MS, fail({ kind: "unavailable", cause: "timeout" })).unref();
-  });
-  const found = await Promise.race([platform.classify(conversation), late]);
-  if (found.ok) {
-    // Slack opens its own shared channels to every member, but another platform may not.
-    const isClosed = found.value.private || found.value.shared;
-    return ok({ ...found.value, id, private: isClosed, peer: undefined, hasRequester: false });
-  }
-  return found.error.kind === "not_found" || found.error.kind === "no_access" ? ok(undefined) : found;
 }

@@ -4,9 +4,8 @@ import type { Workspace } from "../../domain/platform.js";
 import { type Fetched, fail, isTransient, ok, TOO_MUCH_TO_CHECK } from "../../domain/result.js";
 import type { Receipt } from "../../domain/run.js";
 import type { QuotaGrant } from "../../domain/store.js";
-import { messagesOf } from "../../domain/thread.js";
 import type { ConversationFacts } from "../../policy/query.js";
-import { atUrgency, type CallContext, foreignSource } from "../context.js";
+import { atUrgency, type CallContext } from "../context.js";
 import { type Digests, digestsOf, extrasOf, nameDigestOf, stillStands } from "./shown.js";
 
 /** The most Slack calls that one check spends on content. Slack allows 50 reads of threads a minute. */
@@ -14,7 +13,6 @@ export const RECHECK_BUDGET = 40;
 /** Checks with more fetches than this share one budget a minute, so that together they leave room for links. */
 const FEW_FETCHES = 8;
 const PARALLEL_FETCHES = 8;
-const MAX_FOREIGN_REPLIES = 1_000;
 
 export interface Quotation {
   receipt: Receipt;
@@ -137,17 +135,11 @@ async function fetchDigests(
   const { workspace } = context;
   const ids = Object.keys(items);
   const [first = ""] = ids;
-  const foreign = foreignSource(context, source.id);
-  if (!foreign && (kind === "thread" || kind === "history")) {
+  if (kind === "thread" || kind === "history") {
     const messages = await workspace.fetchAgain(source, ids, thread, mayCall);
     return messages.ok ? ok(allDigestsOf(messages.value)) : messages;
   }
   if (!mayCall()) return fail(TOO_MUCH_TO_CHECK);
-  if (foreign) {
-    const query = { message: thread ?? first, replies: MAX_FOREIGN_REPLIES };
-    const fetched = await foreign.platform.fetchThread({ ...source, id: foreign.conversation }, query);
-    return fetched.ok ? ok(allDigestsOf(messagesOf(fetched.value))) : fetched;
-  }
   if (kind === "file") return fetchFileDigests(workspace, source, first, items[first] ?? "");
   const pins = await workspace.fetchPins(source);
   return pins.ok ? ok(allDigestsOf(pins.value.messages)) : pins;

@@ -7,7 +7,7 @@ import { isLater, type Refusal } from "../../policy/rules.js";
 import { MAX_LINKS } from "../../policy/scope.js";
 import { judgeFile } from "../access/file-source.js";
 import type { Judgement, Permission } from "../access/judge.js";
-import { distinctLinks, type LinkQuoting, type ResolvedLink, resolveLinks, sourceOf } from "../access/links.js";
+import { distinctLinks, type LinkQuoting, type ResolvedLink, resolveLinks } from "../access/links.js";
 import { zoneOf } from "../access/names.js";
 import type { GateContext } from "../context.js";
 import { SavedSources, type Verdict } from "../publication/saved-sources.js";
@@ -146,9 +146,7 @@ async function judgeHistory({ context, run, state }: Call, saved: SavedSources, 
 function judgeLinks(call: Call, text: string): Promise<{ source?: string; judgement: Judgement }[]> {
   const { context, judge, run } = call;
   const links = distinctLinks(call, text);
-  const conversations = links.flatMap((link) =>
-    link.kind === "file" ? [] : link.kind === "message" ? sourceOf(link) : link.conversation,
-  );
+  const conversations = links.flatMap((link) => (link.kind === "file" ? [] : link.conversation));
   const files = links.flatMap((link) => (link.kind === "file" ? link.file : []));
   const asking = { requester: run.requester, origin: run.origin, linked: true };
   return Promise.all([
