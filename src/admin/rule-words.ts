@@ -32,7 +32,7 @@ const IF_IT_LASTS = "Ask again. If it keeps happening, look at the console's Ove
 const allows = (why: string): RuleWords => ({ why });
 const stops = (cause: Cause, why: string, remedy: string): RuleWords => ({ cause, why, remedy });
 
-export const RULE_WORDS: Partial<Record<RuleId, RuleWords>> = {
+export const RULE_WORDS: Record<RuleId, RuleWords> = {
   "run-revoked": stops("stopped", "a manager ended this request", "{person} can ask again."),
   "task-revoked": stops(
     "stopped",

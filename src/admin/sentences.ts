@@ -26,11 +26,8 @@ export interface Decided {
 const POLICY: ReadonlyMap<string, Rule> = new Map(Object.entries(RULES));
 const WORDS: ReadonlyMap<string, RuleWords> = new Map(Object.entries(RULE_WORDS));
 
-function wordsOf(rule: string): RuleWords {
-  const known = POLICY.get(rule);
-  const why = known?.reason.replace(/\.$/, "") ?? "another release of readgate decided by a rule that this one lacks";
-  return WORDS.get(rule) ?? { cause: known?.effect === "allowed" ? undefined : "rules", why, remedy: known?.remedy };
-}
+const wordsOf = (rule: string): RuleWords =>
+  WORDS.get(rule) ?? { cause: "rules", why: "another release of readgate decided by a rule that this one lacks" };
 
 /** The audit trail counts these as refused, though the caller was only told to come back. */
 export const isDelay = (rule: string): boolean => POLICY.get(rule)?.effect === "retry_later";

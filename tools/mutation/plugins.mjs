@@ -34,7 +34,7 @@ class WarmVitest {
   }
 }
 
-/** The sentences of the rules decide nothing, and test/generated.test.ts compares them with the manual. */
+/** The sentences of the rules decide nothing. */
 const ruleWording = {
   shouldIgnore({ node, hub }) {
     const isSentence = node.type === "TemplateLiteral" || (node.type === "StringLiteral" && node.value.includes(" "));
