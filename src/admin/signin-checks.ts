@@ -51,7 +51,7 @@ function clientsChecks({ clients }: SignInInspection): Check[] {
 async function secretChecks(installation: Installation, { secretId }: SignInInspection): Promise<Check[]> {
   const opened = await attempt(() => installation.store());
   const others = opened.ok ? await opened.value.store.signIns.countOfOtherSecrets(secretId, Date.now()) : 0;
-  const warning = `Sign-ins and search grants that were made with another READGATE_SECRET: ${others}. A server that starts with this one ends them.`;
+  const warning = `Sign-ins and search grants that were made with another READGATE_SECRET: ${others}. They do not work with this one. Correct it or, if you meant to change it, run \`readgate signins prune\`.`;
   return others > 0 ? [says("warning", warning)] : [];
 }
 

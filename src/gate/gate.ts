@@ -136,7 +136,9 @@ export function createGate(options: GateOptions): Gate {
     keyState: (key) =>
       failClosed("authentication", async () => {
         const state = await byKey(key);
-        return ok(!state ? "unknown" : endedBy(state, now()) ? "ended" : "run");
+        // A sign-in's run key never leaves the server, so whoever presents one has taken it from the store.
+        if (!state || state.run.signIn) return ok("unknown");
+        return ok(endedBy(state, now()) ? "ended" : "run");
       }),
     explain: (request) => failClosed("explain", () => explain(context, request)),
     findLinks: (text) => workspace.findLinks(text),

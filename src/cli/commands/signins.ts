@@ -26,4 +26,9 @@ export function addSignIns(program: Command): void {
   )
     .argument("<user>", "the Slack user's id")
     .action(async (user: string, flags: RemoveFlags) => (await load()).runRemove(user, flags, process.env));
+  signins
+    .command("prune")
+    .description("delete the sign-ins and Slack tokens that were made with another READGATE_SECRET than this one")
+    .addHelpText("after", example("readgate signins prune --env-file readgate.env"))
+    .action(async () => (await load()).runPrune(process.env));
 }

@@ -1,5 +1,7 @@
 import { listSignIns, removeSignIns, type SignedInPerson } from "../../admin/signins.js";
-import type { Env } from "../../app/settings.js";
+import { secretId } from "../../app/search-grants.js";
+import { type Env, secretSetting } from "../../app/settings.js";
+import { UsageError } from "../../domain/result.js";
 import { clientLabel } from "../../domain/sign-in.js";
 import { print, warn } from "../terminal.js";
 import { type ChangeFlags, noteOf, orUsageError, timeCell } from "./change.js";
@@ -56,4 +58,14 @@ export const runRemove = (person: string, { workspace, ...flags }: RemoveFlags, 
   withInstallation(env, async (installation) => {
     const { message } = orUsageError(await removeSignIns(installation, { person, workspace }, noteOf(flags, env)));
     print(flags.json ? jsonLine({ message, user: person }) : message);
+  });
+
+export const runPrune = (env: Env): Promise<void> =>
+  withInstallation(env, async (installation) => {
+    const secret = secretSetting(env);
+    if (secret === undefined) throw new UsageError("READGATE_SECRET is not set. Set it as your servers have it.");
+    const { signIns } = (await installation.store()).store;
+    const deleted = await signIns.countOfOtherSecrets(secretId(secret), Date.now());
+    await signIns.dropOtherSecrets(secretId(secret), Date.now());
+    print(`Deleted the sign-ins and search grants that were made with another READGATE_SECRET: ${deleted}.`);
   });
