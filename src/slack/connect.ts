@@ -5,7 +5,14 @@ import type { Workspace } from "../domain/platform.js";
 import type { Observations } from "../domain/probe.js";
 import { type Fetched, SetupError } from "../domain/result.js";
 import { type Client, type ClientOptions, NO_WAITING, openClient } from "./client.js";
-import { type BotSettings, botTokenOf, checkAccount, checkBot, type Identity } from "./credentials.js";
+import {
+  type BotSettings,
+  botTokenOf,
+  type CheckedBot,
+  type CheckedToken,
+  checkAccount,
+  checkBot,
+} from "./credentials.js";
 import { Guests } from "./guests/guests.js";
 import { type Login, loginsOf, type Session } from "./session.js";
 import { Token } from "./token.js";
@@ -16,9 +23,10 @@ export interface SlackOptions extends ClientOptions, WorkspaceOptions, BotSettin
   account?: NamedToken;
   /** Without it, every member of a destination is looked up afresh. */
   accounts?: AccountStore;
-  /** Further hosts of this workspace, on Enterprise Grid. */
   linkHosts: string[];
 }
+
+type Identity = Pick<CheckedToken, "userId" | "scopes">;
 
 export interface SlackConnection {
   workspace: Workspace;
@@ -48,74 +56,54 @@ const NO_ACCOUNTS: AccountStore = {
   swapAccountListing: async () => true,
 };
 
-/** Checks a token as at start-up. A `SetupError` says why it is unfit. */
-type Check = (token: string) => Promise<Identity>;
-
 async function connectOver(client: Client, options: SlackOptions): Promise<SlackConnection> {
-  const { observer, linkHosts } = options;
-  const botToken = await currentToken(botTokenOf(options));
-  const { team: checkedTeam, warnings, ...bot } = await checkBot(client, options, botToken);
-  const { enterpriseId, ...team } = checkedTeam;
-  client.serve(team.id);
+  const { observer, linkHosts, account: accountToken, accounts: store = NO_ACCOUNTS, now } = options;
 
-  function loginFor(
+  /** `check` throws a `SetupError` for an unfit token. It is also given each token that later replaces the first. */
+  async function logIn<Checked extends CheckedToken>(
     credential: Credential,
     named: NamedToken,
-    first: Identity & { token: string },
-    check: Check,
-  ): Login {
-    const { userId, scopes } = first;
+    check: (token: string, first?: Checked) => Promise<Checked>,
+  ): Promise<Checked & { login: Login }> {
+    const value = await currentToken(named);
+    const first = await check(value);
     async function replacement(rejected: string): Promise<string | undefined> {
-      const value = await currentToken(named);
-      if (value === rejected) return undefined;
-      if ((await check(value)).userId === userId) return value;
-      throw new SetupError(`${named.variable} now belongs to someone else. Restart readgate to use it.`);
+      try {
+        const next = await currentToken(named);
+        if (next === rejected || (await check(next, first)).userId === first.userId) return next;
+        throw new SetupError(`${named.variable} now belongs to someone else. Restart readgate to use it.`);
+      } catch (cause) {
+        if (!token.dead) observer.error(`replacing ${named.variable}`, cause);
+        return undefined;
+      }
     }
-    const token: Token = new Token(
-      first.token,
-      {
-        replacement: (rejected) =>
-          replacement(rejected).catch((cause) => {
-            if (!token.dead) observer.error(`replacing ${named.variable}`, cause);
-            return undefined;
-          }),
-        changed: (dead) => observer.credential?.({ workspace: team.id, credential, dead }),
-      },
-      credential === "bot" ? undefined : credential,
-    );
-    return { credential, userId, scopes: [...scopes], token, api: client.as(token) };
+    const changed = (dead: boolean): void => observer.credential?.({ workspace: team.id, credential, dead });
+    const token = new Token(value, { replacement, changed }, credential === "bot" ? undefined : credential);
+    return {
+      ...first,
+      login: { credential, userId: first.userId, scopes: [...first.scopes], token, api: client.as(token) },
+    };
   }
 
-  const session: Session = {
-    site: { url: team.url, teamId: team.id, enterpriseId, linkHosts },
-    bot: loginFor("bot", botTokenOf(options), { ...bot, token: botToken }, (token) =>
-      checkBot(client, { ...options, teamId: team.id }, token),
-    ),
-  };
-  let account: Identity | undefined;
-  if (options.account) {
-    const named = options.account;
-    const check = (token: string) =>
-      checkAccount(client, named, { token: session.bot.token, team: checkedTeam }, token);
-    const token = await currentToken(named);
-    const checked = await check(token);
-    account = { userId: checked.userId, scopes: checked.scopes };
-    warnings.push(...checked.warnings);
-    session.account = loginFor("account", named, { ...account, token }, check);
-  }
+  const bot = await logIn<CheckedBot>("bot", botTokenOf(options), (token, first) =>
+    checkBot(client, { ...options, teamId: first?.team.id ?? options.teamId }, token),
+  );
+  const { enterpriseId, ...team } = bot.team;
+  client.serve(team.id);
+  const ofBot = { token: bot.login.token, team: bot.team };
+  const account =
+    accountToken && (await logIn("account", accountToken, (token) => checkAccount(client, accountToken, ofBot, token)));
+  const site = { url: team.url, teamId: team.id, enterpriseId, linkHosts };
+  const session: Session = { site, bot: bot.login, account: account?.login };
   const background = client.as(session.bot.token, { ...NO_WAITING, priority: "background", optional: true });
-  const guests = new Guests(background, session.site, {
-    store: options.accounts ?? NO_ACCOUNTS,
-    observer,
-    now: options.now,
-  });
+  const guests = new Guests(background, site, { store, observer, now });
   return {
     workspace: openWorkspace(client, session, guests, options),
     team,
     enterpriseId,
-    bot,
-    ...(account && { account }),
-    warnings,
+    bot: { userId: bot.userId, scopes: bot.scopes },
+    account: account && { userId: account.userId, scopes: account.scopes },
+    warnings: [...bot.warnings, ...(account?.warnings ?? [])],
     deadCredentials: () => loginsOf(session).flatMap(({ credential, token }) => (token.dead ? [credential] : [])),
     retryDeadTokens: () =>
       Promise.all(loginsOf(session).map(({ token, api }) => token.dead && api.call("auth.test", {}, z.object({})))),
@@ -128,10 +116,8 @@ async function connectOver(client: Client, options: SlackOptions): Promise<Slack
 /** Checks the credentials, and lists no directory. Throws a `SetupError` when one of them is unfit. */
 export async function connectSlack(options: SlackOptions): Promise<SlackConnection> {
   const client = openClient(options);
-  try {
-    return await connectOver(client, options);
-  } catch (error) {
+  return connectOver(client, options).catch(async (error) => {
     await client.close();
     throw error;
-  }
+  });
 }

@@ -3,8 +3,8 @@ import { type Conversation, FILE_ID } from "../domain/facts.js";
 import type { Described } from "../domain/platform.js";
 import { type Fetched, fail, isTransient, ok } from "../domain/result.js";
 import type { ChannelFacts } from "./access/channel-facts.js";
-import { type SlackConversation, toConversation, toListed } from "./conversation.js";
-import { asReader, type Login, type Session } from "./session.js";
+import { toConversation, toListed } from "./conversation.js";
+import { asReader, type Session } from "./session.js";
 import { parseMrkdwn } from "./text/index.js";
 
 const MAX_CANVASES = 20;
@@ -25,19 +25,6 @@ export function canvasesOf(properties: unknown): string[] {
   return [...new Set(holders.flatMap((holder) => holder?.file_id ?? []))].slice(0, MAX_CANVASES);
 }
 
-function toDescribed(raw: SlackConversation, login: Login, session: Session): Described {
-  const conversation = toConversation(raw, login, session);
-  // A group DM's purpose lists its members, as its name does.
-  const notes = !raw.is_im && conversation.kind === "channel" ? raw : undefined;
-  const spans = (text?: string) => (text ? parseMrkdwn(text) : []);
-  return {
-    ...conversation,
-    topic: spans(notes?.topic?.value),
-    purpose: spans(notes?.purpose?.value),
-    canvases: canvasesOf(raw.properties),
-  };
-}
-
 /** Slack describes any public channel, but a channel that the bot was never invited to is not ours to quote. */
 export function fetchDescription(
   session: Session,
@@ -47,12 +34,17 @@ export function fetchDescription(
   return asReader(session, source, async (login) => {
     const { value: raw } = await facts.of(login, source.id);
     if (!raw.ok) return raw;
-    const described = toDescribed(raw.value, login, session);
-    return described.reader ? ok(described) : fail({ kind: "no_access" });
+    const conversation = toConversation(raw.value, login, session);
+    if (!conversation.reader) return fail({ kind: "no_access" });
+    // A group DM's purpose lists its members, as its name does.
+    const notes = !raw.value.is_im && conversation.kind === "channel" ? raw.value : undefined;
+    const spans = (text?: string) => (text ? parseMrkdwn(text) : []);
+    const [topic, purpose] = [spans(notes?.topic?.value), spans(notes?.purpose?.value)];
+    return ok({ ...conversation, topic, purpose, canvases: canvasesOf(raw.value.properties) });
   });
 }
 
-/** No other fault is passed on: a missing scope would tell a private channel from one that does not exist. */
+/** Every lasting fault becomes `no_access`: a missing Slack scope would tell a private channel from a missing one. */
 export async function describeForName(
   session: Session,
   facts: ChannelFacts,

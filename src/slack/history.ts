@@ -1,14 +1,14 @@
-import type { History, Window } from "../domain/platform.js";
-import { type Fault, type Fetched, isTransient, ok } from "../domain/result.js";
-import { compareTs, justBefore } from "../domain/ts.js";
+import type { History, LaterHistory, Window } from "../domain/platform.js";
+import { type Fault, type Fetched, fail, isTransient, ok } from "../domain/result.js";
+import { compareTs, justAfter, justBefore } from "../domain/ts.js";
 import { byTs, type RawMessage, type Reader, readPage, toMessages } from "./messages.js";
-import { FULL_PAGE, MAX_PAGES } from "./paging.js";
+import { FULL_PAGE, MAX_PAGES, TOO_MANY_PAGES } from "./paging.js";
 import { isNoise } from "./text/index.js";
 
 /** The bound for "no end" lies far in the future, because this machine's clock may be behind Slack's. */
 const END_OF_TIME = "9999999999.999999";
 /** Joins and leaves are dropped from a page, so a few more messages are asked for than are wanted. */
-export const SPARE_MESSAGES = 10;
+const SPARE_MESSAGES = 10;
 const LATER_PAGE = 200;
 
 export async function fetchHistory(reader: Reader, window: Window, limit: number): Promise<Fetched<History>> {
@@ -43,4 +43,23 @@ export async function fetchHistory(reader: Reader, window: Window, limit: number
     if (kept.length >= limit) break;
   }
   return ok(partial());
+}
+
+/** The first top-level messages after a ts. Given `oldest` and no `latest`, Slack starts there and pages forward. */
+export async function fetchLater(reader: Reader, after: string, wanted: number): Promise<Fetched<LaterHistory>> {
+  const bounds = { oldest: justAfter(after), limit: Math.min(FULL_PAGE, wanted + SPARE_MESSAGES) };
+  const kept = new Map<string, RawMessage>();
+  const read = (hasLater: boolean, fault?: Fault): Fetched<LaterHistory> => {
+    const messages = toMessages(reader, [...kept.values()].sort(byTs).slice(0, wanted));
+    return ok({ messages, hasLater, ...(fault && { fault }) });
+  };
+
+  let page = await readPage(reader, undefined, bounds);
+  for (let pages = 1; page.ok; pages++) {
+    for (const raw of page.value.items) if (compareTs(raw.ts, after) > 0 && !isNoise(raw)) kept.set(raw.ts, raw);
+    const cursor = page.value.next;
+    if (!cursor || kept.size >= wanted) return read(Boolean(cursor) || kept.size > wanted);
+    page = pages < MAX_PAGES ? await readPage(reader, undefined, { ...bounds, cursor }) : fail(TOO_MANY_PAGES);
+  }
+  return kept.size > 0 && isTransient(page.error) ? read(true, page.error) : page;
 }

@@ -8,30 +8,25 @@ export interface Site {
   url: string;
   teamId: string;
   enterpriseId?: string;
-  /** Further hosts of this workspace, such as its Enterprise Grid host. */
+  /** Further hostnames of this workspace, such as its Enterprise Grid organisation's. */
   linkHosts: string[];
 }
 
-type Target =
-  | { kind: "message"; conversation: string; message: string; thread?: string }
-  | { kind: "channel"; conversation: string }
-  | { kind: "file"; file: string };
-
 interface Addresses {
-  ownHosts: string[];
-  /** Slack's hosts for all workspaces. A link there is ours unless it names another team. */
-  commonHosts: string[];
+  ownHostnames: string[];
+  /** Slack's hostnames for all workspaces. A link there is ours unless it names another team. */
+  commonHostnames: string[];
   teams: string[];
 }
 
-// No repeat below can pass the character that opens its own form, so a scan is linear.
+// No repetition in these patterns can run past the character that starts its pattern, so a scan takes linear time.
 const WRAPPED = /<((?:[#@!]|[a-z][a-z0-9+.-]{0,31}:)[^<>|\s]*)(?:\|[^<>]*)?>/;
 const MARKDOWN_LABEL = /\[[^[\]]*\]\((?=<?[a-z][a-z0-9+.-]{0,31}:)/;
 const SCHEME = /https?:\/\//;
 const OPENING = [WRAPPED, MARKDOWN_LABEL, SCHEME].map((form) => form.source).join("|");
 
 const SECOND_SCHEME = /.https?:\/\//i;
-/** Ends the text before a URL that is a value in the query of an address with another scheme, or with none. */
+/** Matches what stands before a URL that is only a query value of another address, as in `zoom://join?next=`. */
 const QUERY_KEY = /[?&][\w.-]{1,64}=$/;
 const BRACKET_OR_END = /[()[\]]|[\s<>"`]|(?!\p{ASCII})\p{P}/u;
 const URL_CHARACTERS = /^[\w.~%/:@-]*(?:[?#][\w.~%/:@?#&;=+-]*)?/;
@@ -63,7 +58,7 @@ export function findLinks(text: string, site: Site): Link[] {
     } else if (wrapped) {
       found.push(wrappedLinks(wrapped, match.index + 1, addresses));
     } else if (!whole.startsWith("[")) {
-      opening.lastIndex = endOfRun(text, match.index);
+      opening.lastIndex = endOfUrls(text, match.index);
       if (QUERY_KEY.test(text.slice(Math.max(0, match.index - 66), match.index))) continue;
       found.push(bareLinks(text.slice(match.index, opening.lastIndex), match.index, addresses));
     }
@@ -72,11 +67,11 @@ export function findLinks(text: string, site: Site): Link[] {
 }
 
 function addressesOf({ url, linkHosts, teamId, enterpriseId }: Site): Addresses {
-  const host = URL.parse(url)?.host ?? "";
-  const domain = host.endsWith(".slack-gov.com") ? "slack-gov.com" : "slack.com";
+  const hostname = URL.parse(url)?.host ?? "";
+  const domain = hostname.endsWith(".slack-gov.com") ? "slack-gov.com" : "slack.com";
   return {
-    ownHosts: [host, ...linkHosts.map((name) => name.toLowerCase())],
-    commonHosts: [domain, `app.${domain}`],
+    ownHostnames: [hostname, ...linkHosts.map((name) => name.toLowerCase())],
+    commonHostnames: [domain, `app.${domain}`],
     teams: enterpriseId ? [teamId, enterpriseId] : [teamId],
   };
 }
@@ -92,7 +87,7 @@ function wrappedLinks(wrapped: string, start: number, addresses: Addresses): Lin
 }
 
 /** Where unwrapped URLs stop: at a space, a quote, punctuation outside ASCII, or a bracket that they did not open. */
-function endOfRun(text: string, start: number): number {
+function endOfUrls(text: string, start: number): number {
   const stop = new RegExp(BRACKET_OR_END, "gu");
   stop.lastIndex = start;
   let open = 0;
@@ -112,11 +107,11 @@ function startsLabel(text: string, index: number): boolean {
   return label.test(text);
 }
 
-/** A run may hold several links with no space between them, or one URL that carries another. */
-function bareLinks(run: string, start: number, addresses: Addresses): Link[] {
+/** `urls` may hold several links with no space between them, or one URL that carries another. */
+function bareLinks(urls: string, start: number, addresses: Addresses): Link[] {
   const links: Link[] = [];
   let index = start;
-  for (const piece of run.split(/(?=https?:\/\/)/i)) {
+  for (const piece of urls.split(/(?=https?:\/\/)/i)) {
     const link = toLink(withoutProse(piece), index, addresses);
     if (link) links.push(link);
     const carriesTheRest = piece.endsWith("=") || (!link && /[?#]|\/$/.test(piece));
@@ -140,23 +135,18 @@ function toLink(written: string, index: number, addresses: Addresses): Link | un
   const parsed = URL.parse(url);
   if (!parsed || !isOurs(parsed, addresses)) return undefined;
   const final = pastSignIn(parsed);
-  const target = final && isOurs(final, addresses) ? targetOf(final, addresses) : undefined;
-  return target && { ...target, url, index };
+  const address = final && isOurs(final, addresses) && slackAddressOf(final);
+  if (!address) return undefined;
+  // The web client shows any workspace, whichever hostname it was opened on.
+  const isOursByHostname = addresses.ownHostnames.includes(final.host) && address.area !== "client";
+  if (!isOursByHostname && address.teams.some((team) => !addresses.teams.includes(team))) return undefined;
+  if (address.kind === "file") return { kind: "file", file: address.file, url, index };
+  if (address.kind === "channel") return { kind: "channel", conversation: address.conversation, url, index };
+  const { conversation, message, thread } = address;
+  return message ? { kind: "message", conversation, message, ...(thread && { thread }), url, index } : undefined;
 }
 
-function isOurs(url: URL, { ownHosts, commonHosts }: Addresses): boolean {
+function isOurs(url: URL, { ownHostnames, commonHostnames }: Addresses): boolean {
   if (!/^https?:$/.test(url.protocol) || url.username || url.password) return false;
-  return ownHosts.includes(url.host) || commonHosts.includes(url.host);
-}
-
-function targetOf(url: URL, { ownHosts, teams }: Addresses): Target | undefined {
-  const place = slackAddressOf(url);
-  if (!place) return undefined;
-  // The web client shows any workspace, whichever host it was opened on.
-  const isOursByHost = ownHosts.includes(url.host) && place.area !== "client";
-  if (!isOursByHost && place.teams.some((team) => !teams.includes(team))) return undefined;
-  if (place.kind === "file") return { kind: "file", file: place.file };
-  if (place.kind === "channel") return { kind: "channel", conversation: place.conversation };
-  const { conversation, message, thread } = place;
-  return message ? { kind: "message", conversation, message, ...(thread && { thread }) } : undefined;
+  return ownHostnames.includes(url.host) || commonHostnames.includes(url.host);
 }

@@ -47,7 +47,7 @@ export async function askAllMembers(
   return page;
 }
 
-/** For an archived channel, Slack always gives an error that is elsewhere worth a retry. */
+/** Slack answers for an archived channel's members with a server error, which no retry will cure. */
 export function finalIfArchived<T>({ archived }: Conversation, members: Fetched<T>): Fetched<T> {
   const isServerError = !members.ok && members.error.kind === "unavailable" && members.error.cause === "server";
   return archived && isServerError ? fail(ARCHIVED) : members;

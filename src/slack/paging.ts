@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { Fault } from "../domain/result.js";
-import { isTransient } from "../domain/result.js";
+import { type Fault, type Fetched, isTransient } from "../domain/result.js";
 
 /** The most that every paged method accepts. */
 export const FULL_PAGE = 999;
@@ -16,6 +15,9 @@ export const NextCursor = z
 
 /** The fault of a list that must be read whole, and did not end within `MAX_PAGES`. */
 export const TOO_MANY_PAGES: Fault = { kind: "unavailable", cause: "timeout" };
+
+export const faultsOf = (answers: Fetched<unknown>[]): Fault[] =>
+  answers.flatMap((answer) => (answer.ok ? [] : answer.error));
 
 /** The one fault to report for several: the rate limit with the longest wait, or else an outage, or else any. */
 export function worstFault(faults: Fault[]): Fault | undefined {

@@ -117,23 +117,19 @@ async function askUser(api: Api, id: string): Promise<Dated<Fetched<SlackUser>>>
   return { value: user.id === id || user.enterprise_user?.id === id ? ok(user) : fail(MALFORMED), askedAtMs };
 }
 
-function personFrom(answer: Fetched<SlackUser>, id: string, home: Home): Fetched<Person> {
-  if (!answer.ok) return answer;
-  const person = personOf(answer.value, id, home);
-  return person ? ok(person) : fail(MALFORMED);
-}
-
 export async function lookUpPerson(api: Api, home: Home, id: string): Promise<Fetched<Person>> {
-  return personFrom((await askUser(api, id)).value, id, home);
+  const { value: user } = await askUser(api, id);
+  if (!user.ok) return user;
+  const person = personOf(user.value, id, home);
+  return person ? ok(person) : fail(MALFORMED);
 }
 
 /** Someone whom the workspace does not know has no standing. */
 export async function lookUpRequester(api: Api, home: Home, id: string): Promise<Fetched<Dated<Person>>> {
-  const { value: answer, askedAtMs } = await askUser(api, id);
-  const person = personFrom(answer, id, home);
-  if (person.ok) return ok({ value: person.value, askedAtMs });
-  const isUnknown = person.error.kind === "not_found" || person.error.kind === "no_access";
-  return isUnknown ? ok({ value: { id, name: id, standing: "none" }, askedAtMs }) : person;
+  const { value: user, askedAtMs } = await askUser(api, id);
+  if (!user.ok && user.error.kind !== "not_found" && user.error.kind !== "no_access") return user;
+  const person: Person | undefined = user.ok ? personOf(user.value, id, home) : { id, name: id, standing: "none" };
+  return person ? ok({ value: person, askedAtMs }) : fail(MALFORMED);
 }
 
 /** True for a person or an app that Slack places in this workspace. */

@@ -8,13 +8,13 @@ import type { Site } from "./links.js";
 import { askPeople } from "./people.js";
 
 const MAX_AGE_MS = 300_000;
-/** A group is asked about when a call begins, and the call may then wait two minutes. */
+/** A call may wait two minutes after it has asked about a group, and the answer must then be at most five old. */
 const MAX_GROUP_AGE_MS = 180_000;
 /** Three minutes of the method's allowance, which leaves a list two minutes of use before it is too old. */
 const MAX_ROSTER_PAGES = 60;
 const MAX_GROUPED_IDS = 200_000;
 
-const GroupAnswer = z.object({ users: z.array(z.string()) });
+const GroupMembers = z.object({ users: z.array(z.string()) }).transform(({ users }) => new Set(users));
 
 interface Progress {
   askedAtMs: number;
@@ -33,7 +33,7 @@ class Loads<T> {
   readonly #running = new Map<string, { waitUntilMs: number; result: Promise<Fetched<T>> }>();
 
   async run(key: string, waitUntilMs: number, load: () => Promise<Fetched<T>>): Promise<Fetched<T>> {
-    // Another's load may wait longer than this caller can, or fail only because its own caller has gone.
+    // Another caller's load is not joined if it may wait longer, and its fault may only mean that its caller has gone.
     const running = this.#running.get(key);
     const joined = running && running.waitUntilMs <= waitUntilMs ? await running.result : undefined;
     if (joined?.ok) return joined;
@@ -74,15 +74,10 @@ export class Roster {
     const kept = this.#groups.get(group);
     if (kept && this.#isFresh(kept, MAX_GROUP_AGE_MS)) return ok(kept.value);
     return this.#groupLoads.run(group, waitUntilMs, async () => {
-      const { value: answer, askedAtMs } = await api.callDated(
-        "usergroups.users.list",
-        { usergroup: group },
-        GroupAnswer,
-      );
-      if (!answer.ok) return answer;
-      const members = new Set(answer.value.users);
-      this.#groups.set(group, { value: members, askedAtMs });
-      return ok(members);
+      const params = { usergroup: group };
+      const { value: members, askedAtMs } = await api.callDated("usergroups.users.list", params, GroupMembers);
+      if (members.ok) this.#groups.set(group, { value: members.value, askedAtMs });
+      return members;
     });
   }
 
@@ -96,6 +91,7 @@ export class Roster {
       const { pages, cursor } = progress;
       if (pages >= maxPages) return fail({ kind: "final", reason: "The workspace has too many people to list." });
       const { value: page } = await askPeople(api, this.site, cursor);
+      // Another caller has read this page meanwhile.
       if (progress.pages !== pages) continue;
       if (!page.ok && cursor && page.error.kind === "not_found") {
         // The cursor has expired, so the next caller starts again.

@@ -67,7 +67,7 @@ export class TailSearch {
     return undefined;
   }
 
-  /** Long enough to fill half a page, were the replies evenly spread. Endless when one page holds the rest. */
+  /** The time that half a page of replies would span, if evenly spread. Infinite if one page holds all the rest. */
   #firstWindowMs(): number {
     const { parent, first, wanted } = this.#query;
     // Some apps are given only 15 messages a page, whatever they ask for.
@@ -88,7 +88,7 @@ export class TailSearch {
     return undefined;
   }
 
-  /** The newest unbroken run of what was read. */
+  /** After a fault, returns the newest stretch of replies that was read without a gap. */
   #stoppedAfter(edge: string, window: { oldest: string; wholeSince?: string }, fault: Fault): Tail {
     const end = window.wholeSince ? this.#since(window.wholeSince) : [];
     if (end.length > 0) return { replies: end, hasEarlier: true, stopped: { atEnd: true, fault } };

@@ -1,5 +1,6 @@
 import { open } from "node:fs/promises";
-import { SetupError } from "../domain/result.js";
+import { ok, SetupError } from "../domain/result.js";
+import { waitFor } from "./allowance/deadline.js";
 
 const MAX_FILE_BYTES = 4_096;
 const SUPPLY_TIMEOUT_MS = 5_000;
@@ -32,18 +33,11 @@ export function tokenInFile(variable: string, path: string): TokenSource {
 /** Throws a `SetupError`. */
 export async function currentToken({ variable, token }: NamedToken): Promise<string> {
   if (typeof token === "string") return token;
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_resolve, reject) => {
-    const message = `${variable} was not supplied within ${SUPPLY_TIMEOUT_MS / 1000} s.`;
-    timer = setTimeout(() => reject(new SetupError(message)), SUPPLY_TIMEOUT_MS);
-  });
-  try {
-    const value: unknown = await Promise.race([token(), late]);
-    if (typeof value === "string") return value;
-    throw new SetupError(`The function for ${variable} must return the token, as a string.`);
-  } catch (cause) {
+  const supply = async () => ok<unknown>(await token());
+  const supplied = await waitFor(supply(), performance.now() + SUPPLY_TIMEOUT_MS).catch((cause) => {
     throw cause instanceof SetupError ? cause : new SetupError(`The function for ${variable} failed.`, { cause });
-  } finally {
-    clearTimeout(timer);
-  }
+  });
+  if (!supplied) throw new SetupError(`${variable} was not supplied within ${SUPPLY_TIMEOUT_MS / 1000} s.`);
+  if (typeof supplied.value === "string") return supplied.value;
+  throw new SetupError(`The function for ${variable} must return the token, as a string.`);
 }

@@ -18,7 +18,7 @@ export class Token {
   constructor(
     value: string,
     private readonly events: TokenEvents = {},
-    /** Names any token but the bot's, since Slack may hold it to a rate limit of its own. */
+    /** Set for every token but the bot's, since Slack may hold such a token to a rate limit of its own. */
     readonly owner?: string,
   ) {
     this.#value = value;

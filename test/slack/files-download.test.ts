@@ -23,7 +23,10 @@ async function downloadFrom(handler, timeoutMs = 20_000) {
   const url = await serve(handler);
   const http = openHttp();
   onTestFinished(http.close);
-  return download({ apiUrl: url, token: "token", http }, { url, maxBytes: 1000, timeoutMs, expected: { html: false } });
+  return download(
+    { apiUrl: url, token: { value: "token" }, http },
+    { url, maxBytes: 1000, timeoutMs, expected: { html: false } },
+  );
 }
 
 test.each([

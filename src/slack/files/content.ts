@@ -9,7 +9,8 @@ import type { Api } from "../api.js";
 /** `api` and `token` are the credential that reads the file's conversation. */
 export interface FileDeps {
   api: Api;
-  token: string;
+  /** Its value is read for each download, since the token can be replaced after the file was looked up. */
+  token: { value: string };
   apiUrl: string;
   http: Http;
   /** Stops a download that nobody is waiting for. */

@@ -55,7 +55,7 @@ async function follow(sender: Sender, request: Download): Promise<Fetched<Downlo
     if (role === "workspace" && redirects > 0) return fail(SIGN_IN);
     if (role === "workspace" || role === "foreign") return ok("foreign_host");
 
-    const headers: Record<string, string> = role === "files" ? { authorization: `Bearer ${sender.token}` } : {};
+    const headers: Record<string, string> = role === "files" ? { authorization: `Bearer ${sender.token.value}` } : {};
     const timeoutMs = Math.max(1, endsAtMs - performance.now());
     const response: HttpResponse = await http.request(url, { headers, timeoutMs, maxBytes: request.maxBytes, signal });
     if (response.status === 200) {

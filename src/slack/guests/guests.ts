@@ -1,10 +1,14 @@
+import { LRUCache } from "lru-cache";
 import type { AccountEntry } from "../../domain/accounts.js";
+import type { Started } from "../../domain/platform.js";
 import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
 import { waitFor } from "../allowance/deadline.js";
 import type { Api } from "../api.js";
 import type { Site } from "../links.js";
+import { DestinationMembers } from "../members.js";
 import { worstFault } from "../paging.js";
 import { lookUpPerson } from "../people.js";
+import type { Session } from "../session.js";
 import { AccountLister, type ListerOptions, toEntry } from "./lister.js";
 
 /** For one call. Every check needs `users.info` too, and Slack allows it 100 times a minute. */
@@ -17,6 +21,9 @@ const NOT_LISTED_YET: Fault = { kind: "rate_limited", retryAfterSeconds: 30 };
 /** Tells guests from members: by the store where its entry is recent enough, and else by asking Slack. */
 export class Guests {
   readonly lister: AccountLister;
+  /** The destinations that held a guest when they were last asked about. */
+  readonly lastSeenIn = new LRUCache<string, true>({ max: 10_000 });
+  readonly #members: DestinationMembers;
 
   constructor(
     background: Api,
@@ -24,10 +31,24 @@ export class Guests {
     private readonly options: ListerOptions,
   ) {
     this.lister = new AccountLister(background, site, options);
+    this.#members = new DestinationMembers(options.now);
+  }
+
+  start(session: Session, destination: string, waitUntilMs: number): Started<string[]> {
+    void this.lister.refresh();
+    const listMembers = this.#members.start(session, destination, waitUntilMs);
+    return async (conversation) => {
+      const members = await listMembers(conversation);
+      if (!members.ok) return members;
+      const guests = await this.#among([...members.value.value], session.bot.api, waitUntilMs);
+      if (!guests.ok) return guests;
+      this.lastSeenIn.set(destination, guests.value.length > 0 || undefined);
+      return ok({ ...members.value, value: guests.value });
+    };
   }
 
   /** Those of `ids` who are guests, or whom the workspace does not know, sorted. */
-  async among(ids: string[], api: Api, waitUntilMs: number): Promise<Fetched<string[]>> {
+  async #among(ids: string[], api: Api, waitUntilMs: number): Promise<Fetched<string[]>> {
     const { lister } = this;
     const flags = new Map<string, boolean>();
     await lister.load();

@@ -62,7 +62,7 @@ export class AccountLister {
     return this.isUnderWay || this.#listing.total > FULL_PAGE;
   }
 
-  /** Lists in the background for as long as a page is due. Resolves to whether the next page has brought any news. */
+  /** Lists in the background for as long as a page is due. Resolves after one page: true if the store may have changed. */
   refresh(): Promise<boolean> {
     if (this.#closed || !this.#isDue()) return Promise.resolve(false);
     this.#step ??= this.#listPage()
@@ -89,7 +89,7 @@ export class AccountLister {
     await this.#step;
   }
 
-  /** One page can be fetched while a caller waits. More than one must be kept fresh while nobody is asking. */
+  /** A list of one page can be fetched while a caller waits. A longer one is kept fresh in the background. */
   #resume(): void {
     this.load().then(
       () => this.hasManyPages && this.refresh(),

@@ -101,7 +101,7 @@ async function probeFile({ token, scopes }: Login, network: Network, { messages 
   if (!file?.url_private) return ok("no_file");
   const expected = { sizeBytes: file.size, html: file.mimetype === "text/html" };
   const request = { url: file.url_private, maxBytes: MAX_DOWNLOAD_BYTES, expected };
-  const bytes = await download({ token: token.value, ...network }, request);
+  const bytes = await download({ token, ...network }, request);
   if (bytes.ok) return ok(bytes.value === "foreign_host" ? "foreign_host" : "downloaded");
   return bytes.error.kind === "missing_scope" && scopes.includes("files:read") ? ok("sign_in") : bytes;
 }
