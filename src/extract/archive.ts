@@ -3,9 +3,8 @@ import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { createTarDecoder } from "modern-tar";
 import yauzl from "yauzl";
-import { archiveKind } from "./archive-kind.js";
-import { ARCHIVE_LIMITS, type Extracted, Refusal } from "./job.js";
-import { checkText } from "./text.js";
+import { ARCHIVE_LIMITS, type Extracted, ReadError } from "./job.js";
+import { archiveKind, checkText } from "./text.js";
 
 const { entries: MAX_ENTRIES, layers: MAX_LAYERS } = ARCHIVE_LIMITS;
 /** A tar spends up to this much on each entry's headers and padding. */
@@ -45,13 +44,13 @@ class Unpacker {
       }
     } catch (error) {
       // One damaged archive inside another does not cost the rest.
-      if (error instanceof Refusal || name === "") throw error;
+      if (error instanceof ReadError || name === "") throw error;
       this.#list(name, bytes.length, "damaged");
     }
   }
 
   #addFile(name: string, bytes: Uint8Array): void {
-    this.#need(bytes.length);
+    this.#requireRoom(bytes.length);
     this.#leftBytes -= bytes.length;
     const checked = checkText(bytes);
     if (!checked.ok) this.#list(name, bytes.length, "not text");
@@ -67,19 +66,19 @@ class Unpacker {
     if (unread) this.omitted.add("Some of its files were not read. The list at its start says which, and why.");
   }
 
-  #need(bytes: number): void {
-    if (bytes > this.#leftBytes) throw new Refusal("unpacked_size");
+  #requireRoom(bytes: number): void {
+    if (bytes > this.#leftBytes) throw new ReadError("unpacked_size");
   }
 
   #count(): void {
-    if (++this.#entries > MAX_ENTRIES) throw new Refusal("entries");
+    if (++this.#entries > MAX_ENTRIES) throw new ReadError("entries");
   }
 
   #gunzip(bytes: Uint8Array): Uint8Array {
     try {
       return gunzipSync(bytes, { maxOutputLength: this.#leftBytes + MAX_ENTRIES * TAR_BYTES_PER_ENTRY });
     } catch (error) {
-      throw error instanceof RangeError ? new Refusal("unpacked_size") : error;
+      throw error instanceof RangeError ? new ReadError("unpacked_size") : error;
     }
   }
 
@@ -106,7 +105,7 @@ class Unpacker {
       if (entry.isEncrypted()) yield { name, size, unread: "needs a password" };
       else if (!entry.canDecodeFileData()) yield { name, size, unread: "an unusual compression method" };
       else {
-        this.#need(size);
+        this.#requireRoom(size);
         yield { name, size, bytes: await buffer(await zip.openReadStreamPromise(entry)) };
       }
     }
@@ -119,7 +118,8 @@ export async function readArchive(bytes: Uint8Array, maxTextBytes: number): Prom
   await unpacker.add("", bytes, 0);
   const { listing, files } = unpacker;
   const omitted = [...unpacker.omitted];
-  if (listing.length > 0 && listing.every((line) => line.endsWith("needs a password)"))) throw new Refusal("password");
+  if (listing.length > 0 && listing.every((line) => line.endsWith("needs a password)")))
+    throw new ReadError("password");
   const [first] = files;
   return first?.name === "" ? { text: first.text, omitted } : { text: Buffer.from(listing.join("\n")), files, omitted };
 }

@@ -1,8 +1,7 @@
 // What a Word paragraph or run inherits from its style, and the numbers that Word puts before list items.
-import { attribute, child, descendants, type Element } from "./office.js";
+import { attribute, child, descendants, type Element, MAX_LIST_LEVEL } from "./office.js";
 
 const MAX_STYLE_DEPTH = 20;
-const MAX_LIST_LEVEL = 8;
 const ROMAN = [
   " m mm mmm",
   " c cc ccc cd d dc dcc dccc cm",

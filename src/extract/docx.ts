@@ -1,12 +1,11 @@
 import { hex } from "dingbat-to-unicode";
 import { byAttribute, isOn, Numbering, setting, styleChain } from "./docx-styles.js";
 import type { Extracted } from "./job.js";
-import { byAuthor, labelled, markedText, type Run } from "./marks.js";
-import { attribute, child, descendants, type Element, linkedFrom, OfficeFile, targetOfType } from "./office.js";
+import { byAuthor, image, labelled, markedText, type TextRun } from "./marks.js";
+import { attribute, child, descendants, type Element, EMBEDDED_TYPES, OfficeFile } from "./office.js";
 import { type Merge, Table } from "./table.js";
 
 const UNREAD = "Equations, charts, diagrams and embedded documents were not read.";
-const UNREAD_TYPES = new Set(["chart", "chartEx", "diagramData", "oleObject", "package", "aFChunk"]);
 const RECOUNTED = "Automatic numbers were recounted, and may differ from Word's.";
 const MAX_COLUMNS = 63;
 const CHARACTERS = new Map(Object.entries({ tab: "\t", ptab: "\t", br: "\n", cr: "\n", noBreakHyphen: "-" }));
@@ -14,7 +13,7 @@ const CHANGES = new Map(
   Object.entries({ ins: "inserted", del: "deleted", moveTo: "moved here", moveFrom: "moved away" }),
 );
 
-/** The look that text takes from what it stands in. `styles` holds run properties, the nearest first. */
+/** What text inherits from the elements around it: their formatting, the nearest first, and any tracked change. */
 interface Look {
   styles: (Element | undefined)[];
   change?: string;
@@ -43,13 +42,12 @@ class WordReader {
 
   constructor(bytes: Uint8Array) {
     this.#file = new OfficeFile(bytes);
-    this.#path = targetOfType(this.#file.relationships(""), "officeDocument") ?? "word/document.xml";
-    const partOf = (type: string): string | undefined => targetOfType(this.#file.relationships(this.#path), type);
-    this.#styles = byAttribute(this.#file.all(partOf("styles"), "style"), "styleId");
+    this.#path = this.#file.targetOf("", "officeDocument") ?? "word/document.xml";
+    this.#styles = byAttribute(this.#file.related(this.#path, "styles", "style"), "styleId");
     this.#styles.delete(undefined);
-    this.#numbering = new Numbering(this.#file.all(partOf("numbering"), "numbering")[0]);
+    this.#numbering = new Numbering(this.#file.related(this.#path, "numbering", "numbering")[0]);
     for (const kind of ["footnote", "endnote", "comment"]) {
-      const part = partOf(`${kind}s`);
+      const part = this.#file.targetOf(this.#path, `${kind}s`);
       for (const element of this.#file.all(part, kind)) {
         this.#asides.set(`${kind}Reference ${attribute(element, "id")}`, { element, part: part ?? "" });
       }
@@ -60,7 +58,7 @@ class WordReader {
     const body = this.#part(this.#path, "document");
     const margins = new Set<string>();
     for (const { type, target } of this.#file.relationships(this.#path)) {
-      if (UNREAD_TYPES.has(type)) this.omitted.add(UNREAD);
+      if ([...EMBEDDED_TYPES, "aFChunk"].includes(type)) this.omitted.add(UNREAD);
       if (type !== "header" && type !== "footer") continue;
       try {
         margins.add(labelled(`page ${type}`, this.#part(target, type === "header" ? "hdr" : "ftr")));
@@ -73,22 +71,23 @@ class WordReader {
 
   #part(path: string, expectedRoot: string): string {
     const lines: string[] = [];
-    const root = this.#file.forEach(path, ["p", "tbl"], (block) => lines.push(this.#block(block, path)));
+    const root = this.#file.forEach(path, ["p", "tbl"], (element) => lines.push(this.#textOf(element, path)));
     if (root !== expectedRoot) throw new Error(`The part holds no ${expectedRoot}.`);
     return lines.filter(Boolean).join("\n");
   }
 
-  #blocks(parent: Element, part: string): string {
-    const lines = descendants(parent, "p", "tbl").map((block) => this.#block(block, part));
+  #textIn(parent: Element, part: string): string {
+    const lines = descendants(parent, "p", "tbl").map((element) => this.#textOf(element, part));
     return lines.filter(Boolean).join("\n");
   }
 
-  #block(block: Element, part: string): string {
-    if (block.name === "tbl") return this.#table(block, part);
-    const own = child(block, "pPr");
+  /** The text of a paragraph or a table. */
+  #textOf(element: Element, part: string): string {
+    if (element.name === "tbl") return this.#table(element, part);
+    const own = child(element, "pPr");
     const styles = styleChain(this.#styles, setting(own, "pStyle"));
     const item = this.#numbering.next([own, ...styles.map((s) => child(s, "pPr"))].map((p) => child(p, "numPr")));
-    const text = markedText(this.#runs(block, part, { styles: styles.map((style) => child(style, "rPr")) }));
+    const text = markedText(this.#runs(element, part, { styles: styles.map((style) => child(style, "rPr")) }));
     if (text.trim() === "") return "";
     if (item && item.label !== "-") this.omitted.add(RECOUNTED);
     const heading = /^heading ([1-6])$/i.exec(setting(styles[0], "name") ?? "")?.[1];
@@ -96,9 +95,9 @@ class WordReader {
     return `${start}${item ? `${item.label} ` : ""}${text}`;
   }
 
-  #runs(parent: Element, part: string, look: Look): Run[] {
-    return parent.children.flatMap((element): Run[] => {
-      const inner = (changes?: Partial<Look>): Run[] => this.#runs(element, part, { ...look, ...changes });
+  #runs(parent: Element, part: string, look: Look): TextRun[] {
+    return parent.children.flatMap((element): TextRun[] => {
+      const inner = (changes?: Partial<Look>): TextRun[] => this.#runs(element, part, { ...look, ...changes });
       const change = CHANGES.get(element.name);
       if (change) return inner({ change: byAuthor(change, attribute(element, "author")) });
       switch (element.name) {
@@ -110,8 +109,7 @@ class WordReader {
         case "hyperlink":
         case "fldSimple": {
           const runs = inner();
-          const url =
-            linkedFrom(this.#file.relationships(part), element)?.target ?? linkInField(attribute(element, "instr"));
+          const url = this.#file.linkOf(part, element)?.target ?? linkInField(attribute(element, "instr"));
           return url && url !== markedText(runs) ? [...runs, { text: ` (${url})` }] : runs;
         }
         case "commentRangeStart":
@@ -132,9 +130,8 @@ class WordReader {
           return [];
         default: {
           const text = this.#content(element, part);
-          return text === undefined
-            ? inner()
-            : [styled(text, look, part === this.#path && this.#openComments.size > 0)];
+          const isCommented = part === this.#path && this.#openComments.size > 0;
+          return text === undefined ? inner() : [styled(text, look, isCommented)];
         }
       }
     });
@@ -160,13 +157,13 @@ class WordReader {
         this.omitted.add(UNREAD);
         return "[equation]";
       case "txbxContent":
-        return `\n${this.#blocks(element, part)}\n`;
+        return `\n${this.#textIn(element, part)}\n`;
       case "drawing":
       case "pict": {
         const has = (...names: string[]): boolean => descendants(element, ...names).length > 0;
         if (has("txbxContent") || !has("pic", "imagedata")) return undefined;
         const { descr, title } = descendants(element, "docPr")[0]?.attributes ?? {};
-        return labelled("image", descr || title || "") || "[image]";
+        return image(descr || title);
       }
       default:
         return CHARACTERS.get(element.name);
@@ -191,7 +188,7 @@ class WordReader {
     const aside = this.#asides.get(key);
     if (!aside) return "";
     this.#asides.delete(key);
-    const text = this.#blocks(aside.element, aside.part).trim();
+    const text = this.#textIn(aside.element, aside.part).trim();
     if (aside.element.name === "comment") {
       return ` ${labelled(byAuthor("comment", attribute(aside.element, "author")), text)}`;
     }
@@ -221,7 +218,7 @@ class WordReader {
         merges.add(merge);
         byColumn.set(column, merge);
         const label = isOn([rowProperties], "hidden") ? "hidden" : undefined;
-        table.set(row, column, labelled(label, this.#blocks(cell, part)));
+        table.set(row, column, labelled(label, this.#textIn(cell, part)));
         [before, column] = [merge, right + 1];
       }
       above = byColumn;
@@ -231,7 +228,7 @@ class WordReader {
   }
 }
 
-function styled(text: string, { styles, change }: Look, isCommented: boolean): Run {
+function styled(text: string, { styles, change }: Look, isCommented: boolean): TextRun {
   return {
     text,
     label: [isOn(styles, "vanish") && "hidden", change, isCommented && "commented"].filter(Boolean).join(", "),

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import pLimit from "p-limit";
 import type { FileContent } from "../domain/message.js";
 import { type Fetched, fail, ok } from "../domain/result.js";
-import { ARCHIVE_LIMITS, type DocumentFormat, type Job, type Problem, type Reply } from "./job.js";
+import { ARCHIVE_LIMITS, type DocumentFormat, type Job, type Problem, type Reply, unreadable } from "./job.js";
 
 export interface Limits {
   timeoutMs: number;
@@ -35,8 +35,6 @@ const NAMES: Record<DocumentFormat, string> = {
   pptx: "PowerPoint file",
   archive: "archive",
 };
-
-const unreadable = (reason: string): Fetched<never> => fail({ kind: "unreadable", reason });
 
 /** A process and not a thread: a thread that runs out of memory can abort the server, and it would see the tokens. */
 function startWorker({ maxMemoryBytes, timeoutMs }: Limits): ChildProcess {

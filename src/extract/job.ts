@@ -1,4 +1,5 @@
 import type { ArchivedFile } from "../domain/message.js";
+import { type Fetched, fail } from "../domain/result.js";
 
 export type DocumentFormat = "pdf" | "docx" | "xlsx" | "pptx" | "archive";
 
@@ -22,7 +23,7 @@ export interface Extracted<Text = string> {
 export type Problem = "broken" | "password" | "unpacked_size" | "entries";
 
 /** Thrown by a reader that knows why it cannot go on. */
-export class Refusal extends Error {
+export class ReadError extends Error {
   constructor(readonly problem: Problem) {
     super(problem);
   }
@@ -33,3 +34,15 @@ export class Refusal extends Error {
  * A worker names a problem and never quotes a parser's error, which can hold the file's content.
  */
 export type Reply = Extracted<Uint8Array> | { problem: Problem };
+
+export const unreadable = (reason: string): Fetched<never> => fail({ kind: "unreadable", reason });
+
+/** Cuts the text between code points where it passes `maxBytes` of UTF-8, and says so. */
+export function cutText({ text, omitted }: Extracted, maxBytes: number): Extracted {
+  if (Buffer.byteLength(text) <= maxBytes) return { text, omitted };
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(maxBytes));
+  return {
+    text: text.slice(0, read),
+    omitted: [...omitted, `Text after the first ${maxBytes / 1000} KB was left out.`],
+  };
+}

@@ -12,7 +12,7 @@ export interface Element {
   text: string;
 }
 
-export interface Relationship {
+interface Relationship {
   id: string;
   /** The last word of its type, such as `worksheet`. */
   type: string;
@@ -23,6 +23,10 @@ export interface Relationship {
 /** The elements whose relationship is followed. */
 const LINKING = new Set(["sheet", "hyperlink", "sldId", "hlinkClick"]);
 
+/** The types of relationship that lead from a document or a slide to content that is not read. */
+export const EMBEDDED_TYPES = ["chart", "chartEx", "diagramData", "oleObject", "package"];
+
+export const MAX_LIST_LEVEL = 8;
 const SMALL_ENTRY_BYTES = 200_000;
 
 const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
@@ -45,7 +49,7 @@ export const descendants = (parent: Element | undefined, ...names: string[]): El
   );
 
 export class OfficeFile {
-  /** By path in lower case. Each unpacking reads the whole index, so the many small entries share one. */
+  /** By path in lower case. Each unpacking reads the ZIP's whole index, so the small entries are unpacked together. */
   readonly #entries = new Map<string, () => Uint8Array | undefined>();
   readonly #relationships = new Map<string, Relationship[]>();
 
@@ -65,7 +69,7 @@ export class OfficeFile {
    * Returns the name of the entry's root element.
    */
   forEach(path: string, names: string[], visit: (element: Element) => void): string | undefined {
-    const xml = this.entry(path);
+    const xml = this.#entries.get(path.toLowerCase())?.();
     if (xml === undefined) throw new Error("The file lacks an entry that it names.");
     const open: Element[] = [];
     let root: string | undefined;
@@ -91,7 +95,7 @@ export class OfficeFile {
       const element = open.pop();
       if (element && open.length === 0) visit(element);
     });
-    parser.write(xml).close();
+    parser.write(legacyHookDecode(xml)).close();
     return root;
   }
 
@@ -110,6 +114,21 @@ export class OfficeFile {
     return known;
   }
 
+  /** The path of the first entry that the one at `path` names under a type of relationship, such as `styles`. */
+  targetOf(path: string, type: string): string | undefined {
+    return this.relationships(path).find((each) => each.type === type)?.target;
+  }
+
+  /** The elements that have one of `names` in the entry that `targetOf` finds. */
+  related(path: string, type: string, ...names: string[]): Element[] {
+    return this.all(this.targetOf(path, type), ...names);
+  }
+
+  /** Where an element's `r:id` leads from the entry at `path`. */
+  linkOf(path: string, element: Element | undefined): Relationship | undefined {
+    return this.relationships(path).find(({ id }) => id === element?.attributes["r:id"]);
+  }
+
   #readRelationships(path: string): Relationship[] {
     const folder = posix.dirname(path);
     const list = posix.join(folder, "_rels", `${posix.basename(path)}.rels`);
@@ -122,21 +141,9 @@ export class OfficeFile {
 
   /** The path and root element of the workbook or presentation. It throws for another kind of file. */
   main(rootName: string): { path: string; root: Element } {
-    const path = targetOfType(this.relationships(""), "officeDocument");
+    const path = this.targetOf("", "officeDocument");
     const [root] = this.all(path, rootName);
     if (path === undefined || !root) throw new Error(`The file holds no ${rootName}.`);
     return { path, root };
   }
-
-  private entry(path: string): string | undefined {
-    const bytes = this.#entries.get(path.toLowerCase())?.();
-    return bytes && legacyHookDecode(bytes);
-  }
 }
-
-export const targetOfType = (relationships: Relationship[], wanted: string): string | undefined =>
-  relationships.find(({ type }) => type === wanted)?.target;
-
-/** Where an element's `r:id` leads. */
-export const linkedFrom = (relationships: Relationship[], element: Element | undefined): Relationship | undefined =>
-  relationships.find(({ id }) => id === element?.attributes["r:id"]);

@@ -1,7 +1,7 @@
 // Makes lines of the pieces of text on a PDF's page, which may be drawn in any order.
 import { getResolvedPDFJS } from "unpdf";
 import { type Box, inReadingOrder, rightToLeftShare } from "./layout.js";
-import { markedText, type Run, stretches } from "./marks.js";
+import { markedText, stretches, type TextRun } from "./marks.js";
 import type { Drawing, Page, Stroke } from "./pdf-drawing.js";
 
 type Item = Awaited<ReturnType<Page["getTextContent"]>>["items"][number];
@@ -64,7 +64,7 @@ function inWritingOrder(fromLeft: Piece[], lineGoesLeft: boolean): Piece[] {
 }
 
 /** Splits a piece into letters where a stroke crosses it, since PDF.js joins struck words to their neighbours. */
-function runsOf(piece: Piece, strokes: Stroke[], widths: Drawing["widths"]): Run[] {
+function runsOf(piece: Piece, strokes: Stroke[], widths: Drawing["widths"]): TextRun[] {
   const crossing = strokes.filter(({ y }) => {
     const height = (piece.y - y) / piece.size;
     return height > STRIKE_HEIGHT.min && height < STRIKE_HEIGHT.max;
@@ -84,7 +84,7 @@ function runsOf(piece: Piece, strokes: Stroke[], widths: Drawing["widths"]): Run
 
 /** The text of pieces that stand together. */
 function textOf(fromLeft: Piece[], lineGoesLeft: boolean, { strokes, widths }: Drawing): string {
-  const runs: Run[] = [];
+  const runs: TextRun[] = [];
   const ordered = inWritingOrder(fromLeft, lineGoesLeft);
   for (const [at, piece] of ordered.entries()) {
     const before = ordered[at - 1];

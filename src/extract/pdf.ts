@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { getDocumentProxy } from "unpdf";
-import { type Extracted, Refusal } from "./job.js";
+import { type Extracted, ReadError } from "./job.js";
 import { byAuthor, labelled } from "./marks.js";
 import { type Drawing, type Page, readDrawing, type Stroke, strokeThrough } from "./pdf-drawing.js";
 import { readLines } from "./pdf-lines.js";
@@ -58,7 +58,7 @@ async function readPage(
   return { ...lines, extras: [...new Set(annotations.map((annotation) => annotationLine(annotation, lines.text)))] };
 }
 
-function naming(words: string, numbers: number[]): string[] {
+function pagesNote(words: string, numbers: number[]): string[] {
   if (numbers.length === 0) return [];
   const more = numbers.length > MAX_NAMED_PAGES ? ` and ${numbers.length - MAX_NAMED_PAGES} more` : "";
   return [`${words}: ${numbers.slice(0, MAX_NAMED_PAGES).join(", ")}${more}.`];
@@ -82,7 +82,7 @@ export async function readPdf(bytes: Uint8Array, maxTextBytes: number): Promise<
     // No picture is decoded.
     maxImageSize: 0,
   }).catch((error: Error) => {
-    throw error.name === "PasswordException" ? new Refusal("password") : error;
+    throw error.name === "PasswordException" ? new ReadError("password") : error;
   });
   const pages: string[] = [];
   const [blank, withColumns]: [number[], number[]] = [[], []];
@@ -110,17 +110,17 @@ export async function readPdf(bytes: Uint8Array, maxTextBytes: number): Promise<
   }
   const omitted = [
     // PDF.js warns of a font once, however many pages use it.
-    ...naming("This PDF has damage or a font that cannot be decoded. From these pages on, text may be missing", [
+    ...pagesNote("This PDF has damage or a font that cannot be decoded. From these pages on, text may be missing", [
       ...lossy,
     ]),
     ...(blank.length > 0 && blank.length === pdf.numPages && lossy.size === 0
       ? ["This PDF has no text layer: it is probably a scan. Ask for a copy that has been through OCR."]
-      : naming("Pages with no text layer, blank or scanned", blank)),
-    ...naming(
+      : pagesNote("Pages with no text layer, blank or scanned", blank)),
+    ...pagesNote(
       "A PDF does not record a table's columns. On these pages a value may not be under its heading",
       withColumns,
     ),
-    ...naming(
+    ...pagesNote(
       "Pages on which struck-out text may not be marked",
       [...withoutDrawing].filter((page) => !lossy.has(page)),
     ),

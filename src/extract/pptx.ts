@@ -1,15 +1,13 @@
 import type { Extracted } from "./job.js";
 import { type Box, inReadingOrder } from "./layout.js";
-import { byAuthor, labelled, markedText, type Run } from "./marks.js";
-import { child, descendants, type Element, isTrue, linkedFrom, OfficeFile, targetOfType } from "./office.js";
+import { byAuthor, image, labelled, markedText, type TextRun } from "./marks.js";
+import { child, descendants, type Element, EMBEDDED_TYPES, isTrue, MAX_LIST_LEVEL, OfficeFile } from "./office.js";
 import { Table } from "./table.js";
 
 const UNREAD = "Charts and embedded documents were not read, and a diagram shows only its words.";
-const UNREAD_TYPES = new Set(["chart", "chartEx", "diagramData", "oleObject", "package"]);
 /** Placeholders that every slide repeats. */
 const REPEATED = new Set(["sldNum", "sldImg"]);
 const FOOTERS = new Set(["ftr", "dt"]);
-const MAX_LIST_LEVEL = 8;
 const SHAPES = ["sp", "pic", "graphicFrame", "grpSp", "cxnSp"];
 
 interface Deck {
@@ -36,11 +34,11 @@ const about = (shape: Element, name: "cNvPr" | "ph"): Element["attributes"] | un
 const roleOf = (shape: Element): string => about(shape, "ph")?.type?.replace("ctrTitle", "title") ?? "body";
 
 function paragraph(element: Element, { deck, path }: Part): string {
-  const runs = descendants(element, "r", "fld", "br").flatMap((run): Run[] => {
+  const runs = descendants(element, "r", "fld", "br").flatMap((run): TextRun[] => {
     if (run.name === "br") return [{ text: "\n" }];
     const text = child(run, "t")?.text ?? "";
     const { strike = "noStrike", baseline = "" } = child(run, "rPr")?.attributes ?? {};
-    const link = linkedFrom(deck.file.relationships(path), descendants(run, "hlinkClick")[0]);
+    const link = deck.file.linkOf(path, descendants(run, "hlinkClick")[0]);
     return [
       { text, isStruck: strike !== "noStrike", isRaised: Number.parseInt(baseline, 10) > 0 },
       { text: link?.type === "hyperlink" && link.target !== text ? ` (${link.target})` : "" },
@@ -66,7 +64,7 @@ function tableText(element: Element, part: Part): string {
 
 const textOf = (element: Element, part: Part): string =>
   descendants(element, "p", "tbl")
-    .map((block) => (block.name === "p" ? paragraph(block, part) : tableText(block, part)))
+    .map((each) => (each.name === "p" ? paragraph(each, part) : tableText(each, part)))
     .filter((text) => text.trim() !== "")
     .join("\n");
 
@@ -84,10 +82,10 @@ function frameOf(shape: Element | undefined): Omit<Box, "text"> | undefined {
 /** A placeholder that was never moved stands where the slide's layout has it, or else the layout's master. */
 function inheritedFrame(shape: Element, { deck: { file, layouts }, path }: Part): Omit<Box, "text"> | undefined {
   const placeholder = about(shape, "ph");
-  const layout = targetOfType(file.relationships(path), "slideLayout");
+  const layout = file.targetOf(path, "slideLayout");
   if (!placeholder || layout === undefined) return undefined;
   if (!layouts.has(layout)) {
-    const entries = [layout, targetOfType(file.relationships(layout), "slideMaster")];
+    const entries = [layout, file.targetOf(layout, "slideMaster")];
     const placeholders = entries.map((entry) => file.all(entry, "sp").filter((each) => about(each, "ph")));
     layouts.set(layout, placeholders);
   }
@@ -100,7 +98,7 @@ function inheritedFrame(shape: Element, { deck: { file, layouts }, path }: Part)
 
 function shapeText(shape: Element, part: Part): string {
   if (REPEATED.has(roleOf(shape))) return "";
-  if (shape.name === "pic") return labelled("image", about(shape, "cNvPr")?.descr ?? "") || "[image]";
+  if (shape.name === "pic") return image(about(shape, "cNvPr")?.descr);
   return shape.name === "grpSp" ? shapesText(shape, part) : textOf(shape, part);
 }
 
@@ -139,7 +137,7 @@ function readSlide(deck: Deck, path: string, number: number): string {
   const [slide] = deck.file.all(path, "sld");
   if (!slide) throw new Error("A slide's entry holds no slide.");
   const links = deck.file.relationships(path);
-  if (links.some(({ type }) => UNREAD_TYPES.has(type))) deck.omitted.add(UNREAD);
+  if (links.some(({ type }) => EMBEDDED_TYPES.includes(type))) deck.omitted.add(UNREAD);
   const linked = (type: string, name: string, read: (element: Element, part: Part) => string | string[]): string[] =>
     links
       .filter((link) => link.type === type)
@@ -158,15 +156,12 @@ function readSlide(deck: Deck, path: string, number: number): string {
 export function readPptx(bytes: Uint8Array): Extracted {
   const file = new OfficeFile(bytes);
   const { path, root } = file.main("presentation");
-  const links = file.relationships(path);
-  const people = ["commentAuthors", "authors"].flatMap((type) =>
-    file.all(targetOfType(links, type), "cmAuthor", "author"),
-  );
+  const people = ["commentAuthors", "authors"].flatMap((type) => file.related(path, type, "cmAuthor", "author"));
   const authors = new Map(people.map(({ attributes }) => [attributes.id, attributes.name]));
   const { cx, cy } = child(root, "sldSz")?.attributes ?? {};
   const deck: Deck = { file, width: Number(cx), height: Number(cy), authors, layouts: new Map(), omitted: new Set() };
   const slides = descendants(child(root, "sldIdLst"), "sldId").map((element, index) => {
-    const slidePath = linkedFrom(links, element)?.target;
+    const slidePath = file.linkOf(path, element)?.target;
     if (slidePath === undefined) throw new Error("A slide has no entry.");
     return readSlide(deck, slidePath, index + 1);
   });

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { FileContent } from "../domain/message.js";
-import { type Fetched, fail, ok } from "../domain/result.js";
+import { type Fetched, ok } from "../domain/result.js";
+import { unreadable } from "./job.js";
 
 const SAMPLE_BYTES = 8000;
 
@@ -19,7 +20,15 @@ function isBinary(bytes: Uint8Array): boolean {
 
 /** Accepts UTF-8, and the UTF-16 that a byte order mark names. The bytes are decoded later, off the main thread. */
 export function checkText(bytes: Uint8Array): Fetched<Extract<FileContent, { kind: "text" }>> {
-  if (isBinary(bytes)) return fail({ kind: "unreadable", reason: NOT_TEXT });
+  if (isBinary(bytes)) return unreadable(NOT_TEXT);
   const isWhole = getBOMEncoding(bytes)?.startsWith("utf-16") ? bytes.length % 2 === 0 : isUtf8(bytes);
   return ok({ kind: "text", text: bytes, ...(!isWhole && { omitted: UNDECODED }) });
+}
+
+/** The first bytes decide: Slack types many archives as `binary`, and a rotated log may be `app.log.1` or `app.log.2.gz`. */
+export function archiveKind(bytes: Uint8Array): "gzip" | "zip" | "tar" | undefined {
+  const start = Buffer.from(bytes.subarray(0, 263)).toString("latin1");
+  if (start.startsWith("\x1f\x8b")) return "gzip";
+  if (start.startsWith("PK\x03\x04") || start.startsWith("PK\x05\x06")) return "zip";
+  return ["ustar\0", "ustar "].includes(start.slice(257)) && start.includes("\0") ? "tar" : undefined;
 }

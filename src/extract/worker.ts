@@ -1,8 +1,7 @@
 // The entry of the process that reads one document. Its arguments are its memory and time limits.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { cutText } from "./cut.js";
-import { type DocumentFormat, type Extracted, type Job, Refusal, type Reply } from "./job.js";
+import { cutText, type DocumentFormat, type Extracted, type Job, ReadError, type Reply } from "./job.js";
 
 type Reader = (bytes: Uint8Array, maxTextBytes: number) => Extracted | Promise<Extracted>;
 
@@ -35,6 +34,6 @@ const [maxMemoryBytes, lifeMs] = process.argv.slice(2).map(Number);
 const watchdog = new Worker(WATCHDOG, { eval: true, execArgv: [], workerData: { maxMemoryBytes, lifeMs } });
 const [[job]] = await Promise.all([once(process, "message"), once(watchdog, "message")]);
 const reply: Reply = await read(job).catch((error: unknown) => ({
-  problem: error instanceof Refusal ? error.problem : "broken",
+  problem: error instanceof ReadError ? error.problem : "broken",
 }));
 process.send?.(reply, () => process.exit());

@@ -1,14 +1,6 @@
 import { format, getFormatDateInfo, isValidFormat } from "numfmt";
-import { labelled, markedText, type Run } from "./marks.js";
-import {
-  child,
-  descendants,
-  type Element,
-  isTrue,
-  type OfficeFile,
-  type Relationship,
-  targetOfType,
-} from "./office.js";
+import { labelled, markedText, type TextRun } from "./marks.js";
+import { child, descendants, type Element, isTrue, type OfficeFile } from "./office.js";
 
 const DATE = "yyyy-mm-dd";
 const DAYS_FROM_1900_TO_1904 = 1462;
@@ -40,7 +32,7 @@ function isStruck(font: Element | undefined): boolean {
 }
 
 /** A string's runs, without its phonetic guide. A run with no font of its own has the cell's. */
-function runsOf(element: Element | undefined): Run[] {
+function runsOf(element: Element | undefined): TextRun[] {
   const runs = (element?.children ?? []).filter(({ name }) => name === "t" || name === "r");
   return runs.map((run) => {
     const font = child(run, "rPr");
@@ -93,15 +85,15 @@ function stylesOf(sheet: Element | undefined, dayOffset: number): Style[] {
   });
 }
 
-export function readCells(file: OfficeFile, workbook: Element, links: Relationship[]): Cells {
-  const strings: Run[][] = [];
-  const stringsPath = targetOfType(links, "sharedStrings");
+export function readCells(file: OfficeFile, path: string, workbook: Element): Cells {
+  const strings: TextRun[][] = [];
+  const stringsPath = file.targetOf(path, "sharedStrings");
   if (stringsPath !== undefined) file.forEach(stringsPath, ["si"], (item) => strings.push(runsOf(item)));
   const dayOffset = isTrue(child(workbook, "workbookPr")?.attributes.date1904) ? DAYS_FROM_1900_TO_1904 : 0;
-  const [styleSheet] = file.all(targetOfType(links, "styles"), "styleSheet");
+  const [styleSheet] = file.related(path, "styles", "styleSheet");
   const styles = stylesOf(styleSheet, dayOffset);
 
-  function contentOf(cell: Element, style: Style): string | Run[] {
+  function contentOf(cell: Element, style: Style): string | TextRun[] {
     const { t: type = "n" } = cell.attributes;
     if (type === "inlineStr") return runsOf(child(cell, "is"));
     const value = child(cell, "v")?.text ?? "";

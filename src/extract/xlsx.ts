@@ -1,6 +1,6 @@
 import type { Extracted } from "./job.js";
 import { byAuthor, labelled } from "./marks.js";
-import { child, descendants, type Element, isTrue, linkedFrom, OfficeFile, targetOfType } from "./office.js";
+import { child, descendants, type Element, isTrue, OfficeFile } from "./office.js";
 import { Table } from "./table.js";
 import { type Cells, readCells, stringOf } from "./xlsx-cells.js";
 
@@ -33,11 +33,10 @@ const columnLetters = (number: number): string =>
 
 /** Excel saves each threaded comment a second time as a plain one, for older programs. */
 function addComments(table: Table, { file, people }: Workbook, path: string): void {
-  const partOf = (type: string): string | undefined => targetOfType(file.relationships(path), type);
-  const authors = file.all(partOf("comments"), "author");
-  const threaded = file.all(partOf("threadedComment"), "threadedComment");
+  const authors = file.related(path, "comments", "author");
+  const threaded = file.related(path, "threadedComment", "threadedComment");
   const inThreads = new Set(threaded.map(({ attributes }) => attributes.ref));
-  const plain = file.all(partOf("comments"), "comment").filter(({ attributes }) => !inThreads.has(attributes.ref));
+  const plain = file.related(path, "comments", "comment").filter(({ attributes }) => !inThreads.has(attributes.ref));
   for (const comment of [...plain, ...threaded]) {
     const { ref = "", authorId, personId } = comment.attributes;
     const author = people.get(personId) ?? authors[Number(authorId)]?.text;
@@ -64,7 +63,7 @@ function* sheetLines(workbook: Workbook, path: string): Generator<string> {
       const [left = 0, right = 0] = [first, last].map(columnNumber);
       table.merge({ top: rowNumber(first), left, bottom: rowNumber(last), right });
     } else if (element.name === "hyperlink") {
-      const url = linkedFrom(file.relationships(path), element)?.target;
+      const url = file.linkOf(path, element)?.target;
       if (url) links.push(`[link in ${ref}: ${url}]`);
     } else if (element.name === "cfRule") {
       if (cells.ruleStrikes[Number(dxfId)]) omitted.add(CONDITIONAL);
@@ -92,18 +91,17 @@ function* sheetLines(workbook: Workbook, path: string): Generator<string> {
 export function readXlsx(bytes: Uint8Array, maxTextBytes: number): Extracted {
   const file = new OfficeFile(bytes);
   const { path, root } = file.main("workbook");
-  const links = file.relationships(path);
-  const persons = file.all(targetOfType(links, "person"), "person");
+  const persons = file.related(path, "person", "person");
   const people = new Map(persons.map(({ attributes }) => [attributes.id, attributes.displayName]));
-  const workbook: Workbook = { file, cells: readCells(file, root, links), people, omitted: new Set() };
+  const workbook: Workbook = { file, cells: readCells(file, path, root), people, omitted: new Set() };
   const lines: string[] = [];
   let textBytes = 0;
   for (const element of descendants(root, "sheet")) {
     if (textBytes > maxTextBytes) break;
     const { name = "", state = "visible" } = element.attributes;
-    const sheetPath = linkedFrom(links, element)?.target;
+    const sheetPath = file.linkOf(path, element)?.target;
     if (sheetPath === undefined) throw new Error("A sheet has no entry.");
-    if (targetOfType(file.relationships(sheetPath), "drawing")) workbook.omitted.add(UNREAD);
+    if (file.targetOf(sheetPath, "drawing")) workbook.omitted.add(UNREAD);
     lines.push(`[${state === "visible" ? "" : "hidden "}sheet: ${name}]`);
     for (const line of sheetLines(workbook, sheetPath)) {
       lines.push(line);

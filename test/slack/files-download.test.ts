@@ -4,8 +4,7 @@ import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { openHttp } from "../../src/net/http.js";
-import { download } from "../../src/slack/files/download.js";
-import { hostRole } from "../../src/slack/files/hosts.js";
+import { download, roleOfAddress } from "../../src/slack/files/download.js";
 import { fault, unavailable } from "./connected.js";
 import { text, unread, unreadable, withFiles } from "./files.support.js";
 
@@ -42,7 +41,7 @@ test.each([
   ["https://files.slack.com@example.com/a", "foreign"],
   ["blob:https://slack.com/a", "foreign"],
 ])("the address %s counts as %s", (url, role) => {
-  expect(hostRole(new URL(url), "https://slack.com/api/")).toBe(role);
+  expect(roleOfAddress(new URL(url), "https://slack.com/api/")).toBe(role);
 });
 
 test.each([

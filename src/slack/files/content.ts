@@ -2,7 +2,7 @@
 import { sha256 } from "../../domain/hash.js";
 import type { FileContent } from "../../domain/message.js";
 import type { LoadedFile } from "../../domain/platform.js";
-import { type Fetched, fail, ok } from "../../domain/result.js";
+import { type Fetched, ok } from "../../domain/result.js";
 import type { Http } from "../../net/http.js";
 import type { Api } from "../api.js";
 
@@ -25,14 +25,12 @@ export interface Unread {
 
 export type Loading = Promise<Fetched<LoadedFile | Unread>>;
 
-/** For a canvas or list. */
+/** The most text that is read of a canvas or list. */
 export const MAX_RENDERED_BYTES = 2_000_000;
 
 export const OUTSIDE_SLACK = "This file is kept outside Slack.";
 
 export const unread = (reason: string): Fetched<Unread> => ok({ unread: reason });
-
-export const unreadable = (reason: string): Fetched<never> => fail({ kind: "unreadable", reason });
 
 /** Content that Slack's API gives in place of bytes. */
 export const rendered = (content: FileContent): Fetched<LoadedFile> =>

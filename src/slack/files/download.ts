@@ -2,7 +2,6 @@ import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
 import { HttpError, type HttpResponse } from "../../net/http.js";
 import { DEFAULT_RETRY_SECONDS } from "../faults.js";
 import type { FileDeps } from "./content.js";
-import { hostRole } from "./hosts.js";
 
 export interface Download {
   url: string;
@@ -23,6 +22,21 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** Only at the start, since a log may quote a page. */
 const WEB_PAGE = /^\s*(?:<[!?][^<>]*>\s*)*<(?:!doctype html|html|head|body|title|form|meta|script)\b/i;
 const SIGN_IN: Fault = { kind: "missing_scope", scope: "files:read" };
+const FILE_HOSTNAME = /^files(-origin)?\.slack(-gov)?\.com$/;
+const CDN_HOSTNAME = /(^|\.)slack-(edge|files)\.com$/;
+const WORKSPACE_HOSTNAME = /(^|\.)slack(-gov)?\.com$/;
+
+/** Only `files` gets the token. `cdn` is fetched without it, and the others are never contacted. */
+export function roleOfAddress(url: URL, apiUrl: string): "files" | "cdn" | "workspace" | "foreign" {
+  const api = new URL(apiUrl);
+  if (url.username || url.password) return "foreign";
+  // Not `origin`: a blob: URL reports the origin of the URL inside it.
+  if (url.protocol === api.protocol && url.host === api.host) return "files";
+  if (url.protocol !== "https:" || url.port) return "foreign";
+  if (FILE_HOSTNAME.test(url.hostname)) return "files";
+  if (CDN_HOSTNAME.test(url.hostname)) return "cdn";
+  return WORKSPACE_HOSTNAME.test(url.hostname) ? "workspace" : "foreign";
+}
 
 function faultOf({ status, headers }: HttpResponse): Fault {
   if (status === 401 || status === 403) return SIGN_IN;
@@ -51,7 +65,7 @@ async function follow(sender: Sender, request: Download): Promise<Fetched<Downlo
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     if (location === undefined || !URL.canParse(location, url?.href)) break;
     url = new URL(location, url);
-    const role = hostRole(url, sender.apiUrl);
+    const role = roleOfAddress(url, sender.apiUrl);
     if (role === "workspace" && redirects > 0) return fail(SIGN_IN);
     if (role === "workspace" || role === "foreign") return ok("foreign_host");
 
@@ -69,8 +83,8 @@ async function follow(sender: Sender, request: Download): Promise<Fetched<Downlo
   return fail({ kind: "unavailable", cause: "malformed" });
 }
 
-/** Follows redirects by hand, so that every hop's host is checked before it is contacted. */
-export async function download(sender: Sender, request: Download): Promise<Fetched<Downloaded>> {
+/** Follows redirects by hand, so that every hop's address is checked before it is contacted. */
+export function download(sender: Sender, request: Download): Promise<Fetched<Downloaded>> {
   return follow(sender, request).catch((error) =>
     fail({ kind: "unavailable", cause: error instanceof HttpError ? error.reason : "network" }),
   );

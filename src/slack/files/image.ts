@@ -3,12 +3,13 @@ import { sha256 } from "../../domain/hash.js";
 import type { FileContent } from "../../domain/message.js";
 import type { LoadedFile } from "../../domain/platform.js";
 import { type Fetched, ok } from "../../domain/result.js";
-import { type FileDeps, type Loading, OUTSIDE_SLACK, unread, unreadable } from "./content.js";
+import { unreadable } from "../../extract/job.js";
+import { type FileDeps, type Loading, OUTSIDE_SLACK, unread } from "./content.js";
 import { download } from "./download.js";
 import { mimeOf } from "./formats.js";
 import type { SlackFile } from "./info.js";
 
-// What models' APIs accept. They reject the whole conversation over one image that is outside these.
+// The limits of models' APIs, which reject a whole conversation if one image is outside them.
 const ACCEPTED = new Set(["image/png", "image/jpeg", "image/gif", "image/webp"]);
 /** 5 MB once in base64. */
 const MAX_BYTES = 3_750_000;

@@ -1,31 +1,21 @@
 import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { ok } from "../../domain/result.js";
-import { archiveKind } from "../../extract/archive-kind.js";
 import { createExtractor } from "../../extract/extractor.js";
-import type { DocumentFormat } from "../../extract/job.js";
-import { checkText } from "../../extract/text.js";
-import { type FileDeps, type Loading, OUTSIDE_SLACK, unread, unreadable } from "./content.js";
+import { type DocumentFormat, unreadable } from "../../extract/job.js";
+import { archiveKind, checkText } from "../../extract/text.js";
+import { type FileDeps, type Loading, OUTSIDE_SLACK, unread } from "./content.js";
 import { download } from "./download.js";
 import { mimeOf } from "./formats.js";
 import type { SlackFile } from "./info.js";
 
-const LIMITS: Record<DocumentFormat | "text", { maxBytes: number; name: string }> = {
-  text: { maxBytes: 20 * 2 ** 20, name: "text" },
-  pdf: { maxBytes: 20 * 2 ** 20, name: "PDF" },
-  docx: { maxBytes: 20 * 2 ** 20, name: "Word" },
-  xlsx: { maxBytes: 20 * 2 ** 20, name: "Excel" },
-  // Most of a deck is its pictures, which are never unpacked.
-  pptx: { maxBytes: 50 * 2 ** 20, name: "PowerPoint" },
-  archive: { maxBytes: 20 * 2 ** 20, name: "compressed" },
-};
-
+const NAMES = { text: "text", pdf: "PDF", docx: "Word", xlsx: "Excel", pptx: "PowerPoint", archive: "compressed" };
 const HASH_STEP_BYTES = 2 ** 19;
 
 // One for the process, however many workspaces it serves: the workers share this machine's memory.
 const extract = createExtractor();
 
-/** Other calls are served after each step. */
+/** A large file is hashed in steps, so that other calls are served meanwhile. */
 async function sha256InSteps(bytes: Uint8Array): Promise<string> {
   const hash = createHash("sha256");
   for (let from = 0; from < bytes.length; from += HASH_STEP_BYTES) {
@@ -36,9 +26,10 @@ async function sha256InSteps(bytes: Uint8Array): Promise<string> {
 }
 
 export async function loadUpload(deps: FileDeps, file: SlackFile, format: DocumentFormat | "text"): Loading {
-  const { maxBytes, name } = LIMITS[format];
+  // Most of a deck is its pictures, which are never unpacked.
+  const maxBytes = (format === "pptx" ? 50 : 20) * 2 ** 20;
   const tooLarge = unreadable(
-    `This file is over the ${maxBytes / 2 ** 20} MB limit for ${name} files. Ask for the part that matters as a smaller file.`,
+    `This file is over the ${maxBytes / 2 ** 20} MB limit for ${NAMES[format]} files. Ask for the part that matters as a smaller file.`,
   );
   if ((file.size ?? 0) > maxBytes) return tooLarge;
   if (!file.url_private) return unread("Slack offers no download of this file.");

@@ -13,6 +13,8 @@ const TRIES = 3;
 /** The flags that decide who may read. A list's entry stands in for `conversations.info` on all of them. */
 const FLAGS = ["is_private", "is_shared", "is_ext_shared", "is_org_shared", "is_pending_ext_shared"];
 
+export type Observed<Names extends keyof Observations["found"]> = Pick<Observations["found"], Names>;
+
 /** Kept as Slack sent it, since a missing field is what the probe looks for. */
 const Entry = z.looseObject({ id: z.string() });
 export type Entry = z.infer<typeof Entry>;
@@ -66,11 +68,8 @@ async function compareMembers(api: Api, user: string, entries: Entry[]): Promise
   return ok(confirmed ? "own" : "no_channel");
 }
 
-/** Holds the list of one of the channel's people against `conversations.info` and `conversations.members`. */
-export async function probeOwnList(
-  session: Session,
-  info: Entry,
-): Promise<Pick<Observations["found"], "list_flags" | "list_membership">> {
+/** Compares one member's list of conversations with `conversations.info` and `conversations.members`. */
+export async function probeOwnList(session: Session, info: Entry): Promise<Observed<"list_flags" | "list_membership">> {
   const user = await findPerson(session, info.id);
   if (!user.ok) return { list_flags: user, list_membership: user };
   if (!user.value) return { list_flags: ok("no_person"), list_membership: ok("no_person") };

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import type { Found, Observations } from "../../domain/probe.js";
+import type { Found } from "../../domain/probe.js";
 import { type Fetched, ok } from "../../domain/result.js";
 import { compareTs } from "../../domain/ts.js";
 import type { Api } from "../api.js";
 import type { FileDeps } from "../files/content.js";
 import { download } from "../files/download.js";
 import type { Login } from "../session.js";
-import { probeContent } from "./features.js";
+import type { Observed } from "./conversations.js";
 
 const FIRST_PAGE = 200;
 const REDUCED_PAGE = 15;
@@ -38,26 +38,21 @@ const Page = z.object({
 });
 type Page = z.infer<typeof Page>;
 
-type Findings<Names extends keyof Observations["found"]> = Pick<Observations["found"], Names>;
-
 const holds = (page: Page, ts: string): boolean => page.messages.some((message) => message.ts === ts);
 
 const judged = <T>(page: Fetched<Page>, judge: (page: Page) => T): Fetched<T> =>
   page.ok ? ok(judge(page.value)) : page;
 
-async function probeHistory(api: Api, channel: string, first: Page): Promise<Findings<"rate_tier" | "history_order">> {
+async function probeHistory(api: Api, channel: string, first: Page): Promise<Observed<"rate_tier" | "history_order">> {
   const stamps = first.messages.map(({ ts }) => ts).sort(compareTs);
   const [oldest, latest = ""] = [stamps[0], stamps.at(-1)];
   const bounds = { oldest, latest, inclusive: true };
   const second = await api.call("conversations.history", { channel, ...bounds, limit: SMALL_PAGE }, Page);
-  const wasCut = first.has_more && stamps.length <= REDUCED_PAGE;
   const wasLimited = !second.ok && second.error.kind === "rate_limited";
-  const tier = (): Found<"rate_tier"> => {
-    if (wasLimited) return ok("limited");
-    return wasCut ? ok("short_pages") : judged(second, () => "full" as const);
-  };
+  const wasCut = first.has_more && stamps.length <= REDUCED_PAGE;
+  const tier: Found<"rate_tier"> = wasCut ? ok("short_pages") : judged(second, () => "full");
   return {
-    rate_tier: tier(),
+    rate_tier: wasLimited ? ok("limited") : tier,
     history_order:
       stamps.length < MIN_MESSAGES
         ? ok("few_messages")
@@ -69,7 +64,7 @@ async function probeThread(
   api: Api,
   channel: string,
   { messages }: Page,
-): Promise<Findings<"thread_order" | "thread_paging" | "reply_lookup">> {
+): Promise<Observed<"thread_order" | "thread_paging" | "reply_lookup">> {
   const [parent] = messages.toSorted((a, b) => b.reply_count - a.reply_count);
   const newest = parent?.latest_reply;
   if (!newest || parent.reply_count < MIN_MESSAGES) {
@@ -106,6 +101,22 @@ async function probeFile({ token, scopes }: Login, network: Network, { messages 
   return bytes.error.kind === "missing_scope" && scopes.includes("files:read") ? ok("sign_in") : bytes;
 }
 
+const READS = {
+  canvas: (api: Api, canvas_id: string) =>
+    api.call("canvases.getContent", { canvas_id, content_type: "markdown" }, z.object({ content: z.string() })),
+  list: (api: Api, list_id: string) =>
+    api.call("slackLists.items.list", { list_id, limit: 1 }, z.object({ items: z.array(z.object({})) })),
+};
+
+async function probeContent(api: Api, kind: keyof typeof READS, file?: string): Promise<Found<typeof kind>> {
+  if (!file) return ok("none");
+  const answer = await READS[kind](api, file);
+  if (answer.ok) return ok("read");
+  const { error } = answer;
+  if (error.kind === "unavailable") return error.cause === "malformed" ? ok("other_form") : answer;
+  return error.kind === "rate_limited" || error.kind === "missing_scope" ? answer : ok("refused");
+}
+
 type FromMessages = "rate_tier" | "history_order" | "thread_order" | "thread_paging" | "reply_lookup" | "file_hosts";
 
 /** Two history calls, three for a thread, one download, and one call each for a canvas and a list. */
@@ -114,7 +125,7 @@ export async function probeMessages(
   network: Network,
   channel: string,
   ownCanvas?: string,
-): Promise<Findings<FromMessages | "canvas" | "list">> {
+): Promise<Observed<FromMessages | "canvas" | "list">> {
   const first = await bot.api.call("conversations.history", { channel, limit: FIRST_PAGE }, Page);
   if (!first.ok) {
     const rate_tier = first.error.kind === "rate_limited" ? ok("limited" as const) : first;

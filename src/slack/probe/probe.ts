@@ -1,11 +1,12 @@
+import * as z from "zod";
 import { CONVERSATION_ID } from "../../domain/facts.js";
 import type { Found, Observations } from "../../domain/probe.js";
 import { type Fetched, fail, ok } from "../../domain/result.js";
 import { canvasesOf } from "../description.js";
+import { INVALID_ACTION_TOKEN } from "../error-codes.js";
 import { lookUpPerson } from "../people.js";
 import type { Session } from "../session.js";
 import { askChannels, askInfo, type Entry, probeDm, probeOwnList, probeUnjoined } from "./conversations.js";
-import { probeSearch } from "./features.js";
 import { type Network, probeMessages } from "./messages.js";
 
 const TIMED_LOOKUPS = 10;
@@ -35,6 +36,24 @@ async function timeLookups({ bot, site }: Session): Promise<{ lookupsMs: number[
     if (tookMs > SLOW_MS) slow++;
   }
   return { lookupsMs, found: ok(slow > SLOW_LOOKUPS_ALLOWED ? "slow" : "quick") };
+}
+
+const Hits = z.object({
+  results: z.object({ messages: z.array(z.object({ channel_id: z.string(), message_ts: z.string() })).default([]) }),
+});
+
+/** Only a read account can really search. The bot has no action token here, so its refusal is all that can be seen. */
+async function probeSearch({ account, bot }: Session, channel: string): Promise<Found<"search">> {
+  const { api } = account?.scopes.includes("search:read.public") ? account : bot;
+  const params = { query: `in:<#${channel}>`, channel_types: "public_channel", sort: "timestamp", limit: 5 };
+  const hits = await api.call("assistant.search.context", params, Hits);
+  if (!hits.ok) {
+    if (hits.error.kind !== "final") return hits;
+    return ok(hits.error.reason === INVALID_ACTION_TOKEN ? "needs_action_token" : "turned_off");
+  }
+  const { messages } = hits.value.results;
+  if (messages.length === 0) return ok("no_hits");
+  return ok(messages.every(({ channel_id }) => channel_id === channel) ? "found" : "unfiltered");
 }
 
 /** Tries what readgate assumes of Slack, in at most 40 reads. Each is sent once, and none waits its turn. */
