@@ -22,7 +22,7 @@ export const saySearch = Object.freeze({
   howToNarrow: words`To narrow them, add a rarer word, a "phrase", author, channels or oldest.`,
   tooManyToPage: words`This search has too many matches to page further: set oldest or latest.`,
   moreToSearch: words`More is left to search.`,
-  maybeNotFirst: words`An earlier match may be in what was not searched. To look, set latest to the first ts above, and follow the cursor.`,
+  maybeNotFirst: words`An earlier match may be in what was not searched. The cursor looks there first, and so does latest set to the first ts above.`,
   manyThreads: (amount: number) =>
     words`A call opens at most ${amount} threads. To reach the likely ones sooner, give channels, author, oldest or latest.`,
   unnamedAuthors: (amount: number) =>
@@ -49,7 +49,7 @@ export const saySearch = Object.freeze({
     words`${counted(amount, "older question")} left out: name a channel, or set latest.`,
   ownLeftOut: (amount: number) => words`${counted(amount, "more thread")} for the person left out: narrow the window.`,
   mentionsByIndex: words`Mentions of the person were also sought in Slack's index.`,
-  moreMentions: words`some mentions of the person (slack_search with mentions)`,
+  moreMentions: words`any further mentions of the person (slack_search with mentions)`,
   howToCite: (link: Words) =>
     words`To cite a message, add /p and its ts without the dot to its channel's link, such as ${link}`,
   moreToRead: words`More is left to read.`,

@@ -130,6 +130,7 @@ describe("a scan for when something first came up", () => {
     const { text, args, later } = await firstIn(30);
     expect(hitsIn(text)).toEqual(["post"]);
     expect(text).toContain("An earlier match may be in what was not searched.");
+    expect(hitsIn((await later("slack_search", { ...args, cursor: cursorIn(text) })).text)).toEqual(["reply"]);
     expect(hitsIn(...(await pagesOf(later, "slack_search", { ...args, latest: at(355) })))).toEqual(["post", "reply"]);
   });
 });
@@ -177,6 +178,15 @@ describe("catching up", () => {
     expect(hitsIn(text)).toEqual(["mention", "own", "answer", "question", "banter"]);
     expect(fenced(text).filter((line) => /^(↳ )?\d\d:\d\d /.test(line) && !/\[ts \d+\.\d+/.test(line))).toEqual([]);
     expect((await read("slack_activity", { oldest: at(0), ids: true })).text).toContain(`[ts ${at(5)} · by U0SAM`);
+  });
+
+  test("without the index, says that the threads which it did not open may hold mentions", async () => {
+    const { channel, post, read } = await office();
+    channel("C0LAB");
+    for (const n of range(26)) post("C0LAB", 2 * n + 1, "answer", { thread_ts: post("C0LAB", 2 * n, "ask") });
+    expect(notesOf((await read("slack_activity", { oldest: at(0), channels: ["C0LAB"] })).text)[0]).toContain(
+      "Not read: replies in 1 thread; any further mentions of the person (slack_search with mentions)",
+    );
   });
 
   test("with the index, finds a mention in a thread of a channel that the person has not joined", async () => {

@@ -15,8 +15,8 @@ const MINUTE_MS = 60_000;
 export interface Task {
   tool: string;
   args: object;
-  /** The results must hold every one of these. */
-  wanted: (string | RegExp)[];
+  /** The results must hold every one of these. A function judges all the pages together. */
+  wanted: (string | RegExp | ((pages: string[]) => boolean))[];
   /** And none of these. */
   unwanted?: string[];
 }
@@ -71,8 +71,10 @@ export async function openDesk(workspace: Workspace): Promise<Desk> {
     const agent = { role: "agent", key: String(opened.value.data?.key) } as const;
     sandbox.calls.length = 0;
     const texts: string[] = [];
-    const holds = (each: string | RegExp): boolean =>
-      texts.some((text) => (typeof each === "string" ? text.includes(each) : each.test(text)));
+    const holds = (each: Task["wanted"][number]): boolean =>
+      typeof each === "function"
+        ? each(texts)
+        : texts.some((text) => (typeof each === "string" ? text.includes(each) : each.test(text)));
     const hasAll = (): boolean => wanted.every(holds) && !unwanted.some(holds);
     let cursor: string | undefined;
     do {

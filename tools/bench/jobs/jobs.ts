@@ -100,6 +100,18 @@ export const JOBS: Job[] = [
   // These come last, since they add to the workspace.
   ...QUESTION_JOBS,
   {
+    target: "all in 2 calls",
+    percent: 100,
+    withIndex: false,
+    toolCalls: 2,
+    plan({ mentions, own }) {
+      const args = { oldest: String(END_SECONDS - WEEK_SECONDS) };
+      const inReplies = mentions.filter(({ thread, channel }) => thread && own.includes(channel));
+      const tasks = inReplies.map((said) => ({ tool: "slack_activity", args, wanted: [linkTo(said)] }));
+      return { name: "A mention in a reply in the requester's channels, in a catch-up without the index", tasks };
+    },
+  },
+  {
     ...WITH_INDEX,
     plan(office, trials) {
       const random = new Random(office.seed + 1);

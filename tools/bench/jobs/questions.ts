@@ -54,14 +54,19 @@ const search = (args: object, ...wanted: Task["wanted"]): Task => ({ tool: "slac
 /** The first hit of a result must be this one. */
 const leadsWith = (said: Said): RegExp => new RegExp(`^(?:(?!/archives/)[^])*/archives${linkTo(said)}`);
 
+/** Who leads when the pages' counts are added, as the result says to do. Of two with the same count, the first shown. */
+function leaderIn(pages: string[]): string {
+  const totals = new Map<string, number>();
+  for (const [, id = "", count] of pages.join("\n").matchAll(/ · (U\w+) · (\d+) message/g))
+    totals.set(id, (totals.get(id) ?? 0) + Number(count));
+  return [...totals].sort((a, b) => b[1] - a[1])[0]?.[0] ?? "";
+}
+
 function whoKnowsMost({ name, messages }: Subject): Task {
   const written = (user: string): number => messages.filter((said) => said.user === user).length;
   const most = Math.max(...messages.map(({ user }) => written(user)));
   const leaders = new Set(messages.map(({ user }) => user).filter((user) => written(user) === most));
-  return search(
-    { query: name, count_by: "author" },
-    new RegExp(`\\[quote \\w+\\]\\n.* · (${[...leaders].join("|")}) · `),
-  );
+  return search({ query: name, count_by: "author" }, (pages) => leaders.has(leaderIn(pages)));
 }
 
 /** The week's questions in one channel that have no reply, or in which the asker spoke last. It must list no others. */

@@ -172,7 +172,8 @@ async function activity(
         ),
     );
   const quietNames = quiet.map(({ only, conversation }) => (only ? saySearch.linkedThread : quote.title(conversation)));
-  const more = [mentions && !mentions.isWhole && saySearch.moreMentions];
+  const mayHideMentions = mentions ? !mentions.isWhole : !unanswered && threads.some(({ replies }) => !replies);
+  const more = [mayHideMentions && saySearch.moreMentions];
   const account = read.account(quote, saySearch.notRead, { due, threads, more });
   const questions = saySearch.unanswered(topics.length);
   const [example] = topics;

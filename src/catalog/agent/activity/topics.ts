@@ -3,7 +3,7 @@ import { fold, keyOf, wordsIn } from "../../../domain/matching.js";
 import { compareTs, tsFromMs } from "../../../domain/ts.js";
 import { type Message, type Window, within } from "../../api.js";
 import { mayHaveRepliesIn } from "../common/older-threads.js";
-import { mentionsIn } from "../common/people.js";
+import { mentionsIn, peopleIn } from "../common/people.js";
 import type { Topic, WideRead } from "../common/wide.js";
 
 /** With the one more that shows whether there are others, two pages of Slack's index. */
@@ -76,12 +76,7 @@ export function concernOf(topic: Topic, read: WideRead): number {
   const { parent, replies } = topic;
   const { mentions, questions } = addressed(topic, read);
   if (mentions.length > 0) return 3;
-  const people = [
-    parent.author.id,
-    ...mentionsIn(parent),
-    ...(parent.replies?.people ?? []),
-    ...(replies ?? []).map(({ author }) => author.id),
-  ];
+  const people = [...peopleIn(parent), ...(replies ?? []).map(({ author }) => author.id)];
   const hasNews = replies
     ? replies.some(({ author }) => author.id !== requester)
     : mayHaveRepliesIn(parent, read.window);

@@ -50,6 +50,7 @@ export function peopleNamed(roster: readonly Person[], name: string): Person[] {
 export const mentionsIn = ({ body }: Message): string[] =>
   body.flatMap((span) => (typeof span !== "string" && "person" in span ? span.person : []));
 
-/** Whether the person wrote the message, is mentioned in it, or is known to have answered it. */
-export const involves = (message: Message, person: string): boolean =>
-  [message.author.id, ...(message.replies?.people ?? []), ...mentionsIn(message)].includes(person);
+/** Those who wrote the message, are mentioned in it, or are known to have answered it. */
+export const peopleIn = (message: Message): (string | undefined)[] => [
+  ...new Set([message.author.id, ...(message.replies?.people ?? []), ...mentionsIn(message)]),
+];

@@ -8,6 +8,7 @@ import {
   type Person,
   type Slack,
   saySearch,
+  type WideSource,
   type Words,
 } from "../../api.js";
 import { candidatesAnswer } from "../common/candidates.js";
@@ -24,6 +25,14 @@ export interface Criteria {
   mentions?: string;
   files?: boolean;
 }
+
+export interface Found {
+  source: WideSource;
+  message: Message;
+}
+
+/** With its folded text, and how well that matches the words: 0 if it lacks any. */
+export type Scored<Item> = Item & { text: string; score: number; hasUnnamedMention?: boolean };
 
 type People = Pick<Criteria, "authors" | "shownAuthor" | "mentions">;
 
@@ -75,7 +84,7 @@ export async function withTexts<Item extends { message: Message }>(
   slack: Slack,
   items: readonly Item[],
   { alternatives }: Criteria,
-): Promise<(Item & { text: string; score: number; hasUnnamedMention?: boolean })[]> {
+): Promise<Scored<Item>[]> {
   if (alternatives.length === 0) return items.map((item) => ({ ...item, text: "", score: 1 }));
   const shown = await slack.searchable(items.map(({ message }) => message));
   const folded = alternatives.map((terms) => terms.map(fold));
@@ -88,25 +97,27 @@ export async function withTexts<Item extends { message: Message }>(
   });
 }
 
+/** Whether a message meets every criterion but the words and `shownAuthor`. */
+export const meetsFilters = (message: Message, { alternatives, authors, mentions, files }: Criteria): boolean =>
+  (!authors || authors.includes(message.author.id ?? "")) &&
+  (!mentions || mentionsIn(message).includes(mentions)) &&
+  (!files || alternatives.length > 0 || message.files.length > 0);
+
 /** Those of `items` that meet every criterion but the words, and what to say of any that could not be told. */
 export async function filtered<Item extends { message: Message }>(
   slack: Slack,
   items: readonly Item[],
-  { alternatives, authors, shownAuthor, mentions, files }: Criteria,
+  criteria: Criteria,
 ): Promise<{ items: Item[]; note?: Words | false }> {
-  const isByAuthor = ({ message }: Item): boolean => !authors || authors.includes(message.author.id ?? "");
-  const kept = items.filter(
-    ({ message }) =>
-      (!mentions || mentionsIn(message).includes(mentions)) &&
-      (!files || alternatives.length > 0 || message.files.length > 0),
-  );
-  if (!shownAuthor) return { items: kept.filter(isByAuthor) };
+  const { shownAuthor } = criteria;
+  if (!shownAuthor) return { items: items.filter(({ message }) => meetsFilters(message, criteria)) };
 
+  const kept = items.filter(({ message }) => meetsFilters(message, { ...criteria, authors: undefined }));
   const quote = await slack.quoter({ authorsOf: kept.map(({ message }) => message) });
   const isShownSo = ({ message }: Item): boolean =>
     message.author.id === shownAuthor ||
     nameWords(shownAuthor).every((word) => nameWords(quote.speaker(message)).includes(word));
-  const found = kept.filter((item) => isByAuthor(item) || isShownSo(item));
+  const found = kept.filter((item) => meetsFilters(item.message, criteria) || isShownSo(item));
   const unnamed = kept.filter(
     ({ message: { author } }) => author.id && !quote.hasName(author.id) && !("name" in author),
   );

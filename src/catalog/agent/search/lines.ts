@@ -18,8 +18,8 @@ import {
 } from "../../api.js";
 import { firstThatFit } from "../common/paging.js";
 import { groupBy } from "../common/wide.js";
+import type { Found } from "./criteria.js";
 import { keywordsOf } from "./nearest.js";
-import type { Found } from "./scan.js";
 
 /** Room for the channels that were not searched, the notes and a cursor. */
 const NOTES_BYTES = 9_000;

@@ -1,41 +1,32 @@
 // One page of a search: Slack's index where it can answer, a scan of the rest, and the nearest if nothing matches.
 
-import { keyOf } from "../../../domain/matching.js";
-import {
-  type Answer,
-  answer,
-  join,
-  type Outcome,
-  ok,
-  type Sort,
-  say,
-  saySearch,
-  type WideSource,
-  type Words,
-} from "../../api.js";
+import { compareTs } from "../../../domain/ts.js";
+import { type Answer, answer, join, type Outcome, ok, type Sort, say, saySearch, type Words } from "../../api.js";
 import * as z from "../../shapes.js";
 import type { Cursors } from "../common/paging.js";
 import { DONE, Frame, groupBy, MAX_THREADS, Mark, START, type WideRead } from "../common/wide.js";
-import { type Criteria, filtered, withTexts } from "./criteria.js";
+import { type Criteria, type Found, filtered, withTexts } from "./criteria.js";
+import { Leads, withLeadsFrom } from "./likelihood.js";
 import { type CountBy, countLines, hitLines, sorted } from "./lines.js";
 import { looserQueries, nearest } from "./nearest.js";
-import { type Found, isFinished, mayHideEarlier, Progress, scan, unopened } from "./scan.js";
+import { advance, type Due, keyOfMatch, Progress, topMark } from "./progress.js";
+import { scan } from "./scan.js";
 
 /** Each hit costs a fetch. Past the best few, other words do better than more hits; a list or a count is wanted whole. */
 const INDEX_HITS = { best: 10, byTime: 15, counted: 39 };
 /** Each alternative is a query of its own, and Slack allows a workspace about ten a minute. */
 const MAX_INDEX_ALTERNATIVES = 4;
 const MAX_NEAREST = 8;
-/** How many matches a cursor can remember as shown. */
-const MAX_SHOWN = 600;
+/** How many matches and threads a cursor can remember. */
+const MAX_KEYS = 600;
 /** With more threads than this left to open, a narrower search does better than the cursor. */
 const MANY_THREADS = 4 * MAX_THREADS;
 
 /**
  * Where a search stands: how far the index has come, or null if the search scans; each channel's scan; the keys of the
- * shown matches that it may come upon again; and 1 once it has found any.
+ * shown matches and searched threads that it may come upon again; and what its matches have told.
  */
-export const Position = z.tuple([Frame, Mark.nullable(), z.array(Progress), z.array(z.int()), z.literal([0, 1])]);
+export const Position = z.tuple([Frame, Mark.nullable(), z.array(Progress), z.array(z.int()), Leads]);
 type Position = z.infer<typeof Position>;
 
 export interface Search {
@@ -54,8 +45,6 @@ interface Indexed {
   mark: Position[1];
   state: "absent" | "failed" | "empty" | "answered" | "done";
 }
-
-const keyOfMatch = ({ source, message }: Found): number => keyOf(source.id, message.id);
 
 function indexRequest({ read, criteria, saved }: Search) {
   const { authors, mentions, files } = criteria;
@@ -150,12 +139,12 @@ function describeSearched(read: WideRead, { state }: Indexed, scanned: number): 
 }
 
 /** The sources that are left to scan, each with its progress. */
-function dueAt(read: WideRead, progress: Progress[], indexMark: Position[1]): Map<WideSource, Progress> {
+function dueAt(read: WideRead, progress: Progress[], indexMark: Position[1]): Due {
   const { targets, index } = read.reach;
-  const due = new Map<WideSource, Progress>();
+  const due: Due = new Map();
   for (const [at, each] of progress.entries()) {
     const source = targets[at]?.source;
-    if (!source || isFinished(each) || read.lost.has(source)) continue;
+    if (!source || (each[0] === DONE && each[1] === DONE) || read.lost.has(source)) continue;
     if (indexMark === null || !index?.covers.includes(source)) due.set(source, each);
   }
   return due;
@@ -168,71 +157,63 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
   if (!asked.ok) return asked;
   const indexed = asked.value;
 
-  const unbegun: Progress = [START, read.args.threads === false ? DONE : START, null];
-  const before = reach.targets.map((_, at) => saved?.[2][at] ?? unbegun);
+  const [, savedMark, progress = [], keys, knownLeads = null] = saved ?? [];
+  const unbegun: Progress = [START, read.args.threads === false ? DONE : START, 0];
+  const before = reach.targets.map((_, at) => progress[at] ?? unbegun);
   const due = dueAt(read, before, indexed.mark);
+  const done = new Set(keys);
   // People often look for what they took part in, but that says nothing of who wrote most, or of what came first.
   const favoured = countBy || sort === "oldest" ? undefined : slack.run.requester;
-  const scanned = await scan(read, due, { criteria, oldestFirst: sort === "oldest", favoured });
+  const scanned = await scan(read, due, done, { criteria, oldestFirst: sort === "oldest", favoured }, knownLeads);
   const hasRead = scanned.hasAdvanced || (due.size === 0 && indexed.state === "empty");
   if (indexed.hits.length === 0 && !hasRead) return read.failure;
 
-  const earlier = new Set(saved?.[3]);
-  const texts = await withTexts(slack, scanned.messages, criteria);
-  const exact = await filtered(
-    slack,
-    texts.filter(({ score }) => score > 0),
-    criteria,
-  );
+  const worded = scanned.messages.filter(({ score }) => score > 0);
+  const exact = await filtered(slack, worded, criteria);
   const fromIndex = await withTexts(slack, indexed.hits, criteria);
-  const fromScan = sorted(
-    exact.items.filter((match) => !earlier.has(keyOfMatch(match))),
-    sort,
-  );
+  const fromScan = sorted(exact.items, sort).filter((match) => !done.has(keyOfMatch(match)));
   const matches = [...fromIndex, ...fromScan];
-  const hasFound = saved?.[4] === 1 || matches.length > 0;
+  const leads = withLeadsFrom(matches, knownLeads);
   const first = sort === "best" ? matches.slice(0, limit) : sorted(matches.slice(0, limit), sort);
-  const hits =
-    hasFound || countBy || criteria.alternatives.length === 0 ? first : await nearestHits(search, indexed, texts);
+  const wantsNearest = !leads && !countBy && criteria.alternatives.length > 0;
+  const hits = wantsNearest ? await nearestHits(search, indexed, scanned.messages) : first;
   const { quote, body, told, note } = countBy
     ? await countLines(slack, matches, countBy, limit)
-    : await hitLines(slack, hits, criteria.alternatives, hasFound ? sort : "best");
+    : await hitLines(slack, hits, criteria.alternatives, wantsNearest ? "best" : sort);
 
-  // A channel with a match left to show stays where it was, and the next page reads it again.
   const unshown = fromScan.filter((match) => !told.has(match));
-  const heldBack = new Set(unshown.map(({ source }) => source));
-  const after = before.map((progress, at) => {
-    const source = reach.targets[at]?.source;
-    return (source && !heldBack.has(source) && scanned.after.get(source)) || progress;
-  });
-  const behind = new Set(
-    exact.items.filter(({ source, isBehind }) => isBehind && !heldBack.has(source)).map(keyOfMatch),
-  );
-  const shown = [...earlier, ...matches.filter((match) => told.has(match)).map(keyOfMatch)].filter(
-    (key) => !behind.has(key),
-  );
-  const mark = fromIndex.every((hit) => told.has(hit)) ? indexed.mark : (saved?.[1] ?? START);
+  for (const match of matches) if (told.has(match)) done.add(keyOfMatch(match));
+  const advanced = advance(read, due, scanned, { matches: exact.items, unshown, done });
+  const after = reach.targets.map(({ source }, at) => (source && advanced.get(source)) ?? before[at] ?? unbegun);
+  const mark = fromIndex.every((hit) => told.has(hit)) ? indexed.mark : (savedMark ?? START);
   const indexHasMore = mark !== null && mark !== DONE;
   const hasLater = reach.targets.some((target) => !target.source && target.failure.code === "retry_later");
   const goesOn = indexHasMore || hasLater || dueAt(read, after, mark).size > 0;
 
+  const threads = [...scanned.threads.keys()];
   const account = read.account(quote, saySearch.notSearched, {
     due: [...due.keys()],
-    threads: scanned.threads,
+    threads,
     more: [indexed.state === "answered" && saySearch.indexLacks],
     hasUnjoined: mark !== null,
   });
   const isPartOfCount = countBy && (!account.isWhole || goesOn || saved || exact.note || mark !== null);
   const isNearest = !countBy && matches.every(({ score }) => score === 0);
-  const amount = (isNearest && !saved?.[4] ? saySearch.nearest : saySearch.matches)(told.size);
+  const amount = (isNearest && !knownLeads ? saySearch.nearest : saySearch.matches)(told.size);
   const moreMatches = indexHasMore
     ? saySearch.moreMatches
     : unshown.length > 0 && saySearch.matchesLeftOut(unshown.length);
   const leftOut = moreMatches
     ? join([moreMatches, sort === "best" && saySearch.howToNarrow], " ")
     : saySearch.moreToSearch;
-  const earliest = sort === "oldest" && !countBy && !saved?.[4] && first[0];
-  const position: Position = [read.frame, mark, after, shown, hasFound ? 1 : 0];
+  const unopened = threads.filter(({ replies }) => !replies);
+  const earliest = sort === "oldest" && !countBy && !knownLeads && first[0];
+  const mayHideEarlier =
+    earliest &&
+    ([...due].some(([source, [top]]) => top !== DONE && topMark(read, source) !== DONE) ||
+      unopened.some(({ parent }) => compareTs(parent.id, earliest.message.id) < 0));
+  const hasUnnamedMention = scanned.messages.some((message) => message.hasUnnamedMention);
+  const position: Position = [read.frame, mark, after, [...done], leads];
   return answer({
     header: [
       saySearch.search,
@@ -243,14 +224,14 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
     notes: [
       isNearest && told.size > 0 && saySearch.nearestAre,
       join([describeSearched(read, indexed, scanned.messages.length), account.note], " "),
-      earliest && mayHideEarlier(scanned, earliest) && saySearch.maybeNotFirst,
-      unopened(scanned).length > MANY_THREADS && saySearch.manyThreads(MAX_THREADS),
+      mayHideEarlier && saySearch.maybeNotFirst,
+      unopened.length > MANY_THREADS && saySearch.manyThreads(MAX_THREADS),
       note,
       exact.note,
-      !hasFound && told.size === 0 && texts.some(({ hasUnnamedMention }) => hasUnnamedMention) && saySearch.useMentions,
+      !leads && told.size === 0 && hasUnnamedMention && saySearch.useMentions,
       ...quote.notes,
-      goesOn && shown.length > MAX_SHOWN && saySearch.tooManyToPage,
-      goesOn && shown.length <= MAX_SHOWN && search.cursors.note(countBy ? saySearch.countsGoOn : leftOut, position),
+      goesOn && done.size > MAX_KEYS && saySearch.tooManyToPage,
+      goesOn && done.size <= MAX_KEYS && search.cursors.note(countBy ? saySearch.countsGoOn : leftOut, position),
     ],
     zone: quote.zone,
   });
