@@ -7,8 +7,7 @@ import { OUTAGE_WAIT_SECONDS, type Outcome, retryLater } from "../domain/failure
 import { sha256 } from "../domain/hash.js";
 import type { Link } from "../domain/platform.js";
 import { ok } from "../domain/result.js";
-import type { HostCalls } from "../gate/gate.js";
-import { acrossWorkspaces } from "../gate/workspaces.js";
+import { gateAcross, type HostCalls } from "../gate/gate.js";
 import { openStore } from "../store/index.js";
 import { type Log, openLog } from "./log.js";
 import type { Settings } from "./settings.js";
@@ -60,7 +59,7 @@ export async function openService(
     throw error;
   });
   const { connected } = workspaces;
-  const gate = connected.length === 1 && connected[0] ? connected[0].gate : acrossWorkspaces(connected, store, log);
+  const gate = gateAcross(() => connected.map((each) => each?.gate.context), { store, observer: log, now });
 
   const prune = (): Promise<void> =>
     store

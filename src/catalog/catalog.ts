@@ -1,6 +1,6 @@
 import type { Outcome } from "../domain/failure.js";
 import type { Observer } from "../domain/observer.js";
-import type { ToolGate } from "../gate/workspaces.js";
+import type { ToolGate } from "../gate/gate.js";
 import { slackActivity } from "./agent/activity/tool.js";
 import { slackChannelInfo } from "./agent/channel-info.js";
 import { slackChannels } from "./agent/channels.js";
@@ -11,12 +11,9 @@ import { slackMessage } from "./agent/message.js";
 import { slackSearch } from "./agent/search/tool.js";
 import { slackThread } from "./agent/thread.js";
 import { slackUser } from "./agent/user.js";
-import { checkLinks } from "./host/check-links.js";
-import { checkPublication } from "./host/check-publication.js";
-import { checkSources } from "./host/check-sources.js";
-import { closeRun } from "./host/close-run.js";
-import { openRun } from "./host/open-run.js";
+import { checkLinks, checkPublication, checkSources } from "./host/checks.js";
 import { resolveReferences } from "./host/resolve-references.js";
+import { closeRun, openRun } from "./host/runs.js";
 import { beginTurn, finishTurn, shareAnswer } from "./host/turn.js";
 import { behindGate, type Caller, noSuchTool, type Tool, type ToolResult } from "./tool.js";
 

@@ -25,10 +25,3 @@ export const LongText = z
   .refine((text) => Buffer.byteLength(text) <= MAX_TEXT_BYTES, `longer than ${MAX_TEXT_BYTES / 1000} KB.`);
 
 export const RetryAfter = z.number().optional().describe("Seconds after which the same call may do better.");
-
-export const Advice = z
-  .enum(["retry", "answer_privately", "new_task"])
-  .optional()
-  .describe(
-    "With `allowed: false`. `retry`: it could not be checked, so keep the memory. `answer_privately`: the requester alone may have it. `new_task`: start afresh.",
-  );

@@ -1,14 +1,14 @@
-import type { Scopes } from "./tool.js";
+import type { SlackScopes } from "./tool.js";
 
-export const NO_SCOPES: Scopes = { required: [], optional: [] };
+export const NO_SCOPES: SlackScopes = { required: [], optional: [] };
 
 /** For the policy's facts: who is asking, and what a conversation is. */
-export const FACT_SCOPES: Scopes = {
+export const FACT_SCOPES: SlackScopes = {
   required: ["channels:read", "users:read"],
   optional: ["groups:read", "im:read", "mpim:read"],
 };
 
-export const extend = (base: Scopes, { required = [], optional = [] }: Partial<Scopes>): Scopes => ({
+export const extend = (base: SlackScopes, { required = [], optional = [] }: Partial<SlackScopes>): SlackScopes => ({
   required: [...base.required, ...required],
   optional: [...base.optional, ...optional],
 });

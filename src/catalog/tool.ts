@@ -4,8 +4,7 @@ import { ok } from "../domain/result.js";
 import type { Handed } from "../gate/access/boundary.js";
 import type { Answer } from "../gate/access/release.js";
 import type { Read, ReadRequest } from "../gate/access/request.js";
-import type { HostCalls } from "../gate/gate.js";
-import type { ToolGate } from "../gate/workspaces.js";
+import type { HostCalls, ToolGate } from "../gate/gate.js";
 import type { Block, Image } from "../quote/fence.js";
 import { type Arguments, schemaOf, type Takes } from "./agent-arguments.js";
 import { normaliseArguments } from "./arguments.js";
@@ -23,7 +22,7 @@ export interface ToolResult {
   data?: Record<string, unknown>;
 }
 
-export interface Scopes {
+export interface SlackScopes {
   /** Without one of these Slack scopes the tool cannot work. */
   required: readonly string[];
   /** Without one of these it loses one feature. */
@@ -33,7 +32,7 @@ export interface Scopes {
 interface Definition {
   name: string;
   description: string;
-  scopes: Scopes;
+  scopes: SlackScopes;
 }
 
 export interface Tool extends Definition {
@@ -85,29 +84,46 @@ export function behindGate<Taken extends Takes>({ name, description, scopes, tak
   };
 }
 
-/** Without `blocks`, the result's text is its data as JSON. */
-export function hostTool<Input extends z.ZodObject, Output extends z.ZodObject>({
-  run,
-  ...definition
-}: Definition & {
+type CamelCase<Name> = Name extends "retry_after"
+  ? "retryAfterSeconds"
+  : Name extends `${infer First}_${infer Rest}`
+    ? `${First}${Capitalize<CamelCase<Rest>>}`
+    : Name;
+type CamelCased<Fields> = { [Name in keyof Fields as CamelCase<Name>]: Fields[Name] };
+
+/** The name that the gate and the library have for a host tool's field. */
+export const inCamelCase = (name: string): string =>
+  name === "retry_after" ? "retryAfterSeconds" : name.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase());
+
+interface HostTool<Input extends z.ZodObject, Output extends z.ZodObject> extends Definition {
   input: Input;
   output: Output;
+  /**
+   * Takes and returns the fields in camel case. Only the fields of `output` leave. Without `blocks`, the result's text
+   * is those fields as JSON. `keyName` is the name of the host's key, if it has one.
+   */
   run(
-    args: z.output<Input>,
+    args: CamelCased<z.output<Input>>,
     host: HostCalls,
-    /** The name of the host's key, if it has one. */
-    hostName?: string,
-  ): Promise<Outcome<{ data: z.output<Output>; blocks?: (Block | Failure)[] }>>;
-}): Tool {
+    keyName?: string,
+  ): Promise<Outcome<CamelCased<z.output<Output>> & { blocks?: (Block | Failure)[] }>>;
+}
+
+export function hostTool<Input extends z.ZodObject, Output extends z.ZodObject>(tool: HostTool<Input, Output>): Tool {
+  const { run, ...definition } = tool;
   return {
     ...definition,
     role: "host",
-    async call(gate, caller, args, signal) {
+    async call(gate, caller, given, signal) {
       if (caller.role !== "host") return noSuchTool();
-      const parsed = parse(definition.input, args);
-      const result = parsed.ok ? await run(parsed.value, gate.host(definition.name, signal), caller.name) : parsed;
+      const parsed = parse(tool.input, given);
+      if (!parsed.ok) return parsed;
+      const args = Object.fromEntries(Object.entries(parsed.value).map(([name, value]) => [inCamelCase(name), value]));
+      const result = await run(args as CamelCased<z.output<Input>>, gate.host(tool.name, signal), caller.name);
       if (!result.ok) return result;
-      const data = Object.fromEntries(Object.entries(result.value.data).filter(([, value]) => value !== undefined));
+      const values: Record<string, unknown> = result.value;
+      const fields = Object.keys(tool.output.shape).map((name) => [name, values[inCamelCase(name)]]);
+      const data = Object.fromEntries(fields.filter(([, value]) => value !== undefined));
       const parts = result.value.blocks?.map((block) => ("code" in block ? block.message : block.text));
       return ok({ data, parts: parts ?? [JSON.stringify(data)] });
     },

@@ -33,6 +33,9 @@ export const refused = (): Failed => failed("refused", REFUSAL);
 export const outOfScope = (): Failed =>
   failed("out_of_scope", "That is outside this request's scope. Ask the person to paste a link to it.");
 
+export const missingSlackScope = (scope: string): Failed =>
+  failed("missing_scope", `The Slack app lacks the ${scope} scope.`);
+
 export const runEnded = (): Failed => failed("run_ended", "This run has ended, or its key is not known here.");
 
 export const retryLater = (retryAfterSeconds: number, why = "Nothing was read."): Failed =>

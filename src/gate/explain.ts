@@ -75,7 +75,7 @@ export async function explain(gate: GateContext, question: ExplainRequest): Prom
     explaining: { lacksScope: (place) => lackingScope(place, scopes) },
   });
   const { facts } = judge;
-  const named = await nameSource(context, judge, question);
+  const named = await nameSource(judge, question.source);
   if (!named.ok) return named;
 
   const source = named.value;
@@ -104,10 +104,10 @@ export async function explain(gate: GateContext, question: ExplainRequest): Prom
 }
 
 async function explainSharing(judge: Judge, source: string, question: ExplainRequest): Promise<Explanation["sharing"]> {
-  const { requester, origin, destinations } = question;
-  const privately = await judge.decide({ source, routes: [{ requester, destinations: ["direct", ...destinations] }] });
+  const { origin, destinations } = question;
+  const privately = await judge.decide({ source, destinations: ["direct", ...destinations] });
   if (!privately.allow) return undefined;
-  const shared = await judge.decide({ source, action: "share", routes: [{ requester, destinations: [origin] }] });
+  const shared = await judge.decide({ source, action: "share", destinations: [origin] });
   return { allowed: shared.allow, rule: shared.rule };
 }
 
@@ -117,20 +117,12 @@ function lackingScope(place: ConversationFacts, scopes: ExplainRequest["scopes"]
   return held.length > 0 && !held.includes(needed) ? needed : undefined;
 }
 
-async function nameSource(
-  context: GateContext,
-  judge: Judge,
-  { source: text, requester, origin }: ExplainRequest,
-): Promise<Outcome<Named>> {
+async function nameSource(judge: Judge, text: string): Promise<Outcome<Named>> {
+  const { context } = judge;
   if (text === DIRECTORY) return ok(ok(DIRECTORY));
   const [link] = context.workspace.findLinks(text);
   if (link?.kind === "file") {
-    const { source, judgement } = await judgeFile(context.workspace, judge, {
-      file: link.file,
-      requester,
-      origin,
-      linked: true,
-    });
+    const { source, judgement } = await judgeFile(judge, link.file, { linked: true });
     return ok(source === undefined ? fail(judgement) : ok(source));
   }
   if (link) return ok(ok(link.conversation));

@@ -1,13 +1,10 @@
 // What runs and turns share: calling a host tool, and binding the read tools to a run's key.
 import { type CallTool, TOOLS, toolsFor } from "../catalog/catalog.js";
 import { listed } from "../catalog/listing.js";
-import type { Tool } from "../catalog/tool.js";
+import { inCamelCase, type Tool } from "../catalog/tool.js";
 import { ReadgateError } from "./error.js";
 import { aiSdkTool, openAiAgentsTool } from "./frameworks.js";
 import type { AgentTool, RunOptions, Tools } from "./types.js";
-
-const inCamelCase = (name: string): string =>
-  name === "retry_after" ? "retryAfterSeconds" : name.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase());
 
 /** A host tool's fields under the library's names. Messages keep Slack's own. */
 function renamed(data: object): object {

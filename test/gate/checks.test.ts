@@ -1,8 +1,7 @@
 // The steps of check_sources and check_publication, with a stand-in judge and store whose answers a test can choose.
 import { describe, expect, test, vi } from "vitest";
 import { fail, ok, TOO_MUCH_TO_CHECK } from "../../src/domain/result.js";
-import { checkPublication } from "../../src/gate/publication/check-publication.js";
-import { checkSources } from "../../src/gate/publication/check-sources.js";
+import { checkPublication, checkSources } from "../../src/gate/publication/checks.js";
 import { refuseUnaidedRun, SavedSources } from "../../src/gate/publication/saved-sources.js";
 import { nameDigestOf } from "../../src/gate/publication/shown.js";
 import { allowed, LATER, NO, standInCall } from "./call.support.js";
@@ -55,7 +54,7 @@ describe("judging what a task has seen", () => {
     const { call, decide, store } = task([marker("C1", "quoted", "ANA", PRIVATE), marker("C2", "origin")]);
     const saved = await SavedSources.of(call);
     for (const _ of range(2)) expect((await saved.judge("share", ["C9"])).refusal).toBeUndefined();
-    const asked = { action: "share", routes: [{ requester: "ANA", destinations: ["C9"] }] };
+    const asked = { action: "share", destinations: ["C9"] };
     expect(decide.mock.calls.flat().slice(0, 2)).toEqual([
       { ...asked, source: "C1", recorded: PRIVATE, holdsFile: true },
       { ...asked, source: "C2", recorded: PUBLIC, holdsFile: false },
@@ -124,8 +123,8 @@ describe("judging what a task has seen", () => {
     const { call, decide } = task([marker("C1"), marker("C2")], [], { destinations: ["internal"] });
     expect(await refuseUnaidedRun(call)).toBeUndefined();
     decide.mockImplementation(async ({ source }) => (source === "C2" ? NO : allowed(source)));
-    expect(await refuseUnaidedRun(call)).toEqual({ source: "C2", refusal: NO });
-    expect(decide.mock.lastCall).toMatchObject([{ action: "publish", routes: [{ destinations: ["internal"] }] }]);
+    expect(await refuseUnaidedRun(call)).toEqual({ ...NO, source: "C2" });
+    expect(decide.mock.lastCall).toMatchObject([{ action: "publish", destinations: ["internal"] }]);
     expect(await refuseUnaidedRun({ ...call, run: { ...call.run, destinations: [] } })).toBeUndefined();
   });
 });
@@ -235,7 +234,7 @@ describe("check_sources", () => {
 
   test("gives a refusal's own advice before that of a failed fetch", async () => {
     const { call, decide, fetch } = read();
-    const isRefused = ({ source, routes, action }) => source === "C1" && (!routes || action !== "remember");
+    const isRefused = ({ source, destinations, action }) => source === "C1" && (!destinations || action !== "remember");
     decide.mockImplementation(async (asked) => (isRefused(asked) ? NO : allowed(asked.source)));
     fetch.mockResolvedValue(BUSY);
     expect(await checkSources(call, undefined, true)).toMatchObject({ allowed: false, advice: "answer_privately" });
@@ -280,7 +279,7 @@ describe("check_publication", () => {
     const setting = task([marker("C1")]);
     setting.decide.mockResolvedValue(judged);
     expect(await check(setting)).toEqual(result);
-    const told = setting.decide.mock.calls.map(([{ action, routes }]) => `${action} ${routes?.[0].destinations}`);
+    const told = setting.decide.mock.calls.map(([{ action, destinations }]) => `${action} ${destinations}`);
     expect(told).toEqual(asked.map((to) => `publish ${to}`));
   });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openActionToken } from "../../src/gate/runs/action-token.js";
+import { openActionToken } from "../../src/gate/runs/open.js";
 import { GRID, SAMPLE, sampleWorkspace } from "../../src/sandbox/index.js";
 import { fenced, inProcess } from "../support/server.js";
 import { sqlite } from "../support/stores.js";

@@ -230,13 +230,16 @@ describe("a check is run again while the rules change under it", () => {
     const { context } = standInCall().call;
     const told = [];
     context.store.runById = async () => ({ ...STATE, ...switches, rulesVersion: Math.min(told.length, changes) });
-    const decided = await decideSteadily(context, RUN.id, {}, async (_call, stopped) => told.push(stopped?.rule));
+    const decided = await decideSteadily(context, await context.store.runById(), {}, async (_call, stopped) =>
+      told.push(stopped?.rule),
+    );
     expect([told, decided.result]).toEqual([stops, stops.length]);
   });
 
-  test("and not at all without a run", async () => {
+  test("and allows nothing if the run has gone from the store meanwhile", async () => {
     const { context } = standInCall().call;
     context.store.runById = async () => undefined;
-    expect(await decideSteadily(context, RUN.id, {}, async () => "checked")).toBeUndefined();
+    const decided = await decideSteadily(context, STATE, {}, async (_call, stopped) => stopped?.rule);
+    expect(decided.result).toBe("changed-meanwhile");
   });
 });

@@ -30,6 +30,16 @@ test("opening a run in a DM calls no Slack method, and stores no key", async () 
   expect(JSON.stringify(await sqlite.rows(env.READGATE_STORE, "SELECT * FROM runs"))).not.toContain(data.key.slice(4));
 });
 
+test("the bot cannot be a run's requester, but the read account's own user can", async () => {
+  const { host } = await inProcess({ withAccount: true });
+  const open = (requester) => host("open_run", { requester, origin: "direct" });
+  expect(await open("U0BOT")).toMatchObject({
+    error: "invalid_arguments",
+    text: "requester: that is the bot's own id. Pass the id of the person who asked.",
+  });
+  expect((await open("U0READER")).error).toBeUndefined();
+});
+
 test("a run ends at its expiry, but both checks still answer", async () => {
   const { open, rule, sandbox } = await inProcess();
   const clock = vi.spyOn(Date, "now").mockReturnValue(NOW);

@@ -2,7 +2,7 @@
 import { expect, test, vi } from "vitest";
 import { sha256 } from "../../src/domain/hash.js";
 import { fail, ok } from "../../src/domain/result.js";
-import { checkPiece } from "../../src/gate/publication/check-links.js";
+import { checkPiece } from "../../src/gate/publication/checks.js";
 import { finishTurn } from "../../src/gate/turn/finish.js";
 import { describeAudience, judgeShare, notShared, shareAnswer } from "../../src/gate/turn/share.js";
 import * as tokens from "../../src/gate/turn/tokens.js";
@@ -75,14 +75,14 @@ test.each([
 ])("a share waits, by %s, when the facts of its origin are %j", async (rule, facts) => {
   const { call } = idle();
   Object.assign(call.judge, { objection() {}, facts: { gather: async () => facts } });
-  expect((await judgeShare(call, { judge: async () => ({}) })).error.refusal.rule).toBe(rule);
+  expect((await judgeShare(call, { judge: async () => ({}) })).error.rule).toBe(rule);
 });
 
 test("finishing and sharing go to Slack at the priority of a publication, and end with the manager's switch", async () => {
-  const { context } = idle({ turn: {} }, { disabled: true });
+  const { context, call } = idle({ turn: {} }, { disabled: true });
   const urgencies = vi.spyOn(context.workspace, "withUrgency");
-  const finished = await finishTurn(context, {}, RUN.id, "Text");
-  const shared = await shareAnswer(context, {}, { ...RUN, share: "rgs_a.run_1", text: "Text" });
+  const finished = await finishTurn(context, {}, call.state, "Text");
+  const shared = await shareAnswer(context, {}, call.state, { ...RUN, share: "rgs_a.run_1", text: "Text" });
   expect([finished.value.deliver, shared.value.deliver]).toEqual(["nowhere", "nowhere"]);
   expect(shown(finished.value.privateMessages)).toContain("I can't show you that answer");
   // The second is the recheck's own, which waits behind links.
@@ -90,7 +90,7 @@ test("finishing and sharing go to Slack at the priority of a publication, and en
 });
 
 test("a run that is no turn is refused by name", async () => {
-  expect((await finishTurn(idle().context, {}, RUN.id, "")).error.message).toMatch(
+  expect((await finishTurn(idle().context, {}, STATE, "")).error.message).toMatch(
     /^run: expected the run that begin_turn/,
   );
 });

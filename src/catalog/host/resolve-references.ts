@@ -20,7 +20,8 @@ function referenceOf({ url, outcome }: ResolvedLink) {
 }
 
 export interface Resolution {
-  data: { references: ReturnType<typeof referenceOf>[]; retry_after?: number };
+  references: ReturnType<typeof referenceOf>[];
+  retryAfterSeconds?: number;
   /** The block or the refusal of each link that is not a channel's, in order. */
   blocks: (Block | Failure)[];
 }
@@ -35,7 +36,8 @@ export function resolutionOf(links: ResolvedLink[]): Resolution {
   const outcomes = links.map(({ outcome }) => outcome);
   const waits = outcomes.map((outcome) => (outcome.ok ? undefined : outcome.error.retryAfterSeconds));
   return {
-    data: { references: links.map(referenceOf), retry_after: longestWait(waits) },
+    references: links.map(referenceOf),
+    retryAfterSeconds: longestWait(waits),
     blocks: outcomes.flatMap((outcome) => (outcome.ok ? outcome.value.block?.quoted : outcome.error) ?? []),
   };
 }
@@ -61,9 +63,6 @@ export const resolveReferences = hostTool({
     "Quote the Slack threads and files that the requester linked. Call it before the model's turn. Each quoted or refused link gives one text part: append them to the user's turn, never to history or a system prompt.",
   scopes: MESSAGE_SCOPES,
   input: z.strictObject({ run: RunId, text: LongText.describe("The requester's own message, up to 200 KB.") }),
-  output: z.object({
-    references: References,
-    retry_after: RetryAfter,
-  }),
+  output: z.object({ references: References, retry_after: RetryAfter }),
   run: ({ run, text }, host) => resolveOn(host, run, text),
 });

@@ -5,8 +5,8 @@ import { QUOTING } from "../agent/linked.js";
 import { LongText, RetryAfter, RunId, UserId } from "../fields.js";
 import { FACT_SCOPES, MESSAGE_SCOPES } from "../scopes.js";
 import { hostTool } from "../tool.js";
-import { OPENED_RUN, RUN_OPTIONS, runFields } from "./open-run.js";
 import { References, resolutionOf } from "./resolve-references.js";
+import { OPENED_RUN, RUN_OPTIONS } from "./runs.js";
 
 const Origin = z
   .string()
@@ -46,14 +46,9 @@ export const beginTurn = hostTool({
     references: References,
     instructions: z.string().describe("For the model's system prompt."),
   }),
-  async run({ requester, origin, text, memory, private_answers: privateAnswers, ...options }, host, hostName) {
-    const request = { requester, origin, text, memory, privateAnswers, ...runFields(options, hostName) };
-    const begun = await host.beginTurn(request, QUOTING);
-    if (!begun.ok) return begun;
-    const { expiresAtMs, links, ...turn } = begun.value;
-    const { data, blocks } = resolutionOf(links);
-    const expires_at = new Date(expiresAtMs).toISOString();
-    return ok({ data: { ...turn, expires_at, references: data.references }, blocks });
+  async run(request, host, keyName) {
+    const begun = await host.beginTurn({ ...request, host: keyName }, QUOTING);
+    return begun.ok ? ok({ ...begun.value, ...resolutionOf(begun.value.links) }) : begun;
   },
 });
 
@@ -81,13 +76,7 @@ export const finishTurn = hostTool({
     audience: z.string().optional().describe("With `share`: who would see the answer. Show it as plain text."),
     retry_after: RetryAfter,
   }),
-  async run({ run, text }, host) {
-    const finished = await host.finishTurn(run, text);
-    if (!finished.ok) return finished;
-    const { messages = [], privateMessages = [], privateText, retryAfterSeconds, ...rest } = finished.value;
-    const privately = { private_messages: privateMessages, private_text: privateText };
-    return ok({ data: { ...rest, messages, ...privately, retry_after: retryAfterSeconds } });
-  },
+  run: ({ run, text }, host) => host.finishTurn(run, text),
 });
 
 export const shareAnswer = hostTool({
@@ -109,10 +98,5 @@ export const shareAnswer = hostTool({
     private_messages: PrivateMessages,
     retry_after: RetryAfter,
   }),
-  async run(request, host) {
-    const shared = await host.shareAnswer(request);
-    if (!shared.ok) return shared;
-    const { deliver, messages = [], privateMessages = [], retryAfterSeconds } = shared.value;
-    return ok({ data: { deliver, messages, private_messages: privateMessages, retry_after: retryAfterSeconds } });
-  },
+  run: (request, host) => host.shareAnswer(request),
 });

@@ -6,7 +6,7 @@ import type { Link } from "../../domain/platform.js";
 /** Claude Code and Codex move output to a file past 10,000 characters. A line takes 450 at most. */
 const MAX_LINES = 20;
 
-type Reference = Resolution["data"]["references"][number] & { link: Link };
+type Reference = Resolution["references"][number] & { link: Link };
 
 /** The link is rebuilt from its ids, because a pasted link can hold any words and the hook's output gets a system role. */
 function describe({ url, link }: Reference): { name: string; call: string } {
@@ -27,7 +27,7 @@ function lineFor(reference: Reference): string {
 }
 
 /** What the model is told. It holds ids and our own words, and nothing that anyone wrote in Slack. */
-export function contextFor(resolved: Resolution["data"], findLinks: (text: string) => Link[]): string | undefined {
+export function contextFor(resolved: Resolution, findLinks: (text: string) => Link[]): string | undefined {
   const references = resolved.references.flatMap((reference) =>
     findLinks(reference.url)
       .slice(0, 1)

@@ -34,7 +34,7 @@ export async function resolvePrompt(
     const resolved = await resolveOn(host, opened.value.run, prompt);
     await host.closeRun(opened.value.run);
     if (!resolved.ok) throw new SetupError(`The prompt's links were not opened. ${resolved.error.message}`);
-    return contextFor(resolved.value.data, findLinks);
+    return contextFor(resolved.value, findLinks);
   } finally {
     await service.close();
   }

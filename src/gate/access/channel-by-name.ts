@@ -98,8 +98,7 @@ async function amongRequesters(call: Call, search: NameSearch): Promise<Refusal 
 async function amongPublic(call: Call, search: NameSearch): Promise<Refusal> {
   const { store, workspace, now } = call.context;
   // The list is never shown, so only the requester must be allowed it. A channel that it finds is decided like any other.
-  const routes = [{ requester: call.run.requester, destinations: ["direct"] }];
-  const directory = await call.judge.decide({ source: DIRECTORY, routes });
+  const directory = await call.judge.decide({ source: DIRECTORY, destinations: ["direct"] });
   if (!directory.allow) return isLater(directory) ? directory : UNKNOWN;
   const [bookmark] = await store.namesById(workspace.id, [SCAN]);
   let cursor = bookmark && now() - bookmark.seenAtMs < SCAN_FRESH_MS ? bookmark.name : undefined;

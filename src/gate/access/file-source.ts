@@ -1,5 +1,5 @@
 import { DIRECTORY, NO_CONVERSATION } from "../../domain/facts.js";
-import type { FileShare, Workspace } from "../../domain/platform.js";
+import type { FileShare } from "../../domain/platform.js";
 import { type Fault, type Fetched, ok } from "../../domain/result.js";
 import { isPublic } from "../../policy/conversations.js";
 import { afterFailedLookup, refusalFor } from "../../policy/decide.js";
@@ -10,9 +10,6 @@ import type { Judge, Judgement, Permission } from "./judge.js";
 const MAX_CANDIDATES = 10;
 
 export interface FileQuery {
-  file: string;
-  requester: string;
-  origin: string;
   /** The requester linked the file itself, so the scope covers it wherever it is shared. */
   linked: boolean;
   /** The one conversation to read it through, if the caller named one. */
@@ -20,12 +17,9 @@ export interface FileQuery {
 }
 
 /** The shares that the requester can see in Slack. Looking up a hidden one would take time, and so reveal that it exists. */
-async function knownShares(
-  workspace: Workspace,
-  judge: Judge,
-  { file, requester, origin }: FileQuery,
-): Promise<Fetched<FileShare[]>> {
-  const [shares, facts] = await Promise.all([workspace.fileShares(file, requester), judge.facts.gather([])]);
+async function knownShares(judge: Judge, file: string): Promise<Fetched<FileShare[]>> {
+  const { context, requester, origin } = judge;
+  const [shares, facts] = await Promise.all([context.workspace.fileShares(file, requester), judge.facts.gather([])]);
   if (!facts.ok) return facts;
   if (!shares.ok) return shares;
   const seesPublic = facts.value.requester.standing === "member";
@@ -57,14 +51,17 @@ function narrowing({ source }: Permission, origin: string): number {
 
 /** Picks the source through which a file is read. Nothing else about the file is learnt here. */
 export async function judgeFile(
-  workspace: Workspace,
   judge: Judge,
-  query: FileQuery,
-): Promise<{ source: string; judgement: Judgement } | { source?: undefined; judgement: Refusal; fault?: Fault }> {
-  const { origin, linked, within } = query;
+  file: string,
+  { linked, within }: FileQuery,
+): Promise<
+  | { source: string; judgement: Judgement; fault?: undefined }
+  | { source?: undefined; judgement: Refusal; fault?: Fault }
+> {
+  const { origin } = judge;
   const off = judge.objection("open-file");
   if (off) return { judgement: off };
-  const known = await knownShares(workspace, judge, query);
+  const known = await knownShares(judge, file);
   if (!known.ok) return { judgement: afterFailedLookup(known.error), fault: known.error };
   const inScope: FileShare[] = [];
   for (const share of known.value.filter(({ conversation }) => (within ?? conversation) === conversation)) {

@@ -1,13 +1,14 @@
 import type { Conversation } from "../../domain/facts.js";
-import { failed, type Outcome } from "../../domain/failure.js";
+import { failed, missingSlackScope, type Outcome } from "../../domain/failure.js";
 import type { FileInfo } from "../../domain/message.js";
 import type { OpenedFile } from "../../domain/platform.js";
 import { fail, ok } from "../../domain/result.js";
 import { OUT_OF_SCOPE } from "../../policy/decide.js";
+import { isLater } from "../../policy/rules.js";
 import type { CleanContent } from "../../quote/file/clean.js";
 import type { ParsedFile } from "../runs/file-cache.js";
 import type { ReceiptDraft } from "../runs/ledger.js";
-import { judgeFile } from "./file-source.js";
+import { type FileQuery, judgeFile } from "./file-source.js";
 import type { AuthorizedMessage } from "./message.js";
 import type { FetchOutcome, Reads, SourceRead } from "./reads.js";
 
@@ -99,36 +100,13 @@ export class AuthorizedFile {
   }
 }
 
-/** For a file that is named without its message. Unless it was linked, it must be shared where the scope reaches. */
-export async function authorizeOwnFile(reads: Reads, file: string, within?: string): Promise<Outcome<AuthorizedFile>> {
-  return authorizeShared(reads, file, (await reads.call.judge.coverage(file)) === "all", within);
-}
-
-/** Allows a file through the best conversation that it is shared to. With `linked`, the scope covers the file itself. */
-export async function authorizeShared(
-  reads: Reads,
-  file: string,
-  linked: boolean,
-  within?: string,
-): Promise<Outcome<AuthorizedFile>> {
-  const { context, judge, ledger, run } = reads.call;
-  const judged = await judgeFile(context.workspace, judge, {
-    file,
-    requester: run.requester,
-    origin: run.origin,
-    linked,
-    within,
-  });
-  const { source, judgement } = judged;
+/** Allows a file that is named without its message, through the best conversation that it is shared to. */
+export async function authorizeShared(reads: Reads, file: string, query: FileQuery): Promise<Outcome<AuthorizedFile>> {
+  const { source, judgement, fault } = await judgeFile(reads.call.judge, file, query);
   if (judgement.allow) return ok(new AuthorizedFile(reads.add(judgement), file));
   // For a file that was not linked, any answer but out_of_scope would reveal that a conversation in scope holds it.
-  const failure = ledger.refuse(
-    source,
-    !linked && judgement.retryAfterSeconds === undefined && judgement.rule !== "files-off" ? OUT_OF_SCOPE : judgement,
-  );
+  const hidesCause = !query.linked && !isLater(judgement) && judgement.rule !== "files-off";
+  const failure = reads.call.ledger.refuse(source, hidesCause ? OUT_OF_SCOPE : judgement);
   // A missing scope is the same for every file, so it can be named.
-  const fault = "fault" in judged ? judged.fault : undefined;
-  return fault?.kind === "missing_scope"
-    ? failed("missing_scope", `The Slack app lacks the ${fault.scope} scope.`)
-    : failure;
+  return fault?.kind === "missing_scope" ? missingSlackScope(fault.scope) : failure;
 }

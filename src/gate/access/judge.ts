@@ -40,8 +40,8 @@ export interface SourceQuery {
   holdsFile?: boolean;
   /** Whether the source was private or shared when the task saw it. If it was, it still counts as that. */
   recorded?: Traits;
-  /** The routes to decide on, if they are not the call's own. */
-  routes?: Route[];
+  /** Where it is to go for the call's own requester. By default, it must pass for all of the call's routes. */
+  destinations?: string[];
 }
 
 /** The policy has allowed a source, for every destination. */
@@ -85,13 +85,21 @@ export class Judge {
   #askingIfStopped: Promise<Refusal | undefined> | undefined;
 
   constructor(
-    private readonly context: CallContext,
+    readonly context: CallContext,
     private readonly options: JudgeOptions,
   ) {}
 
+  get requester(): string {
+    return this.options.routes[0].requester;
+  }
+
+  get origin(): string {
+    return this.options.origin;
+  }
+
   /** The facts of the call's own requester. */
   get facts(): LiveFacts {
-    return this.#factsOf(this.options.routes[0].requester);
+    return this.#factsOf(this.requester);
   }
 
   /** Everywhere that what this call reads must be able to go. */
@@ -101,9 +109,8 @@ export class Judge {
 
   /** Whether the manager's `requesters` lets the requester ask at all. */
   async refuseRequester(): Promise<Refusal | undefined> {
-    const { rules, routes } = this.options;
-    const { requester } = routes[0];
-    const inGroup = await isInAnyGroup(this.context.workspace, groupsToAsk(rules, requester), requester);
+    const { requester } = this;
+    const inGroup = await isInAnyGroup(this.context.workspace, groupsToAsk(this.options.rules, requester), requester);
     if (!inGroup.ok) return afterFailedLookup(inGroup.error);
     return this.objection("read", { asker: { id: requester, inGroup: inGroup.value } });
   }
@@ -134,13 +141,13 @@ export class Judge {
 
   async decide(asked: string | SourceQuery): Promise<Judgement> {
     const request = typeof asked === "string" ? { source: asked } : asked;
-    const { action = "read", threads, linked, holdsFile } = request;
+    const { action = "read", threads, linked, holdsFile, destinations } = request;
     const scope =
       linked || fetchesNothing(action) ? undefined : { covered: await this.coverage(request.source), threads };
     const early = this.objection(action, { holdsFile }, scope);
     if (early) return early;
     if (request.recorded?.private) this.#onceClosed.add(request.source);
-    const routes = request.routes ?? this.options.routes;
+    const routes = destinations ? [{ requester: this.requester, destinations }] : this.options.routes;
     const judged = await Promise.all(routes.map((route) => this.#decideRoute(request, route)));
     const permissions = judged.filter((each) => each.allow);
     const [own] = permissions;
@@ -166,7 +173,9 @@ export class Judge {
       if (stopped) return latest.map((each) => (each.allow ? stopped : each));
       // Facts that will soon be too old are dropped as well, or they would call for another round.
       for (const facts of this.#factsByRequester.values()) facts.forgetBefore(now() - MAX_FACTS_AGE_MS / 2);
-      latest = await Promise.all(latest.map((each) => (each.allow ? this.#again(each) : each)));
+      latest = await Promise.all(
+        latest.map((each) => (each.allow ? this.decide({ ...each.request, recorded: each.source }) : each)),
+      );
     }
     return latest;
   }
@@ -180,10 +189,6 @@ export class Judge {
         this.#askingIfStopped = undefined;
       });
     return this.#askingIfStopped;
-  }
-
-  #again({ request, source }: Permission): Promise<Judgement> {
-    return this.decide({ ...request, recorded: source });
   }
 
   #factsOf(requester: string): LiveFacts {

@@ -90,7 +90,7 @@ export async function resolveLinks(
       stopped ??
       objectionTo({ quota: { ...quota, needed: position + 1 } });
     if (turnedAway) return ledger.refuse(link.kind === "file" ? undefined : link.conversation, turnedAway);
-    if (unfit) return ledger.refuse(unfit.source, unfit.refusal);
+    if (unfit) return ledger.refuse(unfit.source, unfit);
     const block = fetched[position] ?? refused();
     if (!block.ok) return block;
     const released = await release(block.value.reads, ok(block.value.quoted));
@@ -127,7 +127,7 @@ export async function resolveLinks(
 
 async function fetchFile(call: Call, id: string, quoting: LinkQuoting): Promise<Pending> {
   const reads = new Reads(call);
-  const authorized = await authorizeShared(reads, id, true);
+  const authorized = await authorizeShared(reads, id, { linked: true });
   if (!authorized.ok) return authorized;
   const file = await authorized.value.open();
   if (!file.ok) return unfetched(call, authorized.value.source, file.error);

@@ -1,5 +1,5 @@
 import { CONVERSATION_ID, DIRECTORY } from "../../domain/facts.js";
-import { type Failed, type Failure, failed } from "../../domain/failure.js";
+import { type Failed, type Failure, failed, missingSlackScope } from "../../domain/failure.js";
 import type { Message } from "../../domain/message.js";
 import { type Fault, type Fetched, fail, type Result } from "../../domain/result.js";
 import type { Grant } from "../../domain/run.js";
@@ -26,9 +26,7 @@ export function explainFault({ judge, ledger }: Call, fault: Fault, what: string
     permission && CONVERSATION_ID.test(source) ? { ...permission, destination: "direct" as const } : undefined;
   const refusal = judge.objection("read", { fault: { during: "fetch", cause: fault }, access });
   const failure = ledger.refuse(source, refusal ?? UNDECIDED);
-  return fault.kind === "missing_scope"
-    ? failed("missing_scope", `The Slack app lacks the ${fault.scope} scope.`)
-    : failure;
+  return fault.kind === "missing_scope" ? missingSlackScope(fault.scope) : failure;
 }
 
 /** What a call has taken from one allowed source. */

@@ -10,7 +10,7 @@ import type { Call } from "../runs/call.js";
 import { channelsByName } from "./channel-by-name.js";
 import { type ChannelPage, type ChannelQuery, listChannels } from "./channel-lists.js";
 import { AuthorizedDirectory } from "./directory.js";
-import { AuthorizedFile, authorizeOwnFile } from "./files.js";
+import { AuthorizedFile, authorizeShared } from "./files.js";
 import type { SourceQuery } from "./judge.js";
 import { AuthorizedMessage } from "./message.js";
 import type { NamedChannel } from "./quoter.js";
@@ -155,17 +155,19 @@ export class ReadRequest extends Toolkit {
     const named = parseFile(this.#call.context.workspace, this.#args);
     if (!named.ok) return named;
     const { file, within } = named.value;
-    if (within === undefined) return authorizeOwnFile(this.#reads, file);
     if (within === "message") {
       const admitted = await this.#admitMessage("open-file");
       return admitted.ok ? ok(new AuthorizedFile(admitted.value.read, file, admitted.value.message)) : admitted;
     }
+    const { judge } = this.#call;
+    const linked = (await judge.coverage(file)) === "all";
+    if (within === undefined) return authorizeShared(this.#reads, file, { linked });
     const id = await this.#idOf(within.channel);
     if (!id.ok) return id;
     // The scope may cover only the thread that holds the file, or the file itself. Slack says where it is shared.
-    const [ofChannel, ofFile] = await Promise.all([id.value, file].map((each) => this.#call.judge.coverage(each)));
-    if (ofChannel !== "all" && (ofFile === "all" || ofChannel?.length))
-      return authorizeOwnFile(this.#reads, file, id.value);
+    const covered = await judge.coverage(id.value);
+    if (covered !== "all" && (linked || covered.length > 0))
+      return authorizeShared(this.#reads, file, { linked, within: id.value });
     const read = await this.#admit({ source: id.value, action: "open-file" });
     return read.ok ? ok(new AuthorizedFile(read.value, file)) : read;
   }

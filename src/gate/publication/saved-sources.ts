@@ -2,10 +2,9 @@ import { TOO_MUCH_TO_CHECK } from "../../domain/result.js";
 import type { Json, Marker, Receipt, Sighting } from "../../domain/run.js";
 import { afterFailedFetch, decide, decisive, refusalFor } from "../../policy/decide.js";
 import { type DueRecheck, dueRechecks, exposesUnquoted, isRead, mayNeedRecheck } from "../../policy/new-audience.js";
-import { type Advice, adviceFor } from "../../policy/publication.js";
 import type { Action } from "../../policy/query.js";
 import { type Decision, isLater, type Refusal } from "../../policy/rules.js";
-import type { Judgement, Permission, Route } from "../access/judge.js";
+import type { Judgement, Permission } from "../access/judge.js";
 import type { Call } from "../runs/call.js";
 import { type Comparison, Recheck } from "./recheck.js";
 
@@ -14,12 +13,8 @@ const MAX_AUDIT_ROWS = 20;
 
 type PassingOn = Extract<Action, "remember" | "publish" | "share">;
 
-/** What both checks say. `advice` comes with every refusal, and a wait with `retry` alone. */
-export interface CheckResult {
-  allowed: boolean;
-  advice?: Advice;
-  retryAfterSeconds?: number;
-}
+/** A refusal, with the source that it is about, if there is one. */
+export type SourceRefusal = Refusal & { source?: string };
 
 export interface Verdict {
   /** The decision on each source. A decision that concerns no source stands under `undefined`. */
@@ -27,7 +22,7 @@ export interface Verdict {
   /** The sources that were looked up and allowed. */
   permissions: Map<string, Permission>;
   /** The refusal that speaks for all, if any source was refused. */
-  refusal?: Refusal;
+  refusal?: SourceRefusal;
 }
 
 /** What must be fetched again before a judgement on a source can stand, and what to record if it does. */
@@ -66,7 +61,6 @@ export class SavedSources {
    */
   async judge(action: PassingOn, destinations?: string[]): Promise<Verdict> {
     const { judge, run, context } = this.call;
-    const routes: Route[] | undefined = destinations && [{ requester: run.requester, destinations }];
     const to = destinations ?? judge.destinations;
     const spared = action === "publish" || this.markers.length === 0 ? this.#staysInOrigin(action, to) : undefined;
     if (spared) return this.verdictForAll(spared);
@@ -75,7 +69,7 @@ export class SavedSources {
     const withFiles = await this.#withFiles;
     let judged = await Promise.all(
       this.markers.map(({ source, traits }) =>
-        judge.decide({ source, action, recorded: traits, holdsFile: withFiles.has(source), routes }),
+        judge.decide({ source, action, recorded: traits, holdsFile: withFiles.has(source), destinations }),
       ),
     );
     // Rechecks take time, so facts may age meanwhile. Fresh facts may then show that a source has just opened up.
@@ -90,7 +84,7 @@ export class SavedSources {
     return {
       decisions,
       permissions: new Map(judged.flatMap((each) => (each.allow ? [[each.source.id, each] as const] : []))),
-      refusal: decisive([...decisions.values()].filter((each) => !each.allow)),
+      refusal: decisive([...decisions].flatMap(([source, each]) => (each.allow ? [] : { ...each, source }))),
     };
   }
 
@@ -110,14 +104,7 @@ export class SavedSources {
     for (const row of wanted) if (kept.has(row)) this.call.ledger.audit(...row);
   }
 
-  /** Adds to a refusal what the host can do about it. */
-  async resultOf(action: PassingOn, refusal: Refusal | undefined): Promise<CheckResult> {
-    if (!refusal) return { allowed: true };
-    if (isLater(refusal)) return refusedResult(refusal);
-    return { allowed: false, ...adviceFor(refusal, (await this.judge(action, ["direct"])).refusal) };
-  }
-
-  /** Allows what never leaves its origin. With `hidden`, it judges only the origin, which no credential can see. */
+  /** Allows an answer that stays in the origin, its only source. `hidden` is for an origin that no credential can see: it is judged alone. */
   #staysInOrigin(action: PassingOn, destinations: string[], hidden?: "hidden"): Decision | undefined {
     const { origin, turn } = this.call.run;
     if (action === "share") return undefined;
@@ -182,16 +169,12 @@ function refuseRecheck({ cause }: DueRecheck, comparison: Comparison | undefined
   return refusalFor({ unproved: cause });
 }
 
-/** For a refusal that holds for every destination. */
-export const refusedResult = (refusal: Refusal): CheckResult => ({ allowed: false, ...adviceFor(refusal, refusal) });
-
 /**
  * A run that can write somewhere unaided never asks before it does, and its model remembers all that the task has
  * seen. So it reads only while all of that may go there. A refusal is audited under the source that caused it.
  */
-export async function refuseUnaidedRun(call: Call): Promise<{ source?: string; refusal: Refusal } | undefined> {
+export async function refuseUnaidedRun(call: Call): Promise<SourceRefusal | undefined> {
   const { destinations } = call.run;
   if (destinations.length === 0) return undefined;
-  const { decisions, refusal } = await (await SavedSources.of(call)).judge("publish", destinations);
-  return refusal && { source: [...decisions].find(([, decision]) => decision === refusal)?.[0], refusal };
+  return (await (await SavedSources.of(call)).judge("publish", destinations)).refusal;
 }

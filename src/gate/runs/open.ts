@@ -4,12 +4,17 @@ import { failed, type Outcome, retryLater } from "../../domain/failure.js";
 import { sha256 } from "../../domain/hash.js";
 import { ok } from "../../domain/result.js";
 import type { Run, Sighting } from "../../domain/run.js";
+import { seal, unseal } from "../../domain/seal.js";
 import { afterFailedLookup } from "../../policy/decide.js";
 import { isLater } from "../../policy/rules.js";
 import type { GateContext } from "../context.js";
-import { sealActionToken } from "./action-token.js";
 
-export const NO_SUCH_WORKSPACE = "workspace: this server serves no workspace with that id.";
+// The store holds the sealed action token and never the run's key, and the agent holds the key and never the store. So
+// any replica can open the token while it serves a call of that run, and at no other time.
+const ACTION_TOKEN = "action token";
+
+export const openActionToken = (sealed: string, runKey: string): string | undefined =>
+  unseal(sealed, runKey, ACTION_TOKEN);
 
 type Chosen = "requester" | "origin" | "scope" | "destinations" | "originIsSource";
 type Optional = "priority" | "waitSeconds" | "channels" | "ids" | "host" | "signIn" | "turn";
@@ -32,7 +37,8 @@ export interface OpenedRun {
   run: string;
   key: string;
   task: string;
-  expiresAtMs: number;
+  /** An ISO time. */
+  expiresAt: string;
 }
 
 export const newId = (prefix: string): string => `${prefix}_${randomBytes(12).toString("hex")}`;
@@ -56,20 +62,23 @@ export async function openRun(
 ): Promise<Outcome<OpenedRun>> {
   const { store, workspace, now } = context;
   const { ttlSeconds, actionToken, mayStraddle, task = newId("task"), ...fields } = request;
-  if ((request.workspace ?? workspace.id) !== workspace.id) return failed("invalid_arguments", NO_SUCH_WORKSPACE);
+  // As the requester, the bot could have all that it can read, and the host would show that to whoever really asked.
+  if (request.requester === workspace.botUser) {
+    return failed("invalid_arguments", "requester: that is the bot's own id. Pass the id of the person who asked.");
+  }
   const openedAtMs = now();
   const expiresAtMs = openedAtMs + ttlSeconds * 1000;
   const run: Run = { ...fields, id: newId("run"), workspace: workspace.id, task, openedAtMs, expiresAtMs };
   const key = newSecret("rgk");
-  if (actionToken) run.sealedActionToken = sealActionToken(actionToken, key);
+  if (actionToken) run.sealedActionToken = seal(actionToken, key, ACTION_TOKEN);
   const origin = originIsSource(run) ? await sightOrigin(context, run, signal) : undefined;
   if (origin && !origin.ok) return origin;
   await store.openRun(run, sha256(key), origin ? [origin.value] : [], request.task === undefined);
   if (mayStraddle && run.origin === "direct" && (await store.runById(workspace.id, run.id))?.taskElsewhere) {
-    await closeRun(context, run.id);
+    await closeRun(context, run);
     return openRun(context, { ...request, task: `${task}@${workspace.id}`, mayStraddle: false }, signal);
   }
-  return ok({ run: run.id, key, task, expiresAtMs });
+  return ok({ run: run.id, key, task, expiresAt: new Date(expiresAtMs).toISOString() });
 }
 
 /**
@@ -92,12 +101,10 @@ async function sightOrigin(context: GateContext, run: Run, signal?: AbortSignal)
   return isLater(failure) ? retryLater(failure.retryAfterSeconds, "No run was opened.") : ok(hiddenOrigin(run));
 }
 
-/** Ends a run, if it has not ended yet. Returns the run as it is now, or nothing if this workspace has no such run. */
-export async function closeRun({ store, workspace, files, now }: GateContext, id: string): Promise<Run | undefined> {
-  const state = await store.runById(workspace.id, id, now());
-  if (!state) return undefined;
-  const expiresAtMs = Math.min(now(), state.run.expiresAtMs);
-  await store.setExpiry(id, expiresAtMs);
-  files.forget(id);
-  return { ...state.run, expiresAtMs };
+/** Ends a run, if it has not ended yet, and returns it as it is now. */
+export async function closeRun({ store, files, now }: GateContext, run: Run): Promise<Run> {
+  const expiresAtMs = Math.min(now(), run.expiresAtMs);
+  await store.setExpiry(run.id, expiresAtMs);
+  files.forget(run.id);
+  return { ...run, expiresAtMs };
 }

@@ -1,16 +1,16 @@
 import type { Person } from "../../domain/facts.js";
-import { failed, type Outcome, runEnded } from "../../domain/failure.js";
+import { type Outcome, runEnded } from "../../domain/failure.js";
 import { fail, ok, type Result } from "../../domain/result.js";
 import type { Turn } from "../../domain/run.js";
 import { afterFailedLookup, decide, decisive, refusalFor } from "../../policy/decide.js";
 import { isLater, type Refusal } from "../../policy/rules.js";
 import { MAX_LINKS } from "../../policy/scope.js";
 import { judgeFile } from "../access/file-source.js";
-import type { Judgement, Permission } from "../access/judge.js";
+import type { Permission } from "../access/judge.js";
 import { distinctLinks, type LinkQuoting, type ResolvedLink, resolveLinks } from "../access/links.js";
 import { zoneOf } from "../access/names.js";
 import type { GateContext } from "../context.js";
-import { SavedSources, type Verdict } from "../publication/saved-sources.js";
+import { SavedSources, type SourceRefusal, type Verdict } from "../publication/saved-sources.js";
 import { beginCall, type Call, type CallOptions, type Invocation, refuseRun } from "../runs/call.js";
 import { finishCall } from "../runs/finish.js";
 import { closeRun, hiddenOrigin, type OpenedRun, openRun, type RunRequest } from "../runs/open.js";
@@ -26,7 +26,7 @@ export interface TurnRequest extends Omit<RunRequest, "task" | "mayStraddle" | "
   privateAnswers: boolean;
 }
 
-export interface BegunTurn extends Omit<OpenedRun, "task"> {
+export interface BegunTurn extends OpenedRun {
   history: "keep" | "drop";
   private: boolean;
   links: ResolvedLink[];
@@ -41,10 +41,6 @@ export async function beginTurn(
   quoting: LinkQuoting,
 ): Promise<Outcome<BegunTurn>> {
   const { store, workspace, now } = context;
-  // A private answer for the bot would hold all that the bot can read, and the host would show it to whoever really asked.
-  if (request.requester === workspace.botUser) {
-    return failed("invalid_arguments", "requester: that is the bot's own id. Pass the id of the person who asked.");
-  }
   const continues = memory === undefined ? undefined : await taskOfMemory(context, memory, request);
   const opened = await openRun(context, { ...request, originIsSource: true, turn: { continues } });
   if (!opened.ok) return opened;
@@ -55,7 +51,7 @@ export async function beginTurn(
   const stopped = await refuseRun(first);
   const settled = await settle(first, stopped, { hasMemory: memory !== undefined, privateAnswers, text });
   if (!settled.ok) {
-    await closeRun(context, state.run.id);
+    await closeRun(context, state.run);
     return finishCall(first, first.ledger.refuse(undefined, settled.error));
   }
 
@@ -69,11 +65,10 @@ export async function beginTurn(
   call.ledger.audit(undefined, decide({ action: "remember", facts, rules: call.rules }));
   // The model gets its history together with the links, so the history's permissions must still be fresh by then.
   call.ledger.released.push(...(history ?? []));
-  const { task: _task, ...names } = opened.value;
   return finishCall(
     call,
     ok({
-      ...names,
+      ...opened.value,
       history: history ? "keep" : "drop",
       private: turn.private,
       links: await resolveLinks(call, stopped, text, quoting),
@@ -104,17 +99,15 @@ async function settle(
   const isDirect = run.origin === "direct";
   const saved = await SavedSources.of(call);
   // These start together, so that they share their lookups.
-  const [facts, verdict, linked] = await Promise.all([
+  const [facts, verdict, refusedLink] = await Promise.all([
     judge.facts.gather(isDirect ? [] : [run.origin]),
     hasMemory ? judgeHistory(call, saved, stopped) : undefined,
-    privateAnswers && !isDirect && !stopped ? judgeLinks(call, text) : [],
+    privateAnswers && !isDirect && !stopped ? refuseLinks(call, text) : undefined,
   ]);
   if (!facts.ok) return fail(afterFailedLookup(facts.error));
   const origin = facts.value.conversations.get(run.origin);
   const isOwnDm = origin?.kind === "dm" && origin.peer === run.requester;
-  const whyPrivate = isOwnDm
-    ? undefined
-    : decisive(linked.flatMap(({ judgement }) => (judgement.allow ? [] : judgement)));
+  const whyPrivate = isOwnDm ? undefined : refusedLink;
   const later = decisive(
     [stopped, verdict?.refusal, whyPrivate].flatMap((each) => (each && isLater(each) ? each : [])),
   );
@@ -123,7 +116,7 @@ async function settle(
   // `finishCall` records the state of an origin that was seen.
   if (!isDirect && !origin) ledger.addSighting(hiddenOrigin(run));
   if (verdict) saved.audit(verdict, "refusals");
-  if (whyPrivate) ledger.audit(linked.find(({ judgement }) => judgement === whyPrivate)?.source, whyPrivate);
+  if (whyPrivate) ledger.audit(whyPrivate.source, whyPrivate);
   const history = verdict && !verdict.refusal ? [...verdict.permissions.values()] : undefined;
   const turn = { continues: history && run.turn?.continues, private: whyPrivate !== undefined };
   return ok({ turn, history, requester: facts.value.requester, isAlone: isDirect || isOwnDm || turn.private });
@@ -142,17 +135,17 @@ async function judgeHistory({ context, run, state }: Call, saved: SavedSources, 
   return revoked ? refusing(refusalFor({ switches: { ...state, taskRevoked: true } })) : verdict;
 }
 
-/** The decision on quoting, in the origin, each conversation and file that the request links or mentions. */
-function judgeLinks(call: Call, text: string): Promise<{ source?: string; judgement: Judgement }[]> {
-  const { context, judge, run } = call;
+/** Why a conversation or file that the request links or mentions may not be quoted in the origin, if one may not. */
+async function refuseLinks(call: Call, text: string): Promise<SourceRefusal | undefined> {
+  const { judge } = call;
   const links = distinctLinks(call, text);
-  const conversations = links.flatMap((link) => (link.kind === "file" ? [] : link.conversation));
+  const conversations = new Set(links.flatMap((link) => (link.kind === "file" ? [] : link.conversation)));
   const files = links.flatMap((link) => (link.kind === "file" ? link.file : []));
-  const asking = { requester: run.requester, origin: run.origin, linked: true };
-  return Promise.all([
-    ...[...new Set(conversations)]
+  const judged = await Promise.all([
+    ...[...conversations]
       .slice(0, MAX_LINKED_CONVERSATIONS)
       .map(async (source) => ({ source, judgement: await judge.decide({ source, linked: true }) })),
-    ...files.slice(0, MAX_LINKS).map((file) => judgeFile(context.workspace, judge, { ...asking, file })),
+    ...files.slice(0, MAX_LINKS).map((file) => judgeFile(judge, file, { linked: true })),
   ]);
+  return decisive(judged.flatMap(({ source, judgement }) => (judgement.allow ? [] : { ...judgement, source })));
 }

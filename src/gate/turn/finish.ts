@@ -1,10 +1,10 @@
-import { failed, type Outcome, runEnded } from "../../domain/failure.js";
+import { failed, type Outcome } from "../../domain/failure.js";
 import { ok } from "../../domain/result.js";
-import { MAX_TEXT_BYTES } from "../../domain/run.js";
+import { MAX_TEXT_BYTES, type RunState } from "../../domain/run.js";
 import { decide, refusalFor } from "../../policy/decide.js";
 import { isLater, type Refusal } from "../../policy/rules.js";
 import type { GateContext } from "../context.js";
-import { checkAnswerLinks } from "../publication/check-links.js";
+import { checkAnswerLinks } from "../publication/checks.js";
 import { SavedSources, type Verdict } from "../publication/saved-sources.js";
 import type { Call, CallOptions, Invocation } from "../runs/call.js";
 import { decideSteadily } from "../runs/decide-steadily.js";
@@ -31,21 +31,18 @@ export interface FinishedTurn extends Omit<Delivery, "deliver"> {
 export async function finishTurn(
   context: GateContext,
   invocation: Invocation,
-  id: string,
+  state: RunState,
   text: string,
 ): Promise<Outcome<FinishedTurn>> {
-  const found = await context.store.runById(context.workspace.id, id, context.now());
-  if (found && !found.run.turn) return failed("invalid_arguments", "run: expected the run that begin_turn returned.");
+  if (!state.run.turn) return failed("invalid_arguments", "run: expected the run that begin_turn returned.");
   // The run is closed first, so that no read can add to the task after it has been judged.
-  const run = await closeRun(context, id);
-  if (!run) return runEnded();
-  const how: CallOptions = {
-    ...invocation,
-    priority: "publication",
-    destination: run.turn?.private ? "direct" : run.origin,
-  };
-  const decided = await decideSteadily(context, id, how, (call, stopped) => deliver(call, stopped, text));
-  return decided ? finishCall(decided.call, ok(decided.result)) : runEnded();
+  const run = await closeRun(context, state.run);
+  const destination = state.run.turn.private ? "direct" : run.origin;
+  const how: CallOptions = { ...invocation, priority: "publication", destination };
+  const { call, result } = await decideSteadily(context, { ...state, run }, how, (call, stopped) =>
+    deliver(call, stopped, text),
+  );
+  return finishCall(call, ok(result));
 }
 
 async function deliver(call: Call, stopped: Refusal | undefined, answer: string): Promise<FinishedTurn> {
@@ -73,7 +70,7 @@ async function deliver(call: Call, stopped: Refusal | undefined, answer: string)
     namesFor(call, destination, verdict.permissions, markdown.mentionedIds(text)),
     to === "requester" && Buffer.byteLength(text) <= MAX_TEXT_BYTES ? judgeShare(call, saved) : undefined,
   ]);
-  if (sharing && !sharing.ok && isLater(sharing.error.refusal)) return withhold(sharing.error.refusal);
+  if (sharing && !sharing.ok && isLater(sharing.error)) return withhold(sharing.error);
   // Those lookups took time. If a source has closed meanwhile, the next try decides afresh.
   if ((await saved.judge("publish", [destination])).refusal) return withhold(refusalFor({ changedMeanwhile: true }));
 
@@ -81,9 +78,10 @@ async function deliver(call: Call, stopped: Refusal | undefined, answer: string)
   ledger.audit(undefined, decide({ action: "publish", facts: { turn: to }, rules }), { destination });
   if (to === "origin") {
     const messages = markdown.channelMessages(text, names);
-    return { deliver: to, messages, text, memory: await newMemory(context, run) };
+    return { deliver: to, messages, privateMessages: [], text, memory: await newMemory(context, run) };
   }
-  const privately = { deliver: to, privateMessages: markdown.privateMessages(text, names), privateText: text } as const;
+  const privateMessages = markdown.privateMessages(text, names);
+  const privately: FinishedTurn = { deliver: to, messages: [], privateMessages, privateText: text };
   if (!sharing?.ok) return privately;
   const { origin, guests } = sharing.value;
   const share = await newShare(context, run, text, { private: origin.private, guests, named: [...names.keys()] });

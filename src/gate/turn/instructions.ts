@@ -1,8 +1,7 @@
+import { WEEKDAYS } from "../../domain/dates.js";
 import { INSTRUCTIONS } from "../../domain/instructions.js";
 import type { Run } from "../../domain/run.js";
 import type { Zone } from "../../domain/zone.js";
-
-const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 function scopeOf({ scope, origin, channels = [] }: Run): string {
   if (scope === "workspace") return "You can search and read the Slack channels that are open to them.";

@@ -27,9 +27,8 @@ export async function namesFor(
   const { judge, run } = call;
   const names = new Map<string, string>();
   if (users.length + channels.length === 0) return names;
-  const routes = [{ requester: run.requester, destinations: [destination] }];
   const [directory, facts] = await Promise.all([
-    judge.decide({ source: DIRECTORY, action: "name", linked: true, routes }),
+    judge.decide({ source: DIRECTORY, action: "name", linked: true, destinations: [destination] }),
     judge.facts.gather([]),
   ]);
   if (!facts.ok) return names;

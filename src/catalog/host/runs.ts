@@ -1,9 +1,7 @@
 import * as z from "zod";
 import { CONVERSATION_ID } from "../../domain/facts.js";
-import { ok } from "../../domain/result.js";
-import type { RunRequest } from "../../gate/runs/open.js";
-import { Destination, matching, TaskId, UserId } from "../fields.js";
-import { FACT_SCOPES } from "../scopes.js";
+import { Destination, matching, RunId, TaskId, UserId } from "../fields.js";
+import { FACT_SCOPES, NO_SCOPES } from "../scopes.js";
 import { hostTool } from "../tool.js";
 
 const MAX_DESTINATIONS = 10;
@@ -55,20 +53,6 @@ export const OPENED_RUN = {
   expires_at: z.string().describe("An ISO time, in UTC."),
 };
 
-type RunOptions = z.output<z.ZodObject<typeof RUN_OPTIONS>>;
-
-/** Turns the common arguments into the gate's fields. */
-export const runFields = (
-  { ttl_seconds, wait_seconds, action_token, ...same }: RunOptions,
-  host: string | undefined,
-): Omit<RunRequest, "requester" | "origin" | "originIsSource"> => ({
-  ...same,
-  ttlSeconds: ttl_seconds,
-  waitSeconds: wait_seconds,
-  actionToken: action_token,
-  host,
-});
-
 export const openRun = hostTool({
   name: "open_run",
   description:
@@ -87,10 +71,14 @@ export const openRun = hostTool({
     ...RUN_OPTIONS,
   }),
   output: z.object({ ...OPENED_RUN, task: z.string().describe("Keep it with the model's memory.") }),
-  async run({ requester, origin, task, origin_is_source: originIsSource, ...options }, host, hostName) {
-    const opened = await host.openRun({ requester, origin, task, originIsSource, ...runFields(options, hostName) });
-    if (!opened.ok) return opened;
-    const { expiresAtMs, ...names } = opened.value;
-    return ok({ data: { ...names, expires_at: new Date(expiresAtMs).toISOString() } });
-  },
+  run: (request, host, keyName) => host.openRun({ ...request, host: keyName }),
+});
+
+export const closeRun = hostTool({
+  name: "close_run",
+  description: "End a run, so that its key stops working. The task keeps its markers.",
+  scopes: NO_SCOPES,
+  input: z.strictObject({ run: RunId }),
+  output: z.object({ closed: z.boolean().describe("True, also for a run that had already ended.") }),
+  run: ({ run }, host) => host.closeRun(run),
 });
