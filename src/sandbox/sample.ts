@@ -1,5 +1,5 @@
+import type { Team } from "./workspace/directory.js";
 import { ACCOUNT, BOT, emptyWorkspace } from "./workspace/empty.js";
-import type { Team } from "./workspace/seeds.js";
 import type { Workspace } from "./workspace/workspace.js";
 
 const [DANA, SAM, LEE, PAT, GONE] = ["U0DANA", "U0SAM", "U0LEE", "U0PAT", "U0GONE"];

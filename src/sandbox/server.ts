@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SetupError } from "../domain/result.js";
 import { answerDownload, answerMethod, type Unchecked } from "./api/answer.js";
-import type { Params, Posted, ReplyOrder, UnjoinedChannels } from "./api/request.js";
+import type { MethodOptions, Params } from "./api/request.js";
 import { type Call, Faults, type InjectedFault, rewritten } from "./faults.js";
 import { type LimitOptions, Limits } from "./limits.js";
 import { AUTHORIZE_PATH, OAUTH_ACCESS, OAuth } from "./oauth.js";
@@ -14,12 +14,12 @@ import { jsonReply, pageReply, type Reply, readParams } from "./wire.js";
 import { ACCOUNT_TOKEN, BOT_TOKEN } from "./workspace/empty.js";
 import type { Workspace } from "./workspace/workspace.js";
 
-const HOST = "127.0.0.1";
+const LOOPBACK = "127.0.0.1";
 const DOWNLOAD = "download";
 /** Longer than any client keeps an idle connection, so that the sandbox never closes one just as it is reused. */
 const KEEP_ALIVE_MS = 600_000;
 
-export interface SandboxOptions extends LimitOptions {
+export interface SandboxOptions extends LimitOptions, MethodOptions {
   /** The sample, by default. */
   workspace?: Workspace;
   /** A free one, by default. */
@@ -30,28 +30,18 @@ export interface SandboxOptions extends LimitOptions {
   latencyTail?: boolean;
   /** Picks the tail's delays. 1 by default. */
   seed?: number;
-  /** Slack's page on users.conversations can be read both ways. `listed` by default. */
-  unjoinedChannels?: UnjoinedChannels;
-  /** Which end of a long thread comes first when a call gives no `oldest`. */
-  replyOrder?: ReplyOrder;
-  /** Cuts every page to this size, whatever `limit` asks. */
-  maxPageSize?: number;
   /** `calls` keeps this many of the newest: 10,000 by default, and 0 turns it off. */
   maxCalls?: number;
-  /** Gets each chat.postMessage and chat.postEphemeral that succeeds. */
-  onPost?: (posted: Posted) => void;
-  /** Gets the ts of a message that a host removes through a button's `response_url`. */
-  onDelete?: (ts: string) => void;
 }
 
 /** A workspace, and the tokens of the app's installation in it. */
-export interface Installation {
+export interface InstalledApp {
   botToken: string;
   accountToken: string;
   workspace: Workspace;
 }
 
-export interface Sandbox extends Installation {
+export interface Sandbox extends InstalledApp {
   /** Ends in `/api/`. */
   apiUrl: string;
   /** For a client that can reach it only as a proxy. */
@@ -59,7 +49,7 @@ export interface Sandbox extends Installation {
   /** Oldest first. Set its length to 0 to start afresh. */
   calls: Call[];
   /** Serves another workspace at the same address, with new tokens and limits of its own. */
-  addWorkspace(workspace: Workspace): Installation;
+  addWorkspace(workspace: Workspace): InstalledApp;
   /** Returns a function that withdraws the fault. */
   inject(fault: InjectedFault): () => void;
   clearFaults(): void;
@@ -67,7 +57,7 @@ export interface Sandbox extends Installation {
 }
 
 /** Every workspace starts with the same two tokens, so a further one must exchange them for its own. */
-function install(workspace: Workspace): Installation {
+function install(workspace: Workspace): InstalledApp {
   const exchange = (token: string): string => {
     const successor = workspace.addToken({ ...workspace.token(token), token: `${token}-${workspace.team.id}` });
     workspace.tokens.delete(token);
@@ -110,18 +100,17 @@ function replyTo(call: Call, fault: InjectedFault, request: Unchecked, path: str
 
 async function listen(server: Server, port: number): Promise<string> {
   try {
-    await once(server.listen(port, HOST), "listening");
+    await once(server.listen(port, LOOPBACK), "listening");
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;
     throw new SetupError(`The sandbox cannot listen on port ${port} (${code}). Choose another port.`, { cause });
   }
-  return `http://${HOST}:${(server.address() as AddressInfo).port}`;
+  return `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`;
 }
 
 /** Serves a workspace as Slack's Web API would, on loopback. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   const { workspace: first = sampleWorkspace(), port = 0, latencyMs = 0, maxCalls = 10_000 } = options;
-  const { replyOrder = "oldest_first", unjoinedChannels = "listed", onPost, onDelete } = options;
   const workspaces = [first];
   const limits = new Limits(options);
   const tailMs = options.latencyTail ? latencyTail(options.seed ?? 1) : () => 0;
@@ -161,7 +150,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     if (fault.reset) incoming.socket.destroy();
     if (fault.hang || fault.reset) return undefined;
     const maxPageSize = Math.min(options.maxPageSize ?? Number.POSITIVE_INFINITY, limits.maxPageSize(method));
-    const request = { workspace, token, params, origin, replyOrder, unjoinedChannels, maxPageSize, onPost, onDelete };
+    const request = { ...options, workspace, token, params, origin, maxPageSize };
     const reply = replyTo(call, fault, request, url.pathname, oauth);
     await fault.after?.(call);
     return { ...reply, headers: { ...reply.headers, ...fault.headers } };

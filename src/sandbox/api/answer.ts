@@ -1,37 +1,18 @@
-import type { Raw, Token } from "../workspace/seeds.js";
-import * as conversations from "./conversations.js";
-import * as files from "./files.js";
-import * as messages from "./messages.js";
-import * as people from "./people.js";
-import * as posting from "./posting.js";
-import { type ApiRequest, type Handler, SlackError } from "./request.js";
-import { assistantSearchContext } from "./search.js";
+import type { Token } from "../workspace/directory.js";
+import type { Raw } from "../workspace/seeds.js";
+import { CONVERSATION_METHODS } from "./conversations.js";
+import { FILE_METHODS, kindOf, seenFile } from "./files.js";
+import { MESSAGE_METHODS } from "./messages.js";
+import { PEOPLE_METHODS } from "./people.js";
+import { POSTING_METHODS } from "./posting.js";
+import { type ApiRequest, SlackError } from "./request.js";
+import { SEARCH_METHODS } from "./search.js";
 
-const METHODS = new Map<string, Handler>([
-  ["auth.test", people.authTest],
-  ["users.info", people.usersInfo],
-  ["users.list", people.usersList],
-  ["bots.info", people.botsInfo],
-  ["usergroups.list", people.usergroupsList],
-  ["usergroups.users.list", people.usergroupsUsersList],
-  ["emoji.list", people.emojiList],
-  ["conversations.info", conversations.conversationsInfo],
-  ["conversations.members", conversations.conversationsMembers],
-  ["conversations.list", conversations.conversationsList],
-  ["users.conversations", conversations.usersConversations],
-  ["pins.list", conversations.pinsList],
-  ["bookmarks.list", conversations.bookmarksList],
-  ["conversations.history", messages.conversationsHistory],
-  ["conversations.replies", messages.conversationsReplies],
-  ["chat.getPermalink", messages.chatGetPermalink],
-  ["chat.postMessage", posting.chatPostMessage],
-  ["chat.postEphemeral", posting.chatPostEphemeral],
-  ["sandbox.respond", posting.respond],
-  ["files.info", files.filesInfo],
-  ["canvases.getContent", files.canvasesGetContent],
-  ["slackLists.items.list", files.slackListsItemsList],
-  ["assistant.search.context", assistantSearchContext],
-]);
+const METHODS = new Map(
+  [PEOPLE_METHODS, CONVERSATION_METHODS, MESSAGE_METHODS, POSTING_METHODS, FILE_METHODS, SEARCH_METHODS].flatMap(
+    (methods) => Object.entries(methods),
+  ),
+);
 
 const NEEDS_TEAM = /^(users\.(conversations|list)|conversations\.list|bots\.info|usergroups\..*)$/;
 
@@ -75,7 +56,7 @@ export function answerDownload(
 ): { bytes: Uint8Array; mimetype: string } | "sign_in" | "missing" {
   const caller = authenticate(request);
   if (typeof caller === "string" || !caller.scopes.includes("files:read")) return "sign_in";
-  const file = files.seenFile({ ...request, caller }, request.params.file);
+  const file = seenFile({ ...request, caller }, request.params.file);
   if (!file) return "sign_in";
   if (path.startsWith("/files-tmb/")) {
     if (path.endsWith("/captions")) return { bytes: Buffer.from(file.captions ?? ""), mimetype: "text/vtt" };
@@ -83,5 +64,5 @@ export function answerDownload(
   }
   const bytes = file.bytes ?? file.readContent?.();
   if (!bytes) return "missing";
-  return { bytes, mimetype: file.markdown === undefined ? files.kindOf(file).mimetype : "text/html" };
+  return { bytes, mimetype: file.markdown === undefined ? kindOf(file).mimetype : "text/html" };
 }

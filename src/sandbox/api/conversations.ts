@@ -1,12 +1,12 @@
 import type { Conversation } from "../workspace/conversation.js";
 import type { Raw } from "../workspace/seeds.js";
-import { messageView } from "./messages.js";
+import { messageJson } from "./messages.js";
 import { pageOf } from "./paging.js";
 import { OTHER_TEAM, SIBLING_TEAM } from "./people.js";
 import {
   type ApiRequest,
-  type Handler,
   isTrue,
+  type Methods,
   requireReader,
   requireScope,
   SCOPE_FAMILY,
@@ -23,7 +23,7 @@ const isOrgShared = ({ workspace }: ApiRequest, { kind, settings }: Conversation
   settings.shared === "org" || (kind !== "channel" && workspace.team.enterprise !== undefined);
 
 /** Only the fields that Slack guarantees for an IM: no name, `is_private` or `is_member`. */
-function imView(request: ApiRequest, conversation: Conversation): Raw {
+function imJson(request: ApiRequest, conversation: Conversation): Raw {
   const { caller } = request;
   const { id, members, settings } = conversation;
   return {
@@ -32,17 +32,17 @@ function imView(request: ApiRequest, conversation: Conversation): Raw {
     is_im: true,
     is_org_shared: isOrgShared(request, conversation),
     ...(settings.shared ? { is_shared: true, is_ext_shared: settings.shared !== "org" } : {}),
-    user: members.list.find((member) => member !== caller.user) ?? caller.user,
+    user: [...members].find((member) => member !== caller.user) ?? caller.user,
     priority: 0,
   };
 }
 
-function channelView(request: ApiRequest, conversation: Conversation): Raw {
+function channelJson(request: ApiRequest, conversation: Conversation): Raw {
   const { workspace, caller } = request;
   const { id, kind, members, settings } = conversation;
   const { shared, topic = "", purpose = "" } = settings;
   const handle = (user: string) => (workspace.users.get(user)?.name ?? user).toLowerCase();
-  const name = settings.name ?? (kind === "mpim" ? `mpdm-${members.list.map(handle).join("--")}-1` : id.toLowerCase());
+  const name = settings.name ?? (kind === "mpim" ? `mpdm-${[...members].map(handle).join("--")}-1` : id.toLowerCase());
   const isGroup = id.startsWith("G");
   const orgShared = isOrgShared(request, conversation);
   const home = settings.ofSibling ? SIBLING_TEAM : workspace.team.id;
@@ -74,104 +74,91 @@ function channelView(request: ApiRequest, conversation: Conversation): Raw {
   };
 }
 
-function view(request: ApiRequest, conversation: Conversation, extra: Raw): Raw {
-  const usual = conversation.kind === "im" ? imView(request, conversation) : channelView(request, conversation);
+function conversationJson(request: ApiRequest, conversation: Conversation, extra: Raw): Raw {
+  const usual = conversation.kind === "im" ? imJson(request, conversation) : channelJson(request, conversation);
   const { canvas, excludedFromAi } = conversation.settings;
   const properties = { canvas: canvas && { file_id: canvas }, exclude_from_slack_ai: excludedFromAi };
-  return {
-    ...usual,
-    ...((canvas || excludedFromAi) && { properties }),
-    ...extra,
-    ...conversation.settings.raw,
-  };
+  return { ...usual, ...((canvas || excludedFromAi) && { properties }), ...extra, ...conversation.settings.raw };
 }
 
-export const conversationsInfo: Handler = (request) => {
-  const conversation = scopedConversation(request, "read");
-  const latest = conversation.kind === "im" ? conversation.history.messages.at(-1) : undefined;
-  return {
-    channel: view(request, conversation, {
-      num_members: isTrue(request.params.include_num_members) ? conversation.members.size : undefined,
-      latest: latest && messageView(request, conversation, latest),
-    }),
-  };
-};
-
-export const conversationsMembers: Handler = (request) => {
-  const { members, settings } = scopedConversation(request, "read");
-  if (settings.membersFail) throw new SlackError("fetch_members_failed");
-  const { items, ...rest } = pageOf(request, SIZES, [members.list]);
-  return { members: items, ...rest };
-};
-
-/** The filter that `types` and `exclude_archived` ask for. Each type needs its own scope. */
-function listFilter(request: ApiRequest): { types: Set<string>; wanted: (conversation: Conversation) => boolean } {
-  const types = new Set((request.params.types || "public_channel").split(",").map((type) => type.trim()));
+/** The filter that `types` and `exclude_archived` ask for. Each type needs its own Slack scope. */
+function listFilter(request: ApiRequest): (conversation: Conversation) => boolean {
+  const types = (request.params.types || "public_channel").split(",").map((type) => type.trim());
   const families = new Map(Object.entries(SCOPE_FAMILY));
   for (const type of types) {
     if (!families.has(type)) throw new SlackError("invalid_types");
     requireScope(request, `${families.get(type)}:read`);
   }
   const activeOnly = isTrue(request.params.exclude_archived);
-  return {
-    types,
-    wanted: ({ type, settings }) => types.has(type) && !settings.ofSibling && !(activeOnly && settings.archived),
-  };
+  return ({ type, settings }) => types.includes(type) && !settings.ofSibling && !(activeOnly && settings.archived);
 }
 
-export const conversationsList: Handler = (request) => {
-  const { workspace, caller } = request;
-  const { types, wanted } = listFilter(request);
-  const open = types.has("public_channel") ? workspace.publicChannels.list : [];
-  const joined = types.size === 1 && types.has("public_channel") ? [] : workspace.conversationsOf(caller.user);
-  const { items, ...rest } = pageOf(
-    request,
-    SIZES,
-    [open, joined],
-    (conversation, list) => wanted(conversation) && (list === 0 || conversation.type !== "public_channel"),
-  );
-  const count = ({ kind, members }: Conversation) => (kind === "im" ? {} : { num_members: members.size });
-  return { channels: items.map((conversation) => view(request, conversation, count(conversation))), ...rest };
-};
+/** All the public channels, and then the other conversations that the caller is in. */
+function* seenConversations({ workspace, caller }: ApiRequest): Generator<Conversation> {
+  for (const each of workspace.conversations.values()) if (each.type === "public_channel") yield each;
+  for (const each of workspace.conversationsOf(caller.user)) if (each.type !== "public_channel") yield each;
+}
 
-export const usersConversations: Handler = (request) => {
-  const { workspace, caller, params } = request;
-  const { wanted } = listFilter(request);
-  const user = params.user || caller.user;
-  if (!workspace.users.has(user)) throw new SlackError("user_not_found");
-  const isListed = (conversation: Conversation): boolean =>
-    request.unjoinedChannels === "listed" ? conversation.visibleTo(caller.user) : conversation.members.has(caller.user);
-  const { items, ...rest } = pageOf(
-    request,
-    SIZES,
-    [workspace.conversationsOf(user)],
-    (conversation) => wanted(conversation) && isListed(conversation),
-  );
-  return { channels: items.map((conversation) => view(request, conversation, { is_member: undefined })), ...rest };
-};
+export const CONVERSATION_METHODS: Methods = {
+  "conversations.info"(request) {
+    const conversation = scopedConversation(request, "read");
+    const latest = conversation.kind === "im" ? conversation.history.messages.at(-1) : undefined;
+    return {
+      channel: conversationJson(request, conversation, {
+        num_members: isTrue(request.params.include_num_members) ? conversation.members.size : undefined,
+        latest: latest && messageJson(request, conversation, latest),
+      }),
+    };
+  },
 
-export const pinsList: Handler = (request) => {
-  requireScope(request, "pins:read");
-  const { workspace } = request;
-  const conversation = requireReader(request, seenConversation(request, request.params.channel));
-  const { id } = conversation;
-  return {
-    items: [...conversation.pins].reverse().map((ts) => ({
-      type: "message",
-      channel: id,
-      created: Number.parseInt(ts, 10),
-      message: {
-        ...messageView(request, conversation, workspace.message(id, ts)),
-        permalink: workspace.permalink(id, ts),
-      },
-    })),
-  };
-};
+  "conversations.members"(request) {
+    const { members, settings } = scopedConversation(request, "read");
+    if (settings.membersFail) throw new SlackError("fetch_members_failed");
+    const { items, ...rest } = pageOf(request, SIZES, members);
+    return { members: items, ...rest };
+  },
 
-export const bookmarksList: Handler = (request) => {
-  requireScope(request, "bookmarks:read");
-  const { id, bookmarks } = requireReader(request, seenConversation(request, request.params.channel_id));
-  return {
-    bookmarks: bookmarks.map((seed, index) => ({ id: `Bk${index + 1}`, channel_id: id, type: "link", ...seed })),
-  };
+  "conversations.list"(request) {
+    const { items, ...rest } = pageOf(request, SIZES, seenConversations(request), listFilter(request));
+    const count = ({ kind, members }: Conversation) => (kind === "im" ? {} : { num_members: members.size });
+    return { channels: items.map((each) => conversationJson(request, each, count(each))), ...rest };
+  },
+
+  "users.conversations"(request) {
+    const { workspace, caller, params } = request;
+    const isWanted = listFilter(request);
+    const user = params.user || caller.user;
+    if (!workspace.users.has(user)) throw new SlackError("user_not_found");
+    const isListed = (each: Conversation): boolean =>
+      isWanted(each) &&
+      (request.unjoinedChannels === "omitted" ? each.members.has(caller.user) : each.visibleTo(caller.user));
+    const { items, ...rest } = pageOf(request, SIZES, workspace.conversationsOf(user), isListed);
+    return { channels: items.map((each) => conversationJson(request, each, { is_member: undefined })), ...rest };
+  },
+
+  "pins.list"(request) {
+    requireScope(request, "pins:read");
+    const { workspace } = request;
+    const conversation = requireReader(request, seenConversation(request, request.params.channel));
+    const { id } = conversation;
+    return {
+      items: [...conversation.pins].reverse().map((ts) => ({
+        type: "message",
+        channel: id,
+        created: Number.parseInt(ts, 10),
+        message: {
+          ...messageJson(request, conversation, workspace.message(id, ts)),
+          permalink: workspace.permalink(id, ts),
+        },
+      })),
+    };
+  },
+
+  "bookmarks.list"(request) {
+    requireScope(request, "bookmarks:read");
+    const { id, bookmarks } = requireReader(request, seenConversation(request, request.params.channel_id));
+    return {
+      bookmarks: bookmarks.map((seed, index) => ({ id: `Bk${index + 1}`, channel_id: id, type: "link", ...seed })),
+    };
+  },
 };

@@ -2,7 +2,7 @@ import { extname } from "node:path";
 import type { Conversation } from "../workspace/conversation.js";
 import type { ListSeed, Raw, StoredFile } from "../workspace/seeds.js";
 import { pageOf } from "./paging.js";
-import { type ApiRequest, canRead, type Handler, requireScope, SlackError } from "./request.js";
+import { type ApiRequest, canRead, type Methods, requireScope, SlackError } from "./request.js";
 
 const KINDS = new Map([
   ["txt", { filetype: "text", mimetype: "text/plain" }],
@@ -43,7 +43,7 @@ function listSchema({ columns, rows }: Pick<ListSeed, "columns" | "rows">): Raw[
   }));
 }
 
-export function fileView({ workspace, origin }: ApiRequest, file: StoredFile): Raw {
+export function fileJson({ workspace, origin }: ApiRequest, file: StoredFile): Raw {
   const { id, name, user, list } = file;
   if (file.deleted) return { id, mode: "tombstone" };
   const { url, id: team } = workspace.team;
@@ -77,7 +77,7 @@ export function fileView({ workspace, origin }: ApiRequest, file: StoredFile): R
 }
 
 /** The conversations that hold the file and that the caller can read. The rest of its audience stays unknown. */
-function placesOf(request: ApiRequest, file: StoredFile): Conversation[] {
+function holdersOf(request: ApiRequest, file: StoredFile): Conversation[] {
   return [...file.shares.keys()].flatMap((id) => {
     const conversation = request.workspace.conversations.get(id);
     return conversation && canRead(request, conversation) ? [conversation] : [];
@@ -88,41 +88,8 @@ export function seenFile(request: ApiRequest, id: string | undefined): StoredFil
   const file = request.workspace.files.get(id ?? "");
   if (!file || file.deleted) return undefined;
   const isForAll = ["read", "write"].includes(String(file.raw?.org_or_workspace_access));
-  return isForAll || file.user === request.caller.user || placesOf(request, file).length > 0 ? file : undefined;
+  return isForAll || file.user === request.caller.user || holdersOf(request, file).length > 0 ? file : undefined;
 }
-
-export const filesInfo: Handler = (request) => {
-  requireScope(request, "files:read");
-  const file = seenFile(request, request.params.file);
-  const deleted = request.workspace.files.get(request.params.file ?? "")?.deleted;
-  if (!file) throw new SlackError(deleted ? "file_deleted" : "file_not_found");
-  const places = placesOf(request, file);
-  const idsOf = (...types: string[]) => places.filter(({ type }) => types.includes(type)).map(({ id }) => id);
-  const sharesIn = (ids: string[]) => {
-    const entries = ids.map((id) => [
-      id,
-      [...(file.shares.get(id)?.values() ?? [])].map(({ ts, thread_ts, user }) => ({
-        ts,
-        thread_ts,
-        share_user_id: user,
-        team_id: request.workspace.team.id,
-      })),
-    ]);
-    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-  };
-  const channels = idsOf("public_channel");
-  const groups = idsOf("private_channel", "mpim");
-  const ims = idsOf("im");
-  const shares = { public: sharesIn(channels), private: sharesIn([...groups, ...ims]) };
-  return { file: { shares, channels, groups, ims, ...fileView(request, file) }, comments: [] };
-};
-
-export const canvasesGetContent: Handler = (request) => {
-  requireScope(request, "canvases:read");
-  const file = seenFile(request, request.params.canvas_id);
-  if (file?.markdown === undefined) throw new SlackError("canvas_not_found");
-  return { content: request.params.content_type === "html" ? new TextDecoder().decode(file.bytes) : file.markdown };
-};
 
 function cellFields(cell: string | boolean | Raw): Raw {
   if (typeof cell === "object") return cell;
@@ -132,19 +99,54 @@ function cellFields(cell: string | boolean | Raw): Raw {
   return { value: JSON.stringify(rich_text), text: cell, rich_text };
 }
 
-export const slackListsItemsList: Handler = (request) => {
-  requireScope(request, "lists:read");
-  const file = seenFile(request, request.params.list_id);
-  if (!file?.list) throw new SlackError("list_not_found");
-  const { items, ...rest } = pageOf(request, { usual: 100, most: 1000 }, [[...file.list.rows.entries()]]);
-  return {
-    items: items.map(([row, cells]) => ({
-      id: `Rec${row + 1}`,
-      list_id: file.id,
-      fields: cells.flatMap((cell, index) =>
-        cell === undefined ? [] : [{ key: columnId(index), column_id: columnId(index), ...cellFields(cell) }],
-      ),
-    })),
-    ...rest,
-  };
+export const FILE_METHODS: Methods = {
+  "files.info"(request) {
+    requireScope(request, "files:read");
+    const file = seenFile(request, request.params.file);
+    const deleted = request.workspace.files.get(request.params.file ?? "")?.deleted;
+    if (!file) throw new SlackError(deleted ? "file_deleted" : "file_not_found");
+    const holders = holdersOf(request, file);
+    const idsOf = (...types: string[]) => holders.filter(({ type }) => types.includes(type)).map(({ id }) => id);
+    const sharesIn = (ids: string[]) => {
+      const entries = ids.map((id) => [
+        id,
+        [...(file.shares.get(id)?.values() ?? [])].map(({ ts, thread_ts, user }) => ({
+          ts,
+          thread_ts,
+          share_user_id: user,
+          team_id: request.workspace.team.id,
+        })),
+      ]);
+      return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+    };
+    const channels = idsOf("public_channel");
+    const groups = idsOf("private_channel", "mpim");
+    const ims = idsOf("im");
+    const shares = { public: sharesIn(channels), private: sharesIn([...groups, ...ims]) };
+    return { file: { shares, channels, groups, ims, ...fileJson(request, file) }, comments: [] };
+  },
+
+  "canvases.getContent"(request) {
+    requireScope(request, "canvases:read");
+    const file = seenFile(request, request.params.canvas_id);
+    if (file?.markdown === undefined) throw new SlackError("canvas_not_found");
+    return { content: request.params.content_type === "html" ? new TextDecoder().decode(file.bytes) : file.markdown };
+  },
+
+  "slackLists.items.list"(request) {
+    requireScope(request, "lists:read");
+    const file = seenFile(request, request.params.list_id);
+    if (!file?.list) throw new SlackError("list_not_found");
+    const { items, ...rest } = pageOf(request, { usual: 100, most: 1000 }, file.list.rows.entries());
+    return {
+      items: items.map(([row, cells]) => ({
+        id: `Rec${row + 1}`,
+        list_id: file.id,
+        fields: cells.flatMap((cell, index) =>
+          cell === undefined ? [] : [{ key: columnId(index), column_id: columnId(index), ...cellFields(cell) }],
+        ),
+      })),
+      ...rest,
+    };
+  },
 };

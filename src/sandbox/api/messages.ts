@@ -1,15 +1,15 @@
 import { compareTs, TS } from "../../domain/ts.js";
 import { type Conversation, parentOf } from "../workspace/conversation.js";
+import { botIdOf } from "../workspace/directory.js";
 import type { Raw, StoredMessage } from "../workspace/seeds.js";
 import { type Bound, Timeline } from "../workspace/timeline.js";
-import { botIdOf } from "../workspace/workspace.js";
-import { fileView } from "./files.js";
+import { fileJson } from "./files.js";
 import { type PageSizes, pageSize, readCursor, writeCursor } from "./paging.js";
 import { OTHER_TEAM, teamOf } from "./people.js";
 import {
   type ApiRequest,
-  type Handler,
   isTrue,
+  type Methods,
   requireReader,
   SlackError,
   scopedConversation,
@@ -35,21 +35,21 @@ function threadFields(request: ApiRequest, conversation: Conversation, message: 
   if (parentTs !== undefined) {
     const parent = conversation.messages.get(parentTs);
     const embeds = parent && message.subtype === "thread_broadcast" && parentOf(parent) === undefined;
-    return { parent_user_id: parent?.user, root: embeds ? messageView(request, conversation, parent) : undefined };
+    return { parent_user_id: parent?.user, root: embeds ? messageJson(request, conversation, parent) : undefined };
   }
-  const thread = conversation.threads.get(message.ts);
-  if (!thread) return {};
-  const [...authors] = thread.authors.keys();
+  const replies = conversation.threads.get(message.ts)?.messages;
+  if (!replies) return {};
+  const authors = conversation.repliers(message.ts);
   return {
     thread_ts: message.ts,
-    reply_count: thread.replies.messages.length,
+    reply_count: replies.length,
     reply_users_count: authors.length,
     reply_users: authors.slice(0, REPLY_USERS_SHOWN),
-    latest_reply: thread.replies.messages.at(-1)?.ts,
+    latest_reply: replies.at(-1)?.ts,
   };
 }
 
-export function messageView(request: ApiRequest, conversation: Conversation, message: StoredMessage): Raw {
+export function messageJson(request: ApiRequest, conversation: Conversation, message: StoredMessage): Raw {
   return {
     type: "message",
     text: "",
@@ -58,7 +58,7 @@ export function messageView(request: ApiRequest, conversation: Conversation, mes
     pinned_to: conversation.pins.has(message.ts) ? [conversation.id] : undefined,
     ...message,
     files: message.files?.map((file) =>
-      typeof file === "string" ? fileView(request, request.workspace.file(file)) : file,
+      typeof file === "string" ? fileJson(request, request.workspace.file(file)) : file,
     ),
   };
 }
@@ -105,39 +105,41 @@ function walk(
   };
 }
 
-export const conversationsHistory: Handler = (request) => {
-  const conversation = requireReader(request, scopedConversation(request, "history"));
-  const oldest = readBound(request, "oldest");
-  const latest = readBound(request, "latest");
-  const { page, ...rest } = walk(request, { usual: 100, most: 999 }, conversation.history, {
-    oldest,
-    latest,
-    forward: oldest !== undefined && latest === undefined,
-    hiddenBefore: conversation.settings.hiddenBefore,
-  });
-  const messages = page.reverse().map((message) => messageView(request, conversation, message));
-  return { messages, pin_count: conversation.pins.size, ...rest };
-};
+export const MESSAGE_METHODS: Methods = {
+  "conversations.history"(request) {
+    const conversation = requireReader(request, scopedConversation(request, "history"));
+    const oldest = readBound(request, "oldest");
+    const latest = readBound(request, "latest");
+    const { page, ...rest } = walk(request, { usual: 100, most: 999 }, conversation.history, {
+      oldest,
+      latest,
+      forward: oldest !== undefined && latest === undefined,
+      hiddenBefore: conversation.settings.hiddenBefore,
+    });
+    const messages = page.reverse().map((message) => messageJson(request, conversation, message));
+    return { messages, pin_count: conversation.pins.size, ...rest };
+  },
 
-export const conversationsReplies: Handler = (request) => {
-  const conversation = requireReader(request, scopedConversation(request, "history"));
-  const asked = conversation.messages.get(request.params.ts ?? "");
-  const hidden = asked && compareTs(asked.ts, conversation.settings.hiddenBefore ?? "") < 0;
-  if (!asked || hidden || UNTHREADABLE.has(asked.subtype ?? "")) throw new SlackError("thread_not_found");
-  // A reply has no thread of its own, so its ts gives that reply alone.
-  const replies = conversation.threads.get(asked.ts)?.replies ?? new Timeline();
-  const oldest = readBound(request, "oldest");
-  const { page, ...rest } = walk(request, { usual: 1000, most: 1000 }, replies, {
-    oldest,
-    latest: readBound(request, "latest"),
-    forward: request.replyOrder === "oldest_first" || oldest !== undefined,
-  });
-  return { messages: [asked, ...page].map((message) => messageView(request, conversation, message)), ...rest };
-};
+  "conversations.replies"(request) {
+    const conversation = requireReader(request, scopedConversation(request, "history"));
+    const asked = conversation.messages.get(request.params.ts ?? "");
+    const hidden = asked && compareTs(asked.ts, conversation.settings.hiddenBefore ?? "") < 0;
+    if (!asked || hidden || UNTHREADABLE.has(asked.subtype ?? "")) throw new SlackError("thread_not_found");
+    // A reply has no thread of its own, so its ts gives that reply alone.
+    const replies = conversation.threads.get(asked.ts) ?? new Timeline();
+    const oldest = readBound(request, "oldest");
+    const { page, ...rest } = walk(request, { usual: 1000, most: 1000 }, replies, {
+      oldest,
+      latest: readBound(request, "latest"),
+      forward: request.replyOrder !== "newest_first" || oldest !== undefined,
+    });
+    return { messages: [asked, ...page].map((message) => messageJson(request, conversation, message)), ...rest };
+  },
 
-export const chatGetPermalink: Handler = (request) => {
-  const { id, messages } = seenConversation(request, request.params.channel);
-  const message = messages.get(request.params.message_ts ?? "");
-  if (!message) throw new SlackError("message_not_found");
-  return { channel: id, permalink: request.workspace.permalink(id, message.ts) };
+  "chat.getPermalink"(request) {
+    const { id, messages } = seenConversation(request, request.params.channel);
+    const message = messages.get(request.params.message_ts ?? "");
+    if (!message) throw new SlackError("message_not_found");
+    return { channel: id, permalink: request.workspace.permalink(id, message.ts) };
+  },
 };

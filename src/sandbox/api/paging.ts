@@ -5,7 +5,10 @@ export interface PageSizes {
   most: number;
 }
 
-export function pageSize({ params, maxPageSize }: ApiRequest, { usual, most }: PageSizes): number {
+export function pageSize(
+  { params, maxPageSize = Number.POSITIVE_INFINITY }: ApiRequest,
+  { usual, most }: PageSizes,
+): number {
   const asked = Math.floor(Number(params.limit));
   return Math.min(asked > 0 ? asked : usual, most, maxPageSize);
 }
@@ -22,27 +25,21 @@ export function readCursor({ params }: ApiRequest, kind: string, form: RegExp): 
   return value;
 }
 
-/** One page of the lists laid end to end. `keep` filters as it goes, so a whole walk visits each item once. */
+/** One page of the items that `keep` accepts. No item is tested twice in a walk through all the pages. */
 export function pageOf<T>(
   request: ApiRequest,
   sizes: PageSizes,
-  lists: readonly (readonly T[])[],
-  keep: (item: T, list: number) => boolean = () => true,
+  all: Iterable<T>,
+  keep: (item: T) => boolean = () => true,
 ): { items: T[]; response_metadata: { next_cursor: string } } {
   const size = pageSize(request, sizes);
   const from = Number(readCursor(request, "offset", /^\d{1,9}$/) ?? 0);
   const items: T[] = [];
-  let passed = 0;
-  for (const [which, list] of lists.entries()) {
-    for (let index = Math.max(0, from - passed); index < list.length; index++) {
-      const item = list[index];
-      if (item === undefined || !keep(item, which)) continue;
-      if (items.length === size) {
-        return { items, response_metadata: { next_cursor: writeCursor("offset", passed + index) } };
-      }
-      items.push(item);
-    }
-    passed += list.length;
+  let position = -1;
+  for (const item of all) {
+    if (++position < from || !keep(item)) continue;
+    if (items.length === size) return { items, response_metadata: { next_cursor: writeCursor("offset", position) } };
+    items.push(item);
   }
   return { items, response_metadata: { next_cursor: "" } };
 }

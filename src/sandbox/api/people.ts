@@ -1,7 +1,7 @@
-import type { Raw, UserSeed } from "../workspace/seeds.js";
-import { botIdOf } from "../workspace/workspace.js";
+import { botIdOf, type UserSeed } from "../workspace/directory.js";
+import type { Raw } from "../workspace/seeds.js";
 import { pageOf } from "./paging.js";
-import { type ApiRequest, type Handler, isBot, isTrue, requireScope, SlackError } from "./request.js";
+import { type ApiRequest, isBot, isTrue, type Methods, requireScope, SlackError } from "./request.js";
 
 export const OTHER_TEAM = "T0PARTNER";
 export const SIBLING_TEAM = "T0SIBLING";
@@ -11,7 +11,7 @@ export function teamOf({ workspace }: ApiRequest, { kind }: UserSeed): string {
   return kind === "sibling" ? SIBLING_TEAM : workspace.team.id;
 }
 
-function userView(request: ApiRequest, user: UserSeed): Raw {
+function userJson(request: ApiRequest, user: UserSeed): Raw {
   const { id, kind = "member", name = id, realName = name, title = "" } = user;
   const team = teamOf(request, user);
   const enterprise = kind === "external" ? undefined : request.workspace.team.enterprise;
@@ -55,75 +55,77 @@ function userView(request: ApiRequest, user: UserSeed): Raw {
   };
 }
 
-export const authTest: Handler = (request) => {
-  const { workspace, caller } = request;
-  const user = workspace.user(caller.user);
-  const organisation = caller.orgWide ? workspace.team.enterprise : undefined;
-  return {
-    url: (organisation ?? workspace.team).url,
-    team: (organisation ?? workspace.team).name,
-    team_id: organisation?.id ?? teamOf(request, user),
-    enterprise_id: workspace.team.enterprise?.id,
-    user: (user.name ?? user.id).toLowerCase(),
-    user_id: user.id,
-    bot_id: isBot(request) ? botIdOf(user.id) : undefined,
-    is_enterprise_install: organisation !== undefined,
-    ...caller.raw,
-  };
-};
+export const PEOPLE_METHODS: Methods = {
+  "auth.test"(request) {
+    const { workspace, caller } = request;
+    const user = workspace.user(caller.user);
+    const organisation = caller.orgWide ? workspace.team.enterprise : undefined;
+    return {
+      url: (organisation ?? workspace.team).url,
+      team: (organisation ?? workspace.team).name,
+      team_id: organisation?.id ?? teamOf(request, user),
+      enterprise_id: workspace.team.enterprise?.id,
+      user: (user.name ?? user.id).toLowerCase(),
+      user_id: user.id,
+      bot_id: isBot(request) ? botIdOf(user.id) : undefined,
+      is_enterprise_install: organisation !== undefined,
+      ...caller.raw,
+    };
+  },
 
-export const usersInfo: Handler = (request) => {
-  requireScope(request, "users:read");
-  const find = (id = "") => {
-    const user = request.workspace.users.get(id);
-    if (!user) throw new SlackError("user_not_found");
-    return userView(request, user);
-  };
-  const { user, users } = request.params;
-  return users ? { users: users.split(",").map((id) => find(id)) } : { user: find(user) };
-};
+  "users.info"(request) {
+    requireScope(request, "users:read");
+    const find = (id = "") => {
+      const user = request.workspace.users.get(id);
+      if (!user) throw new SlackError("user_not_found");
+      return userJson(request, user);
+    };
+    const { user, users } = request.params;
+    return users ? { users: users.split(",").map((id) => find(id)) } : { user: find(user) };
+  },
 
-export const usersList: Handler = (request) => {
-  requireScope(request, "users:read");
-  const { workspace } = request;
-  const isOurs = (id: string) => teamOf(request, workspace.user(id)) === workspace.team.id;
-  const { items, ...rest } = pageOf(request, { usual: 1000, most: 1000 }, [workspace.userIds], isOurs);
-  return { members: items.map((id) => userView(request, workspace.user(id))), ...rest };
-};
+  "users.list"(request) {
+    requireScope(request, "users:read");
+    const { workspace } = request;
+    const isOurs = (user: UserSeed) => teamOf(request, user) === workspace.team.id;
+    const { items, ...rest } = pageOf(request, { usual: 1000, most: 1000 }, workspace.users.values(), isOurs);
+    return { members: items.map((user) => userJson(request, user)), ...rest };
+  },
 
-export const botsInfo: Handler = (request) => {
-  requireScope(request, "users:read");
-  const app = request.workspace.apps.get(request.params.bot ?? "");
-  if (!app) throw new SlackError("bot_not_found");
-  const { id, name, user, raw } = app;
-  return { bot: { id, name, app_id: `A${id.slice(1)}`, user_id: user, deleted: false, ...raw } };
-};
+  "bots.info"(request) {
+    requireScope(request, "users:read");
+    const app = request.workspace.apps.get(request.params.bot ?? "");
+    if (!app) throw new SlackError("bot_not_found");
+    const { id, name, user, raw } = app;
+    return { bot: { id, name, app_id: `A${id.slice(1)}`, user_id: user, deleted: false, ...raw } };
+  },
 
-export const usergroupsList: Handler = (request) => {
-  requireScope(request, "usergroups:read");
-  const { groups, team } = request.workspace;
-  return {
-    usergroups: [...groups.values()].map(({ id, handle, name = handle, members = [], raw }) => ({
-      id,
-      team_id: team.id,
-      is_usergroup: true,
-      name,
-      handle,
-      date_delete: 0,
-      users: isTrue(request.params.include_users) ? members : undefined,
-      ...raw,
-    })),
-  };
-};
+  "usergroups.list"(request) {
+    requireScope(request, "usergroups:read");
+    const { groups, team } = request.workspace;
+    return {
+      usergroups: [...groups.values()].map(({ id, handle, name = handle, members = [], raw }) => ({
+        id,
+        team_id: team.id,
+        is_usergroup: true,
+        name,
+        handle,
+        date_delete: 0,
+        users: isTrue(request.params.include_users) ? members : undefined,
+        ...raw,
+      })),
+    };
+  },
 
-export const usergroupsUsersList: Handler = (request) => {
-  requireScope(request, "usergroups:read");
-  const group = request.workspace.groups.get(request.params.usergroup ?? "");
-  if (!group) throw new SlackError("no_such_subteam");
-  return { users: group.members ?? [] };
-};
+  "usergroups.users.list"(request) {
+    requireScope(request, "usergroups:read");
+    const group = request.workspace.groups.get(request.params.usergroup ?? "");
+    if (!group) throw new SlackError("no_such_subteam");
+    return { users: group.members ?? [] };
+  },
 
-export const emojiList: Handler = (request) => {
-  requireScope(request, "emoji:read");
-  return { emoji: Object.fromEntries(request.workspace.emoji) };
+  "emoji.list"(request) {
+    requireScope(request, "emoji:read");
+    return { emoji: Object.fromEntries(request.workspace.emoji) };
+  },
 };

@@ -3,7 +3,7 @@ import { randomInt } from "node:crypto";
 import type { Conversation } from "../workspace/conversation.js";
 import {
   type ApiRequest,
-  type Handler,
+  type Methods,
   type Posted,
   requireReader,
   requireScope,
@@ -77,35 +77,37 @@ function readPost(
   return { conversation, blocks, buttons, shown: blocks.length > 0 ? shownIn(blocks) : String(params.text) };
 }
 
-export const chatPostMessage: Handler = (request) => {
-  const { workspace, caller, params } = request;
-  const { conversation, blocks, ...seen } = readPost(request);
-  const { text, thread_ts } = params;
-  const thread = thread_ts !== undefined && conversation.messages.has(thread_ts) ? { thread_ts } : {};
-  const ts = workspace.addMessage(conversation.id, {
-    user: caller.user,
-    text,
-    ...(blocks.length > 0 && { blocks }),
-    ...thread,
-  });
-  request.onPost?.({ params, ts, ...seen });
-  return { channel: conversation.id, ts };
-};
+export const POSTING_METHODS: Methods = {
+  "chat.postMessage"(request) {
+    const { workspace, caller, params } = request;
+    const { conversation, blocks, ...seen } = readPost(request);
+    const { text, thread_ts } = params;
+    const thread = thread_ts !== undefined && conversation.messages.has(thread_ts) ? { thread_ts } : {};
+    const ts = workspace.addMessage(conversation.id, {
+      user: caller.user,
+      text,
+      ...(blocks.length > 0 && { blocks }),
+      ...thread,
+    });
+    request.onPost?.({ params, ts, ...seen });
+    return { channel: conversation.id, ts };
+  },
 
-export const chatPostEphemeral: Handler = (request) => {
-  const { params } = request;
-  const { conversation, blocks: _blocks, ...seen } = readPost(request);
-  const { user = "", thread_ts } = params;
-  if (!conversation.members.has(user)) throw new SlackError("user_not_in_channel");
-  // Slack accepts an ephemeral message for a thread that has no replies yet, and then does not draw it.
-  const visible = thread_ts === undefined || conversation.threads.has(thread_ts);
-  const ts = `${Math.floor(Date.now() / 1000)}.${String(randomInt(1e6)).padStart(6, "0")}`;
-  request.onPost?.({ params, ts, ...seen, ephemeral: { user, visible } });
-  return { message_ts: ts };
-};
+  "chat.postEphemeral"(request) {
+    const { params } = request;
+    const { conversation, blocks: _blocks, ...seen } = readPost(request);
+    const { user = "", thread_ts } = params;
+    if (!conversation.members.has(user)) throw new SlackError("user_not_in_channel");
+    // Slack accepts an ephemeral message for a thread that has no replies yet, and then does not draw it.
+    const visible = thread_ts === undefined || conversation.threads.has(thread_ts);
+    const ts = `${Math.floor(Date.now() / 1000)}.${String(randomInt(1e6)).padStart(6, "0")}`;
+    request.onPost?.({ params, ts, ...seen, ephemeral: { user, visible } });
+    return { message_ts: ts };
+  },
 
-/** Stands in for the `response_url` of a button. It is no method of Slack's. */
-export const respond: Handler = ({ params, onDelete }) => {
-  if (params.delete_original === "true") onDelete?.(params.ts ?? "");
-  return {};
+  /** Stands in for the `response_url` of a button. It is no method of Slack's. */
+  "sandbox.respond"({ params, onDelete }) {
+    if (params.delete_original === "true") onDelete?.(params.ts ?? "");
+    return {};
+  },
 };

@@ -1,26 +1,31 @@
 import type { Conversation } from "../workspace/conversation.js";
-import type { Raw, Token } from "../workspace/seeds.js";
+import type { Token } from "../workspace/directory.js";
+import type { Raw } from "../workspace/seeds.js";
 import type { Workspace } from "../workspace/workspace.js";
 
 export type Params = Record<string, string | undefined>;
 
-export type ReplyOrder = "oldest_first" | "newest_first";
-
-/** Whether users.conversations lists another person's public channels that the caller is not in. */
-export type UnjoinedChannels = "listed" | "omitted";
+/** The options that change how methods answer. */
+export interface MethodOptions {
+  /** Whether users.conversations lists another person's public channels that the caller is not in. It does by default. */
+  unjoinedChannels?: "listed" | "omitted";
+  /** Which end of a long thread comes first when a call gives no `oldest`. The oldest, by default. */
+  replyOrder?: "oldest_first" | "newest_first";
+  /** Cuts every page to this size, whatever `limit` asks. */
+  maxPageSize?: number;
+  /** Gets each chat.postMessage and chat.postEphemeral that succeeds. */
+  onPost?: (posted: Posted) => void;
+  /** Gets the ts of a message that a host removes through a button's `response_url`. */
+  onDelete?: (ts: string) => void;
+}
 
 /** One authenticated call. */
-export interface ApiRequest {
+export interface ApiRequest extends MethodOptions {
   workspace: Workspace;
   caller: Token;
   params: Params;
   /** The sandbox's own origin, which serves files. */
   origin: string;
-  replyOrder: ReplyOrder;
-  unjoinedChannels: UnjoinedChannels;
-  maxPageSize: number;
-  onPost?: (posted: Posted) => void;
-  onDelete?: (ts: string) => void;
 }
 
 /** A message that a host has posted. */
@@ -34,7 +39,8 @@ export interface Posted {
   ephemeral?: { user: string; visible: boolean };
 }
 
-export type Handler = (request: ApiRequest) => Raw;
+/** What answers each of Slack's methods, by the method's name. */
+export type Methods = Record<string, (request: ApiRequest) => Raw>;
 
 /** Ends a call with `ok: false`. The message is Slack's error code. */
 export class SlackError extends Error {
@@ -64,7 +70,7 @@ export function seenConversation({ workspace, caller }: ApiRequest, id: string |
   return conversation;
 }
 
-/** The call's `channel`, under the scope that its type needs. */
+/** The call's `channel`, under the Slack scope that its type needs. */
 export function scopedConversation(request: ApiRequest, access: "read" | "history"): Conversation {
   requireScope(request, ...Object.values(SCOPE_FAMILY).map((family) => `${family}:${access}`));
   const conversation = seenConversation(request, request.params.channel);

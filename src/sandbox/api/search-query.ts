@@ -18,8 +18,8 @@ export interface Query {
 
 function threadHas({ conversation, message }: Candidate, user: string): boolean {
   const root = parentOf(message) ?? message.ts;
-  const authors = conversation.threads.get(root)?.authors;
-  return authors !== undefined && (authors.has(user) || conversation.messages.get(root)?.user === user);
+  const people = [...conversation.repliers(root), conversation.messages.get(root)?.user];
+  return conversation.threads.has(root) && people.includes(user);
 }
 
 const OPERATORS: [RegExp, (candidate: Candidate, id: string) => boolean][] = [

@@ -3,7 +3,7 @@ import { type Conversation, parentOf } from "../workspace/conversation.js";
 import type { ActionToken, PlantedHit } from "../workspace/search-index.js";
 import type { Raw, StoredMessage } from "../workspace/seeds.js";
 import { pageOf } from "./paging.js";
-import { type ApiRequest, type Handler, isBot, isTrue, requireScope, SlackError } from "./request.js";
+import { type ApiRequest, isBot, isTrue, type Methods, requireScope, SlackError } from "./request.js";
 import { parseQuery, scoreOf } from "./search-query.js";
 
 const MAX_HITS = 20;
@@ -82,7 +82,7 @@ function matches(request: ApiRequest): PlantedHit[] {
 }
 
 /** A hit has no privacy or sharing flags, and only its permalink tells that it is a reply. */
-function hitView({ workspace }: ApiRequest, { channel, ts, thread_ts, team, user, content = "" }: PlantedHit): Raw {
+function hitJson({ workspace }: ApiRequest, { channel, ts, thread_ts, team, user, content = "" }: PlantedHit): Raw {
   const thread = thread_ts === undefined ? "" : `?thread_ts=${thread_ts}&cid=${channel}`;
   return {
     team_id: team ?? workspace.team.id,
@@ -95,8 +95,10 @@ function hitView({ workspace }: ApiRequest, { channel, ts, thread_ts, team, user
   };
 }
 
-export const assistantSearchContext: Handler = (request) => {
-  const hits = [request.workspace.index.planted, matches(request)];
-  const { items, ...rest } = pageOf(request, { usual: MAX_HITS, most: MAX_HITS }, hits);
-  return { results: { messages: items.map((hit) => hitView(request, hit)) }, ...rest };
+export const SEARCH_METHODS: Methods = {
+  "assistant.search.context"(request) {
+    const hits = [...request.workspace.index.planted, ...matches(request)];
+    const { items, ...rest } = pageOf(request, { usual: MAX_HITS, most: MAX_HITS }, hits);
+    return { results: { messages: items.map((hit) => hitJson(request, hit)) }, ...rest };
+  },
 };

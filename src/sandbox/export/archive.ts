@@ -2,7 +2,6 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { SetupError } from "../../domain/result.js";
-import { problem } from "./problem.js";
 
 const MAX_ZIP_BYTES = 2_000_000_000;
 const MAX_JSON_BYTES = 500_000_000;
@@ -21,26 +20,25 @@ export interface Archive {
   attachments: Map<string, { sizeBytes: number; read(): Uint8Array | undefined }>;
 }
 
+/** Names come from the export, so none may break the line or steer a terminal. */
+export const oneLine = (text: string): string => text.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, "\uFFFD");
+
+export const problem = (file: string, cause: string): SetupError =>
+  new SetupError(oneLine(`Cannot load the export: ${file}: ${cause}.`));
+
 const attachmentId = (path: string): string | undefined => ATTACHMENT.exec(path)?.slice(1).find(Boolean);
 const isJson = (path: string): boolean => path.endsWith(".json") && attachmentId(path) === undefined;
 const isLitter = (name: string): boolean => name.startsWith(".") || name === "__MACOSX";
 
-class Budget {
-  #entries = 0;
-  #jsonBytes = 0;
-
-  constructor(readonly path: string) {}
-
-  /** Counts one entry, and the JSON in it. */
-  spend(jsonBytes: number): void {
-    this.#jsonBytes += jsonBytes;
-    if (++this.#entries > MAX_ENTRIES) throw this.#over(`${MAX_ENTRIES.toLocaleString("en")} files`);
-    if (this.#jsonBytes > MAX_JSON_BYTES) throw this.#over(`${MAX_JSON_BYTES / 1e6} MB of JSON`);
-  }
-
-  #over(limit: string): SetupError {
-    return problem(this.path, `it holds more than ${limit}. Export a shorter date range`);
-  }
+/** Returns a function that counts one entry and the JSON in it, and throws once the export is over a limit. */
+function entryCounter(path: string): (jsonBytes: number) => void {
+  const over = (limit: string) => problem(path, `it holds more than ${limit}. Export a shorter date range`);
+  const total = { entries: 0, jsonBytes: 0 };
+  return (jsonBytes) => {
+    total.jsonBytes += jsonBytes;
+    if (++total.entries > MAX_ENTRIES) throw over(`${MAX_ENTRIES.toLocaleString("en")} files`);
+    if (total.jsonBytes > MAX_JSON_BYTES) throw over(`${MAX_JSON_BYTES / 1e6} MB of JSON`);
+  };
 }
 
 function onDisk<T>(path: string, read: () => T): T {
@@ -54,7 +52,7 @@ function onDisk<T>(path: string, read: () => T): T {
 
 function listFolder(root: string): Archive {
   const archive: Archive = { json: new Map(), attachments: new Map() };
-  const budget = new Budget(root);
+  const count = entryCounter(root);
   const visit = (folder: string[]) => {
     const at = join(root, ...folder);
     for (const entry of onDisk(at, () => readdirSync(at, { withFileTypes: true }))) {
@@ -63,7 +61,7 @@ function listFolder(root: string): Archive {
       if (entry.isSymbolicLink()) throw problem(path, "it is a symbolic link. Put the file or folder itself there");
       const name = [...folder, entry.name].join("/");
       const sizeBytes = entry.isFile() ? onDisk(path, () => statSync(path).size) : undefined;
-      budget.spend(isJson(name) ? (sizeBytes ?? 0) : 0);
+      count(isJson(name) ? (sizeBytes ?? 0) : 0);
       const read = (): Uint8Array => onDisk(path, () => readFileSync(path));
       const id = attachmentId(name);
       if (sizeBytes === undefined) {
@@ -79,17 +77,17 @@ function listFolder(root: string): Archive {
 function listZip(path: string, sizeBytes: number): Archive {
   if (sizeBytes > MAX_ZIP_BYTES) throw problem(path, `it is over ${MAX_ZIP_BYTES / 1e9} GB. Unpack it first`);
   const zip = onDisk(path, () => readFileSync(path));
-  const segments = (name: string): string[] =>
-    name.split(/[\\/]/).filter((segment) => segment !== "" && segment !== ".");
-  const pathOf = (name: string): string =>
-    segments(name).length <= MAX_DEPTH && !segments(name).some(isLitter) ? segments(name).join("/") : "";
+  const pathOf = (name: string): string => {
+    const segments = name.split(/[\\/]/).filter((segment) => segment !== "" && segment !== ".");
+    return segments.length <= MAX_DEPTH && !segments.some(isLitter) ? segments.join("/") : "";
+  };
   const attachments: Archive["attachments"] = new Map();
-  const budget = new Budget(path);
+  const count = entryCounter(path);
   try {
     // The first pass unpacks nothing, so that too large an export is refused at once.
     unzipSync(zip, {
       filter: ({ name, size, originalSize }) => {
-        budget.spend(isJson(pathOf(name)) ? Math.max(size, originalSize) : 0);
+        count(isJson(pathOf(name)) ? Math.max(size, originalSize) : 0);
         const id = attachmentId(pathOf(name));
         const read = () => unzipSync(zip, { filter: (entry) => entry.name === name })[name];
         if (id && originalSize <= MAX_ATTACHMENT_BYTES) attachments.set(id, { sizeBytes: originalSize, read });

@@ -2,10 +2,9 @@ import type { ZodType } from "zod";
 import { ACCOUNT, BOT, emptyWorkspace } from "../workspace/empty.js";
 import type { ChannelSeed } from "../workspace/seeds.js";
 import type { Workspace } from "../workspace/workspace.js";
-import { openArchive } from "./archive.js";
+import { oneLine, openArchive, problem } from "./archive.js";
 import { addMessages } from "./messages.js";
-import { oneLine, problem } from "./problem.js";
-import { Channel, readRecords, type Source, User } from "./records.js";
+import { Channel, type Loading, readRecords, User } from "./records.js";
 
 const USERS = "users.json";
 const DAY = /^([^/]+)\/\d{4}-\d\d-\d\d\.json$/;
@@ -26,9 +25,9 @@ const LISTS: Record<string, Add> = {
 };
 
 /** Nothing, or the one top folder that holds the export. */
-function findRoot(source: Source, path: string): string {
-  if (source.json.has(USERS)) return "";
-  const [first, second] = [...source.json.keys()].filter((name) => /^[^/]+\/users\.json$/.test(name));
+function findRoot(loading: Loading, path: string): string {
+  if (loading.json.has(USERS)) return "";
+  const [first, second] = [...loading.json.keys()].filter((name) => /^[^/]+\/users\.json$/.test(name));
   if (first === undefined) throw problem(path, `it has no ${USERS}. Give the ZIP from Slack, or its unpacked folder`);
   if (second !== undefined) throw problem(path, `it holds several exports (${first}, ${second}). Give one of them`);
   return first.slice(0, -USERS.length);
@@ -43,20 +42,20 @@ function homeTeam(users: User[]): { id?: string } {
 }
 
 /** Nothing can be placed without the lists of people and conversations, so an unreadable one stops the load. */
-function readList<T>(source: Source, file: string, shape: ZodType<T>): T[] {
-  const records = readRecords(source, file, shape);
+function readList<T>(loading: Loading, file: string, shape: ZodType<T>): T[] {
+  const records = readRecords(loading, file, shape);
   if (!records.ok) throw problem(file, records.error);
   return records.value;
 }
 
-function withUsers(source: Source, file: string): Workspace {
-  const users = readList(source, file, User);
+function withUsers(loading: Loading, file: string): Workspace {
+  const users = readList(loading, file, User);
   const workspace = emptyWorkspace(homeTeam(users));
   for (const user of users) {
     const { id, name, profile } = user;
     if (id === BOT || id === ACCOUNT) continue;
     if (workspace.users.has(id)) {
-      source.warn(file, `a second entry for ${id} was skipped`);
+      loading.warn(file, `a second entry for ${id} was skipped`);
       continue;
     }
     workspace.addUser({ id, name, kind: user.is_bot ? "bot" : "member", deactivated: user.deleted, raw: user });
@@ -84,13 +83,13 @@ const seedOf = (channel: Channel) => ({
 });
 
 /** Returns the conversations by the name of their folder, which for a DM is its id. Two may have one name. */
-function addConversations(workspace: Workspace, source: Source, root: string): Map<string, Channel[]> {
+function addConversations(workspace: Workspace, loading: Loading, root: string): Map<string, Channel[]> {
   const byFolder = new Map<string, Channel[]>();
   for (const [list, add] of Object.entries(LISTS)) {
-    for (const channel of readList(source, root + list, Channel)) {
+    for (const channel of readList(loading, root + list, Channel)) {
       const folder = (channel.name ?? channel.id).normalize();
       if (workspace.conversations.has(channel.id)) {
-        source.warn(root + list, `a second entry for ${channel.id} was skipped`);
+        loading.warn(root + list, `a second entry for ${channel.id} was skipped`);
         continue;
       }
       add(workspace, seedOf(channel));
@@ -100,9 +99,9 @@ function addConversations(workspace: Workspace, source: Source, root: string): M
   return byFolder;
 }
 
-function daysByFolder(source: Source, root: string): Map<string, string[]> {
+function daysByFolder(loading: Loading, root: string): Map<string, string[]> {
   const days = new Map<string, string[]>();
-  for (const file of [...source.json.keys()].sort()) {
+  for (const file of [...loading.json.keys()].sort()) {
     const folder = file.startsWith(root) ? DAY.exec(file.slice(root.length))?.[1] : undefined;
     if (folder === undefined || FILE_COMMENTS.test(folder)) continue;
     const files = days.get(folder) ?? [];
@@ -117,24 +116,24 @@ function daysByFolder(source: Source, root: string): Map<string, string[]> {
  * An odd record is skipped, with a line to `warn`. What is no export throws a `SetupError` that names the cause.
  */
 export function loadExport(path: string, warn: (line: string) => void = () => {}): Workspace {
-  const source: Source = { ...openArchive(path), warn: (file, what) => warn(oneLine(`${file}: ${what}.`)) };
-  const root = findRoot(source, path);
-  if (!Object.keys(LISTS).some((list) => source.json.has(root + list))) throw problem(path, "it has no channels.json");
-  const workspace = withUsers(source, root + USERS);
-  const byFolder = addConversations(workspace, source, root);
-  for (const [folder, days] of daysByFolder(source, root)) {
+  const loading: Loading = { ...openArchive(path), warn: (file, what) => warn(oneLine(`${file}: ${what}.`)) };
+  const root = findRoot(loading, path);
+  if (!Object.keys(LISTS).some((list) => loading.json.has(root + list))) throw problem(path, "it has no channels.json");
+  const workspace = withUsers(loading, root + USERS);
+  const byFolder = addConversations(workspace, loading, root);
+  for (const [folder, days] of daysByFolder(loading, root)) {
     // A ZIP that does not flag its names as UTF-8 is read as Latin-1.
     const unflagged = Buffer.from(folder, "latin1").toString();
     const [channel, namesake] = byFolder.get(folder.normalize()) ?? byFolder.get(unflagged.normalize()) ?? [];
     // Guessing between two could put a private channel's messages in a public one.
     if (!channel || namesake) {
-      source.warn(
+      loading.warn(
         root + folder,
         `the folder was skipped: ${channel ? "two conversations have" : "no conversation has"} its name`,
       );
       continue;
     }
-    addMessages(workspace, source, channel.id, days);
+    addMessages(workspace, loading, channel.id, days);
     const { messages } = workspace.conversation(channel.id);
     for (const { id } of channel.pins ?? []) if (id && messages.has(id)) workspace.addPin(channel.id, id);
   }

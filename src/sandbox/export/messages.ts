@@ -1,7 +1,7 @@
 import { parentOf } from "../workspace/conversation.js";
 import type { Raw } from "../workspace/seeds.js";
 import { tombstone, type Workspace } from "../workspace/workspace.js";
-import { type File, Message, readRecords, type Source } from "./records.js";
+import { type File, type Loading, Message, readRecords } from "./records.js";
 
 /** Fuller exports log edits and deletions beside the messages. The Web API shows only the result. */
 const LOG_SUBTYPES = new Set(["message_changed", "message_deleted"]);
@@ -9,14 +9,14 @@ const LOG_SUBTYPES = new Set(["message_changed", "message_deleted"]);
 const NOT_CARRIED =
   /^(url|thumb_|deanimate|(permalink_public|vtt|mp4|mp4_low|aac|hls|hls_embed|converted_pdf|shares|channels|groups|ims)$)/;
 
-function addFile(workspace: Workspace, source: Source, file: File): string | Raw {
+function addFile(workspace: Workspace, loading: Loading, file: File): string | Raw {
   const { id, mode, mimetype, filetype, user } = file;
   if (!id || !/^F[A-Z0-9]+$/.test(id) || mode === "tombstone" || mode === "hidden_by_limit") return file;
   if (workspace.files.has(id)) return id;
   const raw = Object.fromEntries(
     Object.entries(file).filter(([field, value]) => value !== undefined && !NOT_CARRIED.test(field)),
   );
-  const attachment = source.attachments.get(id);
+  const attachment = loading.attachments.get(id);
   if (attachment) raw.size = attachment.sizeBytes;
   return workspace.addFile({ id, name: file.name ?? id, mimetype, filetype, user, raw, readContent: attachment?.read });
 }
@@ -33,12 +33,12 @@ function addAuthor(workspace: Workspace, message: Message): void {
 }
 
 /** Loads one conversation's day files, which come oldest first. */
-export function addMessages(workspace: Workspace, source: Source, channel: string, days: string[]): void {
+export function addMessages(workspace: Workspace, loading: Loading, channel: string, days: string[]): void {
   const { messages, threads } = workspace.conversation(channel);
   const listedUnder = new Map<string | undefined, string>();
   for (const day of days) {
-    const records = readRecords(source, day, Message);
-    if (!records.ok) source.warn(day, `the file was skipped: ${records.error}`);
+    const records = readRecords(loading, day, Message);
+    if (!records.ok) loading.warn(day, `the file was skipped: ${records.error}`);
     for (const message of records.ok ? records.value : []) {
       const { ts, subtype, file, files } = message;
       // An old comment on a file names its author only inside the comment.
@@ -46,7 +46,7 @@ export function addMessages(workspace: Workspace, source: Source, channel: strin
       if (LOG_SUBTYPES.has(subtype ?? "")) continue;
       const earlier = messages.get(ts);
       if (earlier && (earlier.text !== message.text || earlier.user !== user)) {
-        source.warn(day, `a second message with the ts ${ts} was skipped`);
+        loading.warn(day, `a second message with the ts ${ts} was skipped`);
       }
       if (earlier) continue;
       for (const reply of message.replies ?? []) listedUnder.set(reply.ts, ts);
@@ -58,7 +58,7 @@ export function addMessages(workspace: Workspace, source: Source, channel: strin
         user,
         // An old export has one `file` where Slack now sends `files`.
         file: undefined,
-        files: (files ?? (file && [file]))?.map((each) => addFile(workspace, source, each)),
+        files: (files ?? (file && [file]))?.map((each) => addFile(workspace, loading, each)),
       });
     }
   }

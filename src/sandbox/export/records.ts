@@ -7,7 +7,7 @@ import { TS } from "../../domain/ts.js";
 import type { Archive } from "./archive.js";
 
 /** An export being loaded. `warn` takes the file, and what was done about something odd in it. */
-export interface Source extends Archive {
+export interface Loading extends Archive {
   warn(file: string, what: string): void;
 }
 
@@ -74,12 +74,12 @@ export const Message = z.looseObject({
 });
 export type Message = z.infer<typeof Message>;
 
-function parseArray(source: Source, file: string, bytes: Uint8Array): Result<unknown[], string> {
+function parseArray(loading: Loading, file: string, bytes: Uint8Array): Result<unknown[], string> {
   const text = legacyHookDecode(bytes);
   try {
     // slackdump writes `null` for an empty list.
     const records: unknown = JSON.parse(text) ?? [];
-    if (text.includes("\ufffd") && !isUtf8(bytes)) source.warn(file, "some bytes are not UTF-8, and show as \ufffd");
+    if (text.includes("\ufffd") && !isUtf8(bytes)) loading.warn(file, "some bytes are not UTF-8, and show as \ufffd");
     return Array.isArray(records) ? ok(records) : fail("it is not a JSON array");
   } catch (error) {
     // The parser's own message can quote the file, and so a message's text.
@@ -94,16 +94,16 @@ const withoutBlanks = (record: unknown): unknown =>
     : record;
 
 /** One file's records, without the odd ones, or why the whole file is unreadable. A missing file has none. */
-export function readRecords<T>(source: Source, file: string, shape: z.ZodType<T>): Result<T[], string> {
-  const read = source.json.get(file);
-  const records = read ? parseArray(source, file, read()) : ok([]);
+export function readRecords<T>(loading: Loading, file: string, shape: z.ZodType<T>): Result<T[], string> {
+  const read = loading.json.get(file);
+  const records = read ? parseArray(loading, file, read()) : ok([]);
   if (!records.ok) return records;
   const valid = records.value.flatMap((record, index) => {
     const parsed = shape.safeParse(withoutBlanks(record));
     if (parsed.success) return [parsed.data];
     const [issue] = parsed.error.issues;
     const field = issue?.path.length ? `field ${issue.path.join(".")}: ` : "";
-    source.warn(file, `entry ${index + 1} was skipped: ${field}${issue?.message}`);
+    loading.warn(file, `entry ${index + 1} was skipped: ${field}${issue?.message}`);
     return [];
   });
   return ok(valid);

@@ -1,4 +1,4 @@
-import type { Team } from "./seeds.js";
+import type { Team } from "./directory.js";
 import { Workspace } from "./workspace.js";
 
 export const BOT = "U0BOT";
@@ -10,7 +10,7 @@ export const ACCOUNT_TOKEN = "xoxp-sandbox-account";
 export const GRID = { id: "E0ACME", name: "Acme Group", url: "https://acme.enterprise.slack.com/" };
 export const BETA = { id: "T0BETA", name: "Beta", url: "https://beta.slack.com/" };
 
-const SHARED_SCOPES = [
+export const BOT_SCOPES: readonly string[] = [
   "channels:read",
   "channels:history",
   "groups:read",
@@ -28,10 +28,8 @@ const SHARED_SCOPES = [
   "im:history",
   "mpim:read",
   "mpim:history",
-] as const;
-
-export const BOT_SCOPES: readonly string[] = SHARED_SCOPES;
-export const ACCOUNT_SCOPES: readonly string[] = ["identify", ...SHARED_SCOPES];
+];
+export const ACCOUNT_SCOPES: readonly string[] = ["identify", ...BOT_SCOPES];
 
 /** A workspace with nothing but the bot, the read account and their tokens. */
 export function emptyWorkspace(team: Partial<Team> = {}): Workspace {

@@ -1,4 +1,4 @@
-/** The person and place of the Slack event that carried an action token. */
+/** The person and conversation of the Slack event that carried an action token. */
 export interface ActionToken {
   user: string;
   channel?: string;

@@ -1,23 +1,6 @@
 /** Slack's own fields, sent as given. They win over the sandbox's, and `undefined` leaves a field out. */
 export type Raw = Record<string, unknown>;
 
-export interface UserSeed {
-  id: string;
-  /** The display name. */
-  name?: string;
-  /** A `sibling` belongs to another workspace of the same Grid organisation. */
-  kind?: "member" | "guest" | "single_channel_guest" | "external" | "sibling" | "bot";
-  /** Leaves out `deleted` and the guest flags, as Slack can for someone from another organisation. */
-  withoutFlags?: boolean;
-  realName?: string;
-  /** Slack's `name`. By default, the display name in lower case. */
-  handle?: string;
-  title?: string;
-  tz?: string;
-  deactivated?: boolean;
-  raw?: Raw;
-}
-
 export type Sharing = "external" | "org" | "pending";
 
 export interface ChannelSeed {
@@ -102,44 +85,7 @@ export interface StoredFile extends Omit<FileSeed, "content"> {
   shares: Map<string, Map<string, StoredMessage>>;
 }
 
-export interface AppSeed {
-  /** A bot id, which starts with B. */
-  id: string;
-  name: string;
-  user?: string;
-  raw?: Raw;
-}
-
-export interface GroupSeed {
-  id: string;
-  handle: string;
-  name?: string;
-  members?: string[];
-  raw?: Raw;
-}
-
 export interface BookmarkSeed extends Raw {
   title: string;
   link?: string;
-}
-
-export interface Token {
-  token: string;
-  user: string;
-  scopes: string[];
-  revoked?: boolean;
-  expired?: boolean;
-  /** A Grid organisation's token, which must name a workspace on some methods. */
-  orgWide?: boolean;
-  /** Added to the answer of auth.test. */
-  raw?: Raw;
-}
-
-export interface Team {
-  id: string;
-  name: string;
-  /** With a trailing slash. */
-  url: string;
-  /** The Grid organisation that the workspace belongs to. */
-  enterprise?: Omit<Team, "enterprise">;
 }

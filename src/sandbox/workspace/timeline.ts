@@ -18,10 +18,11 @@ export class Timeline {
     return this.#messages;
   }
 
-  add(message: StoredMessage): void {
+  add(message: StoredMessage): this {
     const last = this.#messages.at(-1);
     if (last && compareTs(last.ts, message.ts) > 0) this.#sorted = false;
     this.#messages.push(message);
+    return this;
   }
 
   delete(ts: string): void {

@@ -1,57 +1,29 @@
 import { compareTs, TS, tsFromMs, tsToMs } from "../../domain/ts.js";
 import { Conversation } from "./conversation.js";
-import { Roster } from "./roster.js";
+import { addOnce, Directory, known } from "./directory.js";
 import { SearchIndex } from "./search-index.js";
 import type {
-  AppSeed,
   BookmarkSeed,
   CanvasSeed,
   ChannelChange,
   ChannelSeed,
   FileSeed,
-  GroupSeed,
   ListSeed,
   MessageSeed,
   Sharing,
   StoredFile,
   StoredMessage,
-  Team,
-  Token,
-  UserSeed,
 } from "./seeds.js";
 
 const FIRST_TS = "1789000000.000000";
 
-function known<T>(found: T | undefined, what: string): T {
-  if (found === undefined) throw new Error(`The sandbox has no ${what}.`);
-  return found;
-}
-
-function addOnce<T>(map: Map<string, T>, id: string, value: T): void {
-  if (map.has(id)) throw new Error(`The sandbox already has ${id}.`);
-  map.set(id, value);
-}
-
 /** A Slack workspace in memory. A change shows in the next call; naming what does not exist throws. */
-export class Workspace {
-  readonly users = new Map<string, UserSeed>();
-  readonly userIds: string[] = [];
-  readonly apps = new Map<string, AppSeed>();
-  readonly groups = new Map<string, GroupSeed>();
-  readonly emoji = new Map<string, string>();
-  readonly files = new Map<string, StoredFile>();
-  readonly tokens = new Map<string, Token>();
+export class Workspace extends Directory {
   readonly conversations = new Map<string, Conversation>();
-  readonly publicChannels = new Roster<Conversation>();
+  readonly files = new Map<string, StoredFile>();
   readonly index = new SearchIndex();
-  readonly #joined = new Map<string, Roster<Conversation>>();
+  readonly #joined = new Map<string, Set<Conversation>>();
   #newestTs = FIRST_TS;
-
-  constructor(readonly team: Team) {}
-
-  user(id: string): UserSeed {
-    return known(this.users.get(id), `user ${id}`);
-  }
 
   conversation(id: string): Conversation {
     return known(this.conversations.get(id), `conversation ${id}`);
@@ -65,12 +37,8 @@ export class Workspace {
     return known(this.files.get(id), `file ${id}`);
   }
 
-  token(token: string): Token {
-    return known(this.tokens.get(token), "such token");
-  }
-
-  conversationsOf(user: string): readonly Conversation[] {
-    return this.#joined.get(user)?.list ?? [];
+  conversationsOf(user: string): Iterable<Conversation> {
+    return this.#joined.get(user) ?? [];
   }
 
   /** The address of a conversation, or of a message in it. */
@@ -79,69 +47,6 @@ export class Workspace {
     if (ts === undefined) return base;
     const parent = this.conversations.get(channel)?.messages.get(ts)?.thread_ts ?? ts;
     return `${base}/p${ts.replace(".", "")}${parent === ts ? "" : `?thread_ts=${parent}&cid=${channel}`}`;
-  }
-
-  /** A bot user also gets an app, whose id is its own with B for the first letter. */
-  addUser(seed: UserSeed): string {
-    addOnce(this.users, seed.id, { ...seed });
-    this.userIds.push(seed.id);
-    if (seed.kind === "bot") this.addApp({ id: botIdOf(seed.id), name: seed.name ?? seed.id, user: seed.id });
-    return seed.id;
-  }
-
-  updateUser(id: string, change: Omit<UserSeed, "id">): void {
-    Object.assign(this.user(id), change);
-  }
-
-  deactivate(id: string): void {
-    this.updateUser(id, { deactivated: true });
-  }
-
-  addApp(seed: AppSeed): string {
-    this.apps.set(seed.id, seed);
-    return seed.id;
-  }
-
-  addGroup(seed: GroupSeed): string {
-    addOnce(this.groups, seed.id, seed);
-    return seed.id;
-  }
-
-  /** `value` is an image's URL, or `alias:name`. */
-  addEmoji(name: string, value = `https://emoji.slack-edge.com/${this.team.id}/${name}.png`): void {
-    this.emoji.set(name, value);
-  }
-
-  /** A bot user's token acts as a bot token, and anyone else's as a user token. */
-  addToken(seed: Omit<Token, "token"> & { token?: string }): string {
-    const prefix = this.user(seed.user).kind === "bot" ? "xoxb" : "xoxp";
-    const token = seed.token ?? `${prefix}-sandbox-${this.team.id}-${this.tokens.size}`;
-    addOnce(this.tokens, token, { ...seed, token, scopes: [...seed.scopes] });
-    return token;
-  }
-
-  setScopes(token: string, scopes: readonly string[]): void {
-    this.token(token).scopes = [...scopes];
-  }
-
-  addScope(token: string, scope: string): void {
-    this.token(token).scopes.push(scope);
-  }
-
-  removeScope(token: string, scope: string): void {
-    const kept = this.token(token).scopes.filter((held) => held !== scope);
-    this.setScopes(token, kept);
-  }
-
-  revokeToken(token: string): void {
-    this.token(token).revoked = true;
-  }
-
-  /** Expires the token, and returns its successor. */
-  rotateToken(token: string): string {
-    const successor = this.addToken({ ...this.token(token), token: undefined, expired: false });
-    this.token(token).expired = true;
-    return successor;
   }
 
   addChannel(seed: ChannelSeed): string {
@@ -157,12 +62,10 @@ export class Workspace {
   }
 
   updateChannel(id: string, change: ChannelChange): void {
-    const conversation = this.conversation(id);
-    const { name, previousNames = [] } = conversation.settings;
+    const { settings } = this.conversation(id);
+    const { name, previousNames = [] } = settings;
     const renamed = name && change.name && change.name !== name && { previousNames: [name, ...previousNames] };
-    Object.assign(conversation.settings, renamed, change);
-    if (conversation.type === "public_channel") this.publicChannels.add(conversation);
-    else this.publicChannels.delete(conversation);
+    Object.assign(settings, renamed, change);
   }
 
   makePrivate(id: string): void {
@@ -176,23 +79,18 @@ export class Workspace {
   /** As Slack does it: bots are ejected, and the members can no longer be listed. */
   archive(id: string): void {
     this.updateChannel(id, { archived: true, membersFail: true });
-    const bots = this.conversation(id).members.list.filter((user) => this.users.get(user)?.kind === "bot");
-    for (const bot of bots) this.leave(id, bot);
+    for (const user of this.conversation(id).members) if (this.users.get(user)?.kind === "bot") this.leave(id, user);
   }
 
   deleteChannel(id: string): void {
-    const conversation = this.conversation(id);
-    for (const user of conversation.members.list) this.#joined.get(user)?.delete(conversation);
-    this.publicChannels.delete(conversation);
+    for (const user of this.conversation(id).members) this.leave(id, user);
     this.conversations.delete(id);
   }
 
   join(channel: string, user: string): void {
     const conversation = this.conversation(channel);
     conversation.members.add(user);
-    const joined = this.#joined.get(user) ?? new Roster();
-    this.#joined.set(user, joined);
-    joined.add(conversation);
+    this.#joined.set(user, (this.#joined.get(user) ?? new Set<Conversation>()).add(conversation));
   }
 
   leave(channel: string, user: string): void {
@@ -289,8 +187,7 @@ export class Workspace {
   }
 
   #addConversation(kind: Conversation["kind"], { id, members = [], ...settings }: ChannelSeed): string {
-    addOnce(this.conversations, id, new Conversation(id, kind, {}));
-    this.updateChannel(id, settings);
+    addOnce(this.conversations, id, new Conversation(id, kind, settings));
     for (const user of members) this.join(id, user);
     return id;
   }
@@ -309,8 +206,6 @@ export class Workspace {
     return message;
   }
 }
-
-export const botIdOf = (user: string): string => `B${user.slice(1)}`;
 
 export const tombstone = (ts: string, text: string): StoredMessage => ({
   ts,

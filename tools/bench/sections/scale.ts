@@ -53,7 +53,7 @@ const CASES: Case[] = [
 
 function measure({ name, tool, usual, unit, add }: Case): Promise<string[][]> {
   const workspace = company();
-  const members = workspace.conversation(PUBLIC).members.list;
+  const members = [...workspace.conversation(PUBLIC).members];
   const sizes = [usual, usual * 10];
   const reads = sizes.map((size) => add(workspace, workspace.addChannel({ id: `C0SIZE${size}`, members }), size));
   return staged(workspace, 0, async (stage) => {
