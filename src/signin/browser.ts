@@ -30,42 +30,33 @@ export class Browsers {
     return getCookie(c, "readgate_browser", this.#prefix) ?? "";
   }
 
-  /** For a form on the page that is being served. It gives the browser its cookie, if it has none. */
+  /** The token for a form on the page that is being served. It also gives the browser its cookie, if it has none. */
   formToken(c: Exchange): string {
     const id = this.idOf(c) || randomId();
     this.#setCookie(c, "readgate_browser", id);
     return this.#tokenFor(id, c.req.path).toString("base64url");
   }
 
-  /** The fields of a form that this browser was served at this path. Nothing for any other. */
+  /** The fields of the posted form, or undefined unless this browser was served that form at this path. */
   async form(c: Exchange): Promise<URLSearchParams | undefined> {
     const fields = new URLSearchParams(String((await readBytes(c.env.incoming, MAX_FORM_BYTES)) ?? ""));
     const id = this.idOf(c);
-    const [given, expected] = [
-      Buffer.from(fields.get("form_token") ?? "", "base64url"),
-      this.#tokenFor(id, c.req.path),
-    ];
+    const given = Buffer.from(fields.get("form_token") ?? "", "base64url");
+    const expected = this.#tokenFor(id, c.req.path);
     const isOurs = id !== "" && given.length === expected.length && timingSafeEqual(given, expected);
     return isOurs && (c.req.header("origin") ?? this.publicUrl) === this.publicUrl ? fields : undefined;
   }
 
-  /** Remembers for a short while who is at /connect. With nobody, it forgets. */
+  /** Remembers for a short while who is at /connect. Without `who`, it signs them out of that page. */
   remember(c: Exchange, who?: Identified): void {
     const visit = JSON.stringify({ who, untilMs: this.signIns.now() + VISIT_SECONDS * 1000 });
-    this.#setCookie(
-      c,
-      "readgate_person",
-      seal(visit, this.signIns.secret, `visit ${this.idOf(c)}`),
-      who ? VISIT_SECONDS : 0,
-    );
+    const sealed = seal(visit, this.signIns.secret, `visit ${this.idOf(c)}`);
+    this.#setCookie(c, "readgate_person", sealed, who ? VISIT_SECONDS : 0);
   }
 
   whoIsAt(c: Exchange): Identified | undefined {
-    const visit = unseal(
-      getCookie(c, "readgate_person", this.#prefix) ?? "",
-      this.signIns.secret,
-      `visit ${this.idOf(c)}`,
-    );
+    const sealed = getCookie(c, "readgate_person", this.#prefix) ?? "";
+    const visit = unseal(sealed, this.signIns.secret, `visit ${this.idOf(c)}`);
     const { who, untilMs = 0 }: { who?: Identified; untilMs?: number } = JSON.parse(visit ?? "{}");
     return untilMs > this.signIns.now() ? who : undefined;
   }
@@ -74,7 +65,7 @@ export class Browsers {
     return derive(this.signIns.secret, `form ${path} ${id}`);
   }
 
-  /** Lax, because the browser comes back from Slack by a link. */
+  /** The cookies are `Lax`, because a strict one would not be sent when the browser comes back from Slack. */
   #setCookie(c: Exchange, name: string, value: string, maxAge?: number): void {
     setCookie(c, name, value, { prefix: this.#prefix, path: "/", httpOnly: true, sameSite: "Lax", maxAge });
   }

@@ -7,13 +7,13 @@ import { Browsers, type Exchange, randomId } from "./browser.js";
 import type { Clients } from "./clients.js";
 import { connectionsPage, connectPage, consentPage } from "./pages.js";
 import { PROBLEMS, type Problem, problemPage } from "./problems.js";
-import { ALL_SCOPES, SCOPE } from "./provider.js";
+import { OAUTH_SCOPES, READ_SCOPE } from "./provider.js";
 import { Records } from "./records.js";
 
 /** As long as Slack's own code lasts. */
 const TRIP_MS = 600_000;
 
-/** What a person is at Slack for: what they agreed to for one client's request, or else for /connect. */
+/** A person's visit to Slack's page. `consent` is what they allowed a client, and is absent if they came from /connect. */
 interface Trip {
   consent?: { interaction: string; private: boolean };
 }
@@ -141,8 +141,8 @@ export class Journey {
     if (!signIn) return show(c, "later");
     const grant = new this.provider.Grant({ accountId: person, clientId });
     grant.jti = signIn.id;
-    grant.addOIDCScope(ALL_SCOPES.join(" "));
-    grant.addResourceScope(`${this.settings.publicUrl}/mcp`, SCOPE);
+    grant.addOIDCScope(OAUTH_SCOPES.join(" "));
+    grant.addResourceScope(`${this.settings.publicUrl}/mcp`, READ_SCOPE);
     return this.#answer(c, interaction, { login: { accountId: person }, consent: { grantId: await grant.save() } });
   }
 

@@ -22,7 +22,7 @@ for (const range of [
   PRIVATE.addSubnet(start, Number(bits), familyOf(start));
 }
 
-/** One subscriber has a whole IPv6 network, so its first 64 bits stand for them all. */
+/** One subscriber has a whole IPv6 network, so an address counts by its first 64 bits. */
 function networkOf(address: string): string {
   const plain = address.replace(/^::ffff:(?=\d+\.)|%.*/gi, "");
   if (isIP(plain) !== 6) return plain;
@@ -36,8 +36,8 @@ function networkOf(address: string): string {
 
 /**
  * Whom a request counts against. Each of our `proxies` adds the address that it was called from to the end of
- * X-Forwarded-For, so all that stands before those entries is the sender's own word. The header counts for nothing on a
- * connection from a public address, which has not come through a proxy of ours.
+ * X-Forwarded-For, and the entries before those could be forged. The header is ignored on a connection from a public
+ * address, which has not come through a proxy of ours.
  */
 export function senderOf(peer: string, forwardedFor: string | undefined, proxies: number): string {
   const entries = proxies > 0 && PRIVATE.check(peer, familyOf(peer)) ? (forwardedFor?.split(",") ?? []) : [];

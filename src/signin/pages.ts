@@ -13,6 +13,9 @@ const form = (action: string, formToken: string, body: Content): Html =>
 
 const TOKEN_USE =
   "Slack will ask you to let readgate search as you. readgate keeps that permission, encrypted, and uses it only for searches that you ask for.";
+const TOKEN_TOO_WIDE =
+  "You once gave this Slack app more than search, and Slack adds that to your permission, so readgate did not keep it.";
+const WITHOUT_SEARCH = "Searches for you still work, but are slower and can miss replies.";
 
 export interface Consent {
   action: string;
@@ -80,26 +83,14 @@ export function connectionsPage({ formToken, who, searchGrantedAtMs, signIns }: 
       formToken,
       html`<input type="hidden" name="id" value="${id}"><button name="do" value="${action}">${label}</button>`,
     );
-  const search =
-    searchGrantedAtMs !== undefined
-      ? [
-          banner(
-            "good",
-            "Search is on",
-            html`Since ${time(searchGrantedAtMs)}, searches for you use Slack's own index.`,
-          ),
-          button("forget", "Turn search off"),
-        ]
-      : who.tokenTooWide
-        ? banner(
-            "warn",
-            "Search stays off",
-            "You once gave this Slack app more than search, and Slack adds that to your permission, so readgate did not keep it. Searches for you still work, but are slower and can miss replies.",
-          )
-        : [
-            banner("plain", "Search is off", "Searches for you still work, but are slower and can miss replies."),
-            button("start", "Turn search on"),
-          ];
+  function search(): Content {
+    if (searchGrantedAtMs !== undefined) {
+      const since = html`Since ${time(searchGrantedAtMs)}, searches for you use Slack's own index.`;
+      return [banner("good", "Search is on", since), button("forget", "Turn search off")];
+    }
+    if (who.tokenTooWide) return banner("warn", "Search stays off", `${TOKEN_TOO_WIDE} ${WITHOUT_SEARCH}`);
+    return [banner("plain", "Search is off", WITHOUT_SEARCH), button("start", "Turn search on")];
+  }
   const apps = signIns.map((signIn): [Content, Content] => [
     html`<b>${written(signIn.client)}</b> at ${written(signIn.hostname)}<small>Reads ${signIn.private ? "public and private conversations" : "public channels only"}. Last used ${time(signIn.usedAtMs)}.</small>`,
     button("end", html`End<span class="unseen"> ${written(signIn.client)}</span>`, signIn.id),
@@ -108,7 +99,7 @@ export function connectionsPage({ formToken, who, searchGrantedAtMs, signIns }: 
     "Your connections",
     [
       html`<div class="row spread"><p>You are signed in as <b>${written(who.name)}</b>.</p>${button("leave", "Sign out of this page")}</div>`,
-      search,
+      search(),
     ],
     [
       html`<h2>Apps that read Slack as you</h2>`,

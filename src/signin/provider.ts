@@ -7,9 +7,14 @@ import { adapterFor } from "./adapter.js";
 import type { Clients } from "./clients.js";
 import { problemPage } from "./problems.js";
 
-export const SCOPE = "slack:read";
-export const ALL_SCOPES = [SCOPE, "offline_access"];
-export const GRANT_TYPES = ["authorization_code", "refresh_token"];
+export const READ_SCOPE = "slack:read";
+export const OAUTH_SCOPES = [READ_SCOPE, "offline_access"];
+/** What holds for every client: it has no secret, and gets a code and then refresh tokens. */
+export const CLIENT_TRAITS = {
+  token_endpoint_auth_method: "none",
+  grant_types: ["authorization_code", "refresh_token"],
+  response_types: ["code"],
+} satisfies Configuration["clientDefaults"];
 export const ROUTES = { authorization: "/oauth/authorize", token: "/oauth/token", revocation: "/oauth/revoke" };
 export const ACCESS_PREFIX = "rga_";
 
@@ -26,19 +31,13 @@ function configuration(signIns: SignIns, clients: Clients, publicUrl: string): C
   return {
     adapter: (model) => adapterFor(model, signIns, clients, publicUrl),
     routes: ROUTES,
-    scopes: ALL_SCOPES,
+    scopes: OAUTH_SCOPES,
     responseTypes: ["code"],
     pkce: { required: () => true },
     rotateRefreshToken: true,
     clientAuthMethods: ["none"],
-    clientDefaults: {
-      // Only a native client may use a loopback address on any port, or a scheme of its own.
-      application_type: "native",
-      token_endpoint_auth_method: "none",
-      grant_types: GRANT_TYPES,
-      response_types: ["code"],
-      id_token_signed_response_alg: "ES256",
-    },
+    // Only a native client may use a loopback address on any port, or a scheme of its own.
+    clientDefaults: { ...CLIENT_TRAITS, application_type: "native", id_token_signed_response_alg: "ES256" },
     clientBasedCORS: () => false,
     // The library wants a key for ID tokens. None is ever issued, so replicas need not share it.
     jwks: { keys: [generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ format: "jwk" })] },
@@ -69,7 +68,7 @@ function configuration(signIns: SignIns, clients: Clients, publicUrl: string): C
         useGrantedResource: () => true,
         getResourceServerInfo(_ctx, asked) {
           if (asked !== resource) throw new errors.InvalidTarget(`this server's address is ${resource}`);
-          return { scope: SCOPE, audience: resource, accessTokenFormat: "opaque" };
+          return { scope: READ_SCOPE, audience: resource, accessTokenFormat: "opaque" };
         },
       },
     },
@@ -100,15 +99,15 @@ export function openProvider(signIns: SignIns, clients: Clients, publicUrl: stri
   prefixTokens(provider.AccessToken.prototype, ACCESS_PREFIX);
   prefixTokens(provider.RefreshToken.prototype, "rgr_");
   provider.use((ctx, next) => {
-    // Clients ask for different scopes, or for none. Each gets the one there is, and a refresh token.
+    // Clients ask for different OAuth scopes, or for none. Each gets our only one, and a refresh token.
     const { response_mode, ...query } = ctx.query;
-    if (ctx.path === ROUTES.authorization) ctx.query = { ...query, scope: ALL_SCOPES.join(" "), prompt: "consent" };
+    if (ctx.path === ROUTES.authorization) ctx.query = { ...query, scope: OAUTH_SCOPES.join(" "), prompt: "consent" };
     return next();
   });
   return provider;
 }
 
-/** The library builds addresses and marks cookies as secure by these headers. They come from our setting, not the sender. */
+/** The library reads its own address from the forwarding headers, so they are set from our setting, not by the sender. */
 export function addressTo(publicUrl: string, request: IncomingMessage): void {
   const { protocol, host, pathname, search } = new URL(
     publicUrl + (request.url ?? "").replace(/^https?:\/\/[^/]*/, ""),

@@ -13,7 +13,7 @@ import type { Exchange } from "./browser.js";
 import { Clients } from "./clients.js";
 import { Journey, show } from "./journey.js";
 import { RateLimits, senderOf } from "./limits.js";
-import { ACCESS_PREFIX, ALL_SCOPES, addressTo, GRANT_TYPES, openProvider, ROUTES, SCOPE } from "./provider.js";
+import { ACCESS_PREFIX, addressTo, CLIENT_TRAITS, OAUTH_SCOPES, openProvider, READ_SCOPE, ROUTES } from "./provider.js";
 import { Records } from "./records.js";
 
 const REGISTRATION_PATH = "/oauth/register";
@@ -36,18 +36,16 @@ const HEADERS = {
   "referrer-policy": "same-origin",
 };
 
-const CLIENT_TRAITS = { token_endpoint_auth_method: "none", grant_types: GRANT_TYPES, response_types: ["code"] };
-
 const serverMetadata = (issuer: string): object => ({
   issuer,
   authorization_endpoint: issuer + ROUTES.authorization,
   token_endpoint: issuer + ROUTES.token,
   revocation_endpoint: issuer + ROUTES.revocation,
   registration_endpoint: issuer + REGISTRATION_PATH,
-  scopes_supported: ALL_SCOPES,
+  scopes_supported: OAUTH_SCOPES,
   response_types_supported: ["code"],
   response_modes_supported: ["query"],
-  grant_types_supported: GRANT_TYPES,
+  grant_types_supported: CLIENT_TRAITS.grant_types,
   code_challenge_methods_supported: ["S256"],
   token_endpoint_auth_methods_supported: ["none"],
   revocation_endpoint_auth_methods_supported: ["none"],
@@ -56,11 +54,11 @@ const serverMetadata = (issuer: string): object => ({
 });
 
 type Handler = (c: Exchange) => Response | Promise<Response>;
-type Reader = "browser" | "client";
+type Visitor = "browser" | "client";
 
 /** Answers a browser with a page, and a client in OAuth's JSON. */
-function turnAway(c: Exchange, reader: Reader, problem: "too-many" | "too-large" | "later") {
-  if (reader === "browser") return show(c, problem);
+function turnAway(c: Exchange, visitor: Visitor, problem: "too-many" | "too-large" | "later") {
+  if (visitor === "browser") return show(c, problem);
   if (problem === "too-large") return c.json({ error: "invalid_request", error_description: "It is too large." }, 413);
   const body = { error: "temporarily_unavailable", error_description: "Try again in a minute." };
   return c.json(body, problem === "later" ? 503 : 429);
@@ -92,20 +90,20 @@ export async function openSignIn(
     return senderOf(env.incoming.socket.remoteAddress ?? "", forwardedFor, proxies);
   }
 
-  function add(method: "GET" | "POST", path: string, reader: Reader, limit: typeof USUAL, handler: Handler): void {
+  function add(method: "GET" | "POST", path: string, visitor: Visitor, limit: typeof USUAL, handler: Handler): void {
     routes.on(method, path, async (c) => {
       for (const [name, value] of Object.entries(HEADERS)) c.env.outgoing.setHeader(name, value);
       const route = `${method} ${path}`;
       const waitSeconds = limits.take(`${route} ${senderIn(c)}`, limit.perSender) ?? limits.take(route, limit.inAll);
       if (waitSeconds) c.header("retry-after", String(waitSeconds));
-      if (waitSeconds) return turnAway(c, reader, "too-many");
-      if (c.req.url.length > MAX_URL_LENGTH) return turnAway(c, reader, "too-large");
+      if (waitSeconds) return turnAway(c, visitor, "too-many");
+      if (c.req.url.length > MAX_URL_LENGTH) return turnAway(c, visitor, "too-large");
       addressTo(publicUrl, c.env.incoming);
       try {
         return await handler(c);
       } catch (cause) {
         if (!c.env.incoming.socket.destroyed) log.error("signing in", cause);
-        return turnAway(c, reader, "later");
+        return turnAway(c, visitor, "later");
       }
     });
   }
@@ -123,7 +121,7 @@ export async function openSignIn(
     return client.ok ? c.json({ ...client.value, ...CLIENT_TRAITS }, 201) : c.json(client.error, 400);
   }
 
-  const resource = { resource: `${publicUrl}/mcp`, authorization_servers: [publicUrl], scopes_supported: [SCOPE] };
+  const resource = { resource: `${publicUrl}/mcp`, authorization_servers: [publicUrl], scopes_supported: [READ_SCOPE] };
   add("GET", RESOURCE_PATH, "client", USUAL, (c) => c.json(resource));
   add("GET", `${RESOURCE_PATH}/mcp`, "client", USUAL, (c) => c.json(resource));
   add("GET", "/.well-known/oauth-authorization-server", "client", USUAL, (c) => c.json(serverMetadata(publicUrl)));
@@ -141,7 +139,7 @@ export async function openSignIn(
   const accessTokens = new Records(signIns, publicUrl, "AccessToken");
   return {
     routes,
-    challenge: `Bearer resource_metadata="${publicUrl}${RESOURCE_PATH}/mcp", scope="${SCOPE}"`,
+    challenge: `Bearer resource_metadata="${publicUrl}${RESOURCE_PATH}/mcp", scope="${READ_SCOPE}"`,
     isToken: (bearer) => bearer.startsWith(ACCESS_PREFIX),
     runOf: (token) => signIns.runOf(accessTokens.keyOf(token)),
   };
