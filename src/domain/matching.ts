@@ -54,6 +54,10 @@ export function holdsAnyForm(text: string, term: string): boolean {
   return text.includes(rootOf(term)) && wordsIn(text).some((word) => stemOf(word) === stem);
 }
 
+/** Whether a folded text holds every term of one of the alternatives, each in any form. */
+export const holdsAllInAnyForm = (text: string, alternatives: string[][]): boolean =>
+  alternatives.some((terms) => terms.every((term) => holdsAnyForm(text, fold(term))));
+
 const SENTENCE_LENGTH = 150;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 

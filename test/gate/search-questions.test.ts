@@ -85,6 +85,24 @@ describe.each([true, false])("with the index: %s,", (withIndex) => {
     expect(await rows("day")).toEqual(["2026-09-21 · 1 message", "2026-09-20 · 3 messages (2 replies)"]);
   });
 
+  test("a count takes other forms of the words, and says so", async () => {
+    const { post, search } = await lab();
+    post("C0LAB", 0, "the walrus migrates");
+    for (const n of [1, 2]) post("C0LAB", n, "walrus migration", { user: "U0SAM" });
+    const text = await search({ query: "walrus migrating", count_by: "author" });
+    expect([fenced(text)[0], notesOf(text)[0]]).toEqual([
+      expect.stringMatching(/^Sam · U0SAM · 2 messages/),
+      "Other forms of the words are counted too.",
+    ]);
+  });
+
+  test("a long question that finds nothing comes with what to try", async () => {
+    const { search } = await lab();
+    expect(notesOf(await search({ query: "What became of the walrus?" }))).toContain(
+      "Try one or two distinctive words.",
+    );
+  });
+
   test("too many matches come with how to narrow them", async () => {
     const { post, search } = await lab();
     for (const n of range(30)) post("C0LAB", n, `hit ${n}`);
@@ -216,6 +234,20 @@ describe("catching up", () => {
     const { text } = await read("slack_activity", { oldest: at(0), channels: ["C0LAB"], unanswered: true });
     expect(headerOf(text)).toMatch(/^Activity · 2 unanswered questions/);
     expect([hitsIn(text), calls("conversations.replies").length]).toEqual([["silent", "again", "byU0DANA"], 2]);
+  });
+
+  test("unanswered takes a request for help that has no question mark", async () => {
+    const { channel, post, read } = await office();
+    channel("C0LAB");
+    const texts = [
+      "Hello team, probably someone faced this",
+      "Hi all, does anyone run it on ARM",
+      "I need help",
+      "It works",
+    ];
+    for (const [n, text] of texts.entries()) post("C0LAB", n, `hit ${n} ${text}`);
+    const { text } = await read("slack_activity", { oldest: at(0), channels: ["C0LAB"], unanswered: true });
+    expect(hitsIn(text)).toEqual(["0", "1", "2"]);
   });
 
   test("unanswered goes on by its cursor where there are more threads than a call opens", async () => {

@@ -4,7 +4,7 @@
 import type { Conversation } from "../../domain/facts.js";
 import { isDmId } from "../../domain/facts.js";
 import type { Failure, Outcome } from "../../domain/failure.js";
-import { fold, holdsAnyForm, keyOf, rootOf, scoreOf, searchable, standTogether } from "../../domain/matching.js";
+import { fold, holdsAllInAnyForm, keyOf, rootOf, scoreOf, searchable, standTogether } from "../../domain/matching.js";
 import type { Message, Span } from "../../domain/message.js";
 import type { Searcher, Thread } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
@@ -205,7 +205,7 @@ export class AuthorizedIndex {
       if (!page.ok) return call.ledger.refuse(undefined, afterFailedFetch(page.error));
       const worded = page.value.pointers.flatMap((pointer, at) => {
         const text = this.#textOf(pointer.copy);
-        if (!folded.every((term) => holdsAnyForm(text, term))) return [];
+        if (!holdsAllInAnyForm(text, [terms])) return [];
         // Other forms of the words rank below the words as they were written, and a paste below what someone said.
         const isPaste = text.length > PASTE_LENGTH;
         const score = (scoreOf(text, folded) || scoreOf(text, roots) / 10) / (isPaste ? 2 : 1);
@@ -255,9 +255,7 @@ export class AuthorizedIndex {
     const isMention = (span: Span): boolean => typeof span !== "string" && "person" in span && span.person === mentions;
     if ((author && message.author.id !== author) || (mentions && !message.body.some(isMention))) return false;
     if (files && message.files.length === 0) return false;
-    return (
-      alternatives.length === 0 || alternatives.some((terms) => terms.every((term) => holdsAnyForm(text, fold(term))))
-    );
+    return alternatives.length === 0 || holdsAllInAnyForm(text, alternatives);
   }
 
   async #fetch(hit: Candidate, all: Candidate[]): Promise<Outcome<Omit<IndexHit, "source"> | undefined>> {

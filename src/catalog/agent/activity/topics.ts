@@ -12,8 +12,10 @@ const MAX_MENTIONS = 39;
 const MAX_LISTED_REPLIERS = 5;
 
 const CODE_OR_URL = /```.*?```|`[^`\n]*`|https?:\/\/\S+/gs;
-const QUESTION =
-  /\?(?![\p{L}\p{N}=])|[？؟]|^\W*(?:(?:does|has|can|could) (?:any|some)(?:one|body)|any(?:one|body) know|how (?:do|can) (?:i|we))\b/iu;
+const QUESTION_MARK = /\?(?![\p{L}\p{N}=])|[？؟]/u;
+/** People who ask for help often leave the question mark out. */
+const ASKING =
+  /\b(?:(?:does|has|can|could) (?:any|some)(?:one|body)|(?:any|some)(?:one|body) (?:know|faced|tried|seen)|how (?:do|can) (?:i|we)|any ideas?|please help|need (?:some )?help)\b/i;
 
 const typedIn = ({ body }: Message): string =>
   body
@@ -21,7 +23,8 @@ const typedIn = ({ body }: Message): string =>
     .join("")
     .replace(CODE_OR_URL, " ");
 
-const isQuestion = (message: Message): boolean => message.author.kind === "user" && QUESTION.test(typedIn(message));
+const isQuestion = (message: Message): boolean =>
+  message.author.kind === "user" && [QUESTION_MARK, ASKING].some((sign) => sign.test(typedIn(message)));
 
 /** How many replies a thread has in the window, or at least has. Its parent settles that for most threads unopened. */
 export function repliesIn({ parent, replies, partial }: Topic, window: Window): { count: number; isExact: boolean } {

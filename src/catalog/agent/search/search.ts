@@ -1,5 +1,6 @@
 // One page of a search: Slack's index where it can answer, a scan of the rest, and the nearest if nothing matches.
 
+import { holdsAllInAnyForm } from "../../../domain/matching.js";
 import { compareTs } from "../../../domain/ts.js";
 import { type Answer, answer, join, type Outcome, ok, type Sort, say, saySearch, type Words } from "../../api.js";
 import * as z from "../../shapes.js";
@@ -168,7 +169,10 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
   const hasRead = scanned.hasAdvanced || (due.size === 0 && indexed.state === "empty");
   if (indexed.hits.length === 0 && !hasRead) return read.failure;
 
-  const worded = scanned.messages.filter(({ score }) => score > 0);
+  // A count shows no text from which a reader could tell that other forms of a word were missed, so it takes them too.
+  const worded = scanned.messages.filter(
+    ({ score, text }) => score > 0 || (countBy && holdsAllInAnyForm(text, criteria.alternatives)),
+  );
   const exact = await filtered(slack, worded, criteria);
   const fromIndex = await withTexts(slack, indexed.hits, criteria);
   const fromScan = sorted(exact.items, sort).filter((match) => !done.has(keyOfMatch(match)));
@@ -212,7 +216,7 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
     earliest &&
     ([...due].some(([source, [top]]) => top !== DONE && topMark(read, source) !== DONE) ||
       unopened.some(({ parent }) => compareTs(parent.id, earliest.message.id) < 0));
-  const hasUnnamedMention = scanned.messages.some((message) => message.hasUnnamedMention);
+  const foundNothing = !leads && told.size === 0;
   const position: Position = [read.frame, mark, after, [...done], leads];
   return answer({
     header: [
@@ -223,12 +227,14 @@ export async function searchPage(search: Search): Promise<Outcome<Answer>> {
     body: [...body, account.line],
     notes: [
       isNearest && told.size > 0 && saySearch.nearestAre,
+      countBy && matches.some(({ score }) => score === 0) && saySearch.otherFormsCounted,
       join([describeSearched(read, indexed, scanned.messages.length), account.note], " "),
       mayHideEarlier && saySearch.maybeNotFirst,
       unopened.length > MANY_THREADS && saySearch.manyThreads(MAX_THREADS),
       note,
       exact.note,
-      !leads && told.size === 0 && hasUnnamedMention && saySearch.useMentions,
+      foundNothing && criteria.alternatives.some((terms) => terms.length > 2) && saySearch.fewerWords,
+      foundNothing && scanned.messages.some(({ hasUnnamedMention }) => hasUnnamedMention) && saySearch.useMentions,
       ...quote.notes,
       goesOn && done.size > MAX_KEYS && saySearch.tooManyToPage,
       goesOn && done.size <= MAX_KEYS && search.cursors.note(countBy ? saySearch.countsGoOn : leftOut, position),
