@@ -1,7 +1,6 @@
 import type { Credential } from "../domain/facts.js";
 import { attempt, SetupError } from "../domain/result.js";
 import type { Store } from "../domain/store.js";
-import { CoveredChannels } from "../gate/facts/covered-channels.js";
 import { createGate, type Gate } from "../gate/gate.js";
 import { connectSlack, type SlackConnection } from "../slack/connect.js";
 import { BOT_REQUIRED_SCOPES } from "../slack/scopes.js";
@@ -52,9 +51,8 @@ export async function connectGate(
     now,
     personalToken,
   });
-  const covered = new CoveredChannels(store, slack.workspace, now);
   const users = [slack.bot, slack.account].flatMap((identity) => identity?.userId ?? []);
-  return { id: slack.team.id, gate, slack, sweep: () => covered.sweep(users) };
+  return { id: slack.team.id, gate, slack, sweep: () => gate.context.seenChannels.sweep(users) };
 }
 
 function unfitness({ id, slack }: ConnectedWorkspace, others: Workspaces["connected"]): string | undefined {

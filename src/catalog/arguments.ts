@@ -77,7 +77,7 @@ function renamed(shape: z.ZodRawShape, args: object): [string, unknown][] {
     for (const other of others.filter((name) => entries.has(name) && !Object.hasOwn(shape, name))) {
       const value = entries.get(other);
       if (isBlank(entries.get(ours) ?? null)) entries.set(ours, value);
-      // Beside a reply's own ts, its thread's adds nothing.
+      // A `thread_ts` beside a reply's own ts is dropped, since the reply leads to its thread.
       if (isBlank(value) || value === entries.get(ours) || other === "thread_ts") entries.delete(other);
     }
   }

@@ -1,4 +1,4 @@
-// The part of zod with which a tool describes the position in its cursors. The rest could change how errors are worded.
+// The part of zod that a tool may use, to describe its cursors. With all of zod, it could change how errors are worded.
 import { int, string, tuple } from "zod";
 import { TS } from "../domain/ts.js";
 

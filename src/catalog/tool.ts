@@ -65,7 +65,7 @@ export interface AgentTool<Taken extends Takes> extends Definition {
   run(args: Arguments<Taken>, slack: Handed<ReadRequest>): Promise<Handed<Outcome<Answer>>>;
 }
 
-/** What is served is copied now, before the tool has seen any Slack text that it could put in its description. */
+/** Serves an agent's tool. Its description is copied now, so that the tool cannot put Slack's text in it later. */
 export function behindGate<Taken extends Takes>({ name, description, scopes, takes, run }: AgentTool<Taken>): Tool {
   const input = schemaOf(takes);
   return {

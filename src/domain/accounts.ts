@@ -15,7 +15,7 @@ export interface AccountListing {
   listed: number;
   /** How many accounts the workspace has, as far as any pass has shown. */
   total: number;
-  /** Until this time one process has the listing to itself. */
+  /** One process lists the accounts at a time. No other may take over before this time. */
   heldUntilMs: number;
 }
 

@@ -6,7 +6,7 @@ export type Label = "app" | "guest" | "external";
 export interface Person {
   id: string;
   standing: Standing;
-  /** Slack said so. Without it, a standing of `none` means only that they are not proved to be active. */
+  /** True only if Slack said so. Otherwise a standing of `none` means only that they are not proved to be active. */
   deactivated?: boolean;
   name: string;
   label?: Label;

@@ -20,7 +20,7 @@ export interface Failure {
 export type Outcome<T> = Result<T, Failure>;
 export type Failed = { ok: false; error: Failure };
 
-/** The same bytes for every cause, so that a refusal tells nothing about its source. */
+/** The refusal has the same bytes for every cause, so that a refusal tells nothing about its source. */
 export const REFUSAL = "I can't read that thread.";
 
 /** The wait that is advised when Slack or the store does not answer. */

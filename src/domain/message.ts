@@ -1,11 +1,11 @@
 /**
- * Message text as plain, unescaped strings, around the pieces that only the gate can spell out.
+ * A piece of a message's text: a plain, unescaped string, or a mention or date that the gate turns into words.
  * A link is plain text already: `label (url)`, or the URL alone.
  */
 export type Span =
   | string
   | { person: string }
-  /** No label: one could hold a private channel's name. */
+  /** A channel's mention keeps no label, since that could hold a private channel's name. */
   | { channel: string }
   | { group: string; label?: string }
   | { dateSeconds: number };
@@ -32,7 +32,7 @@ export interface Preview {
 }
 
 export interface Message {
-  /** Its ts. */
+  /** The message's ts. */
   id: string;
   sentAtMs: number;
   /** The id of the thread's parent. Only a reply has it. */
@@ -51,7 +51,7 @@ export interface Message {
   reactions: { name: string; count: number; people?: string[] }[];
   /** SHA-256 (hex) of what an edit can change. Replies and reactions leave it as it is. */
   digest: string;
-  /** Likewise, of what it shows and can lose without an edit: a link's preview, a transcript, a huddle's topic. */
+  /** SHA-256 (hex) of what Slack can change without an edit: a link's preview, a transcript, a huddle's topic. */
   extrasDigest?: string;
 }
 

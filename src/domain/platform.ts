@@ -21,7 +21,7 @@ export interface ThreadQuery {
   replies: number;
   /** Only replies older than this one. */
   before?: string;
-  /** Only replies newer than this ts. It is then the oldest of them that are wanted, and `before` is not used. */
+  /** Only replies newer than this ts. `replies` then counts from the oldest of them, and `before` is not used. */
   after?: string;
 }
 
@@ -102,7 +102,7 @@ export interface Pins {
 export interface FileShare {
   conversation: string;
   isPublic: boolean;
-  /** By the requester's own list of channels and group DMs. It only picks candidates, and proves nothing. */
+  /** Whether it is on the requester's list of channels and group DMs. This only picks candidates, and proves nothing. */
   hasRequester: boolean;
   /** The parents of the threads that hold it. */
   threads: string[];
@@ -114,7 +114,7 @@ export interface OpenedFile {
   permalink: string;
   /** Changes when Slack shows that the file was edited. */
   version: string;
-  /** The digests of a receipt that covered `info` alone. */
+  /** The digest for a receipt that covers `info` alone, and then the digests that earlier releases stored for it. */
   infoDigests: [current: string, ...earlier: string[]];
   load(): Promise<Fetched<LoadedFile>>;
 }
@@ -122,7 +122,7 @@ export interface OpenedFile {
 export interface LoadedFile {
   /** SHA-256 (hex) of the bytes; of the metadata when no bytes are read. */
   digest: string;
-  /** Extraction is the costly part, and checking a receipt skips it. */
+  /** Extracts the text. This is a step of its own because it is costly, and checking a receipt does not need it. */
   content(): Promise<Fetched<FileContent>>;
 }
 
@@ -135,7 +135,7 @@ export interface Urgency {
   priority: Priority;
   /** Requesters of one priority take turns. */
   requester: string;
-  /** On `performance.now()`. After it a call is still sent once, but neither queued nor sent again. */
+  /** A time by `performance.now()`. After it, a call is still sent once, but neither queued nor sent again. */
   waitUntilMs: number;
   signal?: AbortSignal;
   /** The caller can do without the answer, so the call is dropped when its method is short. */
@@ -165,7 +165,7 @@ export interface AccessQuery {
   origin: string;
   /** The requester, when still fresh. They are then not looked up again. */
   person?: Dated<Person>;
-  /** Asks every question, membership included, whether or not the answer could change a decision. */
+  /** Looks up every fact, membership included, whether or not it could change a decision. */
   thorough?: boolean;
   /** True for a public, unshared channel that the caller will not treat as open to every member. */
   needsMembership?(conversation: Conversation): boolean;
@@ -201,7 +201,7 @@ export interface Workspace {
   startMembers(conversation: string, maxPeople?: number): Started<Set<string>>;
   /** The sorted ids of a destination's guests, and of its members whom the workspace does not know. */
   startGuests(conversation: string): Started<string[]>;
-  /** Whether `startGuests` last found any there. It chooses what is asked for early, and decides nothing. */
+  /** Whether `startGuests` last found any there. This only chooses which lookups start early, and decides nothing. */
   hadGuests(conversation: string): boolean;
   /** The people of a user group, up to five minutes old. `not_found` for an unknown group. */
   groupMembers(group: string): Promise<Fetched<ReadonlySet<string>>>;
@@ -231,11 +231,11 @@ export interface Workspace {
   /** `not_found` unless Slack shows the file as shared to `source`. */
   openFile(source: Conversation, file: string): Promise<Fetched<OpenedFile>>;
 
-  /** Nothing, when no credential may search for this requester. */
+  /** Slack's own search, or nothing if no credential may search for this requester. */
   searchIndex(searcher: Searcher): SearchIndex | undefined;
 
   publicChannels(cursor?: string): Promise<Fetched<Page<Conversation> & { askedAtMs: number }>>;
-  /** Every channel that the user is in and a credential can see. Never a part of that list. */
+  /** Every channel that the user is in and a credential can see. It fails sooner than return a part of that list. */
   channelsOf(user: string): Promise<Fetched<Dated<Conversation[]>>>;
   /** The ids of the public channels that the bot is in. A person's list does not tell them from the others. */
   botsChannels(): Promise<Fetched<Set<string>>>;

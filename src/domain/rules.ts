@@ -1,35 +1,19 @@
-/** The manager's rules for one workspace. The fields are named as in the JSON document. */
-export interface ManagerRules {
-  /** User and user group ids. If there are any, only those people may ask. */
-  requesters: string[];
-  /** Conversations that no tool reads, lists, searches or names: ids, `#name` or `#prefix-*`. */
-  deny: string[];
-  /** Public channels that are treated as private, written as in `deny`. */
-  confine: string[];
-  private_sources: boolean;
-  files: boolean;
-  count_guests: boolean;
-  same_audience: boolean;
-  /** A requester may post a private answer to the conversation that they asked in. */
-  sharing: boolean;
-  mask_secrets: boolean;
-  /** Hosts, or URL prefixes, that are never unknown links. */
-  trusted_links: string[];
-}
-
-/** What holds in a workspace whose manager has applied no rules. */
-export const DEFAULT_RULES: ManagerRules = {
-  requesters: [],
-  deny: [],
-  confine: [],
+/** What holds in a workspace whose manager has applied no rules. rules-schema.ts describes each field. */
+export const DEFAULT_RULES = {
+  requesters: [] as string[],
+  deny: [] as string[],
+  confine: [] as string[],
   private_sources: true,
   files: true,
   count_guests: true,
   same_audience: false,
   sharing: true,
   mask_secrets: true,
-  trusted_links: [],
+  trusted_links: [] as string[],
 };
+
+/** The manager's rules for one workspace. The fields are named as in the JSON document. */
+export type ManagerRules = typeof DEFAULT_RULES;
 
 /** Whether an entry of `requesters` names a user group, not a person. */
 export const isGroupId = (id: string): boolean => id.startsWith("S");
@@ -71,7 +55,7 @@ export function coveredByName(rules: ManagerRules, conversations: Named[]): Cove
     );
 }
 
-/** The rules as they bind: beside each name stand the ids of the channels that have had it. */
+/** Adds to `deny` and `confine` the ids of the channels that their names have covered, so that a rename frees none. */
 export function withCovered(rules: ManagerRules, covered: Covered[]): ManagerRules {
   const widened = (entries: string[]): string[] => [
     ...entries,

@@ -6,7 +6,7 @@ export const MAX_TEXT_BYTES = 200_000;
 
 export type Scope = "linked" | "workspace";
 
-/** One model memory. Two workspaces that share a store never share a task. */
+/** Names a task, which stands for one model memory. Two workspaces that share a store never share a task. */
 export interface TaskRef {
   workspace: string;
   task: string;
@@ -18,7 +18,7 @@ export interface Run extends TaskRef {
   /** A conversation id, `direct`, `internal` or `external`. */
   origin: string;
   scope: Scope;
-  /** Places the agent can write to unaided. Every read must pass for them all. */
+  /** Where the agent can write by itself, without asking its host. Every read must be allowed for all of them. */
   destinations: string[];
   originIsSource: boolean;
   openedAtMs: number;

@@ -16,7 +16,7 @@ import type {
 } from "./run.js";
 import type { SignInStore } from "./sign-in.js";
 
-/** All that one call leaves behind. */
+/** All that one call writes to the store. */
 export interface CallRecord {
   markers: Sighting[];
   receipts: Receipt[];
@@ -62,7 +62,7 @@ export interface SlackUse {
 export interface Pauses {
   /** Each method whose pause ends after `nowMs`, with that end in epoch milliseconds. */
   pauses(workspace: string, nowMs: number): Promise<Map<string, number>>;
-  /** The later end wins. */
+  /** Pauses a method. If it is paused already, the later end counts. */
   pause(workspace: string, method: string, untilMs: number): Promise<void>;
   /** Adds to what the same method and `atMs` already hold. It is kept for a day. */
   addSlackUse(workspace: string, uses: SlackUse[]): Promise<void>;
@@ -74,7 +74,7 @@ export interface Pauses {
 export interface Store extends AccountStore, Pauses {
   /** Durable, in one transaction with the task's first markers. `isNewTask` says that this server named the task. */
   openRun(run: Run, keyHash: string, markers: Sighting[], isNewTask?: boolean): Promise<void>;
-  /** One query. Bindings that ended before `nowMs`, or before the run was opened, are left out. */
+  /** Finds a run in one query. Bindings that ended before `nowMs`, or before the run was opened, are left out. */
   runById(workspaces: string | string[], id: string, nowMs?: number): Promise<RunState | undefined>;
   runByKey(workspaces: string | string[], keyHash: string, nowMs?: number): Promise<RunState | undefined>;
   /** Closes a run: moves its expiry, and wipes its action token. */
@@ -82,7 +82,7 @@ export interface Store extends AccountStore, Pauses {
   /** The switches and rules that a run of this requester would meet. */
   managerState(workspace: string, requester: string): Promise<ManagerState>;
 
-  /** Durable. From then on, the rules of a run or a `managerState` hold these ids beside their entries. */
+  /** Durably records channels that rules cover by name. The rules that are loaded afterwards also hold their ids. */
   addCovered(workspace: string, covered: Covered[]): Promise<void>;
   covered(workspace: string): Promise<Covered[]>;
 
@@ -92,7 +92,7 @@ export interface Store extends AccountStore, Pauses {
   /** Rejects, with the cause, unless a write succeeds within two seconds. */
   probeWrite(): Promise<void>;
 
-  /** A sliding minute, exact across processes. Grants as much of `wanted` as is left. */
+  /** Grants as much of `wanted` as the last 60 seconds have left. The count is exact across processes. */
   takeQuota(request: QuotaRequest): Promise<QuotaGrant>;
 
   /** One transaction, on disk before the promise resolves. */

@@ -4,8 +4,7 @@ import type { PersonalToken, Urgency, Workspace } from "../domain/platform.js";
 import type { Receipt } from "../domain/run.js";
 import type { Store } from "../domain/store.js";
 import type { Zone } from "../domain/zone.js";
-import { ChannelIndex, NAME_FRESH_MS } from "./facts/channel-index.js";
-import { CoveredChannels } from "./facts/covered-channels.js";
+import { NAME_FRESH_MS, SeenChannels } from "./facts/seen-channels.js";
 import { FileCache } from "./runs/file-cache.js";
 
 /** Long enough for a check of several hundred threads to finish at Slack's pace. */
@@ -33,8 +32,7 @@ export interface GateOptions {
 export interface GateContext extends Required<GateOptions> {
   /** Time zones by name, kept because each is costly to build. */
   zones: Map<string | undefined, Zone>;
-  channelIndex: ChannelIndex;
-  coveredChannels: CoveredChannels;
+  seenChannels: SeenChannels;
   files: FileCache;
   /** Recent member lists. Naming a channel's own member reveals nothing new, so it is not recorded as a directory read. */
   lastMembers: LRUCache<string, string[]>;
@@ -56,8 +54,7 @@ export function createContext(options: GateOptions): GateContext {
     maxWaitSeconds,
     personalToken: options.personalToken ?? (async () => undefined),
     zones: new Map(),
-    channelIndex: new ChannelIndex(store, workspace.id, now),
-    coveredChannels: new CoveredChannels(store, workspace, now),
+    seenChannels: new SeenChannels(store, workspace, now),
     files: new FileCache(now),
     lastMembers: new LRUCache({ maxSize: 100_000, sizeCalculation: (ids) => ids.length + 1, ttl: NAME_FRESH_MS }),
     checkProgress: new LRUCache({

@@ -9,8 +9,8 @@ import { judgeFile } from "./access/file-source.js";
 import { Judge } from "./access/judge.js";
 import { parseChannel } from "./access/request.js";
 import { atUrgency, type GateContext } from "./context.js";
-import { isNamed } from "./facts/channel-index.js";
 import type { LiveFacts } from "./facts/live-facts.js";
+import { isNamed } from "./facts/seen-channels.js";
 
 const MAX_SCAN_PAGES = 20;
 /** A manager is waiting, behind everyone's reads. */
@@ -19,13 +19,13 @@ const MAX_WAIT_MS = 5_000;
 export interface ExplainRequest {
   requester: string;
   origin: string;
-  /** Further places that the answer must be able to reach. */
+  /** Further destinations that the answer must be able to reach. */
   destinations: string[];
   /** A link, a conversation id, a channel's name or `directory`. */
   source: string;
-  /** The scopes of each credential, where Slack has listed them. A read learns of a missing one only at its fetch. */
+  /** Each credential's Slack scopes, if known. A missing one can then be named without a fetch. */
   scopes?: Partial<Record<Credential, string[]>>;
-  /** Slack is not asked when its allowance is short. */
+  /** True to skip the lookups when Slack's rate limit is near. */
   optional?: boolean;
 }
 
@@ -47,19 +47,19 @@ export interface Explanation {
   /** Present when the origin may not have the source but a turn could answer privately: whether that may be shared. */
   sharing?: { allowed: boolean; rule: RuleId };
   requester: Fetched<Person>;
-  /** Absent when the question names no conversation that could be found. */
+  /** Absent when the request names no conversation that could be found. */
   source?: Seen;
-  /** The origin first. Those off Slack have only an id. */
+  /** The origin comes first. A destination outside Slack has only an id. */
   destinations: Seen[];
 }
 
-/** A source's id, or the refusal of a question that leads to none. */
+/** A source's id, or the refusal for a name or a file that leads to none. */
 type Named = Result<string, Refusal>;
 
 /** The decision that a read would get now, with its facts. It fetches no content and records nothing. */
-export async function explain(gate: GateContext, question: ExplainRequest): Promise<Outcome<Explanation>> {
-  const { requester, origin, scopes, optional } = question;
-  const destinations = [...new Set([origin, ...question.destinations])];
+export async function explain(gate: GateContext, request: ExplainRequest): Promise<Outcome<Explanation>> {
+  const { requester, origin, scopes, optional } = request;
+  const destinations = [...new Set([origin, ...request.destinations])];
   const context = atUrgency(gate, {
     priority: "background",
     requester,
@@ -75,7 +75,7 @@ export async function explain(gate: GateContext, question: ExplainRequest): Prom
     explaining: { lacksScope: (place) => lackingScope(place, scopes) },
   });
   const { facts } = judge;
-  const named = await nameSource(judge, question.source);
+  const named = await nameSource(judge, request.source);
   if (!named.ok) return named;
 
   const source = named.value;
@@ -89,7 +89,7 @@ export async function explain(gate: GateContext, question: ExplainRequest): Prom
   const { audience } = (("facts" in decision && decision.facts) || {}) as { audience?: Audience };
   const guests = audience?.guestsOutside;
   const isForOrigin = !decision.allow && decision.destination === origin && !isOffSlack(origin);
-  const sharing = isForOrigin && source.ok ? await explainSharing(judge, source.value, question) : undefined;
+  const sharing = isForOrigin && source.ok ? await explainSharing(judge, source.value, request) : undefined;
   return ok({
     allowed: decision.allow,
     rule: decision.rule,
@@ -103,8 +103,8 @@ export async function explain(gate: GateContext, question: ExplainRequest): Prom
   });
 }
 
-async function explainSharing(judge: Judge, source: string, question: ExplainRequest): Promise<Explanation["sharing"]> {
-  const { origin, destinations } = question;
+async function explainSharing(judge: Judge, source: string, request: ExplainRequest): Promise<Explanation["sharing"]> {
+  const { origin, destinations } = request;
   const privately = await judge.decide({ source, destinations: ["direct", ...destinations] });
   if (!privately.allow) return undefined;
   const shared = await judge.decide({ source, action: "share", destinations: [origin] });
@@ -132,9 +132,9 @@ async function nameSource(judge: Judge, text: string): Promise<Outcome<Named>> {
 }
 
 /** Unlike an agent's search, this one finds a channel that the policy refuses: that is the one to explain. */
-async function findByName({ channelIndex, workspace }: GateContext, live: LiveFacts, name: string): Promise<Named> {
+async function findByName({ seenChannels, workspace }: GateContext, live: LiveFacts, name: string): Promise<Named> {
   const hasName = (channel?: Conversation): boolean => channel !== undefined && isNamed(channel, name);
-  for (const id of await channelIndex.idsOnceNamed(name)) {
+  for (const id of await seenChannels.idsOnceNamed(name)) {
     const lookup = await live.gather([id]);
     if (!lookup.ok) return fail(afterFailedLookup(lookup.error));
     if (hasName(lookup.value.conversations.get(id))) return ok(id);

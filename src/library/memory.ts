@@ -8,7 +8,7 @@ export const DEFAULT_HISTORY_CHARACTERS = 200_000;
 
 const Stored = z.object({ seen: z.string().max(1_000).optional(), turns: z.array(z.array(z.unknown())) });
 
-export type History = z.infer<typeof Stored>;
+export type KeptHistory = z.infer<typeof Stored>;
 
 const copyOf = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value));
 
@@ -16,7 +16,7 @@ const copyOf = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value))
  * A copy of the history in a memory, or in its JSON. No memory, and a history without its string, count as empty.
  * Anything else is refused, or a host that passed the wrong value would forget every turn and never learn why.
  */
-export function historyIn(memory: unknown): History {
+export function historyIn(memory: unknown): KeptHistory {
   try {
     const history = Stored.nullish().parse(typeof memory === "string" ? JSON.parse(memory || "null") : memory);
     return history?.seen === undefined ? { turns: [] } : copyOf(history);
@@ -29,7 +29,7 @@ export function historyIn(memory: unknown): History {
 }
 
 /** The type hides the fields, because a host that replaced the history alone would defeat the check. */
-export const toMemory = (history: History): Memory => history as unknown as Memory;
+export const toMemory = (history: KeptHistory): Memory => history as unknown as Memory;
 
 /**
  * Adds a turn, and drops the oldest turns until the history fits. `forms` are the new turn, fullest first: the first that

@@ -2,10 +2,10 @@ import type { CallTool } from "../catalog/catalog.js";
 import { quotedBlock } from "./blocks.js";
 import { callHost, toArguments, toolsOf } from "./calls.js";
 import { ReadgateError } from "./error.js";
-import { checkStream, type Refusal, type StreamChecks } from "./stream.js";
+import { checkStream, type NotAllowed, type StreamChecks } from "./stream.js";
 import type { Publication, Resolution, Run, RunOptions, SourcesCheck } from "./types.js";
 
-type PublicationData = ({ allowed: true } | Refusal) & { unknownLinks?: string[]; safeText?: string };
+type PublicationData = ({ allowed: true } | NotAllowed) & { unknownLinks?: string[]; safeText?: string };
 
 function publicationOf({ unknownLinks, safeText, ...checked }: PublicationData): Publication {
   if (!checked.allowed) return checked;

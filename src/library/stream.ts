@@ -8,7 +8,7 @@ import type { Publication } from "./types.js";
 const MAX_CHECK_AGE_MS = 30_000;
 const MAX_TRIES = 5;
 
-export type Refusal = Extract<Publication, { allowed: false }>;
+export type NotAllowed = Extract<Publication, { allowed: false }>;
 
 interface CheckedPiece {
   safeText: string;
@@ -20,11 +20,11 @@ export interface StreamChecks {
   /** Makes no Slack call. `taskState` changes whenever the task reads, in whichever process. */
   links(text: string): Promise<CheckedPiece>;
   /** Asks Slack. */
-  publication(): Promise<{ allowed: true } | Refusal>;
+  publication(): Promise<{ allowed: true } | NotAllowed>;
 }
 
 /** Returns true once the publication check allows. It yields each refusal, and tries again after one that gives a wait. */
-async function* passes(checks: StreamChecks): AsyncGenerator<Refusal, boolean> {
+async function* passes(checks: StreamChecks): AsyncGenerator<NotAllowed, boolean> {
   for (let tries = 1; ; tries++) {
     const checked = await checks.publication();
     if (checked.allowed) return true;

@@ -3,7 +3,7 @@ import tlds from "tlds" with { type: "json" };
 import { type Address, bareLinks, type ScanContext } from "./bare-links.js";
 import { decoded, type Outline, outlineOf, targetAt } from "./parse.js";
 
-export interface Link extends Address {
+export interface FoundLink extends Address {
   /**
    * `target`: of a Markdown link, image or definition. `attribute`: of an HTML tag. `angled`: `<url>`, or Slack's
    * `<url|label>`. `bare`: in running text. `escaped`: a word that is a link once its entities and escapes are resolved.
@@ -19,6 +19,8 @@ export interface Link extends Address {
   runsOnAt?: number;
   inCode: boolean;
 }
+
+type Marked = Omit<FoundLink, "inCode">;
 
 const TLDS = new Set([...tlds, "xn--"]);
 const isTld = (label: string): boolean => TLDS.has(label);
@@ -42,7 +44,7 @@ const LOOPBACK = /^(?:[a-z]+:\/\/)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])
 const AFTER_LINK = /^[^\sa-z\d]{0,4}(?![!-Z\\-~])/i;
 const AFTER_LOOKALIKE = /^[.,;:!?'"*_~)]{0,4}(?:[ \t\r\n]|$)/;
 
-function targetLink(text: string, bracket: number, index: number, outline: Outline): Link | undefined {
+function targetLink(text: string, bracket: number, index: number, outline: Outline): Marked | undefined {
   const target = targetAt(text, index);
   // GitHub also takes a target that leaves a bracket open, which CommonMark does not.
   const unbalanced = target
@@ -58,72 +60,57 @@ function targetLink(text: string, bracket: number, index: number, outline: Outli
   if (!isLink) return undefined;
   const closed = text[end] === ")" ? end + 1 : end;
   const isEnded = inCode || (isParsed ? AFTER_LINK : AFTER_LOOKALIKE).test(text.slice(closed, closed + 6));
-  const readings: Link["readings"] = [text.slice(index, end).replace(/^<(.*)>$/s, "$1")];
-  return {
-    form: "target",
-    index,
-    end,
-    url,
-    readings,
-    opener: bracket + 1,
-    inCode,
-    ...(!isEnded && { runsOnAt: closed }),
-  };
+  const readings: FoundLink["readings"] = [text.slice(index, end).replace(/^<(.*)>$/s, "$1")];
+  const runsOnAt = isEnded ? undefined : closed;
+  return { form: "target", index, end, url, readings, opener: bracket + 1, runsOnAt };
+}
+
+/** `value` is an attribute's value as it starts at `start`, with its opening quote if it has one. */
+function attributeLink(
+  text: string,
+  opener: number,
+  start: number,
+  value: string,
+  outline: Outline,
+): Marked | undefined {
+  const written = value.replace(/^["']/, "");
+  const url = decoded(written);
+  if (!leadsOut(url) && !outline.isHtml(opener)) return undefined;
+  const end = start + value.length;
+  const isEnded = (written !== value && outline.isHtml(opener)) || AFTER_LOOKALIKE.test(text.slice(end, end + 6));
+  const runsOnAt = isEnded ? undefined : end;
+  return { form: "attribute", index: end - written.length, end, url, readings: [written], opener, runsOnAt };
 }
 
 /** The links that markup makes, in order. */
-function markedLinks(text: string, outline: Outline): Link[] {
-  const links: Link[] = [];
+function markedLinks(text: string, outline: Outline): FoundLink[] {
+  const links: FoundLink[] = [];
   const firstTag = text.search(/<[a-z]/i);
   const markup = new RegExp(MARKUP, "dgi");
   let definitionEnd = 0;
   for (let match = markup.exec(text); match; match = markup.exec(text)) {
     const { target, value, angled, label } = match.groups ?? {};
     const inCode = outline.isCode(match.index);
-    let link: Link | undefined;
+    let link: Marked | undefined;
     if (target === "(" || (target === ":" && match.index >= definitionEnd)) {
       link = targetLink(text, match.index, markup.lastIndex, outline);
       // Each word is read once as a definition's target, which keeps the scan linear.
       if (target === ":") definitionEnd = (targetAt(text, markup.lastIndex)?.end ?? 0) - 2;
     } else if (value !== undefined && firstTag >= 0 && firstTag < match.index) {
-      const written = value.replace(/^["']/, "");
-      const index = markup.lastIndex + value.length - written.length;
       const opener = match.indices?.groups?.equals?.[0] ?? match.index;
-      const url = decoded(written);
-      const end = index + written.length;
-      const isEnded = (written !== value && outline.isHtml(opener)) || AFTER_LOOKALIKE.test(text.slice(end, end + 6));
-      if (leadsOut(url) || outline.isHtml(opener)) {
-        link = {
-          form: "attribute",
-          index,
-          end,
-          url,
-          readings: [written],
-          opener,
-          inCode,
-          ...(!isEnded && { runsOnAt: end }),
-        };
-      }
+      link = attributeLink(text, opener, markup.lastIndex, value, outline);
     } else if (angled !== undefined && (leadsOut(angled) || !(inCode || /\s/.test(angled)))) {
       const index = match.index + 1;
-      link = {
-        form: "angled",
-        index,
-        end: index + angled.length,
-        url: angled,
-        readings: [angled],
-        inCode,
-        ...(label !== undefined && { label }),
-      };
+      link = { form: "angled", index, end: index + angled.length, url: angled, readings: [angled], label };
     }
-    if (link) links.push(link);
+    if (link) links.push({ ...link, inCode });
     markup.lastIndex = link?.end ?? match.index + 1;
   }
   return links;
 }
 
 /** `text` with spaces in place of `links`, so that the search for bare links neither finds them again nor runs into them. */
-function without(text: string, links: Link[], { labelEnds }: Outline): string {
+function without(text: string, links: FoundLink[], { labelEnds }: Outline): string {
   let rest = "";
   for (const { index, end, opener = 0, url, form } of links) {
     const start = form === "target" && labelEnds.has(opener - 1) && leadsOut(url) ? opener - 1 : index;
@@ -133,25 +120,25 @@ function without(text: string, links: Link[], { labelEnds }: Outline): string {
 }
 
 /** Words such as `secret&#64;evil.com`, which GitHub links after it has resolved the entity. */
-function escapedLinks(text: string, { isCode }: Outline): Link[] {
+function escapedLinks(text: string, { isCode }: Outline): FoundLink[] {
   const prose: ScanContext = { isTld, isCode: () => false };
   return Array.from(text.matchAll(/[^ \t\r\n]+/g)).flatMap(({ 0: word, index }) => {
     if (!/[&\\]/.test(word) || (isCode(index) && isCode(index + word.length - 2))) return [];
     const plain = new Set(bareLinks(word, prose).map(({ url }) => decoded(url)));
     const hidden = bareLinks(decoded(word), prose).filter(({ url }) => !plain.has(url));
     return hidden.map(
-      (address): Link => ({ ...address, form: "escaped", index, end: index + word.length, inCode: false }),
+      (address): FoundLink => ({ ...address, form: "escaped", index, end: index + word.length, inCode: false }),
     );
   });
 }
 
 /** Every link in a text, in order of position. An `escaped` link may overlap the others. */
-export function findLinks(text: string): Link[] {
+export function findLinks(text: string): FoundLink[] {
   const outline = outlineOf(text);
   const marked = markedLinks(text, outline);
   const unmarked = without(text, marked, outline);
   const bare = bareLinks(unmarked, { isTld, isCode: outline.isCode }).map(
-    (address): Link => ({
+    (address): FoundLink => ({
       ...address,
       form: "bare",
       end: address.index + address.readings[0].length,

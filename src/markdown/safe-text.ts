@@ -1,6 +1,6 @@
 // The link check: makes each link that is not known inert, and leaves the rest of the text as it was typed.
 import { type Address, addressesWithin, SLACK_LINK } from "./bare-links.js";
-import { findLinks, type Link } from "./links.js";
+import { type FoundLink, findLinks } from "./links.js";
 
 export interface CheckedLinks {
   /** The unknown links of the text as it came. */
@@ -32,7 +32,7 @@ const inert = (url: string): string => url.replace(/:?\/\/|[.:@\\]|&(?=#|\w+;)/g
 
 const spaceAt = (index: number): Edit => ({ index, end: index, text: " " });
 
-function inertEdits(text: string, link: Link): Edit[] {
+function inertEdits(text: string, link: FoundLink): Edit[] {
   const { form, index, opener = index } = link;
   const end = form === "bare" ? index + link.url.length : link.end;
   const broken = { index, end, text: inert(text.slice(index, end)) };
@@ -42,7 +42,7 @@ function inertEdits(text: string, link: Link): Edit[] {
 }
 
 /** Keeps a renderer from taking what follows a known address, which the model chose freely, as part of it. */
-function endingEdits({ form, index, end, readings, label, runsOnAt, inCode }: Link, known: string): Edit[] {
+function endingEdits({ form, index, end, readings, label, runsOnAt, inCode }: FoundLink, known: string): Edit[] {
   if (inCode) return [];
   if (runsOnAt !== undefined) return [spaceAt(runsOnAt)];
   if (label !== undefined && !SLACK_LINK.test(known)) {
@@ -71,12 +71,12 @@ function edited(text: string, edits: Edit[]): string {
 async function checkOnce(
   text: string,
   { knownAmong, isTrusted }: LinkJudge,
-): Promise<{ unknown: Link[]; edits: Edit[] }> {
+): Promise<{ unknown: FoundLink[]; edits: Edit[] }> {
   const links = findLinks(text);
-  const within = (link: Link): Address[] => (link.form === "bare" ? addressesWithin(link) : []);
+  const within = (link: FoundLink): Address[] => (link.form === "bare" ? addressesWithin(link) : []);
   const asked = [...links, ...links.flatMap(within)].flatMap(({ readings }) => readings);
   const known = asked.length > 0 ? await knownAmong([...new Set(asked)]) : new Set();
-  const unknown: Link[] = [];
+  const unknown: FoundLink[] = [];
   const edits = links.flatMap((link) => {
     const reading = link.readings.find((url) => known.has(url) || isTrusted(url));
     if (reading === undefined || (link.runsOnAt !== undefined && !link.inCode)) unknown.push(link);
@@ -102,10 +102,6 @@ export async function makeLinksSafe(text: string, judge: LinkJudge): Promise<Che
     safeText = edited(safeText, edits);
   }
   // Only a text that was built to defeat the check gets here. It keeps no link at all.
-  return {
-    unknownLinks,
-    safeText: inert(text)
-      .replaceAll("=", "[=]")
-      .replace(/\](?=[(:])/g, "] "),
-  };
+  const withoutAttributes = inert(text).replaceAll("=", "[=]");
+  return { unknownLinks, safeText: withoutAttributes.replace(/\](?=[(:])/g, "] ") };
 }

@@ -103,7 +103,7 @@ export function objection(query: Query): Refusal | undefined {
 export const objectionTo = (facts: Facts): Refusal | undefined =>
   objection({ action: "read", facts, rules: DEFAULT_RULES });
 
-/** The same for facts that always refuse. */
+/** The refusal for facts that always refuse. */
 export const refusalFor = (facts: Facts): Refusal => objectionTo(facts) ?? UNDECIDED;
 
 export const afterFailedLookup = (cause: Fault): Refusal => refusalFor({ fault: { during: "lookup", cause } });
@@ -123,7 +123,7 @@ export function audienceNeeded(query: Query): "guestsInSource" | "everyoneInSour
   );
 }
 
-/** The refusal that speaks for several. A final one comes first, since waiting would not cure it. */
+/** Picks the one refusal to report out of several. A final one comes first, since waiting would not cure it. */
 export function decisive<R extends Refusal>(refusals: R[]): R | undefined {
   const waitSeconds = longestWait(refusals.map(({ retryAfterSeconds }) => retryAfterSeconds));
   return (

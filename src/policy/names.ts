@@ -6,11 +6,11 @@ import type { Decision } from "./rules.js";
 /** What it takes to show a name: nothing more than the source, or the directory too, which then marks the task. */
 export type NameBasis = "source" | "directory";
 
-/** For someone who is mentioned, and for a user group, which is in no source. Without a basis, the id is shown. */
+/** Why a mentioned person or user group may be named. A group is in no source. Without a basis, the id is shown. */
 export const basisOfName = (inSource: boolean, directory: Decision): NameBasis | undefined =>
   inSource ? "source" : directory.allow ? "directory" : undefined;
 
-/** Whether a mentioned channel's name is the directory's to give. */
+/** Whether the directory holds this channel's name: it is public, and the manager neither denies nor confines it. */
 export const isInDirectory = (channel: Conversation, rules: ManagerRules): boolean =>
   isPublic(channel) && !isRestricted(channel, rules);
 

@@ -19,7 +19,7 @@ export const hasOpenedUp = (then: Traits, now: Traits): boolean =>
   (!then.shared && now.shared) ||
   (now.sharedWith ?? []).some((team) => !then.sharedWith?.includes(team));
 
-/** A share counts, because the requester has the text already and could post it by hand. */
+/** A share counts as reaching the requester alone, because they have the text already and could post it by hand. */
 const reachesRequesterAlone = (rule: AllowRule): boolean =>
   rule === "direct" || rule === "own-dm" || rule === "shared-by-requester";
 

@@ -5,7 +5,7 @@ export interface Rule {
   effect: Effect;
   /** What the caller is told. Only a rule that rests on the request alone may say more than the usual sentence. */
   says?: string;
-  /** The same, but only when the requester could find the cause out for themselves in Slack. */
+  /** What the caller is told, but only when the requester could find the cause out for themselves in Slack. */
   saysIfVisible?: string;
 }
 

@@ -4,12 +4,14 @@ import type { Action, Coverage, ScopeFacts } from "./query.js";
 
 /** The most message and file links that one request has quoted. */
 export const MAX_LINKS = 3;
+/** The most conversations of the `linked` scope that one call looks up. Each may cost calls of its own. */
+export const MAX_LINKED_LOOKUPS = 200;
 
-/** A quoted thread is the whole task's. A mentioned channel or a linked file is only for the requester who named it. */
+/** A run has every thread that its task was quoted, but only the channels and files that its own requester named. */
 const grantsOf = (run: Run, grants: Grant[]): Grant[] =>
   grants.filter((grant) => "thread" in grant || grant.requester === run.requester);
 
-/** Whether the run covers all of the conversation whatever was linked. */
+/** Whether the run's scope covers all of the conversation without any link to it. */
 export const coversUnlinked = (run: Run, conversation: string): boolean =>
   run.scope === "workspace" ||
   conversation === DIRECTORY ||

@@ -35,8 +35,10 @@ export function standInCall(runChange = {}, stateChange = {}) {
   const context = {
     ...createContext({ store, workspace, observer: { decision() {} }, now: () => 1_000 }),
     urgency: { priority: "publication", requester: "ANA" },
-    channelIndex: { save: async (seen) => noted.push(seen) },
-    coveredChannels: { note: async (_state, seen) => noted.push(seen) },
+    seenChannels: {
+      saveNames: async (seen) => noted.push(seen),
+      saveCovered: async (_state, seen) => noted.push(seen),
+    },
   };
   const run = { ...RUN, ...runChange };
   const ledger = new Ledger(context, run, "tool", run.origin);

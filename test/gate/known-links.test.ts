@@ -1,8 +1,6 @@
 // The exact edges of the three ways in which a link is known: it is a permalink, it is trusted, or it was written.
 import { describe, expect, test } from "vitest";
-import { permalinksRead } from "../../src/gate/publication/permalinks.js";
-import { trustedBy } from "../../src/gate/publication/trusted-links.js";
-import { checkLinks, writtenUrlHashes } from "../../src/gate/publication/urls.js";
+import { checkLinks, permalinksRead, trustedBy, writtenUrlHashes } from "../../src/gate/publication/known-links.js";
 import { findLinks } from "../../src/slack/links.js";
 
 describe("a permalink", () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { outOfScope, refused, runEnded } from "../../src/domain/failure.js";
-import { writtenUrlHashes } from "../../src/gate/publication/urls.js";
+import { writtenUrlHashes } from "../../src/gate/publication/known-links.js";
 import { Ledger } from "../../src/gate/runs/ledger.js";
 
 const RUN = { id: "run_1", task: "t", requester: "ANA", host: "bot" };

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { writtenUrlHashes } from "../../src/gate/publication/urls.js";
+import { writtenUrlHashes } from "../../src/gate/publication/known-links.js";
 import { findLinks } from "../../src/markdown/links.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { HOSTILE_MARKDOWN, KNOWN, linkChecker, RUNS, SEED, strangeLinksIn } from "../support/links.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { micromark } from "micromark";
 import { gfm, gfmHtml } from "micromark-extension-gfm";
-import { checkLinks, writtenUrlHashes } from "../../src/gate/publication/urls.js";
+import { checkLinks, writtenUrlHashes } from "../../src/gate/publication/known-links.js";
 
 /** Checks answers as a task would that has seen `written` and no message. */
 export function linkChecker(written: string, trustedLinks: string[] = []) {

@@ -4,10 +4,10 @@ import { fold } from "../../domain/matching.js";
 import { type Fault, type Fetched, fail, ok } from "../../domain/result.js";
 import { confined, isPublic } from "../../policy/conversations.js";
 import { isInDirectory } from "../../policy/names.js";
+import { linkedConversations } from "../../policy/scope.js";
 import type { Call } from "../runs/call.js";
 import { type Judgement, MAX_FACTS_AGE_MS, type Permission } from "./judge.js";
 import { LISTING, type Reads, type SourceRead } from "./reads.js";
-import { conversationsInScope } from "./scope.js";
 
 const PUBLIC_PAGE = 100;
 /** Each private or linked channel that is listed counts as a source, so those pages are short. */
@@ -16,10 +16,10 @@ const LINKED_PAGE = 10;
 const MAX_LIST_PAGES = 10;
 const MAX_LIST_MS = 10_000;
 
-/** The two lists: the linked or private channels, and the public ones. */
+/** A listing has two parts: the linked or private channels, and then the public ones. */
 const [OWN, PUBLIC] = [0, 1] as const;
 
-/** Which list, how far into it, and for the public list, Slack's cursor of the page. */
+/** Where a listing goes on: the part, the offset into it, and for the public part, Slack's cursor of the page. */
 export type ListPosition = [list: typeof OWN | typeof PUBLIC, from: number, cursor?: string | null | undefined];
 
 export interface ChannelQuery {
@@ -56,7 +56,7 @@ function allowedOf(judgements: Judgement[], wanted: Wanted): Fetched<Permission[
 }
 
 async function linkedChannels(call: Call, wanted: Wanted, from: number): Promise<Fetched<Found>> {
-  const ids = await conversationsInScope(call);
+  const ids = linkedConversations(call.run, await call.judge.grants());
   const page = ids.slice(from, from + LINKED_PAGE);
   // A public channel is listed under the directory's permission, so nothing else would notice that its facts have aged.
   const allowed = allowedOf(await call.judge.confirm(await decideAll(call, page)), wanted);
@@ -151,6 +151,6 @@ export async function listChannels(
   for (const each of found.value.channels)
     if (!directory || !isPublic(each.source)) reads.add(each).fetches.push(LISTING);
   const channels = found.value.channels.map(({ source }) => source);
-  await call.context.channelIndex.save(channels);
+  await call.context.seenChannels.saveNames(channels);
   return ok({ ...found.value, channels });
 }

@@ -43,7 +43,7 @@ function candidatesOf(shares: FileShare[], origin: string): string[] {
   ];
 }
 
-/** Ranks a source by how much reading it limits where the task may answer. The lowest is used. */
+/** Reading a source can limit where the task may answer. The source with the lowest rank limits that least. */
 function narrowing({ source }: Permission, origin: string): number {
   if (isPublic(source)) return source.shared ? 1 : 0;
   return source.id === origin ? 2 : 3;

@@ -15,7 +15,7 @@ import type { FetchOutcome, Reads, SourceRead } from "./reads.js";
 export interface ReadFile {
   conversation: Conversation;
   info: FileInfo;
-  /** Its message's link, or else its own. */
+  /** The link to the file's message, or else to the file itself. */
   permalink: string;
   content: CleanContent | { kind: "unreadable"; reason: string };
 }
@@ -49,7 +49,7 @@ export class AuthorizedFile {
     return this.#read.permission.source.id;
   }
 
-  /** Fails for a file that is too large or broken. */
+  /** Like `open`, but fails for a file that is too large or broken. */
   async read(): Promise<FetchOutcome<ReadFile>> {
     const file = await this.open();
     return file.ok && file.value.content.kind === "unreadable" ? failed("unreadable", file.value.content.reason) : file;
@@ -107,6 +107,6 @@ export async function authorizeShared(reads: Reads, file: string, query: FileQue
   // For a file that was not linked, any answer but out_of_scope would reveal that a conversation in scope holds it.
   const hidesCause = !query.linked && !isLater(judgement) && judgement.rule !== "files-off";
   const failure = reads.call.ledger.refuse(source, hidesCause ? OUT_OF_SCOPE : judgement);
-  // A missing scope is the same for every file, so it can be named.
+  // A missing Slack scope is the same for every file, so it can be named.
   return fault?.kind === "missing_scope" ? missingSlackScope(fault.scope) : failure;
 }

@@ -56,8 +56,9 @@ export interface Permission {
   /** Each route's requester, with the rule that allowed each of its destinations. */
   routes: { requester: Person; allowedBy: AllowRule[] }[];
   request: SourceQuery;
-  /** When the oldest fact behind it was asked for. */
+  /** When the oldest fact behind the permission was asked for. */
   askedAtMs: number;
+  /** What the audit trail keeps of those facts. */
   facts: Json;
 }
 
@@ -67,12 +68,12 @@ export interface JudgeOptions {
   origin: string;
   /** The run whose scope binds what is fetched. `explain` has none. */
   run?: Run;
-  /** The call's own first. The others are those of the task's runs that can write unaided. */
+  /** The call's own route comes first. The others belong to the task's runs that can write unaided. */
   routes: [Route, ...Route[]];
   rules: ManagerRules;
   /** Asked before facts are gathered again: whether the run may still be given anything. */
   stoppedBy?(): Promise<Refusal | undefined>;
-  /** For `explain`, which asks every question, and knows the credentials' scopes. */
+  /** Set by `explain`, which looks up every fact, and knows each credential's Slack scopes. */
   explaining?: { lacksScope(source: ConversationFacts): string | undefined };
 }
 

@@ -17,7 +17,7 @@ import { Toolkit } from "./toolkit.js";
 type MessageLink = Link & { kind: "message" };
 type QuotableLink = Link & { kind: "message" | "file" };
 
-/** A block that is ready, but not yet released. */
+/** A link's block that has been composed, and has yet to be released. */
 type Pending = Outcome<{ reads: Reads; source: string; quoted: Block }>;
 
 /** A thread that the requester linked, fetched once the policy had allowed it. */
@@ -71,8 +71,8 @@ export async function resolveLinks(
   const wanted = stopped ? 0 : Math.min(quotable.length, MAX_LINKS);
   const quota = await takeQuota(call, `references:${run.requester}`, context.quotas.referencesPerMinute, wanted);
   const unfit = quota.granted > 0 ? await refuseUnaidedRun(call) : undefined;
-  const isOff = stopped !== undefined && stopped.retryAfterSeconds === undefined;
-  if (!isOff) ledger.knowUrls(text);
+  const isStoppedForGood = stopped !== undefined && stopped.retryAfterSeconds === undefined;
+  if (!isStoppedForGood) ledger.knowUrls(text);
 
   // All are fetched before any is released, since the facts must still be fresh when the last one is ready.
   const toFetch = quotable.slice(0, unfit ? 0 : quota.granted);
@@ -85,7 +85,7 @@ export async function resolveLinks(
   async function quoted(link: QuotableLink): Promise<ResolvedLink["outcome"]> {
     const position = quotable.indexOf(link);
     const turnedAway =
-      (isOff ? stopped : undefined) ??
+      (isStoppedForGood ? stopped : undefined) ??
       objectionTo({ linkPosition: position }) ??
       stopped ??
       objectionTo({ quota: { ...quota, needed: position + 1 } });
@@ -104,12 +104,12 @@ export async function resolveLinks(
   async function settle(link: Link): Promise<ResolvedLink["outcome"]> {
     if (link.kind === "file") {
       // The file comes into scope whatever the outcome, so that the scope does not reveal whether it exists.
-      if (!isOff) ledger.grant({ conversation: link.file, requester: run.requester });
+      if (!isStoppedForGood) ledger.grant({ conversation: link.file, requester: run.requester });
       return quoted(link);
     }
     const { conversation } = link;
     if (link.kind === "channel") {
-      if (isOff) return ledger.refuse(conversation, stopped);
+      if (isStoppedForGood) return ledger.refuse(conversation, stopped);
       ledger.grant({ conversation, requester: run.requester });
       ledger.knowUrls(link.url);
       return ok({ channel: conversation });
@@ -135,7 +135,7 @@ async function fetchFile(call: Call, id: string, quoting: LinkQuoting): Promise<
   return quoted.ok ? ok({ reads, source: authorized.value.source, quoted: quoted.value }) : refused();
 }
 
-/** A refused link marks no source, so it must not reveal that the message or file is missing or broken. */
+/** A link whose fetch failed marks no source, so its refusal must not reveal that the item is missing or broken. */
 function unfetched(
   call: Call,
   source: string,

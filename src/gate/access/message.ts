@@ -4,6 +4,7 @@ import type { Message } from "../../domain/message.js";
 import type { Thread, ThreadQuery } from "../../domain/platform.js";
 import type { Zone } from "../../domain/zone.js";
 import { OUT_OF_SCOPE } from "../../policy/decide.js";
+import type { Call } from "../runs/call.js";
 import type { FetchOutcome, SourceRead } from "./reads.js";
 import { AuthorizedSource } from "./source.js";
 
@@ -50,7 +51,7 @@ export class AuthorizedMessage {
     return this.#outOfScope(fetched, fetched.ok ? fetched.value.parent : undefined) ?? fetched;
   }
 
-  /** Under a linked thread, a message that is missing looks the same as one that stands elsewhere in the channel. */
+  /** If the scope covers only a thread, a missing message is refused just like one that is outside that thread. */
   #outOfScope(fetched: FetchOutcome<unknown>, found: Message | undefined): Failed | undefined {
     const { threadOnly, thread } = this.#target;
     const missing = !fetched.ok && fetched.error.code === "not_found" && this.#parent !== undefined;
@@ -59,4 +60,20 @@ export class AuthorizedMessage {
       ? this.#read.call.ledger.refuse(this.conversation.id, OUT_OF_SCOPE)
       : undefined;
   }
+}
+
+/** Finds which of `threads` holds a message. For a reply that is named without its thread, the task's receipts say. */
+export async function threadInScope(
+  { run, context }: Call,
+  conversation: string,
+  threads: string[],
+  { message, thread }: { message: string; thread?: string },
+): Promise<string | undefined> {
+  const named = thread ?? message;
+  if (threads.includes(named)) return named;
+  if (thread !== undefined || threads.length === 0) return undefined;
+  const receipts = await context.store.receipts(run, conversation);
+  return receipts.find(
+    (receipt) => receipt.kind === "thread" && threads.includes(receipt.thread ?? "") && message in receipt.items,
+  )?.thread;
 }

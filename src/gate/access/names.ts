@@ -5,18 +5,16 @@ import { isGroupId } from "../../domain/rules.js";
 import { Zone } from "../../domain/zone.js";
 import { basisOfName, isInDirectory } from "../../policy/names.js";
 import { isLater } from "../../policy/rules.js";
-import type { Names, Rendering } from "../../quote/message.js";
+import type { Rendering } from "../../quote/message.js";
 import type { GateContext } from "../context.js";
-import { forNames, type Kind, type NameMap, namePeople } from "../facts/names.js";
+import { forNames, type Kind, MAX_MEMBER_LISTS, type NameMap, namePeople, peopleIn } from "../facts/names.js";
 import { type Call, takeQuota } from "../runs/call.js";
 import { MAX_FACTS_AGE_MS } from "./judge.js";
 import type { Reads } from "./reads.js";
 
-/** Channel names share Slack's tightest rate limit with the policy's own lookups, so they get little of it. */
+/** Looking up a channel's name uses the rate limit that the policy's lookups need, so names get a small part of it. */
 const CHANNEL_LOOKUPS_PER_MINUTE = 10;
 const MAX_IDS = 1_000;
-/** For a result with more sources than this, member lists are not fetched. */
-const MAX_SOURCES_ASKED = 3;
 
 const NAMES_LATER = "Some people are shown by id, and may be guests or external: ask again later for names.";
 const NAMES_WITHHELD = "People who are not in this conversation, and user groups, are shown by id.";
@@ -92,7 +90,7 @@ async function requesterOf({ all: [first], call }: Reads): Promise<Person> {
   return gathered.value.requester;
 }
 
-/** Text for matching, with the names that are known already. A match reveals a name, so it marks the directory. */
+/** The stored names that a search can match. A match reveals a name, so this counts as a read of the directory. */
 export async function searchableIn(reads: Reads, messages: Message[]): Promise<RenderingWithNotes> {
   const { call } = reads;
   const ids = messages.flatMap(({ body }) =>
@@ -100,10 +98,13 @@ export async function searchableIn(reads: Reads, messages: Message[]): Promise<R
       typeof span === "string" ? [] : "person" in span ? span.person : "group" in span ? span.group : [],
     ),
   );
-  const names = await storedNames(call, [...new Set(ids)]);
-  const directory = names.size > 0 ? await call.judge.decide(DIRECTORY) : undefined;
-  if (directory?.allow) reads.add(directory);
-  return { ...withoutNames(call, await requesterOf(reads)), names };
+  const directory = ids.length > 0 ? await call.judge.decide(DIRECTORY) : undefined;
+  // Without the directory, a group is matched by its id, and not by the label that its mention carries.
+  const known = directory?.allow
+    ? await call.context.store.namesById(call.run.workspace, [...new Set(ids)])
+    : ids.filter(isGroupId).map((id) => ({ id, name: id }));
+  if (directory?.allow && known.length > 0) reads.add(directory);
+  return { ...withoutNames(call, await requesterOf(reads)), names: new Map(known.map((each) => [each.id, each])) };
 }
 
 /** The names for what is about to be shown. One that cannot be had leaves an id in its place, never a failure. */
@@ -129,17 +130,7 @@ export async function renderingFor(reads: Reads, shown: Shown): Promise<Renderin
   return { ...withoutNames(call, requester, notes), names };
 }
 
-/**
- * The names that the store already has, for a run that may read the directory. For any other run, a group is matched
- * by its id, and not by the label that its mention carries.
- */
-async function storedNames({ context: { store, workspace }, judge }: Call, ids: string[]): Promise<Names> {
-  if (ids.length === 0) return new Map();
-  if (!(await judge.decide(DIRECTORY)).allow) return new Map(ids.filter(isGroupId).map((id) => [id, { name: id }]));
-  return new Map((await store.namesById(workspace.id, ids)).map((known) => [known.id, known]));
-}
-
-/** Returns true if a name was left as an id. */
+/** Adds the names of authors and of mentioned people and groups to `names`. Returns true if one was withheld. */
 async function nameMentioned(
   reads: Reads,
   requester: Person,
@@ -152,9 +143,7 @@ async function nameMentioned(
 
   const directory = await call.judge.decide(DIRECTORY);
   const hasPeople = [...mentioned.values()].includes("person");
-  const asking = hasPeople
-    ? peopleOfSources(reads, directory.allow ? "lately" : "now")
-    : Promise.resolve(new Set<string>());
+  const asking = hasPeople ? peopleOfSources(reads, directory.allow ? "lately" : "now") : new Set<string>();
   // With the directory every name may be shown, so the lookups need not wait to hear who is in the source.
   const [inSource] = await Promise.all([asking, name([...actors, ...(directory.allow ? mentioned : [])])]);
   if (!directory.allow) await name([...mentioned].filter(([id]) => inSource.has(id)));
@@ -171,19 +160,11 @@ async function nameMentioned(
   return withheld;
 }
 
-/** The people on the first page of each source's member list. Naming them reveals nothing beyond the source. */
+/** The people who are known to be in the result's sources. Naming them reveals nothing beyond those sources. */
 async function peopleOfSources({ call, all }: Reads, when: "now" | "lately"): Promise<Set<string>> {
-  const { lastMembers } = call.context;
   const sources = all.map(({ permission }) => permission.source);
-  if (sources.length > MAX_SOURCES_ASKED || sources.some(({ id }) => id === DIRECTORY)) return new Set();
-  const lists = sources.map(async (source) => {
-    const kept = when === "lately" ? lastMembers.get(source.id) : undefined;
-    if (kept) return kept;
-    const page = await forNames(call).members(source);
-    if (page.ok) lastMembers.set(source.id, page.value.items);
-    return page.ok ? page.value.items : [];
-  });
-  return new Set((await Promise.all(lists)).flat());
+  if (sources.length > MAX_MEMBER_LISTS || sources.some(({ id }) => id === DIRECTORY)) return new Set();
+  return peopleIn(call, sources, when);
 }
 
 /** Channel names are always looked up live: a channel that was public an hour ago may be private now. */

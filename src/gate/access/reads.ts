@@ -12,7 +12,7 @@ import type { Permission } from "./judge.js";
 /** The receipt of a read that quoted no message or file. */
 export const LISTING: ReceiptDraft = { kind: "listing", items: {} };
 
-/** A fetch's result. Its failure can be returned by a tool as it is. */
+/** The result of a fetch. A tool can return its failure as it is. */
 export type FetchOutcome<T> = Result<T, Failure & { fault?: Fault }>;
 
 /** What the agent is told when an allowed source gave no content. `what` names the thing that was asked for. */
@@ -36,7 +36,7 @@ export class SourceRead {
   /** The cursors that Slack gave or accepted. They are the only text that a cursor of ours may hold. */
   readonly slackCursors: (string | undefined)[] = [];
   grant: Grant | undefined;
-  /** Nothing sets this back to false: a source that was opened is marked. */
+  /** Whether the tool may have learnt anything of the source, which is then marked. Nothing sets this back to false. */
   isOpened = false;
 
   constructor(
@@ -65,12 +65,12 @@ export class Reads {
 
   constructor(readonly call: Call) {}
 
-  /** From here on the source is marked with any result, whatever the tool does with it. */
+  /** Adds a source that will be marked as seen with any result, whatever the tool does with it. */
   add(permission: Permission): SourceRead {
     return Object.assign(this.offer(permission), { isOpened: true });
   }
 
-  /** For one of many public channels, of which a tool gets only the id until it opens one. */
+  /** Adds a source that is marked only if the tool opens it. A search gets the ids of many public channels this way. */
   offer(permission: Permission): SourceRead {
     const read = this.#bySource.get(permission.source.id) ?? new SourceRead(this.call, permission);
     this.#bySource.set(permission.source.id, read);

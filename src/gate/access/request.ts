@@ -12,11 +12,10 @@ import { type ChannelPage, type ChannelQuery, listChannels } from "./channel-lis
 import { AuthorizedDirectory } from "./directory.js";
 import { AuthorizedFile, authorizeShared } from "./files.js";
 import type { SourceQuery } from "./judge.js";
-import { AuthorizedMessage } from "./message.js";
+import { AuthorizedMessage, threadInScope } from "./message.js";
 import type { NamedChannel } from "./quoter.js";
 import { explainFault, LISTING, Reads, type SourceRead } from "./reads.js";
 import { type Choose, compose, release } from "./release.js";
-import { threadInScope } from "./scope.js";
 import { AuthorizedSource } from "./source.js";
 import { Toolkit } from "./toolkit.js";
 import { mentionedChannel, type Reach, type ReachOptions, reachOf } from "./wide.js";
@@ -232,7 +231,7 @@ export class ReadRequest extends Toolkit {
     return ok({ read: read.value, message: new AuthorizedMessage(read.value, target) });
   }
 
-  /** Without `directory`, the requester may read only their own entries of it. */
+  /** If the result lacks `directory`, the requester may read only their own profile and channels. */
   async #admitOwnEntries(): Promise<Outcome<{ requester: Person; directory?: SourceRead }>> {
     const { judge, ledger } = this.#call;
     const [directory, gathered] = await Promise.all([judge.decide(DIRECTORY), judge.facts.gather([])]);

@@ -45,7 +45,7 @@ export class AuthorizedSource {
     return this.#read.permission.source;
   }
 
-  /** The same source, for fetches that only add to a result. They give way once Slack's allowance runs short. */
+  /** The same source, for fetches that a result can do without. They are dropped when Slack's rate limit is near. */
   ifSpare(): AuthorizedSource {
     const { workspace, urgency } = this.#read.call.context;
     return new AuthorizedSource(this.#read, workspace.withUrgency({ ...urgency, optional: true }));
@@ -93,7 +93,7 @@ export class AuthorizedSource {
     return this.#read.outcomeOf(message, "message");
   }
 
-  /** Its topic and purpose. */
+  /** The channel's topic and purpose. */
   async description(): Promise<FetchOutcome<Described>> {
     const description = await this.#workspace.fetchDescription(this.conversation);
     if (description.ok) this.#noteListing();

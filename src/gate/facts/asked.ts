@@ -1,7 +1,7 @@
 import type { Dated } from "../../domain/platform.js";
 import type { Fetched } from "../../domain/result.js";
 
-/** Facts by key. Each is asked for once, until it is forgotten for its age. */
+/** One call's lookups by key. Each is sent once, and again only after `forgetBefore` has dropped its answer. */
 export class Asked<T> {
   readonly #facts = new Map<string, { pending: Promise<Fetched<Dated<T>>>; known?: Dated<T> }>();
 

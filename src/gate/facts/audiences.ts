@@ -10,7 +10,7 @@ const MAX_APPS = 5;
 const FEW_GUESTS = 5;
 /** How many of one call's sources have their members listed in order to look for a guest. */
 const FEW_SOURCES = 4;
-/** The same for sources that a task has seen. It has a limit too, so that a long conversation's checks do not grow. */
+/** How many do if the task has seen them already. The limit keeps a long conversation's checks from growing. */
 const FEW_SEEN_SOURCES = 8;
 /** As many members as Slack lists in one call. */
 const FEW_MEMBERS = 999;
@@ -81,7 +81,7 @@ export class Audiences {
     return this.#guests.of(conversation);
   }
 
-  /** One fact about how the destination's people stand to the source. */
+  /** Finds out whether the destination's guests, or all its people, are in the source. */
   async gather(query: AudienceQuery): Promise<Fetched<Dated<Audience>>> {
     const { fact, source, destination } = query;
     const onlyGuests = fact === "guestsInSource";
@@ -110,6 +110,7 @@ export class Audiences {
       facts.forgetBefore(atMs);
   }
 
+  /** Whether this source is one of the first `most` that the call has asked about. */
   #isAmongFirst(source: string, most = FEW_SOURCES): boolean {
     if (this.#firstSources.size < most) this.#firstSources.add(source);
     return this.#firstSources.has(source);

@@ -42,7 +42,7 @@ export class LiveFacts {
     private readonly query: Omit<AccessQuery, "conversations" | "person">,
   ) {}
 
-  /** The requester, and each of these sources or destinations. */
+  /** Looks up the requester, and each of these sources or destinations. */
   async gather(ids: string[]): Promise<Fetched<Gathered>> {
     const [requester, ...facts] = await Promise.all([
       this.#person.get("", () => this.#inBatch().then((found) => (found.ok ? ok(found.value.requester) : found))),
@@ -94,7 +94,7 @@ export class LiveFacts {
     }
   }
 
-  /** Drops the facts that are older than `atMs`. They are asked for again when needed, first among their priority. */
+  /** Drops the facts that are older than `atMs`. Asking for them again goes ahead of other calls of its priority. */
   forgetBefore(atMs: number): void {
     this.#isRecheck = true;
     for (const facts of [this.#person, this.#conversations, this.audiences]) facts.forgetBefore(atMs);

@@ -1,19 +1,35 @@
-import type { Label, Person } from "../../domain/facts.js";
+import type { Conversation, Label, Person } from "../../domain/facts.js";
 import type { Workspace } from "../../domain/platform.js";
 import type { KnownName, QuotaGrant } from "../../domain/store.js";
 import { type Call, takeQuota } from "../runs/call.js";
-import { NAME_FRESH_MS } from "./channel-index.js";
+import { NAME_FRESH_MS } from "./seen-channels.js";
+
+/** The most sources whose members are listed in order to name the people in one result. */
+export const MAX_MEMBER_LISTS = 3;
 
 export type Kind = "person" | "app" | "group";
 export type NameMap = Map<string, { name: string; label?: Label }>;
 
-/** Names are a convenience, so their lookups are dropped when a check could need the allowance. */
+/** A result can do without names, so calls through this workspace are dropped when a rate limit is near. */
 export const forNames = ({ context: { workspace, urgency } }: Call): Workspace =>
   workspace.withUrgency({ ...urgency, optional: true });
 
 /** Each requester has a quota of their own, so one person's long list of members holds up nobody else. */
 export const takeNameLookups = (call: Call, wanted: number): Promise<QuotaGrant> =>
   takeQuota(call, `names:${call.run.requester}`, call.context.quotas.nameLookupsPerMinute, wanted);
+
+/** The people on the first page of each source's member list. With `lately`, a list from the last hour will do. */
+export async function peopleIn(call: Call, sources: Conversation[], when: "now" | "lately"): Promise<Set<string>> {
+  const { lastMembers } = call.context;
+  const lists = sources.map(async (source) => {
+    const kept = when === "lately" ? lastMembers.get(source.id) : undefined;
+    if (kept) return kept;
+    const page = await forNames(call).members(source);
+    if (page.ok) lastMembers.set(source.id, page.value.items);
+    return page.ok ? page.value.items : [];
+  });
+  return new Set((await Promise.all(lists)).flat());
+}
 
 /** Adds to `names` those of `wanted` that the store or Slack can give. The caller decides which may be asked for. */
 export async function namePeople(

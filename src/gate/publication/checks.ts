@@ -4,14 +4,14 @@
 import { sha256 } from "../../domain/hash.js";
 import { TOO_MUCH_TO_CHECK } from "../../domain/result.js";
 import type { Receipt } from "../../domain/run.js";
+import type { CheckedLinks } from "../../markdown/safe-text.js";
 import { isPublic } from "../../policy/conversations.js";
 import { afterFailedFetch, decisive, objectionTo, refusalFor, UNDECIDED } from "../../policy/decide.js";
 import { type Advice, adviceFor } from "../../policy/publication.js";
 import { isLater, type Refusal } from "../../policy/rules.js";
 import type { Call } from "../runs/call.js";
-import { permalinksRead } from "./permalinks.js";
+import { checkLinks, permalinksRead } from "./known-links.js";
 import { SavedSources, type Verdict } from "./saved-sources.js";
-import { type CheckedLinks, checkLinks } from "./urls.js";
 
 /** `advice` comes with every refusal, and a wait with `retry` alone. */
 interface CheckResult {

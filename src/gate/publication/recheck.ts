@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { sha256 } from "../../domain/hash.js";
 import type { Message } from "../../domain/message.js";
 import type { Workspace } from "../../domain/platform.js";
@@ -27,6 +28,14 @@ export type Comparison = Fetched<{ items: boolean; extras: boolean; name: boolea
 const fetchKey = ({ source, kind, thread, items }: Receipt): string =>
   JSON.stringify([source, kind, kind === "thread" ? thread : kind === "file" ? items : Object.keys(items)]);
 
+const isListing = ({ items }: Receipt): boolean => Object.keys(items).length === 0;
+
+/** The receipts that one fetch serves. */
+interface Batch {
+  source: ConversationFacts;
+  receipts: [Receipt, ...Receipt[]];
+}
+
 const allDigestsOf = (messages: Message[]): Digests => ({ ...digestsOf(messages), ...extrasOf(messages) });
 
 /** Fetches again what a task was quoted, within one budget for the whole check. */
@@ -35,7 +44,6 @@ export class Recheck {
   /** What Slack has now, by receipt id. */
   readonly #found = new Map<string, Fetched<Digests>>();
   #callsLeft = RECHECK_BUDGET;
-  #answered = 0;
 
   /** The fetches wait behind other people's links and publication checks. */
   constructor(context: CallContext) {
@@ -44,19 +52,19 @@ export class Recheck {
   }
 
   async compare(quotations: Quotation[]): Promise<Map<string, Comparison>> {
-    const groups = new Map<string, Quotation[]>();
-    for (const quotation of quotations) {
-      const { receipt } = quotation;
-      if (this.#found.has(receipt.id) || Object.keys(receipt.items).length === 0) continue;
-      groups.set(fetchKey(receipt), [...(groups.get(fetchKey(receipt)) ?? []), quotation]);
+    const batches = new Map<string, Batch>();
+    for (const { receipt, source } of quotations) {
+      if (this.#found.has(receipt.id) || isListing(receipt)) continue;
+      const batch = batches.get(fetchKey(receipt));
+      if (batch) batch.receipts.push(receipt);
+      else batches.set(fetchKey(receipt), { source, receipts: [receipt] });
     }
     // A check that cannot finish fetches nothing, so that it costs other people nothing.
-    if (groups.size <= this.#callsLeft) await this.#fetchAll([...groups.values()]);
+    if (batches.size <= this.#callsLeft) await this.#fetchAll([...batches.values()]);
 
     return new Map(
       quotations.map(({ receipt, source }): [string, Comparison] => {
-        const isListing = Object.keys(receipt.items).length === 0;
-        const now = this.#found.get(receipt.id) ?? (isListing ? ok({}) : fail(TOO_MUCH_TO_CHECK));
+        const now = this.#found.get(receipt.id) ?? (isListing(receipt) ? ok({}) : fail(TOO_MUCH_TO_CHECK));
         if (!now.ok) return [receipt.id, now];
         const { name, ...extras } = receipt.extras ?? {};
         const sameName = name === undefined || name === nameDigestOf(source).name;
@@ -67,44 +75,43 @@ export class Recheck {
   }
 
   /**
-   * If Slack or the quota cuts the work short, what was fetched is kept, and the requester's next try goes on from there. Once the
-   * tries together have used a whole budget, nothing more is fetched. Calls that Slack did not answer do not count.
+   * If Slack or the quota cuts the work short, what was fetched is kept for the requester's next try.
+   * Once Slack has answered a whole budget of calls over all those tries, nothing more is fetched.
    */
-  async #fetchAll(groups: Quotation[][]): Promise<void> {
-    const { checkProgress, checkCalls, urgency } = this.#context;
-    const check = sha256(JSON.stringify([urgency.requester, groups.flat().map(({ receipt }) => receipt.id)]));
-    const answeredBefore = checkCalls.get(check) ?? 0;
-    if (answeredBefore >= RECHECK_BUDGET) return;
-    const answeredAtStart = this.#answered;
-    const progress = new Map<string, Fetched<Digests>>();
-    const keyOf = (group: Quotation[]): string => {
-      const audience = [urgency.requester, group[0]?.source.private, group[0]?.source.sharedWith];
-      return sha256(JSON.stringify([audience, group.map(({ receipt }) => receipt.id)]));
-    };
-    const quota = await this.#takeQuota(groups.filter((group) => !checkProgress.has(keyOf(group))).length);
-    const overQuota = fail({ kind: "rate_limited", retryAfterSeconds: quota.retryAfterSeconds } as const);
-    const queue = groups.values();
+  async #fetchAll(batches: Batch[]): Promise<void> {
+    const { workspace, checkProgress, checkCalls, urgency } = this.#context;
+    const keyOf = ({ source, receipts }: Batch): string =>
+      sha256(JSON.stringify([urgency.requester, source.private, source.sharedWith, receipts.map(({ id }) => id)]));
+    const check = sha256(
+      JSON.stringify([urgency.requester, batches.flatMap(({ receipts }) => receipts.map(({ id }) => id))]),
+    );
+    let answered = checkCalls.get(check) ?? 0;
+    if (answered >= RECHECK_BUDGET) return;
+    const quota = await this.#takeQuota(batches.filter((batch) => !checkProgress.has(keyOf(batch))).length);
     let cutShort: Fetched<Digests> | undefined;
-    const work = async (): Promise<void> => {
-      for (const group of queue) {
-        const receipts = group.map(({ receipt }) => receipt);
-        const { source, receipt } = group[0] as Quotation;
-        const key = keyOf(group);
-        const kept = checkProgress.get(key);
-        if (!kept && quota.granted-- <= 0) cutShort ??= overQuota;
-        const items = Object.assign({}, ...receipts.map((each) => each.items));
-        const now = kept ? ok(kept) : (cutShort ?? (await this.#fetch(source, { ...receipt, items })));
-        if (!now.ok && isTransient(now.error)) cutShort = now;
-        progress.set(key, now);
-        for (const { id } of receipts) this.#found.set(id, now);
-      }
+
+    const fetch = async (batch: Batch): Promise<Fetched<Digests>> => {
+      const kept = checkProgress.get(keyOf(batch));
+      if (kept) return ok(kept);
+      if (quota.granted-- <= 0) cutShort ??= fail({ kind: "rate_limited", retryAfterSeconds: quota.retryAfterSeconds });
+      if (cutShort) return cutShort;
+      const now = await fetchDigests(workspace, batch, () => {
+        answered++;
+        return this.#callsLeft-- > 0;
+      });
+      if (now.ok) return now;
+      // Slack did not answer the last call.
+      answered--;
+      if (isTransient(now.error)) cutShort = now;
+      return now.error.kind === "not_found" || now.error.kind === "unreadable" ? ok({}) : now;
     };
-    await Promise.all(Array.from({ length: PARALLEL_FETCHES }, work));
-    for (const [key, now] of progress) {
-      if (cutShort && now.ok) checkProgress.set(key, now.value, { noUpdateTTL: true });
-      else checkProgress.delete(key);
+    const fetched = await pLimit(PARALLEL_FETCHES).map(batches, async (batch) => ({ batch, now: await fetch(batch) }));
+    for (const { batch, now } of fetched) {
+      for (const { id } of batch.receipts) this.#found.set(id, now);
+      if (cutShort && now.ok) checkProgress.set(keyOf(batch), now.value, { noUpdateTTL: true });
+      else checkProgress.delete(keyOf(batch));
     }
-    if (cutShort) checkCalls.set(check, answeredBefore + this.#answered - answeredAtStart);
+    if (cutShort) checkCalls.set(check, answered);
     else checkCalls.delete(check);
   }
 
@@ -113,48 +120,30 @@ export class Recheck {
     const { store, workspace, now } = this.#context;
     return store.takeQuota({ bucket: `${workspace.id}:rechecks`, wanted, perMinute: RECHECK_BUDGET, nowMs: now() });
   }
-
-  async #fetch(source: ConversationFacts, receipt: Receipt): Promise<Fetched<Digests>> {
-    let calls = 0;
-    const fetched = await fetchDigests(this.#context, source, receipt, () => {
-      calls++;
-      return this.#callsLeft-- > 0;
-    });
-    this.#answered += fetched.ok ? calls : calls - 1;
-    const isGone = !fetched.ok && (fetched.error.kind === "not_found" || fetched.error.kind === "unreadable");
-    return isGone ? ok({}) : fetched;
-  }
 }
 
+/** What Slack has now in the place of a batch's items. `mayCall` is asked before each Slack call. */
 async function fetchDigests(
-  context: CallContext,
-  source: ConversationFacts,
-  { kind, thread, items }: Receipt,
+  workspace: Workspace,
+  { source, receipts }: Batch,
   mayCall: () => boolean,
 ): Promise<Fetched<Digests>> {
-  const { workspace } = context;
-  const ids = Object.keys(items);
-  const [first = ""] = ids;
+  const [{ kind, thread }] = receipts;
+  const items: Digests = Object.assign({}, ...receipts.map((each) => each.items));
   if (kind === "thread" || kind === "history") {
-    const messages = await workspace.fetchAgain(source, ids, thread, mayCall);
+    const messages = await workspace.fetchAgain(source, Object.keys(items), thread, mayCall);
     return messages.ok ? ok(allDigestsOf(messages.value)) : messages;
   }
   if (!mayCall()) return fail(TOO_MUCH_TO_CHECK);
-  if (kind === "file") return fetchFileDigests(workspace, source, first, items[first] ?? "");
-  const pins = await workspace.fetchPins(source);
-  return pins.ok ? ok(allDigestsOf(pins.value.messages)) : pins;
-}
-
-/** A receipt that covered only a file's name, type and size needs no download. */
-async function fetchFileDigests(
-  workspace: Workspace,
-  source: ConversationFacts,
-  id: string,
-  recorded: string,
-): Promise<Fetched<Digests>> {
+  if (kind !== "file") {
+    const pins = await workspace.fetchPins(source);
+    return pins.ok ? ok(allDigestsOf(pins.value.messages)) : pins;
+  }
+  const [id = "", recorded = ""] = Object.entries(items)[0] ?? [];
   const opened = await workspace.openFile(source, id);
   if (!opened.ok) return opened;
   const { infoDigests } = opened.value;
+  // A receipt that covered only a file's name, type and size needs no download.
   const loaded = infoDigests.includes(recorded) ? ok({ digest: recorded }) : await opened.value.load();
   return loaded.ok ? ok({ [id]: loaded.value.digest, [`${id}+`]: infoDigests[0] }) : loaded;
 }

@@ -32,7 +32,7 @@ interface Plan {
   records: Sighting[];
 }
 
-/** All that a task has seen, as one call judges it. */
+/** The sources that a task has seen, for one call that has to judge them again. */
 export class SavedSources {
   readonly recheck: Recheck;
   readonly #receipts = new Map<string, Promise<Receipt[]>>();
@@ -95,7 +95,7 @@ export class SavedSources {
     return { decisions, permissions: new Map(), refusal: decision.allow ? undefined : decision };
   }
 
-  /** Refusals come first, and then the private sources, in case not all fit. */
+  /** Audits a verdict. If it has too many decisions, the refusals are kept first, and then the private sources. */
   audit({ decisions, permissions }: Verdict, rows: "all" | "refusals" = "all"): void {
     const rank = ([source = "", { allow }]: [string | undefined, Decision]): number =>
       allow ? (permissions.get(source)?.source.private ? 1 : 2) : 0;
@@ -156,7 +156,7 @@ export class SavedSources {
   }
 }
 
-/** A conversation's former name is hidden from the people that it lets in, but not from another requester. */
+/** A rename refuses a receipt only if the source has opened up, since its newcomers never saw the old name. */
 function refuseRecheck({ cause }: DueRecheck, comparison: Comparison | undefined): Refusal | undefined {
   if (comparison?.ok) {
     const { items, extras, name } = comparison.value;

@@ -11,7 +11,7 @@ const REACTION = "reaction ";
 export const digestsOf = (messages: Message[]): Digests =>
   Object.fromEntries(messages.map(({ id, digest }) => [id, digest]));
 
-/** What can change without an edit. A reaction is kept as a hash of its emoji, its count and its people's ids. */
+/** Digests of what changes without an edit. A reaction keeps a hash of its emoji, its count and its people's ids. */
 export function extrasOf(messages: Message[]): Digests {
   const extras: Digests = {};
   for (const { id, extrasDigest, reactions } of messages) {

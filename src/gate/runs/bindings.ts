@@ -1,6 +1,6 @@
 import type { Binding, RunState } from "../../domain/run.js";
 
-/** The task's other runs that can still write somewhere unaided. What one run reads, the others may repeat. */
+/** The task's other runs that can still write somewhere unaided. They may repeat what this run reads. */
 export const liveBindings = ({ bindings }: RunState, nowMs: number): Binding[] =>
   bindings.filter(({ expiresAtMs }) => expiresAtMs > nowMs);
 

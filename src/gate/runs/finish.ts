@@ -12,8 +12,8 @@ export async function finishCall<T>(call: Call, outcome: Outcome<T>): Promise<Ou
   const origin = seen.get(run.origin);
   // The host shows the model the origin itself, so no receipt says what was seen there.
   if (origin && originIsSource(run) && !endedBy(state, context.now())) ledger.mark(confined(origin, rules), "origin");
-  await context.channelIndex.save([...seen.values()]);
-  await context.coveredChannels.note(state, [...seen.values()]);
+  await context.seenChannels.saveNames([...seen.values()]);
+  await context.seenChannels.saveCovered(state, [...seen.values()]);
   await ledger.commit();
 
   const stopped = ledger.released.length > 0 ? await changedSinceDeciding(call) : undefined;

@@ -5,7 +5,7 @@ import type { CallRecord } from "../../domain/store.js";
 import { type Decision, type Refusal, RULES } from "../../policy/rules.js";
 import type { Permission } from "../access/judge.js";
 import type { GateContext } from "../context.js";
-import { writtenUrlHashes } from "../publication/urls.js";
+import { writtenUrlHashes } from "../publication/known-links.js";
 import { newId } from "./open.js";
 
 /** What a receipt says of one fetch. The ledger adds whose it is. */

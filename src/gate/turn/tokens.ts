@@ -44,7 +44,7 @@ const shareHash = ({ share, requester, origin, text }: ShareRequest): string =>
 
 const usedHash = (run: Run): string => sha256(JSON.stringify(["shared", run.id]));
 
-/** A finished run's expiry is the moment at which it was first finished. */
+/** A share is offered for an hour from the first `finish_turn`, which set the run's expiry to that moment. */
 export const shareExpiresAtMs = (run: Run): number => run.expiresAtMs + SHARE_MS;
 
 /** The token starts with its run's id, which leads to the run's workspace. */
@@ -62,6 +62,6 @@ export const offerOf = ({ store }: GateContext, request: ShareRequest): Promise<
 export const wasShared = async ({ store }: GateContext, run: Run): Promise<boolean> =>
   (await store.findToken(usedHash(run))) !== undefined;
 
-/** Returns false if the run's answer has been shared already, by any process. The note outlives the offer. */
+/** Uses the share up, or returns false if any process has done so. The record of that outlives the offer. */
 export const useShare = ({ store }: GateContext, run: Run): Promise<boolean> =>
   store.keepToken(usedHash(run), true, shareExpiresAtMs(run) + SHARE_MS);
