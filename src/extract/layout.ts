@@ -57,7 +57,7 @@ function readSection(boxes: Box[], isRightToLeft: boolean): string[] {
   }
   const rows = rowsOf(boxes);
   if (rows.length === 1 || boxes.some(({ text }) => text.startsWith("| "))) return columns.flatMap(read);
-  // Nothing says whether a grid's labels head its rows or its columns. A table keeps both readings.
+  // A grid's labels may head its rows or its columns, so it is shown as a table, which can be read either way.
   return rows.map((row) =>
     tableRow(columns.map((column) => read(column.filter((box) => row.includes(box))).join("\n"))),
   );

@@ -51,7 +51,7 @@ const gapBetween = (a: Piece, b: Piece): number =>
 /** Orders pieces that come from left to right. Words that go against the line, such as a name, keep their order. */
 function inWritingOrder(fromLeft: Piece[], lineGoesLeft: boolean): Piece[] {
   const pieces = lineGoesLeft ? fromLeft.toReversed() : fromLeft;
-  // A piece with no letters goes against the line only between two that do.
+  // A piece with no letters, such as a number, goes against the line only if the words on both sides of it do.
   const against = pieces.map(({ text }) =>
     /\p{L}/u.test(text) ? rightToLeftShare(text) > 0.5 !== lineGoesLeft : null,
   );

@@ -1,4 +1,4 @@
-// The one model of a table, which the readers of every format fill.
+// Tables of every format are put in a `Table`, which writes them as Markdown.
 import { labelled } from "./marks.js";
 
 /** A merged cell. Its last row and column belong to it. */

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { cutText, type DocumentFormat, type Extracted, type Job, ReadError, type Reply } from "./job.js";
 
-type Reader = (bytes: Uint8Array, maxTextBytes: number) => Extracted | Promise<Extracted>;
+type ReadDocument = (bytes: Uint8Array, maxTextBytes: number) => Extracted | Promise<Extracted>;
 
 // A heap limit does not see decompression buffers, and a parser can hold the main thread for good. So a second thread
 // watches the whole process. Its deadline matters only when the server has died and cannot enforce its own.
@@ -16,7 +16,7 @@ const WATCHDOG = `
 `;
 
 /** Each parser is loaded only for its own format, since loading one can take longer than reading a file. */
-const READERS: Record<Exclude<DocumentFormat, "archive">, () => Promise<Reader>> = {
+const READERS: Record<Exclude<DocumentFormat, "archive">, () => Promise<ReadDocument>> = {
   pdf: async () => (await import("./pdf.js")).readPdf,
   docx: async () => (await import("./docx.js")).readDocx,
   xlsx: async () => (await import("./xlsx.js")).readXlsx,

@@ -92,11 +92,11 @@ function traitsOf(raw: SlackConversation, site: Site): Traits {
   }
   const elsewhere = isElsewhere(raw, site);
   // Slack's lists are this workspace's, so a private entry that names no workspace is taken for ours.
-  const isSisters = elsewhere && (namesWorkspace(raw) || !raw.is_private);
+  const isOfSisterWorkspace = elsewhere && (namesWorkspace(raw) || !raw.is_private);
   return {
     kind: "channel",
     private: raw.is_private || raw.is_group === true || elsewhere,
-    shared: shared || isSisters,
+    shared: shared || isOfSisterWorkspace,
   };
 }
 

@@ -1,7 +1,7 @@
 /** Without these the bot can neither tell who is asking nor read a public channel. */
 export const BOT_REQUIRED_SCOPES = ["channels:read", "channels:history", "users:read"] as const;
 
-/** Each optional scope, with what is lost without it. */
+/** Each optional Slack scope, with what is lost without it. */
 export const SCOPE_PURPOSES = {
   "groups:read": "see private channels",
   "groups:history": "read private channels",
@@ -19,14 +19,14 @@ export const SCOPE_PURPOSES = {
   "search:read.public": "search every public channel through Slack's index",
 } as const;
 
-export type OptionalScope = keyof typeof SCOPE_PURPOSES;
+type OptionalSlackScope = keyof typeof SCOPE_PURPOSES;
 
-export const BOT_OPTIONAL_SCOPES = Object.keys(SCOPE_PURPOSES) as readonly OptionalScope[];
+export const BOT_OPTIONAL_SCOPES = Object.keys(SCOPE_PURPOSES) as readonly OptionalSlackScope[];
 
 export const ACCOUNT_REQUIRED_SCOPES = ["channels:read", "channels:history"] as const;
 
 /** The account reads channels and what is posted in them. People, emoji and DMs are the bot's. */
-export const ACCOUNT_OPTIONAL_SCOPES: readonly OptionalScope[] = [
+export const ACCOUNT_OPTIONAL_SCOPES: readonly OptionalSlackScope[] = [
   "groups:read",
   "groups:history",
   "files:read",
@@ -38,7 +38,7 @@ export const ACCOUNT_OPTIONAL_SCOPES: readonly OptionalScope[] = [
 ];
 
 /**
- * Every scope that the account's token may hold. It is wider than what is used, because Slack never takes a scope
+ * Every Slack scope that the account's token may hold. It is wider than what is used, because Slack never takes one
  * back from a token, and adds `identify` unasked.
  */
 export const ACCOUNT_ALLOWED_SCOPES: readonly string[] = [

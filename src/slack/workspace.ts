@@ -140,12 +140,8 @@ export function openWorkspace(client: Client, logins: Session, guests: Guests, o
         asReader(session, source, async ({ api, token }) => {
           // Loaded on first use: most processes never read a file.
           const { openFile } = await import("./files/open.js");
-          return openFile(
-            { api, token, apiUrl, images, http: client.http, signal: urgency.signal },
-            site,
-            source,
-            file,
-          );
+          const deps = { api, token, apiUrl, images, http: client.http, signal: urgency.signal };
+          return openFile(deps, site, source, file);
         }),
     };
   }

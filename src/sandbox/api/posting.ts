@@ -1,4 +1,4 @@
-// The methods with which a host under test posts. readgate never calls them, and the default scopes do not allow them.
+// The methods with which a host under test posts. They need `chat:write`, and readgate never calls them.
 import { randomInt } from "node:crypto";
 import type { Conversation } from "../workspace/conversation.js";
 import {
@@ -11,26 +11,26 @@ import {
   seenConversation,
 } from "./request.js";
 
-/** A part of a message in Block Kit. */
-interface Part {
+/** A Block Kit block, or an element inside one. */
+interface SlackBlock {
   type?: string;
-  text?: string | Part;
+  text?: string | SlackBlock;
   name?: string;
   value?: string;
   action_id?: string;
-  elements?: Part[];
-  rows?: Part[][];
+  elements?: SlackBlock[];
+  rows?: SlackBlock[][];
 }
 
 const MAX = { blocks: 50, textCharacters: 3_000, valueCharacters: 2_000, tables: 1, rows: 100 };
 /** These hold a line of text. Other parts hold blocks, or parts that stand one under another. */
 const INLINE = /^rich_text_(?:section|quote|preformatted)$/;
 
-const childrenOf = ({ text, elements, rows }: Part): Part[] =>
+const childrenOf = ({ text, elements, rows }: SlackBlock): SlackBlock[] =>
   elements ?? rows?.flat() ?? (typeof text === "object" ? [text] : []);
-const allIn = (parts: Part[]): Part[] => parts.flatMap((part) => [part, ...allIn(childrenOf(part))]);
+const allIn = (parts: SlackBlock[]): SlackBlock[] => parts.flatMap((part) => [part, ...allIn(childrenOf(part))]);
 
-function wordsOf(part: Part): string {
+function wordsOf(part: SlackBlock): string {
   if (typeof part.text === "string") return part.text;
   if (part.type === "emoji") return `:${part.name}:`;
   if (part.rows) return part.rows.map((row) => row.map(wordsOf).join(" | ")).join("\n");
@@ -43,16 +43,16 @@ function wordsOf(part: Part): string {
 /** The words that a reader sees in a message's blocks. */
 export const shownIn = (blocks: object[]): string => blocks.map(wordsOf).join("\n");
 
-const breaksLimits = ({ type, text, value = "", elements, rows = [] }: Part): boolean =>
+const breaksLimits = ({ type, text, value = "", elements, rows = [] }: SlackBlock): boolean =>
   text === "" ||
   (typeof text === "string" && type !== "markdown" && text.length > MAX.textCharacters) ||
   value.length > MAX.valueCharacters ||
   elements?.length === 0 ||
   rows.length > MAX.rows;
 
-function parseBlocks(json: string | undefined): { blocks: Part[]; parts: Part[] } {
+function parseBlocks(json: string | undefined): { blocks: SlackBlock[]; parts: SlackBlock[] } {
   try {
-    const blocks: Part[] = JSON.parse(json ?? "[]");
+    const blocks: SlackBlock[] = JSON.parse(json ?? "[]");
     return { blocks, parts: allIn(blocks) };
   } catch {
     throw new SlackError("invalid_blocks_format");
@@ -61,7 +61,7 @@ function parseBlocks(json: string | undefined): { blocks: Part[]; parts: Part[] 
 
 function readPost(
   request: ApiRequest,
-): { conversation: Conversation; blocks: Part[] } & Pick<Posted, "shown" | "buttons"> {
+): { conversation: Conversation; blocks: SlackBlock[] } & Pick<Posted, "shown" | "buttons"> {
   requireScope(request, "chat:write");
   const { params } = request;
   const conversation = requireReader(request, seenConversation(request, params.channel));

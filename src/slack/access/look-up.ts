@@ -125,6 +125,7 @@ export class AccessLookup {
     return planFirstRound(context, query.requester, this.#isMember, channels);
   }
 
+  /** When to ask about the requester. Lookups that would come back long before the others are held back. */
   #order({ lists, info }: Plan): "together" | "requester first" | "requester last" {
     if (this.query.person) return "together";
     const waitMs = (method: Method): number => this.context.pressure(method).waitMs;
@@ -143,6 +144,7 @@ export class AccessLookup {
     ];
   }
 
+  /** Sends every lookup that could still settle a conversation, and was not in the first round. */
   async #settleTheRest(): Promise<void> {
     const listsAreWhole = this.#unsettledChannels().length > FEW && (await this.#settleByLists());
     const isLimited = !this.#isMember;
@@ -150,13 +152,14 @@ export class AccessLookup {
     await this.#round([
       ...this.#readRequestersLists(),
       ...asked.flatMap((found) => this.#askBoth(found)),
-      // A guest does not know which channels are public, so the fallback below starts alike for all of them.
+      // A guest must not learn which channels are public, so the first page of members is asked for in all of them.
       ...(isLimited ? this.#unsettledChannels().map((found) => found.askMembers(1)) : []),
     ]);
 
     // Slack may leave out of a person's list the public channels that the token is not in, or give no list at all.
     const { complete, fault } = this.#list("requestersByBot");
     if (fault && isTransient(fault)) return;
+    // For a guest, membership is worth proving only for the origin and for what could be read.
     const matters = (found: Findings) => !isLimited || found.isOrigin || found.conversation?.reader !== undefined;
     const unproved = this.#unsettledChannels().filter((found) => (!complete || found.mayBeUnlisted) && matters(found));
     await this.#round(unproved.map((found) => found.askMembers()));

@@ -47,7 +47,7 @@ const TYPES: Record<string, (value: unknown, column: Column) => string> = {
     const id = string(record(record(target).file).file_id);
     return id ? `[file ${id}]` : "[reference not shown]";
   },
-  // Before `timestamp`, which may come with it.
+  // The first type that a cell has is shown, and a date may come with a `timestamp`.
   date: plain,
   timestamp: time,
   number: plain,

@@ -19,7 +19,7 @@ type Sender = Pick<FileDeps, "token" | "apiUrl" | "http" | "signal">;
 const TIMEOUT_MS = 20_000;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-/** Only at the start, since a log may quote a page. */
+/** Matches HTML only at the start of a file, since a log may quote a page. */
 const WEB_PAGE = /^\s*(?:<[!?][^<>]*>\s*)*<(?:!doctype html|html|head|body|title|form|meta|script)\b/i;
 const SIGN_IN: Fault = { kind: "missing_scope", scope: "files:read" };
 const FILE_HOSTNAME = /^files(-origin)?\.slack(-gov)?\.com$/;
@@ -74,7 +74,7 @@ async function follow(sender: Sender, request: Download): Promise<Fetched<Downlo
     const response: HttpResponse = await http.request(url, { headers, timeoutMs, maxBytes: request.maxBytes, signal });
     if (response.status === 200) {
       if (isApiError(response, request.expected)) return fail({ kind: "unavailable", cause: "server" });
-      // Slack sends the way back in `redir`. That tells the two apart even when the upload's size is unknown.
+      // The address of Slack's sign-in page has `redir`, which gives it away even when the upload's size is unknown.
       return url.searchParams.has("redir") || isSignIn(response, request.expected) ? fail(SIGN_IN) : ok(response.body);
     }
     if (!REDIRECTS.has(response.status)) return fail(faultOf(response));

@@ -63,7 +63,7 @@ export type SlackFile = z.infer<typeof SlackFile>;
 
 const FileResponse = z.object({ file: SlackFile });
 
-/** Names the one scope that a file method needs. What the credential cannot see is a missing file, not a refusal. */
+/** Makes a fault name the one Slack scope that a file method needs. A file that the token cannot see is `not_found`. */
 export function needing<T>(scope: string, answer: Fetched<T>): Fetched<T> {
   if (answer.ok) return answer;
   if (answer.error.kind === "missing_scope") return fail({ kind: "missing_scope", scope });
