@@ -31,6 +31,13 @@ test("of threads whose parents give no hint, those with more replies are opened 
   expect(hitsIn(await search())).toEqual(["long"]);
 });
 
+test("a search for the newest matches opens the newest threads, however short", async () => {
+  const { thread, search } = await lab();
+  for (const n of range(40)) thread(10 * n, "ask", chatter(3));
+  thread(500, "ask", [["U0SAM", "hit latest walrus"]]);
+  expect(hitsIn(await search({ sort: "newest" }))).toEqual(["latest"]);
+});
+
 test("the threads of someone whose reply has matched come before longer ones, in the same call", async () => {
   const { thread, search } = await lab();
   thread(0, "ask", [["U0KAI", "hit passing walrus"]]);

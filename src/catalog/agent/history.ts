@@ -1,19 +1,6 @@
 import { justBefore } from "../../domain/ts.js";
-import type { LaterHistory, Window } from "../api.js";
-import {
-  agentTool,
-  answer,
-  type History,
-  join,
-  MAX_BODY_BYTES,
-  type Message,
-  type Outcome,
-  ok,
-  type Quoter,
-  type Source,
-  say,
-  type Words,
-} from "../api.js";
+import type { History, LaterHistory, Message, Outcome, Quoter, Source, Window, Words } from "../api.js";
+import { agentTool, answer, join, MAX_BODY_BYTES, ok, say } from "../api.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
 import * as z from "../shapes.js";
 import { LOOKBACK_DAYS, lookBack, mayHaveRepliesIn, PAGE_MESSAGES } from "./common/older-threads.js";
@@ -31,27 +18,19 @@ interface Halves {
   later?: LaterHistory;
 }
 
-async function readAround(source: Source, ts: string, wanted: number): Promise<Outcome<Halves>> {
-  const before = Math.floor((wanted - 1) / 2);
-  const [earlier, later] = await Promise.all([
-    source.history({ latest: justBefore(ts) }, before),
-    source.later(justBefore(ts), wanted - before),
-  ]);
-  if (!earlier.ok) return earlier;
-  return later.ok ? ok({ earlier: earlier.value, later: later.value }) : later;
-}
-
+/** Reads on from `after`, both ways from `around`, or else back through the window. */
 async function readHalves(
   source: Source,
   { window, around, after, wanted }: { window: Window; around?: string; after?: string; wanted: number },
 ): Promise<Outcome<Halves>> {
-  if (around) return readAround(source, around, wanted);
-  if (after) {
-    const later = await source.later(after, wanted);
-    return later.ok ? ok({ later: later.value }) : later;
-  }
-  const earlier = await source.history(window, wanted);
-  return earlier.ok ? ok({ earlier: earlier.value }) : earlier;
+  const from = around ? justBefore(around) : after;
+  const back = around ? Math.floor((wanted - 1) / 2) : after ? 0 : wanted;
+  const [earlier, later] = await Promise.all([
+    after ? ok(undefined) : source.history(around ? { latest: from } : window, back),
+    from ? source.later(from, wanted - back) : ok(undefined),
+  ]);
+  if (!earlier.ok) return earlier;
+  return later.ok ? ok({ earlier: earlier.value, later: later.value }) : later;
 }
 
 /** Threads begun before `oldest` and answered since, the last answered first. A failure here costs only a note. */
@@ -132,12 +111,8 @@ export const slackHistory = agentTool({
     const quote = await slack.quoter({ messages: [...messages, ...(older?.parents ?? [])] });
     const threads = older?.parents.map((message) => quote.message(message, { maxBytes: OLDER_THREAD_BYTES })) ?? [];
     const olderLines = threads.length > 0 ? [say.olderThreadsHeading, ...underDates(threads)] : [];
-    const { back, on } = fitHalves(
-      halves.value,
-      args.ids || slack.run.ids,
-      quote,
-      MAX_BODY_BYTES - bytesOf(olderLines),
-    );
+    const roomBytes = MAX_BODY_BYTES - bytesOf(olderLines);
+    const { back, on } = fitHalves(halves.value, args.ids || slack.run.ids, quote, roomBytes);
     const lines = [...back, ...on];
 
     const first = back[0]?.message;

@@ -1,7 +1,6 @@
 import { type Answer, agentTool, answer, isUserId, type Outcome, ok, type Person, type Slack, say } from "../api.js";
 import { FACT_SCOPES } from "../scopes.js";
-import { candidatesAnswer } from "./common/candidates.js";
-import { bareUser, idIn, peopleNamed } from "./common/people.js";
+import { bareUser, candidatesAnswer, idIn, peopleNamed } from "./common/people.js";
 
 /** More people than this get a line each, in place of a profile. */
 const MAX_PROFILES = 5;

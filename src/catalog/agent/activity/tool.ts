@@ -38,6 +38,8 @@ const TITLE_BYTES = 40;
 /** Each channel is not begun, done, or has open questions to check from this ts back. */
 const Position = z.tuple([Frame, z.array(Mark)]);
 
+type Sections = [own: Section[], rest: Section[]];
+
 function volumeOf(topics: Topic[], { window }: WideRead): { size: number; words: Words } {
   const posts = topics.filter(({ parent }) => within(parent.id, window)).length;
   const each = topics.map((topic) => repliesIn(topic, window));
@@ -65,12 +67,7 @@ function inOpeningOrder(topics: Topic[], read: WideRead): Topic[] {
 }
 
 /** What concerns the person, and then every active channel, the busiest first. */
-function catchUp(
-  quote: Quoter,
-  topics: Topic[],
-  elsewhere: Topic[],
-  read: WideRead,
-): [own: Section[], rest: Section[]] {
+function catchUp(quote: Quoter, topics: Topic[], elsewhere: Topic[], read: WideRead): Sections {
   const concerns = new Map([...topics, ...elsewhere].map((topic) => [topic, concernOf(topic, read)]));
   const own = [...concerns]
     .filter(([, concern]) => concern > 0)
@@ -102,7 +99,7 @@ function openQuestions(quote: Quoter, topics: Topic[]): Section[] {
 /** The person's own section, and the rest. Names are looked up only for what is shown, so it is first laid out without them. */
 async function layOut(
   { slack, pages }: WideRead,
-  sectionsOf: (quote: Quoter) => [own: Section[], rest: Section[]],
+  sectionsOf: (quote: Quoter) => Sections,
   ids?: boolean,
 ): Promise<{ quote: Quoter; own: Digest; rest: Digest }> {
   const digests = (quote: Quoter, draft?: { own: Digest; rest: Digest }) => {
@@ -131,10 +128,8 @@ async function activity(
     ),
   );
   const due = [...marks.keys()];
-  await read.readPages(
-    due.slice(0, MAX_PAGES).map((source) => ({ source })),
-    lookBack(window.oldest),
-  );
+  const wanted = due.slice(0, MAX_PAGES).map((source) => ({ source }));
+  await read.readPages(wanted, lookBack(window.oldest));
   // In a channel that an earlier page began, only the questions whose threads it could not open are left.
   const active = activeTopics(read).filter((topic) => {
     const mark = marks.get(topic.source);
@@ -151,40 +146,30 @@ async function activity(
   const topics = active.filter(
     (topic) => !read.lost.has(topic.source) && (unanswered ? isUnanswered(topic) : isActive(topic, window)),
   );
-  const { quote, own, rest } = await layOut(
-    read,
-    (quoter) =>
-      unanswered ? [[], openQuestions(quoter, topics)] : catchUp(quoter, topics, mentions?.elsewhere ?? [], read),
-    ids,
-  );
+  const sectionsOf = (quoter: Quoter): Sections =>
+    unanswered ? [[], openQuestions(quoter, topics)] : catchUp(quoter, topics, mentions?.elsewhere ?? [], read);
+  const { quote, own, rest } = await layOut(read, sectionsOf, ids);
+  const unopened = threads.filter(({ replies }) => !replies);
+  const uncheckedQuestions = unanswered ? unopened : [];
   const after = reach.targets.map((target, at): Mark => {
     const { source } = target;
     if (!source) return target.failure.code === "retry_later" ? START : DONE;
     if (read.pagesOf(source).length === 0) return read.lost.has(source) ? DONE : (before[at] ?? START);
-    return (unanswered && threads.find((topic) => topic.source === source && !topic.replies)?.parent.id) || DONE;
+    return uncheckedQuestions.find((topic) => topic.source === source)?.parent.id ?? DONE;
   });
-  const quiet = read.pages
-    .map(({ source }) => source)
-    .filter(
-      (source) =>
-        ![...topics, ...(unanswered ? threads.filter(({ replies }) => !replies) : [])].some(
-          (topic) => topic.source === source,
-        ),
-    );
+  const busy = new Set([...topics, ...uncheckedQuestions].map(({ source }) => source));
+  const quiet = read.pages.map(({ source }) => source).filter((source) => !busy.has(source));
   const quietNames = quiet.map(({ only, conversation }) => (only ? saySearch.linkedThread : quote.title(conversation)));
-  const mayHideMentions = mentions ? !mentions.isWhole : !unanswered && threads.some(({ replies }) => !replies);
+  const mayHideMentions = mentions ? !mentions.isWhole : !unanswered && unopened.length > 0;
   const more = [mayHideMentions && saySearch.moreMentions];
   const account = read.account(quote, saySearch.notRead, { due, threads, more });
   const questions = saySearch.unanswered(topics.length);
+  const counted = account.isWhole && before.length === 0 ? questions : saySearch.atLeast(questions);
   const [example] = topics;
   return answer({
     header: [
       saySearch.activity,
-      !unanswered
-        ? volumeOf(topics, read).words
-        : account.isWhole && before.length === 0
-          ? questions
-          : saySearch.atLeast(questions),
+      unanswered ? counted : volumeOf(topics, read).words,
       ...quote.window(read.args, window),
     ],
     body: [
@@ -233,10 +218,7 @@ export const slackActivity = agentTool({
     if (!saved.ok) return saved;
     const begun = await WideRead.begin(slack, args, saved.value?.[0]);
     if (!begun.ok) return begun;
-    return activity(begun.value, saved.value?.[1] ?? [], {
-      unanswered: args.unanswered,
-      ids: args.ids || slack.run.ids,
-      cursors,
-    });
+    const options = { unanswered: args.unanswered, ids: args.ids || slack.run.ids, cursors };
+    return activity(begun.value, saved.value?.[1] ?? [], options);
   },
 });

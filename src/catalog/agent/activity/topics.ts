@@ -99,16 +99,8 @@ export async function mentionsByIndex(
   const skip = topics
     .filter(({ parent }) => mentionsIn(parent).includes(mentions))
     .map(({ source, parent }) => keyOf(source.id, parent.id));
-  const found = await read.reach.index?.find({
-    alternatives: [],
-    mentions,
-    window,
-    sort: "newest",
-    withReplies: true,
-    skip,
-    wanted: MAX_MENTIONS,
-    optional: true,
-  });
+  const request = { alternatives: [], mentions, window, withReplies: true, skip, wanted: MAX_MENTIONS };
+  const found = await read.reach.index?.find({ ...request, sort: "newest", optional: true });
   const elsewhere: Topic[] = [];
   for (const { source, message, thread } of found?.ok ? found.value.hits : []) {
     const parent = thread?.parent ?? message;

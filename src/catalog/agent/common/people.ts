@@ -1,5 +1,9 @@
 import { fold, UNSPACED } from "../../../domain/matching.js";
-import { cleanName, isUserId, type Message, type Person } from "../../api.js";
+import type { Answer, Message, Outcome, Person, Slack, Words } from "../../api.js";
+import { answer, cleanName, isUserId, say } from "../../api.js";
+
+const MAX_CANDIDATES = 20;
+const MAX_DETAIL_BYTES = 100;
 
 /** The id or name in `@name`, `<@U0123ABCD>` or `<@U0123ABCD|name>`. */
 export const bareUser = (user: string): string => user.trim().replace(/^<@(\w+).*>$|^@/, "$1");
@@ -45,6 +49,22 @@ export function peopleNamed(roster: readonly Person[], name: string): Person[] {
   const wanted = nameWords(name);
   const exact = candidates.filter((person) => namesOf(person).some((words) => words.join() === wanted.join()));
   return wanted.length > 1 && exact.length > 0 ? exact : candidates;
+}
+
+/** The answer to a name that fits several people. `advice` says what to do with an id. */
+export async function candidatesAnswer(
+  slack: Slack,
+  people: readonly Person[],
+  advice: Words,
+): Promise<Outcome<Answer>> {
+  const quote = await slack.quoter();
+  const body = people.slice(0, MAX_CANDIDATES).map((person) => quote.person(person, MAX_DETAIL_BYTES));
+  const leftOut = people.length - body.length;
+  return answer({
+    header: [say.ambiguousName, say.people(people.length)],
+    body,
+    notes: [leftOut > 0 && say.giveMoreOfName(leftOut), advice],
+  });
 }
 
 export const mentionsIn = ({ body }: Message): string[] =>

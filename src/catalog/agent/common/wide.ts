@@ -79,6 +79,8 @@ interface LeftOut {
   hasUnjoined?: boolean;
 }
 
+const ifAny = (amount: number, sentence: (amount: number) => Words): Words | false => amount > 0 && sentence(amount);
+
 /** One call's fetches. Every sentence on coverage is made from this record of them. */
 export class WideRead {
   readonly pages: Page[] = [];
@@ -114,6 +116,10 @@ export class WideRead {
   get failure(): Failed {
     const error = this.failures.find(({ code }) => code === "retry_later") ?? this.failures[0];
     return error ? { ok: false, error } : this.slack.fail("channelsChanged");
+  }
+
+  get topics(): Topic[] {
+    return this.pages.flatMap(({ topics }) => topics);
   }
 
   pagesOf(source: WideSource): Page[] {
@@ -165,8 +171,8 @@ export class WideRead {
 
   /** `2 channels and 1 linked thread (5 threads opened)`. */
   describeRead(): Words {
-    const opened = this.pages.flatMap(({ topics }) => topics).filter(({ replies }) => replies).length;
-    return join([describe(this.pages), opened > 0 && saySearch.threadsOpened(opened)], " ");
+    const opened = this.topics.filter(({ replies }) => replies).length;
+    return join([describe(this.pages), ifAny(opened, saySearch.threadsOpened)], " ");
   }
 
   /**
@@ -194,47 +200,27 @@ export class WideRead {
         .slice(0, MAX_UNINVITED)
         .map((channel) => join([quote.title(channel), say.aside(saySearch.notInvited)], " ")),
     ];
-    const counted = (items: readonly unknown[], sentence: (amount: number) => Words) =>
-      items.length > 0 && sentence(items.length);
-    const partial = this.pages.flatMap(({ topics }) => topics).filter((topic) => topic.partial);
-    const links = join(
-      partial.slice(0, MAX_LISTED).map(({ source, parent }) => quote.link(source, parent)),
-      " ",
-    );
+    const unnamed = unread.filter(({ named }) => !named);
+    const unreadable = unnamed.filter(({ failure }) => failure).length;
+    const unopened = threads.filter(({ source, replies }) => !replies && !this.lost.has(source));
+    const partial = this.topics.filter((topic) => topic.partial);
+    const links = partial.slice(0, MAX_LISTED).map(({ source, parent }) => quote.link(source, parent));
     const gaps = [
-      counted(
-        unread.filter(({ named }) => named),
-        saySearch.namedAbove,
-      ),
-      counted(
-        unread.filter(({ named, failure }) => !named && !failure),
-        saySearch.moreChannels,
-      ),
-      counted(
-        unread.filter(({ named, failure }) => !named && failure),
-        saySearch.unreadable,
-      ),
-      uninvited.count > 0 && saySearch.uninvited(uninvited.count),
+      ifAny(unread.length - unnamed.length, saySearch.namedAbove),
+      ifAny(unnamed.length - unreadable, saySearch.moreChannels),
+      ifAny(unreadable, saySearch.unreadable),
+      ifAny(uninvited.count, saySearch.uninvited),
       ...this.#pastPages(quote),
-      counted(
-        threads.filter(({ source, replies }) => !replies && !this.lost.has(source)),
-        saySearch.repliesIn,
-      ),
-      counted(partial, (amount) => saySearch.partsOf(amount, links)),
+      ifAny(unopened.length, saySearch.repliesIn),
+      partial.length > 0 && saySearch.partsOf(partial.length, join(links, " ")),
     ];
     const missed = join([...gaps, ...more, ...this.#beyondReach(hasUnjoined)], "; ");
     const isLimited = this.pages.some(({ limited }) => limited);
     const waitSeconds = Math.max(0, ...this.failures.map(({ retryAfterSeconds = 0 }) => retryAfterSeconds));
+    const notRead = missed.bytes > 0 && saySearch.listed(label, missed);
     return {
       line: names.length > 0 && join([label, join(names, "; ")], ": "),
-      note: join(
-        [
-          missed.bytes > 0 && saySearch.sentence(join([label, missed], ": ")),
-          isLimited && say.planLimited,
-          waitSeconds > 0 && saySearch.busy(waitSeconds),
-        ],
-        " ",
-      ),
+      note: join([notRead, isLimited && say.planLimited, ifAny(waitSeconds, saySearch.busy)], " "),
       isWhole: !gaps.some(Boolean) && !isLimited,
     };
   }
@@ -245,12 +231,9 @@ export class WideRead {
     const cut = (isInWindow: boolean, sentence: (time: Words, where: Words) => Words): Optional<Words> => {
       const found = last.filter(({ next }) => next && within(next, this.window) === isInWindow);
       if (found.length === 0) return undefined;
-      const ids = join(
-        found.map(({ source }) => quote.id(source)),
-        ", ",
-      );
+      const ids = found.map(({ source }) => quote.id(source));
       const time = quote.time(Math.max(...found.map(({ next = "" }) => tsToMs(next))));
-      return sentence(time, found.length > MAX_LISTED ? describe(found) : ids);
+      return sentence(time, found.length > MAX_LISTED ? describe(found) : join(ids, ", "));
     };
     return [cut(true, saySearch.messagesBefore), cut(false, saySearch.threadsBefore)];
   }
@@ -276,8 +259,7 @@ export class WideRead {
 function describe(pages: Page[]): Words {
   const sources = [...new Set(pages.map(({ source }) => source))];
   const threads = sources.filter(({ only }) => only).length;
-  const channels = sources.length - threads;
-  return join([channels > 0 && say.channels(channels), threads > 0 && saySearch.linkedThreads(threads)], " and ");
+  return join([ifAny(sources.length - threads, say.channels), ifAny(threads, saySearch.linkedThreads)], " and ");
 }
 
 export function groupBy<Item>(items: readonly Item[], groupOf: (item: Item) => unknown): [Item, ...Item[]][] {

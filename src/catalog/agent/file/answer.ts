@@ -97,15 +97,8 @@ export async function fileAnswer(slack: Toolkit, file: ReadFile, query: FileQuer
   const { parts, summary, next } = await pageAt(content.text, section, query, at);
   const isOpening = at === 0 && query.find === undefined && query.tail === undefined;
   const closing = summary && next !== undefined ? cursors.note(summary, [next, version]) : summary;
-  return answer(
-    described(
-      quote,
-      say.file,
-      file,
-      [closing && isOpening && say.fileShortcuts, closing && !section && pathAdvice(content.text), closing],
-      parts,
-    ),
-  );
+  const advice = closing ? [isOpening && say.fileShortcuts, !section && pathAdvice(content.text)] : [];
+  return answer(described(quote, say.file, file, [...advice, closing], parts));
 }
 
 /** The answer for a file that the requester linked. It is text alone, since a host appends it to a turn. */

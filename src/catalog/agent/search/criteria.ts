@@ -1,18 +1,9 @@
-// What a message must be to match, and how well it does.
+// What a search asks for, and how well a message matches that.
 import { fold, scoreOf, searchable } from "../../../domain/matching.js";
-import {
-  type Answer,
-  type Message,
-  type Outcome,
-  ok,
-  type Person,
-  type Slack,
-  saySearch,
-  type WideSource,
-  type Words,
-} from "../../api.js";
-import { candidatesAnswer } from "../common/candidates.js";
-import { bareUser, idIn, isCalled, mentionsIn, nameWords, peopleNamed } from "../common/people.js";
+import type { Answer, Message, Outcome, Person, Slack, Sort, WideSource, Words } from "../../api.js";
+import { ok, saySearch } from "../../api.js";
+import { bareUser, candidatesAnswer, idIn, isCalled, mentionsIn, nameWords, peopleNamed } from "../common/people.js";
+import type { WideRead } from "../common/wide.js";
 
 export interface Criteria {
   /** It holds all the words and phrases of one of these. */
@@ -24,6 +15,18 @@ export interface Criteria {
   /** An id. */
   mentions?: string;
   files?: boolean;
+}
+
+export type CountBy = "author" | "channel" | "day";
+
+export interface Search {
+  read: WideRead;
+  criteria: Criteria;
+  sort: Sort;
+  countBy?: CountBy;
+  limit: number;
+  /** The keys of the matches and threads that earlier pages have dealt with. */
+  done: Set<number>;
 }
 
 export interface Found {

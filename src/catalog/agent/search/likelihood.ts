@@ -5,7 +5,7 @@ import type { Message } from "../../api.js";
 import * as z from "../../shapes.js";
 import { peopleIn } from "../common/people.js";
 import { groupBy } from "../common/wide.js";
-import type { Criteria } from "./criteria.js";
+import type { Search } from "./criteria.js";
 import { keywordsOf } from "./nearest.js";
 
 const MAX_LEADING_AUTHORS = 5;
@@ -29,19 +29,11 @@ export function withLeadsFrom(matches: { message: Message }[], known: Leads): Le
   return earliest ? [earliest, [...new Set([...(known?.[1] ?? []), ...authors])].slice(0, MAX_LEADING_AUTHORS)] : null;
 }
 
-export interface Guess {
-  criteria: Criteria;
-  /** The search is for the first match. */
-  oldestFirst: boolean;
-  /** Someone whose threads are likelier than others. */
-  favoured?: string;
-}
-
 /** A thread's parent, with its folded text. */
 type Parent = { message: Message; text: string };
 
 /** The points that a thread gets because its parent has some of the words, or because the person sought is in it. */
-export function hintsIn({ criteria }: Guess): (parent: Parent) => number {
+export function hintsIn({ criteria }: Search): (parent: Parent) => number {
   const keywords = keywordsOf(criteria.alternatives);
   const sought = criteria.authors?.[0] ?? criteria.mentions;
   return ({ message, text }) => {
@@ -55,18 +47,20 @@ export function hintsIn({ criteria }: Guess): (parent: Parent) => number {
  * to their subjects. The first match can only be in a thread that began before the earliest known one, and the longer
  * before, the likelier it is.
  */
-export function chancesIn(
-  { criteria, oldestFirst, favoured }: Guess,
-  leads: Leads,
-  parents: Parent[],
-): (parent: Parent) => number {
+export function chancesIn(search: Search, leads: Leads, parents: Parent[]): (parent: Parent) => number {
+  const { read, criteria, sort, countBy } = search;
+  // People often look for what they took part in, but that says nothing of who wrote most, or of what came first.
+  const favoured = countBy || sort === "oldest" ? null : read.slack.run.requester;
   const newestMs = parents.reduce((most, { message }) => Math.max(most, message.sentAtMs), 0);
   const earliestMs = leads ? tsToMs(leads[0]) : newestMs;
   const authors = criteria.alternatives.length > 0 ? (leads?.[1] ?? []) : [];
   return ({ message }) => {
+    // A list of the newest matches needs the newest threads, which come first among equals.
+    if (sort === "newest" && !countBy) return Number(peopleIn(message).includes(read.slack.run.requester));
     const replies = message.replies?.count ?? 1;
     const headStartMs = earliestMs - message.sentAtMs;
-    if (oldestFirst && headStartMs > 0) return (leads ? POINTS.mayHoldTheFirst : 0) + Math.log2(replies * headStartMs);
+    if (sort === "oldest" && headStartMs > 0)
+      return (leads ? POINTS.mayHoldTheFirst : 0) + Math.log2(replies * headStartMs);
     const people = peopleIn(message).filter((id) => id === favoured || authors.includes(tagOfPerson(id)));
     return Math.log2(replies * (1 + PERSON_WEIGHT * people.length));
   };

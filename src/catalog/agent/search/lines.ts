@@ -18,7 +18,7 @@ import {
 } from "../../api.js";
 import { firstThatFit } from "../common/paging.js";
 import { groupBy } from "../common/wide.js";
-import type { Found } from "./criteria.js";
+import type { CountBy, Found } from "./criteria.js";
 import { keywordsOf } from "./nearest.js";
 
 /** Room for the channels that were not searched, the notes and a cursor. */
@@ -86,8 +86,6 @@ export async function hitLines(slack: Slack, hits: Found[], alternatives: string
   const note = fitting.some(({ isShortened }) => isShortened) && saySearch.shortened;
   return { quote, body, told: new Set(hits.slice(0, fitting.length)), note };
 }
-
-export type CountBy = "author" | "channel" | "day";
 
 /** A line for each author, channel or day: the largest first, or for days the latest. */
 export async function countLines(slack: Slack, matches: Found[], by: CountBy, limit: number): Promise<Lines> {

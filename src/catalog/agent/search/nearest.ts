@@ -9,6 +9,7 @@ const FILLERS = new Set(
   ),
 );
 
+export const MAX_NEAREST = 8;
 /** Slack allows a workspace only about ten queries a minute. */
 const MAX_LOOSER_QUERIES = 3;
 

@@ -5,7 +5,7 @@ import { type WideSource, within } from "../../api.js";
 import * as z from "../../shapes.js";
 import { mayHaveRepliesIn } from "../common/older-threads.js";
 import { DONE, Mark, type Page, START, type Topic, type WideRead } from "../common/wide.js";
-import type { Found, Scored } from "./criteria.js";
+import type { Found, Scored, Search } from "./criteria.js";
 
 /**
  * One channel's scan: how far back its top level has been searched, how far back all of its threads have, and the
@@ -28,6 +28,22 @@ export interface Scan {
   lastTry?: Topic;
 }
 
+/** The progress of each of the call's targets, in their order. */
+export function progressOf({ reach, args }: WideRead, saved: Progress[]): Progress[] {
+  return reach.targets.map((_, at) => saved[at] ?? [START, args.threads === false ? DONE : START, 0]);
+}
+
+/** `indexMark` is null if the index covers nothing. */
+export function dueAt({ reach, lost }: WideRead, progress: Progress[], indexMark: Mark | null): Due {
+  const due: Due = new Map();
+  for (const [at, each] of progress.entries()) {
+    const source = reach.targets[at]?.source;
+    if (!source || (each[0] === DONE && each[1] === DONE) || lost.has(source)) continue;
+    if (indexMark === null || !reach.index?.covers.includes(source)) due.set(source, each);
+  }
+  return due;
+}
+
 export const keyOfMatch = ({ source, message }: Found): number => keyOf(source.id, message.id);
 export const keyOfThread = ({ source, parent }: Topic): number => keyOf(source.id, parent.id, "thread");
 
@@ -38,11 +54,16 @@ export function isPast(a: Mark | undefined, b: Mark): boolean {
 }
 
 /** How far back this call has read a channel's top level. */
-export function topMark(read: WideRead, source: WideSource): Mark {
+function topMark(read: WideRead, source: WideSource): Mark {
   const last = read.pagesOf(source).at(-1);
   if (!last) return START;
   return last.next && within(last.next, read.window) ? last.next : DONE;
 }
+
+/** Whether the scan has yet to reach a channel's start, or to open one of `threads` that began before this match. */
+export const mayHideEarlier = (read: WideRead, due: Due, threads: Topic[], { message }: Found): boolean =>
+  [...due].some(([source, [top]]) => top !== DONE && topMark(read, source) !== DONE) ||
+  threads.some(({ parent, replies }) => !replies && compareTs(parent.id, message.id) < 0);
 
 /** Moves a mark for threads back over `pages`, as far as the first thread that is left. */
 function threadMark(mark: Mark, pages: Page[], threads: Topic[], left: Set<Topic>): Mark {
@@ -58,11 +79,11 @@ function threadMark(mark: Mark, pages: Page[], threads: Topic[], left: Set<Topic
  * that are now searched, and loses the keys that the next page no longer needs.
  */
 export function advance(
-  read: WideRead,
+  { read, done }: Search,
   due: Due,
   scan: Scan,
-  { matches, unshown, done }: { matches: Found[]; unshown: Found[]; done: Set<number> },
-): Due {
+  { matches, unshown }: { matches: Found[]; unshown: Found[] },
+): Map<WideSource | undefined, Progress> {
   const unshownMessages = new Set(unshown.map(({ message }) => message));
   const isSearched = (topic: Topic): boolean | undefined =>
     (topic.partial !== "stopped" || topic === scan.lastTry) &&

@@ -3,8 +3,8 @@ import { compareTs } from "../../../domain/ts.js";
 import { within } from "../../api.js";
 import { lookBack, mayHaveRepliesIn } from "../common/older-threads.js";
 import { DONE, MAX_PAGES, MAX_THREADS, START, type Topic, type WideRead } from "../common/wide.js";
-import { type Found, meetsFilters, type Scored, withTexts } from "./criteria.js";
-import { chancesIn, type Guess, hintsIn, type Leads, withLeadsFrom } from "./likelihood.js";
+import { type Found, meetsFilters, type Scored, type Search, withTexts } from "./criteria.js";
+import { chancesIn, hintsIn, type Leads, withLeadsFrom } from "./likelihood.js";
 import { type Due, isPast, keyOfThread, type Scan } from "./progress.js";
 
 /** Going on with threads means reading their parents again, and a few pages hold more of them than a call can open. */
@@ -19,11 +19,11 @@ async function readTopLevel(read: WideRead, due: Due): Promise<void> {
   const { window, args } = read;
   const oldest = args.threads === false ? window.oldest : lookBack(window.oldest);
   const unread = [...due].flatMap(([source, [top]]) => (top === DONE ? [] : { source, mark: top }));
-  const next =
+  const inOrder =
     unread.length > 0
       ? unread.sort((a, b) => Number(b.mark === START) - Number(a.mark === START))
-      : [...due].sort(([, a], [, b]) => b[2] - a[2]).map(([source, [, mark]]) => ({ source, mark }));
-  let wanted = next.map(({ source, mark }) => ({ source, from: typeof mark === "string" ? mark : undefined }));
+      : [...due].map(([source, [, mark, best]]) => ({ source, mark, best })).sort((a, b) => b.best - a.best);
+  let wanted = inOrder.map(({ source, mark }) => ({ source, from: typeof mark === "string" ? mark : undefined }));
   for (let left = unread.length > 0 ? MAX_PAGES : MAX_PAGES_FOR_THREADS; wanted.length > 0 && left > 0; ) {
     const pages = await read.readPages(wanted.slice(0, left), oldest);
     left -= wanted.length;
@@ -33,21 +33,16 @@ async function readTopLevel(read: WideRead, due: Due): Promise<void> {
   }
 }
 
-/** `done` holds the keys of the matches and threads that earlier pages have dealt with. */
-export async function scan(read: WideRead, due: Due, done: Set<number>, guess: Guess, leads: Leads): Promise<Scan> {
+export async function scan(search: Search, due: Due, leads: Leads): Promise<Scan> {
+  const { read, criteria, done } = search;
   const { slack, window } = read;
-  const { criteria } = guess;
   await readTopLevel(read, due);
-  const topics = read.pages.flatMap((page) => page.topics);
-  const posts = await withTexts(
-    slack,
-    topics.map((topic) => ({ topic, source: topic.source, message: topic.parent })),
-    criteria,
-  );
+  const topics = read.topics.map((topic) => ({ topic, source: topic.source, message: topic.parent }));
+  const posts = await withTexts(slack, topics, criteria);
   const messages: Scored<Found>[] = posts.filter(
     ({ source, message }) => due.get(source)?.[0] !== DONE && within(message.id, window),
   );
-  const hintOf = hintsIn(guess);
+  const hintOf = hintsIn(search);
   const parents = posts
     .filter(({ source, message }) => mayHaveRepliesIn(message, window) && !isPast(due.get(source)?.[1], message.id))
     .filter(({ topic }) => !done.has(keyOfThread(topic)))
@@ -57,7 +52,7 @@ export async function scan(read: WideRead, due: Due, done: Set<number>, guess: G
   function ranked(): { topic: Topic; hint: number; likelihood: number }[] {
     if (done.size > MANY_KEYS) return parents.map(({ topic }) => ({ topic, hint: 0, likelihood: 0 }));
     const matches = messages.filter(({ message, score }) => score > 0 && meetsFilters(message, criteria));
-    const chanceOf = chancesIn(guess, withLeadsFrom(matches, leads), parents);
+    const chanceOf = chancesIn(search, withLeadsFrom(matches, leads), parents);
     return parents
       .map((parent) => ({ ...parent, likelihood: parent.hint + chanceOf(parent) }))
       .sort((a, b) => b.likelihood - a.likelihood || compareTs(b.message.id, a.message.id));

@@ -38,18 +38,8 @@ export const slackSearch = agentTool({
     if (!named.ok) return named;
     // Without words no match is better than another, and a count wants them all.
     const sort = args.sort === "oldest" || (words.length > 0 && !countBy) ? (args.sort ?? "best") : "newest";
-    const subject = [
-      query,
-      named.value,
-      author,
-      mentions,
-      sort,
-      countBy,
-      !files,
-      args.threads === false,
-      !args.include_private,
-    ];
-    const cursors = new Cursors(slack, Position, "search", ...subject);
+    const flags = [!files, args.threads === false, !args.include_private];
+    const cursors = new Cursors(slack, Position, "search", query, named.value, author, mentions, sort, countBy, flags);
     const saved = cursors.read(args.cursor);
     if (!saved.ok) return saved;
 
@@ -60,8 +50,8 @@ export const slackSearch = agentTool({
     if (!read.ok) return read;
     const { alternatives, isWhole } = await withChannelIds(slack, parsed.value);
     const criteria = { ...people.value, alternatives, files };
-    const { limit } = args;
-    const page = await searchPage({ read: read.value, criteria, sort, countBy, limit, cursors, saved: saved.value });
+    const search = { read: read.value, criteria, sort, countBy, limit: args.limit, done: new Set(saved.value?.[4]) };
+    const page = await searchPage(search, cursors, saved.value);
     if (!page.ok || isWhole) return page;
     return ok({ ...page.value, notes: [saySearch.namesNotLookedUp, ...(page.value.notes ?? [])] });
   },
