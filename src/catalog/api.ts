@@ -3,7 +3,6 @@
 import type * as facts from "../domain/facts.js";
 import { USER_ID } from "../domain/facts.js";
 import type * as failure from "../domain/failure.js";
-import { sha256 } from "../domain/hash.js";
 import type * as message from "../domain/message.js";
 import type * as platform from "../domain/platform.js";
 import { ok, type Result } from "../domain/result.js";
@@ -61,9 +60,6 @@ export type Failure = Handed<failure.Failure>;
 export type Failed = { ok: false; error: Failure };
 export type Outcome<Value> = Readonly<Result<Value, Failure>>;
 export type Answer = Handed<answers.Answer>;
-
-/** A small number that stands for a text in a cursor, to tell later whether the text has changed. */
-export const tagOf = (text: string): number => Number.parseInt(sha256(text).slice(0, 6), 16);
 
 export const isUserId = (text: string): boolean => USER_ID.test(text);
 

@@ -86,5 +86,5 @@ export function scoreOf(text: string, terms: readonly string[]): number {
   return each.reduce((sum, one) => sum + one) / terms.length + together;
 }
 
-/** A number that stands for some ids in a cursor, such as those of a channel and a message. */
-export const keyOf = (...ids: string[]): number => Number.parseInt(sha256(ids.join()).slice(0, 8), 16);
+/** A number that stands in a cursor for some strings, such as the ids of a channel and a message. */
+export const keyOf = (...parts: string[]): number => Number.parseInt(sha256(parts.join()).slice(0, 8), 16);

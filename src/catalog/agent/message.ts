@@ -1,4 +1,5 @@
-import { agentTool, answer, byteLength, join, MAX_BODY_BYTES, say, tagOf } from "../api.js";
+import { keyOf } from "../../domain/matching.js";
+import { agentTool, answer, byteLength, join, MAX_BODY_BYTES, say } from "../api.js";
 import { MESSAGE_SCOPES } from "../scopes.js";
 import * as z from "../shapes.js";
 import { Cursors, pageEnd, underDates } from "./common/paging.js";
@@ -25,7 +26,7 @@ export const slackMessage = agentTool({
     const position = cursors.read(args.cursor);
     if (!position.ok) return position;
     const content = quote.content(message);
-    const version = tagOf(content);
+    const version = keyOf(content);
     const [from, seenVersion] = position.value ?? [0, version];
     if (seenVersion !== version) return slack.fail("textChanged");
 
