@@ -1,15 +1,10 @@
-import { readdirSync } from "node:fs";
 import { Command } from "commander";
+import { addCommands } from "../src/cli/commands.js";
 
-const FOLDER = new URL("../src/cli/commands/", import.meta.url);
-
-/** The `readgate` command, without the start-up of src/cli/main.ts. Each file of the folder adds its own commands. */
+/** The `readgate` command with every subcommand loaded, and without the start-up of src/cli/main.ts. */
 export async function declaredCommands(): Promise<Command> {
   const program = new Command("readgate").exitOverride().option("--env-file <path>");
-  for (const file of readdirSync(FOLDER).sort()) {
-    const exported: Record<string, (program: Command) => void> = await import(new URL(file, FOLDER).href);
-    for (const [name, add] of Object.entries(exported)) if (name.startsWith("add")) add(program);
-  }
+  await addCommands(program, () => true);
   return program;
 }
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { slackManifest } from "../src/admin/manifest.js";
-import { SCOPE_NEEDS } from "../src/app/scope-needs.js";
+import { SLACK_SCOPE_NEEDS } from "../src/app/slack-scope-needs.js";
 import { toolsFor } from "../src/catalog/catalog.js";
 import { listed } from "../src/catalog/listing.js";
 import { RulesDocument } from "../src/domain/rules-schema.js";
@@ -14,7 +14,7 @@ const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 /** Every file that is made from the source, by its path. A test fails when one is stale. */
 export const GENERATED: Record<string, string> = {
-  "manifest.json": json(slackManifest(SCOPE_NEEDS)),
+  "manifest.json": json(slackManifest(SLACK_SCOPE_NEEDS)),
   "skills/slack/TOOLS.json": json({ tools: toolsFor("agent").map(listed) }),
   "rules.schema.json": json({ title: "readgate rules", ...z.toJSONSchema(RulesDocument, { io: "input" }) }),
   ".claude-plugin/plugin.json": json(plugin),

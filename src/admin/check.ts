@@ -26,10 +26,10 @@ export const check = (name: Check["name"], status: Check["status"], detail: stri
   detail,
 });
 
-/** The one word on health that the console, `/healthz` and `doctor` all give. */
+/** The overall health, which the console, `/healthz` and `doctor` all report. */
 export type Verdict = "ok" | "degraded" | "failing";
 
-/** A person or task that the manager has stopped is no fault. */
+/** Whether something needs mending. A warning that the manager has stopped a person or a task does not count. */
 export const isFault = ({ name, status }: Check): boolean =>
   status === "failed" || (status === "warning" && name !== "switches");
 

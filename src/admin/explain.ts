@@ -1,14 +1,13 @@
 import { DIRECTORY, isOffSlack } from "../domain/facts.js";
-import { fail, ok, type Result, SetupError } from "../domain/result.js";
+import { SetupError } from "../domain/result.js";
 import { foldName } from "../domain/rules.js";
 import type { ExplainRequest, Explanation, Seen } from "../gate/explain.js";
 import type { Browsing } from "./browsing.js";
 import { allJoined } from "./directory.js";
 import { describeFault } from "./faults.js";
+import { BadValue } from "./input.js";
 import { channelName, type Names, nameIn, namesOf } from "./names.js";
 import { type Decided, fill, idsIn, isDelay, type Said, type Sentence, say } from "./sentences.js";
-
-export type { ExplainRequest, Seen };
 
 export interface Explained extends Explanation, Said {
   ending: "allowed" | "refused" | "delayed";
@@ -52,7 +51,7 @@ function factsOf(explanation: Explanation, person: string, names: Names): Explai
   return facts;
 }
 
-/** A read looks for a name among the person's own channels. The manager's question may be about one that they are not in. */
+/** Finds a private channel's name among the bot's channels. The gate would look only among those of the person who asks. */
 async function withPrivateName(browsing: Browsing, text: string): Promise<string> {
   if (!/^#?[^\s#/]+$/.test(text) || text === DIRECTORY || /^[CGD][A-Z0-9]*\d[A-Z0-9]*$/.test(text)) return text;
   const wanted = foldName(text.replace(/^#/, ""));
@@ -68,15 +67,16 @@ function privatelyOf({ allowed, rule }: NonNullable<Explanation["sharing"]>, dec
   return [...fill(instead, { person, place }, names), ...unshared];
 }
 
-/** The decision that a read would get now. The error says what should have been asked about. */
-export async function explain(browsing: Browsing, question: ExplainRequest): Promise<Result<Explained, string>> {
-  const { gate, team, scopes } = await browsing.installation.connect(browsing.workspace);
+/** The decision that a read would get now. Throws a `BadValue` if the source is neither a link nor a channel. */
+export async function explain(browsing: Browsing, question: ExplainRequest): Promise<Explained> {
+  const { gate, team, scopes } = await browsing.connect(browsing.workspace);
   const asked = { ...question, source: await withPrivateName(browsing, question.source), scopes };
   const outcome = await gate.explain(asked);
   if (!outcome.ok) {
     if (outcome.error.code !== "invalid_arguments") throw new SetupError("The store is out of reach. Try again.");
-    return fail(
-      `a conversation id, a channel's name, or a link into ${team.url}. Further hosts of this workspace go in READGATE_LINK_HOSTS.`,
+    throw new BadValue(
+      "source",
+      `expected a conversation id, a channel's name, or a link into ${team.url}. Further hostnames of this workspace go in READGATE_LINK_HOSTS`,
     );
   }
   const explanation = outcome.value;
@@ -93,22 +93,17 @@ export async function explain(browsing: Browsing, question: ExplainRequest): Pro
   const seen = [source, ...destinations].flatMap((each) => (each?.place && each.id !== DIRECTORY ? each.place : []));
   const live = new Map(seen.map((place) => [place.id, channelName(place)]));
   if (requester.ok) live.set(requester.value.id, requester.value.name);
-  const names = new Map([
-    ...(await namesOf(
-      browsing,
-      idsIn(decided).filter((id) => !live.has(id ?? "")),
-    )),
-    ...live,
-  ]);
+  const unnamed = idsIn(decided).filter((id) => !live.has(id ?? ""));
+  const names = new Map([...(await namesOf(browsing, unnamed)), ...live]);
 
   const ending = allowed ? "allowed" : isDelay(rule) ? "delayed" : "refused";
   const verb = allowed ? "can" : "can't";
   const result = `{person}'s agent ${verb} read ${source ? "{channel} for an answer in {place}" : "it"}`;
-  return ok({
+  return {
     ...explanation,
     ...say(decided, names, ending === "delayed" ? "there is no decision yet" : result),
     ending,
     privately: explanation.sharing && privatelyOf(explanation.sharing, decided, names),
     facts: factsOf(explanation, question.requester, names),
-  });
+  };
 }

@@ -1,10 +1,10 @@
-import { OFF_SLACK, type Person } from "../domain/facts.js";
+import { type Conversation, OFF_SLACK, type Person } from "../domain/facts.js";
 import { fail, ok, type Result } from "../domain/result.js";
 import { foldName } from "../domain/rules.js";
 import { slackAddressIn } from "../domain/slack-address.js";
 import { printable } from "../domain/words.js";
 import type { Browsing } from "./browsing.js";
-import { allChannels, allGroups, allPeople, type Listed } from "./directory.js";
+import { allChannels, allGroups, allPeople, type Listed, together } from "./directory.js";
 import { channelName, nameIn } from "./names.js";
 
 const MAX_CANDIDATES = 10;
@@ -29,15 +29,14 @@ export function personDetail({ name, realName, handle, title, label, deactivated
 
 async function people(browsing: Browsing): Promise<Listed<Candidate>> {
   const { items, gap } = await allPeople(browsing, SEARCH_WAIT_MS);
-  const { store } = await browsing.installation.store();
+  const store = await browsing.store();
   const known: (Pick<Person, "id" | "name"> & Partial<Person>)[] = gap
     ? await store.namesByPrefix(browsing.workspace ?? "", "person", "", MAX_STORED_NAMES)
     : items;
-  const found = known.map((person) => {
-    const { id, name, realName, handle } = person;
-    return { id, name, detail: personDetail(person), aliases: [realName, handle] };
-  });
-  return { items: found, gap };
+  return {
+    items: known.map((one) => ({ ...one, detail: personDetail(one), aliases: [one.realName, one.handle] })),
+    gap,
+  };
 }
 
 async function groups(browsing: Browsing): Promise<Listed<Candidate>> {
@@ -45,23 +44,21 @@ async function groups(browsing: Browsing): Promise<Listed<Candidate>> {
   return { items: items.map((group) => ({ ...group, detail: "user group" })), gap };
 }
 
+const channelDetail = ({ private: isPrivate, shared, archived }: Conversation): string =>
+  [isPrivate ? "private" : "public", shared && "shared", archived && "archived"].filter(Boolean).join(" · ");
+
 async function channels(browsing: Browsing): Promise<Listed<Candidate>> {
   const { items, gap } = await allChannels(browsing, SEARCH_WAIT_MS);
-  const found = items
-    .filter(({ name }) => name)
-    .map((channel) => ({
-      id: channel.id,
-      name: channelName(channel),
-      detail: [channel.private ? "private" : "public", channel.shared && "shared", channel.archived && "archived"]
-        .filter(Boolean)
-        .join(" · "),
-    }));
-  return { items: found, gap };
+  const named = items.filter(({ name }) => name);
+  return { items: named.map((one) => ({ id: one.id, name: channelName(one), detail: channelDetail(one) })), gap };
 }
 
 const offSlack = async (): Promise<Listed<Candidate>> => ({
   items: OFF_SLACK.map((id) => ({ id, name: nameIn(new Map(), id), detail: "", aliases: [id] })),
 });
+
+const NO_CHANNEL =
+  "readgate can't see a channel of that name. If it is private, Slack hides it until a member invites the bot.";
 
 /** What a picker can offer: the lists, the form of their ids, and what to say when nothing matches. */
 const PICKS = {
@@ -71,16 +68,8 @@ const PICKS = {
     id: /^[UWS][A-Z0-9]+$/,
     none: "No person or user group has that name.",
   },
-  channel: {
-    lists: [channels],
-    id: /^[CGD][A-Z0-9]+$/,
-    none: "readgate can't see a channel of that name. If it is private, Slack hides it until a member invites the bot.",
-  },
-  audience: {
-    lists: [channels, offSlack],
-    id: /^(?:[CGD][A-Z0-9]+|direct|internal|external)$/,
-    none: "readgate can't see a channel of that name. If it is private, Slack hides it until a member invites the bot.",
-  },
+  channel: { lists: [channels], id: /^[CGD][A-Z0-9]+$/, none: NO_CHANNEL },
+  audience: { lists: [channels, offSlack], id: /^(?:[CGD][A-Z0-9]+|direct|internal|external)$/, none: NO_CHANNEL },
 };
 export type PickKind = keyof typeof PICKS;
 
@@ -90,7 +79,7 @@ export const isPickKind = (kind: string): kind is PickKind => Object.hasOwn(PICK
 export const pickedText = ({ id, name }: Pick<Candidate, "id" | "name">): string =>
   name === id ? id : `${printable(name)} (${id})`;
 
-/** Without case, accents, spacing or a leading # or @, so that `jose` finds José. */
+/** Removes case, accents, extra spaces and a leading # or @, so that `jose` finds José. */
 const plain = (text: string): string =>
   foldName(text).normalize("NFD").replace(/\p{M}/gu, "").replace(/^[#@]/, "").replace(/\s+/g, " ").trim();
 
@@ -105,25 +94,22 @@ function matchOf({ id, name, aliases = [] }: Candidate, wanted: string): (typeof
 }
 
 async function search(browsing: Browsing, kind: PickKind, text: string) {
-  const lists = await Promise.all(PICKS[kind].lists.map((list) => list(browsing)));
+  const { items, gap } = together(await Promise.all(PICKS[kind].lists.map((list) => list(browsing))));
   const wanted = plain(text);
-  const found = lists
-    .flatMap(({ items }) => items)
+  const found = items
     .flatMap((candidate) => {
       const match = matchOf(candidate, wanted);
       return match ? [{ ...candidate, match }] : [];
     })
     .sort((a, b) => MATCHES.indexOf(a.match) - MATCHES.indexOf(b.match) || (a.name < b.name ? -1 : 1));
-  return { found, gap: lists.find(({ gap }) => gap)?.gap };
+  return { found, gap };
 }
 
 /** The best matches of what has been typed so far. */
-export async function suggest(browsing: Browsing, kind: PickKind, text: string): Promise<Listed<Candidate>> {
-  const { found, gap } = await search(browsing, kind, text);
-  return { items: found.slice(0, MAX_CANDIDATES), gap };
-}
+export const suggest = async (browsing: Browsing, kind: PickKind, text: string): Promise<Candidate[]> =>
+  (await search(browsing, kind, text)).found.slice(0, MAX_CANDIDATES);
 
-/** A picker's own ending comes first: the name before it is anyone's text, and may look like a mention or a link. */
+/** The id in brackets that a picker adds is tried first, since the name before it may imitate a mention or a link. */
 const ID_FORMS = [
   /\((\w*[\da-z]\w*|\w{9,})\)$/,
   /^<(?:[@#]|!subteam\^)(\w+)[|>]/,
@@ -145,22 +131,19 @@ export function idIn(kind: PickKind, text: string): string | undefined {
 export interface NotFound {
   message: string;
   candidates: Candidate[];
-  /** Slack could not be asked, so the name may well exist. */
-  unchecked: boolean;
 }
 
 /** The id of what a manager typed. It never guesses: where two could be meant, the error offers both. */
 export async function find(browsing: Browsing, kind: PickKind, text: string): Promise<Result<string, NotFound>> {
   const id = idIn(kind, text);
   if (id) return ok(id);
-  if (plain(text) === "")
-    return fail({ message: "Type a name, and pick from the list.", candidates: [], unchecked: false });
+  if (plain(text) === "") return fail({ message: "Type a name, and pick from the list.", candidates: [] });
   const { found, gap } = await search(browsing, kind, text);
   const meant = found.filter(({ match }) => match === "whole name" || match === "one word");
-  // Channels' names are unique, so the one that is spelt just so is certain, even from a part of the list.
+  // Channels' names are unique, so an exact match is certain even if the list is not whole.
   const channel = meant.find(({ name }) => foldName(name) === `#${foldName(text).replace(/^#/, "")}`);
   const only = channel ?? (meant.length === 1 && !gap ? meant[0] : undefined);
-  if (only && (only.match === "whole name" || !kind.startsWith("audience"))) return ok(only.id);
+  if (only && (only.match === "whole name" || kind !== "audience")) return ok(only.id);
   if (found.length === 0 && PICKS[kind].id.test(text) && (text.length > 8 || /^[a-z]/.test(text))) return ok(text);
 
   const candidates = (meant.length > 1 ? meant : found).slice(0, MAX_CANDIDATES);
@@ -170,5 +153,5 @@ export async function find(browsing: Browsing, kind: PickKind, text: string): Pr
     : meant.length > 1
       ? "Several have that name. Which one?"
       : `${PICKS[kind].none}${choose}`;
-  return fail({ message, candidates, unchecked: gap !== undefined });
+  return fail({ message, candidates });
 }

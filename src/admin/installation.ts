@@ -1,24 +1,15 @@
 import type { Controls } from "../domain/controls.js";
-import type { Conversation, Credential, Person } from "../domain/facts.js";
+import type { Credential } from "../domain/facts.js";
 import type { Urgency, Workspace } from "../domain/platform.js";
 import type { Observations } from "../domain/probe.js";
-import type { Fetched, Result, SetupError } from "../domain/result.js";
+import type { Fetched } from "../domain/result.js";
 import type { Store } from "../domain/store.js";
 import type { Gate } from "../gate/gate.js";
+import type { Check } from "./check.js";
+import type { Diagnosis, SlackScopeNeeds } from "./slack-scopes.js";
 
-export interface Team {
-  id: string;
-  name: string;
-  url: string;
-  /** On Enterprise Grid. */
-  enterpriseId?: string;
-}
-
-export interface OpenedStore {
-  store: Store & Controls;
-  /** Which store this is, for a person to read. */
-  location: string;
-}
+/** `location` says which store this is, for a person to read. */
+export type ManagerStore = Store & Controls & { location: string };
 
 type Lookup =
   | "person"
@@ -35,69 +26,14 @@ export interface Lookups extends Pick<Workspace, Lookup> {
   withUrgency(urgency: Urgency): Lookups;
 }
 
-export interface Connection {
+export interface SlackAccess {
   gate: Gate;
   /** For names and groups. Content is read through the gate alone. */
   workspace: Lookups;
-  team: Team;
+  team: { id: string; name: string; url: string };
   users: Partial<Record<Credential, string>>;
-  /** A list is empty when Slack did not report it. */
+  /** The Slack scopes of each token. A list is empty when Slack did not report it. */
   scopes: Partial<Record<Credential, string[]>>;
-}
-
-export interface Token {
-  userId: string;
-  scopes: string[];
-  warnings: string[];
-}
-
-/** What was learnt by trying the settings and the tokens. */
-export interface Inspection {
-  /** The message for each bad variable, by its name. */
-  badSettings: Map<string, string>;
-  /** Variables that look like ours, and that nothing reads. */
-  unknownVariables: string[];
-  /** The first is that of `SLACK_BOT_TOKEN`. */
-  workspaces: InspectedWorkspace[];
-}
-
-export interface InspectedWorkspace {
-  /** What the names of its variables begin with, such as `BETA_`. Empty for the first. */
-  prefix: string;
-  linkHosts: string[];
-  /** Absent when no token was sent, since Slack's address is wrong. */
-  bot?: Result<Token & { team: Team }, SetupError>;
-  /** Absent when none is set. Its value is `undefined` when it passed the checks that can be made without the bot. */
-  account?: Result<Token | undefined, SetupError>;
-  /** Real lookups of the bot itself. Absent until the bot passes. */
-  lookups?: Result<{ person: Fetched<Person>; channels: Fetched<Conversation[]> }, SetupError>;
-}
-
-/** What was learnt by trying sign-in's settings. */
-export interface SignInInspection {
-  publicUrl: string;
-  secretId: string;
-  /** Absent when the manager has no file of clients. */
-  clients?: Result<{ clients: unknown[]; redirect_uris: string[] }, SetupError>;
-  /** Why Slack refused a made-up code, or `unreachable`. */
-  slackCode: string;
-  /** What the public address answered. */
-  visit: { unreachable: string } | { status: number; issuer?: string; challenges: boolean; setsCookie: boolean };
-}
-
-export interface NeededScopes {
-  required: readonly string[];
-  optional: readonly string[];
-}
-
-/** The Slack scopes that this version of the product uses. */
-export interface ScopeNeeds {
-  tools: { name: string; scopes: NeededScopes }[];
-  /** Without these the bot can do nothing. */
-  bot: readonly string[];
-  account: NeededScopes;
-  /** What each scope is needed to do. */
-  purposes: Record<string, string>;
 }
 
 /**
@@ -106,24 +42,24 @@ export interface ScopeNeeds {
  */
 export interface Installation {
   /** Never creates a store: a switch thrown in a new, empty one would stop nothing, and look as if it had. */
-  store(): Promise<OpenedStore>;
-  /** True when there was none. */
+  store(): Promise<ManagerStore>;
+  /** Returns true if there was no store before. */
   createStore(): Promise<boolean>;
   /** How many workspaces the settings name. Slack is not asked. */
   countWorkspaces(): number;
-  /** Those whose tokens work, in the settings' order. It rejects only when none does. */
-  workspaces(): Promise<Team[]>;
-  /** To the workspace with this team id, or to the first. */
-  connect(workspace?: string): Promise<Connection>;
-  /** Asks Slack afresh each time. */
-  inspect(): Promise<Inspection>;
-  /** Asks Slack and the public address. Nothing when sign-in is off. */
-  inspectSignIn(): Promise<SignInInspection | undefined>;
-  /** Tries what is assumed of Slack, on a channel of this workspace or of the first. */
+  /** The workspaces whose tokens work, in the settings' order. It rejects only when no token does. */
+  connectedWorkspaces(): Promise<SlackAccess["team"][]>;
+  /** Connects to the workspace with this team id, or to the first. */
+  connect(workspace?: string): Promise<SlackAccess>;
+  /** Tries the settings, and the tokens of one workspace or of all. It needs no store. */
+  checkSlack(workspace?: string): Promise<Diagnosis>;
+  /** Tries as much of a sign-in as it can without a person. There are no checks when sign-in is off. */
+  checkSignIn(): Promise<Check[]>;
+  /** Tries what is assumed of Slack, on a channel of this workspace or of the first. It needs no store. */
   probe(channel: string, workspace?: string): Promise<Fetched<Observations>>;
   /** The floor of Slack's published tier for each method. */
   tiers: Readonly<Record<string, { perMinute: number }>>;
-  scopeNeeds(): Promise<ScopeNeeds>;
+  slackScopeNeeds(): Promise<SlackScopeNeeds>;
   permalink(site: { url: string }, conversation: string, message?: { id: string; thread?: string }): string;
   close(): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import { SEARCH_SCOPES, SLACK_CALLBACK_PATH } from "../domain/sign-in.js";
-import type { ScopeNeeds } from "./installation.js";
+import type { SlackScopeNeeds } from "./slack-scopes.js";
 
 export interface Manifest extends Record<string, object> {
   oauth_config: { redirect_urls?: string[]; scopes: { bot: string[]; user?: string[] } };
@@ -13,7 +13,7 @@ export interface ManifestChoice {
 
 /** An internal Slack app with the scopes that the tools use. It subscribes to no events, and cannot write. */
 export function slackManifest(
-  { tools, account }: ScopeNeeds,
+  { tools, account }: SlackScopeNeeds,
   { readAccount, publicUrl }: ManifestChoice = { readAccount: true },
 ): Manifest {
   const bot = [...new Set(tools.flatMap(({ scopes }) => [...scopes.required, ...scopes.optional]))].sort();

@@ -1,7 +1,7 @@
 import { CONVERSATION_ID, type Conversation, DIRECTORY, isDmId, type Person, USER_ID } from "../domain/facts.js";
 import { type Fetched, ok } from "../domain/result.js";
 import { isGroupId } from "../domain/rules.js";
-import { askSlack, type Browsing, connection } from "./browsing.js";
+import { askSlack, type Browsing, connection, LIST_FRESH_MS } from "./browsing.js";
 import { allChannels, allGroups, allJoined, allPeople } from "./directory.js";
 import type { Lookups } from "./installation.js";
 import type { Asked } from "./memo.js";
@@ -13,7 +13,7 @@ const LOOKUPS_PER_MINUTE = { person: 20, channel: 10 };
 /** Stands for the workspace's bot among the ids that are named. */
 export const BOT = "bot";
 
-/** By id, with a channel's # and a group's @. */
+/** Names by id. A channel's name begins with #, and a group's with @. */
 export type Names = Pick<ReadonlyMap<string, string>, "get">;
 
 const WITHOUT_SLACK: Names = new Map([
@@ -31,18 +31,19 @@ export const nameIn = (names: Names, id: string): string =>
 export const channelName = ({ id, name, kind }: Pick<Conversation, "id" | "name" | "kind">): string =>
   ({ channel: name ? `#${name}` : id, group_dm: "a group DM", dm: "a DM" })[kind];
 
-/** One person or channel. The error says why Slack could not be asked, and `undefined` is one that it does not show. */
+/** Looks up one person or channel. The value is `undefined` if Slack does not show that id. */
 export function lookUp<T>(
   browsing: Browsing,
   id: string,
   ask: (slack: Lookups) => Promise<Fetched<T>>,
-  freshMs = NAME_FRESH_MS,
+  freshMs = LIST_FRESH_MS,
 ): Promise<Asked<T | undefined>> {
-  return askSlack<T | undefined>(browsing, `${id} ${freshMs}`, freshMs, async (slack) => {
+  async function orUnknown(slack: Lookups): Promise<Fetched<T | undefined>> {
     const answer = await ask(slack);
     // An id that Slack does not show is remembered as long as a name, so that it is not asked for on every page.
     return !answer.ok && ["not_found", "no_access"].includes(answer.error.kind) ? ok(undefined) : answer;
-  });
+  }
+  return askSlack(browsing, `${id} ${freshMs}`, orUnknown, { freshMs });
 }
 
 /** Looks up a few ids one by one, and finds any further ones in Slack's whole list. */
@@ -60,14 +61,14 @@ async function lookUpAll<T extends { id: string }>(
   );
   const [list, found] = await Promise.all([
     few.length < ids.length ? all(browsing) : undefined,
-    Promise.all(few.map((id) => lookUp(browsing, id, (slack) => one(slack, id)))),
+    Promise.all(few.map((id) => lookUp(browsing, id, (slack) => one(slack, id), NAME_FRESH_MS))),
   ]);
   return [...(list?.items ?? []), ...found.flatMap((each) => (each.ok && each.value ? [each.value] : []))];
 }
 
 /** The names of the people, groups and channels among `ids`. The store holds only people's, so the rest need Slack. */
 export async function namesOf(browsing: Browsing, ids: (string | undefined)[]): Promise<ReadonlyMap<string, string>> {
-  const { installation, workspace } = browsing;
+  const { workspace } = browsing;
   const wanted = [...new Set(ids)].filter((id) => id !== undefined);
   const names = new Map<string, string>();
   if (workspace === undefined || wanted.length === 0) return names;
@@ -76,15 +77,15 @@ export async function namesOf(browsing: Browsing, ids: (string | undefined)[]): 
   const bot = connected.ok && wanted.includes(BOT) ? connected.value.users.bot : undefined;
   const people = [...wanted, bot ?? ""].filter((id) => USER_ID.test(id));
   const channels = wanted.filter((id) => CONVERSATION_ID.test(id) && !isDmId(id));
-  for (const { id, name } of await (await installation.store()).store.namesById(workspace, people)) names.set(id, name);
+  const add = (found: Pick<Person, "id" | "name">[]): void => {
+    for (const { id, name } of found) names.set(id, name);
+  };
+  add(await (await browsing.store()).namesById(workspace, people));
   if (!connected.ok) return names;
 
   const unnamed = (id: string): boolean => !names.has(id);
   const addChannels = (found: Conversation[]): void => {
     for (const channel of found) names.set(channel.id, channelName(channel));
-  };
-  const add = (found: Pick<Person, "id" | "name">[]): void => {
-    for (const { id, name } of found) names.set(id, name);
   };
   await Promise.all([
     lookUpAll(browsing, "person", people.filter(unnamed), (slack, id) => slack.person(id), allPeople).then(add),
@@ -99,3 +100,7 @@ export async function namesOf(browsing: Browsing, ids: (string | undefined)[]): 
   if (bot && names.has(bot)) names.set(BOT, `@${names.get(bot)}`);
   return names;
 }
+
+/** The command that invites the bot to a channel. */
+export const inviteCommand = async (browsing: Browsing): Promise<string> =>
+  `/invite ${nameIn(await namesOf(browsing, [BOT]), BOT)}`;

@@ -3,7 +3,7 @@ import { type Conversation, DIRECTORY, isDmId, type Person } from "../domain/fac
 import { attempt, fail, ok } from "../domain/result.js";
 import { listsConversation } from "../domain/rules.js";
 import { decide } from "../policy/decide.js";
-import { askSlack, type Browsing, connection, LIST_FRESH_MS } from "./browsing.js";
+import { askSlack, type Browsing, connection } from "./browsing.js";
 import { allChannels, allJoined, joinedChannels } from "./directory.js";
 import { explain } from "./explain.js";
 import type { Asked } from "./memo.js";
@@ -12,7 +12,7 @@ import { showRules } from "./rules.js";
 import { causeOf, type Said, say } from "./sentences.js";
 
 export interface Reach {
-  /** By name. `reader` says who reads each, and is absent where nobody can. */
+  /** Sorted by name. `reader` says who reads each. */
   channels: Conversation[];
   /** A read account also reads the public channels that it has not joined. */
   hasAccount: boolean;
@@ -27,9 +27,9 @@ export async function reach(browsing: Browsing): Promise<Asked<Reach>> {
     joinedChannels(browsing, "bot"),
     hasAccount ? allChannels(browsing) : allJoined(browsing),
   ]);
-  if (!bots.ok) return bots;
+  if (bots.gap) return fail(bots.gap);
   if (gap && items.length === 0) return fail(gap);
-  const invited = new Set(bots.value.map(({ id }) => id));
+  const invited = new Set(bots.items.map(({ id }) => id));
   const channels = items.map(
     (channel): Conversation => ({ ...channel, reader: invited.has(channel.id) ? "bot" : "account" }),
   );
@@ -44,19 +44,19 @@ export interface Readable {
 
 /** The channels that this person's agent may read for an answer to them alone, judged by the policy on Slack's lists. */
 export async function readableBy(browsing: Browsing, person: Person): Promise<Asked<Readable>> {
-  const { installation, workspace = "" } = browsing;
+  const { store, workspace = "" } = browsing;
   const { id } = person;
   const question = { requester: id, origin: "direct", destinations: [], source: DIRECTORY, optional: true };
   const [reached, joined, { rules }, standing] = await Promise.all([
     reach(browsing),
-    askSlack(browsing, `channels of ${id}`, LIST_FRESH_MS, (slack) => slack.channelsOf(id)),
-    installation.store().then(({ store }) => store.managerState(workspace, id)),
+    askSlack(browsing, `channels of ${id}`, (slack) => slack.channelsOf(id)),
+    store().then((opened) => opened.managerState(workspace, id)),
     attempt(() => explain(browsing, question)),
   ]);
   if (!standing.ok) return fail(standing.error.message);
   // A guest may not list the workspace, but may read their own channels. Any other refusal is of everything.
-  if (standing.value.ok && !standing.value.value.allowed && standing.value.value.rule !== "not-in-source") {
-    const { rule, ending } = standing.value.value;
+  const { allowed, rule, ending } = standing.value;
+  if (!allowed && rule !== "not-in-source") {
     const barred = say({ rule, person: id, place: "direct" }, new Map([[id, person.name]]), "nothing can be read");
     return ending === "delayed" ? fail("Slack didn't answer in time.") : ok({ channels: [], barred });
   }
@@ -74,22 +74,15 @@ export async function readableBy(browsing: Browsing, person: Person): Promise<As
   return ok({ channels });
 }
 
-/** What the policy and the manager's rules mean for one channel, a sentence each. Of a hidden one, only its id is known. */
-export async function coveringRules(
-  { installation, workspace = "" }: Browsing,
-  channel: Conversation | { id: string },
-): Promise<string[]> {
-  const { store } = await installation.store();
-  const [{ rules }, covered] = await Promise.all([showRules(installation, workspace), store.covered(workspace)]);
+/** Sentences on what the policy and the manager's rules mean for one channel. If Slack hides it, only its id is given. */
+export async function coveringRules(browsing: Browsing, channel: Conversation | { id: string }): Promise<string[]> {
+  const [store, { workspace = "" }] = [await browsing.store(), browsing];
+  const [{ rules }, covered] = await Promise.all([showRules(store, workspace), store.covered(workspace)]);
   if (rules === "unreadable") return ["The saved rules can't be read, so no agent reads anything."];
+  const covers = (entry: string): boolean =>
+    listsConversation([entry], channel) || covered.some(([named, id]) => named === entry && id === channel.id);
   const entries = (field: "deny" | "confine"): string =>
-    rules[field]
-      .filter(
-        (entry) =>
-          listsConversation([entry], channel) || covered.some(([named, id]) => named === entry && id === channel.id),
-      )
-      .map((entry) => `\`${entry}\``)
-      .join(", ");
+    rules[field].flatMap((entry) => (covers(entry) ? `\`${entry}\`` : [])).join(", ");
   if (entries("deny")) return [`No agent reads it: “Never read” lists ${entries("deny")}.`];
   if (!("kind" in channel))
     return ["No rule lists its id. Rules that go by name could not be checked, since Slack did not give its name."];
@@ -110,7 +103,7 @@ export async function coveringRules(
       "Someone who gets a private answer about it may choose to share that answer.",
     channel.shared && "It is shared outside the workspace, so answers in it quote no other channel.",
   ];
-  return lines.filter((line) => typeof line === "string" && line !== "") as string[];
+  return lines.flatMap((line) => line || []);
 }
 
 export interface Uninvited {

@@ -9,7 +9,7 @@ import { audienceNeeded, decide, objection } from "../policy/decide.js";
 import type { AccessFacts, Query } from "../policy/query.js";
 import { recordedQuery } from "../policy/replay.js";
 import type { RuleId } from "../policy/rules.js";
-import type { TrialLookups } from "./trial-lookups.js";
+import type { RuleLookups } from "./rule-lookups.js";
 
 /** The refusals that other rules could lift. Every other one stands whatever the rules are. */
 const LIFTABLE: ReadonlySet<string> = new Set<RuleId>([
@@ -26,6 +26,8 @@ const LIFTABLE: ReadonlySet<string> = new Set<RuleId>([
 /** What a past decision would be under some rules, or why that cannot be told. */
 export type Replayed = Result<{ allow: boolean; rule: string }, string>;
 
+const PUBLIC_CHANNEL = { kind: "channel", private: false, shared: false, hasRequester: true, reader: "bot" } as const;
+
 const UNKNOWN = {
   group: "a group's people could not be looked up",
   name: "the channel's name could not be looked up",
@@ -34,19 +36,19 @@ const UNKNOWN = {
   facts: "its facts were not recorded",
 };
 
-/** The audit trail holds no names, so today's are used. */
+/** The source's names, if the rules go by name. The audit trail holds none, so today's are used. */
 async function namesOf(
   source: string,
   rules: ManagerRules,
-  lookups: TrialLookups,
+  lookups: RuleLookups,
 ): Promise<Result<Pick<Conversation, "name" | "formerNames">, string>> {
   if (!hasNameEntries(rules) || !CONVERSATION_ID.test(source) || isDmId(source)) return ok({});
   const channel = await lookups.channel(source);
   return channel.ok ? ok({ name: channel.value.name, formerNames: channel.value.formerNames }) : fail(UNKNOWN.name);
 }
 
-/** Decides again, and looks up today whatever the old rules gave no cause to ask then. */
-async function decideAgain(recorded: Query, access: AccessFacts, lookups: TrialLookups): Promise<Replayed> {
+/** Decides again. Facts that the old rules did not need were never recorded, so they are looked up as they are today. */
+async function decideAgain(recorded: Query, access: AccessFacts, lookups: RuleLookups): Promise<Replayed> {
   const query = { ...recorded, facts: { ...recorded.facts, access } };
   const { source, destination, requester } = access;
   if (!source) return ok(decide(query));
@@ -66,7 +68,7 @@ async function decideAgain(recorded: Query, access: AccessFacts, lookups: TrialL
 }
 
 /** What one past decision would have been under `rules`. It asks the same `decide` as a server. */
-export async function replay(entry: AuditEntry, rules: ManagerRules, lookups: TrialLookups): Promise<Replayed> {
+export async function replay(entry: AuditEntry, rules: ManagerRules, lookups: RuleLookups): Promise<Replayed> {
   const { requester, source, outcome, rule } = entry;
   const stands = ok({ allow: outcome === "allowed", rule });
   if (outcome === "refused" && !LIFTABLE.has(rule)) return stands;
@@ -86,21 +88,11 @@ export async function replay(entry: AuditEntry, rules: ManagerRules, lookups: Tr
   if (access)
     return decideAgain(query, { ...access, source: access.source && { ...access.source, ...names.value } }, lookups);
 
-  // The decision was allowed without a lookup, or by version 0.1. Whether the source is denied is all that can be told.
-  const named = {
-    id: source,
-    ...names.value,
-    kind: "channel",
-    private: false,
-    shared: false,
-    hasRequester: true,
-  } as const;
-  const itself = {
-    requester: { id: requester, standing: "member" },
-    source: { ...named, reader: "bot" },
-    destination: "direct",
-  } as const;
-  const denied = objection({ ...query, facts: { access: itself }, rules: { ...rules, confine: [] } });
+  // The decision was allowed without a lookup, or by version 0.1, so it has no facts. `decide` can still say whether the
+  // source is denied, if it is asked about the most harmless case: a member who reads a public channel for themselves.
+  const named = { ...PUBLIC_CHANNEL, id: source, ...names.value };
+  const harmless = { requester: { id: requester, standing: "member" }, source: named, destination: "direct" } as const;
+  const denied = objection({ ...query, facts: { access: harmless }, rules: { ...rules, confine: [] } });
   if (denied) return ok(denied);
   const couldNarrow = listsConversation(rules.confine, named) || !rules.private_sources || rules.count_guests;
   const staysThere = source === entry.destination;

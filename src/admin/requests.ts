@@ -1,5 +1,6 @@
 import type { AuditFilter, AuditStep } from "../domain/controls.js";
 import type { Browsing } from "./browsing.js";
+import { type Group, groupBy } from "./group-by.js";
 import type { Cause } from "./rule-words.js";
 import { causeOf, isDelay } from "./sentences.js";
 
@@ -16,17 +17,15 @@ export interface Request {
   requester: string;
   atMs: number;
   /** Oldest first. */
-  steps: Steps;
+  steps: Group<AuditStep>;
   ending: Ending;
-  /** The steps that kept something from the person or from the channel, less delays that a later try made good. */
+  /** The steps that kept something from the person or from the channel. A delay does not count if a later try worked. */
   stops: AuditStep[];
-  /** The refusals that settle a turn before its model runs: they drop its history, or make it private. */
+  /** The refusals that came before a turn's model ran. They made the turn drop its history, or answer privately. */
   settling: AuditStep[];
 }
 
-type Steps = [AuditStep, ...AuditStep[]];
-
-/** A signed-in app uses one run for weeks, and never says where a question begins. A pause this long is taken for that. */
+/** A signed-in app uses one run for weeks, and never says where a question begins. A pause this long begins a new one. */
 const PAUSE_MS = 180_000;
 
 /** The tools that read nothing, and only judge what was read before. */
@@ -39,12 +38,12 @@ export const isRead = (step: AuditStep): boolean =>
 
 export const isStop = ({ outcome, rule }: AuditStep): boolean => outcome === "refused" && causeOf(rule) !== undefined;
 
-export function requestOf(steps: Steps): Request {
+export function requestOf(steps: Group<AuditStep>): Request {
   const [{ run, requester, atMs }] = steps;
   const has = (rule: string): boolean => steps.some((step) => step.rule === rule);
   const begun = steps.findIndex(({ rule }) => rule === "history-kept" || rule === "history-empty");
   const settling = steps.slice(0, Math.max(begun, 0)).filter(isStop);
-  const isMadeGood = (step: AuditStep): boolean =>
+  const workedLater = (step: AuditStep): boolean =>
     isDelay(step.rule) &&
     steps.some(
       ({ tool, source, outcome, atMs: laterMs }) =>
@@ -55,13 +54,13 @@ export function requestOf(steps: Steps): Request {
     );
   const later = steps
     .slice(begun + 1)
-    .filter((step) => isStop(step) && step.tool !== "share_answer" && !isMadeGood(step));
+    .filter((step) => isStop(step) && step.tool !== "share_answer" && !workedLater(step));
   const isPrivate = has("private-answer");
   // A refusal at the end of a private turn only says why the channel did not get the answer.
   const refused = later.some(({ rule, tool }) => !isDelay(rule) && !(isPrivate && tool === "finish_turn"));
   const endings = { shared: has("shared-by-requester"), refused, private: isPrivate, delayed: later.length > 0 };
   const ending = (["shared", "refused", "private", "delayed"] as const).find((each) => endings[each]) ?? "allowed";
-  // The last of those made the turn private, if the turn then went on for another audience.
+  // If the turn went on for another audience after the last settling refusal, that refusal made it private.
   const whyPrivate = settling.slice(-1).filter(({ destination }) => destination !== steps[begun]?.destination);
   return { run, requester, atMs, steps, ending, settling, stops: [...whyPrivate, ...later] };
 }
@@ -93,21 +92,16 @@ export interface Requests {
   cutAtMs?: number;
 }
 
-export async function listRequests({ installation, workspace }: Browsing, filter: RequestFilter): Promise<Requests> {
+export async function listRequests({ store, workspace }: Browsing, filter: RequestFilter): Promise<Requests> {
   const { requester, task, channel, sinceMs, untilMs } = filter;
-  const { store } = await installation.store();
-  const steps = await store.auditOfRuns({ workspace, requester, task, channel, sinceMs, untilMs }, MAX_STEPS);
-  const groups: Steps[] = [];
-  const latest = new Map<string, Steps>();
-  for (const step of steps) {
+  const steps = await (await store()).auditOfRuns({ workspace, requester, task, channel, sinceMs, untilMs }, MAX_STEPS);
+  const latest = new Map<string, { atMs: number; first: AuditStep }>();
+  const groups = groupBy(steps, (step) => {
     const earlier = latest.get(step.run);
-    if (earlier && (isCheck(step) || step.atMs - (earlier.at(-1)?.atMs ?? 0) < PAUSE_MS)) earlier.push(step);
-    else {
-      const begun: Steps = [step];
-      groups.push(begun);
-      latest.set(step.run, begun);
-    }
-  }
+    const first = earlier && (isCheck(step) || step.atMs - earlier.atMs < PAUSE_MS) ? earlier.first : step;
+    latest.set(step.run, { atMs: step.atMs, first });
+    return first;
+  });
   const requests = groups.map(requestOf).filter((request) => matches(request, filter));
   return { requests: requests.reverse(), cutAtMs: steps.length < MAX_STEPS ? undefined : steps[0]?.atMs };
 }
@@ -115,7 +109,7 @@ export async function listRequests({ installation, workspace }: Browsing, filter
 export interface Tally<Key> {
   key: Key;
   /** Newest first. */
-  requests: [Request, ...Request[]];
+  requests: Group<Request>;
 }
 
 /** The requests under each key that `keysOf` gives them, the commonest key first. */

@@ -1,11 +1,10 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { type MemberNode, parse, type ValueNode } from "@humanwhocodes/momoa";
 import type * as z from "zod";
-import { fail, ok } from "../domain/result.js";
+import { fail, ok, type Result } from "../domain/result.js";
 import { DEFAULT_RULES, type ManagerRules } from "../domain/rules.js";
 import { RulesDocument } from "../domain/rules-schema.js";
-import { holdsCredential } from "./author.js";
-import { type Checked, type Problem, problem } from "./problem.js";
+import { holdsCredential } from "./input.js";
 
 export const MAX_RULES_BYTES = 256 * 1024;
 const MAX_SHOWN_LENGTH = 40;
@@ -17,6 +16,17 @@ const KINDS: Record<string, string> = {
   boolean: "true or false, without quotes",
 };
 
+/** What is wrong with the rules. */
+interface Problem {
+  /** Such as `deny[2]`. Empty for the whole document. */
+  field: string;
+  message: string;
+  /** Where it stands in a file, from 1. */
+  line?: number;
+  column?: number;
+}
+
+type CheckedRules = Result<ManagerRules, Problem[]>;
 type Located = Problem & { path: PropertyKey[] };
 
 function at(path: PropertyKey[], message: string): Located {
@@ -37,7 +47,7 @@ const credentialsIn = ({ trusted_links: links }: ManagerRules): Located[] =>
     holdsCredential(link) ? at(["trusted_links", index], "it holds a key or a token, which must not be stored") : [],
   );
 
-function check(document: unknown, locate: (path: PropertyKey[]) => object): Checked<ManagerRules> {
+function check(document: unknown, locate: (path: PropertyKey[]) => object): CheckedRules {
   const parsed = RulesDocument.safeParse(document);
   const problems = parsed.success ? credentialsIn(parsed.data) : parsed.error.issues.flatMap(problemsOf);
   if (parsed.success && problems.length === 0) return ok(parsed.data);
@@ -45,16 +55,17 @@ function check(document: unknown, locate: (path: PropertyKey[]) => object): Chec
 }
 
 /** Checks rules that came from a form. Fields that are left out take their defaults. */
-export const checkRules = (document: unknown): Checked<ManagerRules> => check(document, () => ({}));
+export const checkRules = (document: unknown): CheckedRules => check(document, () => ({}));
 
 const nameOf = ({ name }: MemberNode): string => (name.type === "String" ? name.value : name.name);
 const startOf = ({ loc }: ValueNode | MemberNode): object => ({ line: loc.start.line, column: loc.start.column });
 
 /** Checks a file's rules. Each problem has its place in the file. */
-export function readRulesFile(bytes: Uint8Array): Checked<ManagerRules> {
-  if (bytes.length > MAX_RULES_BYTES) return problem("", `the file is larger than ${MAX_RULES_BYTES / 1024} KiB`);
+export function readRulesFile(bytes: Uint8Array): CheckedRules {
+  const unusable = (message: string): CheckedRules => fail([{ field: "", message }]);
+  if (bytes.length > MAX_RULES_BYTES) return unusable(`the file is larger than ${MAX_RULES_BYTES / 1024} KiB`);
   const text = legacyHookDecode(bytes, "utf-8");
-  if (text.trim() === "") return problem("", "the file is empty. For no rules at all, write {}");
+  if (text.trim() === "") return unusable("the file is empty. For no rules at all, write {}");
   let root: ValueNode;
   let document: unknown;
   try {

@@ -1,5 +1,6 @@
 import { DIRECTORY, USER_ID } from "../domain/facts.js";
-import { RULES, type Rule } from "../policy/rules.js";
+import { capital } from "../domain/words.js";
+import { RULES, type RuleId } from "../policy/rules.js";
 import { BOT, type Names, nameIn } from "./names.js";
 import { type Cause, RULE_WORDS, type RuleWords } from "./rule-words.js";
 
@@ -23,14 +24,15 @@ export interface Decided {
   lacksScope?: string;
 }
 
-const POLICY: ReadonlyMap<string, Rule> = new Map(Object.entries(RULES));
-const WORDS: ReadonlyMap<string, RuleWords> = new Map(Object.entries(RULE_WORDS));
+const isKnown = (rule: string): rule is RuleId => Object.hasOwn(RULES, rule);
 
 const wordsOf = (rule: string): RuleWords =>
-  WORDS.get(rule) ?? { cause: "rules", why: "another release of readgate decided by a rule that this one lacks" };
+  isKnown(rule)
+    ? RULE_WORDS[rule]
+    : { cause: "rules", why: "another release of readgate decided by a rule that this one lacks" };
 
-/** The audit trail counts these as refused, though the caller was only told to come back. */
-export const isDelay = (rule: string): boolean => POLICY.get(rule)?.effect === "retry_later";
+/** Whether the rule only told the caller to come back. The audit trail counts that as refused too. */
+export const isDelay = (rule: string): boolean => isKnown(rule) && RULES[rule].effect === "retry_later";
 
 export const causeOf = (rule: string): Cause | undefined => wordsOf(rule).cause;
 
@@ -70,8 +72,6 @@ function listOf(ids: string[], names: Names): Sentence {
   const all = ids.length > MAX_NAMED ? [...named, `${ids.length - MAX_NAMED} more`] : named;
   return all.flatMap((part, index) => (index === 0 ? [part] : [index === all.length - 1 ? " and " : ", ", part]));
 }
-
-export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** Puts names in place of each {word} of the template, and begins with a capital unless a person's name comes first. */
 export function fill(template: string, ids: Record<string, string | string[] | undefined>, names: Names): Sentence {

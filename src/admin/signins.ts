@@ -1,10 +1,8 @@
-import { USER_ID, WORKSPACE_ID } from "../domain/facts.js";
-import { ok } from "../domain/result.js";
+import { USER_ID } from "../domain/facts.js";
 import type { Account, SignIn } from "../domain/sign-in.js";
-import { count } from "../domain/words.js";
-import { authorOf, type ChangeNote } from "./author.js";
-import type { Installation } from "./installation.js";
-import { type Checked, problem } from "./problem.js";
+import { groupBy } from "./group-by.js";
+import { authorOf, BadValue, type ChangeNote } from "./input.js";
+import type { Installation, ManagerStore } from "./installation.js";
 
 /** Someone who has signed in from an AI app, or has granted search, or both. */
 export interface SignedInPerson extends Account {
@@ -14,45 +12,29 @@ export interface SignedInPerson extends Account {
   searchGrantedAtMs?: number;
 }
 
-/** Those who signed in most recently come first. Slack is not asked. */
-export async function listSignIns(
-  installation: Installation,
-  filter: Partial<Account> = {},
-): Promise<SignedInPerson[]> {
-  const { store } = await installation.store();
-  const [signIns, grants] = await Promise.all([
-    store.signIns.list(filter, Date.now()),
-    store.signIns.searchGrants(filter),
-  ]);
-  const people = new Map<string, SignedInPerson>();
-  function entryOf({ workspace, person }: Account): SignedInPerson {
-    const entry = people.get(`${workspace} ${person}`) ?? { workspace, person, signIns: [] };
-    people.set(`${workspace} ${person}`, entry);
-    return entry;
-  }
-  for (const signIn of signIns) entryOf(signIn).signIns.push(signIn);
-  for (const grant of grants) entryOf(grant).searchGrantedAtMs = grant.grantedAtMs;
-  return [...people.values()];
+/** The people who signed in most recently come first. Slack is not asked. */
+export async function listSignIns({ signIns }: ManagerStore, filter: Partial<Account>): Promise<SignedInPerson[]> {
+  const rows = (await Promise.all([signIns.list(filter, Date.now()), signIns.searchGrants(filter)])).flat();
+  return groupBy(rows, ({ workspace, person }) => `${workspace} ${person}`).map((own) => ({
+    workspace: own[0].workspace,
+    person: own[0].person,
+    signIns: own.filter((row) => "client" in row),
+    searchGrantedAtMs: own.find((row) => "grantedAtMs" in row)?.grantedAtMs,
+  }));
 }
 
-/** Ends a person's sign-ins and forgets their Slack token, in one workspace or in all. They can sign in again. */
+/** Ends a person's sign-ins and forgets their Slack token, in one workspace or in all. Returns what they had. */
 export async function removeSignIns(
   installation: Installation,
   { person, workspace }: { person: string; workspace?: string },
   note: ChangeNote,
-): Promise<Checked<{ message: string }>> {
+): Promise<SignedInPerson[]> {
   const author = authorOf(note);
-  if (!author.ok) return author;
-  if (!USER_ID.test(person)) return problem("user", "expected a Slack user id such as U0123ABCD");
-  if (workspace !== undefined && !WORKSPACE_ID.test(workspace))
-    return problem("workspace", "expected a team id such as T0123ABCD");
-  const found = await listSignIns(installation, { person, workspace });
-  if (found.length === 0) return problem("user", `${person} is not signed in. \`readgate signins list\` shows who is`);
-
-  await (await installation.store()).store.signIns.removePerson(person, workspace, author.value);
-  const ended = count(found.flatMap(({ signIns }) => signIns).length, "sign-in");
-  const token = found.some((each) => each.searchGrantedAtMs) ? ", and forgot their Slack token" : "";
-  return ok({
-    message: `Ended ${ended} of ${person}${token}. They can sign in again, unless you run \`readgate revoke --requester ${person}\`.`,
-  });
+  if (!USER_ID.test(person)) throw new BadValue("user", "expected a Slack user id such as U0123ABCD");
+  const store = await installation.store();
+  const found = await listSignIns(store, { person, workspace });
+  if (found.length === 0)
+    throw new BadValue("user", `${person} is not signed in. \`readgate signins list\` shows who is`);
+  await store.signIns.removePerson(person, workspace, author);
+  return found;
 }

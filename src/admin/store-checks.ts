@@ -1,9 +1,9 @@
 import type { Controls, Switch } from "../domain/controls.js";
-import { attempt } from "../domain/result.js";
+import { lastDecision } from "./audit.js";
 import { type Check, check } from "./check.js";
-import type { Installation } from "./installation.js";
+import type { ManagerStore } from "./installation.js";
 import { recentCallsCheck } from "./recent-calls.js";
-import { describeSwitch, switchStatus } from "./switches.js";
+import { describeSwitch } from "./switches.js";
 
 function switchChecks(switches: Switch[]): Check[] {
   const stopped = (kind: Switch["kind"]): string =>
@@ -43,28 +43,20 @@ export async function storedChecks(store: Controls, workspaces: string[], nowMs:
   return [...switchChecks(switches), ...each.flat()];
 }
 
-/** Creates the store if there is none. With `workspace`, the checks of other workspaces are left out. */
+/** The check of the store itself, then `storedChecks` of one workspace or of all. `isNew` says that it was just created. */
 export async function storeChecks(
-  installation: Installation,
-  workspace?: string,
-  nowMs = Date.now(),
+  store: ManagerStore,
+  workspace: string | undefined,
+  nowMs: number,
+  isNew = false,
 ): Promise<Check[]> {
-  const created = await attempt(() => installation.createStore());
-  if (!created.ok) return [check("store", "failed", created.error.message)];
   try {
-    const { store } = await installation.store();
-    const { location, lastDecision, switches } = await switchStatus(installation);
-    const history = created.value ? "Created just now" : `Last decision: ${lastDecision ?? "none"}`;
-    const known = workspace
-      ? [workspace]
-      : [...(await store.workspaces()), ...switches.flatMap((one) => one.workspace ?? [])];
-    return [
-      check("store", "ok", `${location} · ${history}.`),
-      ...(await storedChecks(store, [...new Set(known)], nowMs)),
-    ];
+    const history = isNew ? "Created just now" : `Last decision: ${(await lastDecision(store)) ?? "none"}`;
+    const switched = (await store.switches()).flatMap((one) => one.workspace ?? []);
+    const known = workspace ? [workspace] : [...new Set([...(await store.workspaces()), ...switched])];
+    return [check("store", "ok", `${store.location} · ${history}.`), ...(await storedChecks(store, known, nowMs))];
   } catch (cause) {
-    return [
-      check("store", "failed", `It opened, but cannot be read: ${cause instanceof Error ? cause.message : cause}.`),
-    ];
+    const why = cause instanceof Error ? cause.message : cause;
+    return [check("store", "failed", `It opened, but cannot be read: ${why}.`)];
   }
 }

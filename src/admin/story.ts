@@ -4,9 +4,11 @@ import { DIRECTORY } from "../domain/facts.js";
 import type { AuditEntry, Marker, Run } from "../domain/run.js";
 import { recordedQuery } from "../policy/replay.js";
 import type { Browsing } from "./browsing.js";
+import { type Group, groupBy } from "./group-by.js";
 import { type Names, namesOf } from "./names.js";
 import { type Ending, isCheck, isRead, isStop, type Request, requestOf } from "./requests.js";
 import { type Decided, fill, idsIn, isDelay, type Said, say, textOf } from "./sentences.js";
+import { switchesIn } from "./switches.js";
 import { type Given, Tracer } from "./trace.js";
 
 const MAX_ENTRIES = 500;
@@ -46,11 +48,11 @@ function resultOf({ rule, tool }: AuditStep): string {
   return isDelay(rule) ? "the agent was told to try again" : (TOOLS.get(tool)?.[1] ?? READ);
 }
 
-/** The stop that says most. Of refusals it is the last, since a held-back answer comes after the reads. */
+/** The stop that best explains the outcome. That is usually the last refusal, since an answer is held back after the reads. */
 function mainStop({ stops, ending }: Request): AuditStep | undefined {
   const final = stops.filter(({ rule }) => !isDelay(rule));
   if (ending === "private") return final[0];
-  // Of the conversations that stopped one answer, a channel says more than the DM in which it was asked.
+  // If several conversations stopped one answer, name a channel and not the DM in which the question was asked.
   return (
     final.findLast(({ atMs, source }) => atMs === final.at(-1)?.atMs && !source?.startsWith("D")) ??
     final.at(-1) ??
@@ -71,14 +73,14 @@ export interface Told extends Request, Said {
   place: string;
   /** The conversations that were asked about, read or not. */
   channels: string[];
-  /** The rule behind the sentence's "so". */
+  /** The rule that the sentence gives as its main reason. */
   rule?: string;
   /** Something was refused, but the agent could go on with the rest. */
   isPartial: boolean;
   names: Names;
 }
 
-/** What followed from `stop`, or what else there is to say of the request. */
+/** The steps that the request's sentence speaks of, `stop` first, each with what followed from it. */
 function consequences({ ending, steps, stops, settling }: Request, stop: AuditStep | undefined): [AuditStep, string][] {
   const isPartial = stop && resultOf(stop) === READ && steps.some(isRead);
   const refused = stop && (isPartial ? PART_UNREAD : resultOf(stop));
@@ -98,12 +100,12 @@ function consequences({ ending, steps, stops, settling }: Request, stop: AuditSt
 
 /** Each request as a sentence or two, with the remedy. `pick` chooses the stop to speak of. */
 export async function tell(browsing: Browsing, requests: Request[], pick = mainStop): Promise<Told[]> {
-  const { store } = await browsing.installation.store();
-  /** Only the whole entry holds the facts, such as which guest it was. */
-  async function withFacts(step: AuditStep): Promise<Decided> {
+  const store = await browsing.store();
+  /** Fetches the step's whole audit entry, since only that holds facts such as which guest it was. */
+  async function withFacts([step, result]: [AuditStep, string]) {
     const { run, rule, source, atMs } = step;
     const { entries } = await store.auditPage({ run, rules: [rule], channel: source, sinceMs: atMs, untilMs: atMs }, 1);
-    return decidedBy(entries[0] ?? step);
+    return { decided: decidedBy(entries[0] ?? step), result };
   }
   const gathered = [];
   for (const request of requests) {
@@ -111,26 +113,14 @@ export async function tell(browsing: Browsing, requests: Request[], pick = mainS
     const opened = await store.findRun(run);
     const place = opened?.origin ?? steps[0].destination;
     const asked = steps.filter((step) => !isCheck(step) && !settling.includes(step));
-    const channels = [
-      ...new Set(asked.flatMap(({ source }) => (source && source !== DIRECTORY && source !== place ? source : []))),
-    ];
-    const reasons = await Promise.all(
-      consequences(request, pick(request)).map(async ([step, result]) => ({
-        decided: await withFacts(step),
-        result,
-      })),
-    );
+    const sources = new Set(asked.flatMap(({ source }) => source || []));
+    const channels = [...sources].filter((source) => source !== DIRECTORY && source !== place);
+    const reasons = await Promise.all(consequences(request, pick(request)).map(withFacts));
     gathered.push({ request, opened, place, channels, reasons });
   }
-  const names = await namesOf(
-    browsing,
-    gathered.flatMap(({ request, place, channels, reasons }) => [
-      request.requester,
-      place,
-      ...channels,
-      ...reasons.flatMap(({ decided }) => idsIn(decided)),
-    ]),
-  );
+  const ids = gathered.flatMap(({ request, place, channels }) => [request.requester, place, ...channels]);
+  const inReasons = gathered.flatMap(({ reasons }) => reasons.flatMap(({ decided }) => idsIn(decided)));
+  const names = await namesOf(browsing, [...ids, ...inReasons]);
   return gathered.map(({ request, reasons, ...rest }): Told => {
     const { place, channels, opened } = rest;
     const where = place === "direct" && opened?.host ? "through {app}" : "in {place}";
@@ -154,17 +144,22 @@ export async function tell(browsing: Browsing, requests: Request[], pick = mainS
   });
 }
 
-/** One call of a tool. An answer with several conversations behind it is one step, stopped by any of them. */
-export interface Step {
+/** One call of a tool. An answer with several conversations behind it is one call, stopped by any of them. */
+export interface ToolCall {
   doing: string;
   ending: Ending;
-  entries: [StoredAuditEntry, ...StoredAuditEntry[]];
+  entries: Group<StoredAuditEntry>;
   reasons: (Said & { rule: string })[];
   /** What was read, as links into Slack. */
   given: Given[];
 }
 
-function stepOf(entries: Step["entries"], told: Told, names: Names, traced: Map<string | undefined, Given>): Step {
+function callOf(
+  entries: ToolCall["entries"],
+  told: Told,
+  names: Names,
+  traced: Map<string | undefined, Given>,
+): ToolCall {
   const [{ tool }] = entries;
   const stops = entries.filter(isStop);
   const shown = stops.length > 0 ? entries.filter((entry) => stops.includes(entry) || entry.receipt) : entries;
@@ -188,7 +183,7 @@ export interface Story {
   told: Told;
   task: string;
   /** Oldest first. Of a very long request, the newest. */
-  steps: Step[];
+  calls: ToolCall[];
   hasEarlier: boolean;
   /** What the task has seen, in this request and its others. That decides where its answers may go. */
   markers: Marker[];
@@ -202,8 +197,8 @@ export async function storyOf(
   browsing: Browsing,
   which: Pick<AuditFilter, "sinceMs" | "untilMs"> & { run: string },
 ): Promise<Story | undefined> {
-  const { installation, workspace = "" } = browsing;
-  const { store } = await installation.store();
+  const { workspace = "" } = browsing;
+  const store = await browsing.store();
   const { run } = which;
   const page = await store.auditPage({ ...which, workspace, task: (await store.findRun(run))?.task }, MAX_ENTRIES);
   const entries = page.entries.reverse();
@@ -212,8 +207,8 @@ export async function storyOf(
   const { task } = first;
   const [markers, switches, traced, [told]] = await Promise.all([
     store.markers({ workspace, task }),
-    store.switches(),
-    new Tracer(installation).trace(entries),
+    switchesIn(store, workspace),
+    new Tracer(browsing).trace(entries),
     tell(browsing, [requestOf([first, ...rest])]),
   ]);
   if (!told) return undefined;
@@ -222,18 +217,14 @@ export async function storyOf(
     ...markers.map(({ source }) => source),
     ...(told.opened?.destinations ?? []),
   ]);
-  // A call stamps all of its entries with the time at which it began.
-  const calls = new Map<string, Step["entries"]>();
-  for (const entry of entries) {
-    const key = `${entry.tool} ${entry.atMs} ${told.settling.includes(entry)}`;
-    if (!calls.get(key)?.push(entry)) calls.set(key, [entry]);
-  }
+  // All the entries of one call carry the time at which it began.
+  const calls = groupBy(entries, (entry) => `${entry.tool} ${entry.atMs} ${told.settling.includes(entry)}`);
   const against = (kind: "task" | "run", id: string): Author | undefined =>
-    switches.find((set) => set.kind === kind && set.target === id && (set.workspace ?? workspace) === workspace);
+    switches.find((set) => set.kind === kind && set.target === id);
   return {
     told,
     task,
-    steps: [...calls.values()].map((call) => stepOf(call, told, names, traced)),
+    calls: calls.map((call) => callOf(call, told, names, traced)),
     hasEarlier: page.next !== undefined,
     markers,
     stopped: { task: against("task", task), run: against("run", run) },

@@ -1,15 +1,14 @@
 import type { Author, Switch } from "../domain/controls.js";
-import { TASK_ID, USER_ID, WORKSPACE_ID } from "../domain/facts.js";
-import { ok, SetupError } from "../domain/result.js";
+import { TASK_ID, USER_ID } from "../domain/facts.js";
+import { SetupError } from "../domain/result.js";
 import { lastDecision } from "./audit.js";
-import { authorOf, type ChangeNote, holdsCredential } from "./author.js";
-import type { Installation } from "./installation.js";
-import { type Checked, problem } from "./problem.js";
+import { authorOf, BadValue, type ChangeNote, holdsCredential } from "./input.js";
+import type { Installation, ManagerStore } from "./installation.js";
 import { unknownWorkspaceWarning } from "./workspaces.js";
 
 export const RUN_ID = /^run_[0-9a-f]{24}$/;
 
-/** A wrong value is not repeated: it may be a run's key. */
+/** The form of each kind of id. An error never repeats a wrong value, since that may be a run's key. */
 const TARGETS = {
   requester: { form: USER_ID, expected: "expected a Slack user id such as U0123ABCD" },
   task: { form: TASK_ID, expected: "expected a task's id as the host gave it. `readgate audit` lists ids" },
@@ -19,32 +18,20 @@ const TARGETS = {
   },
 };
 
-/** What a change did, in a sentence. */
+/** What a change did, in a sentence, and a warning that is empty if there is nothing to warn of. */
 export interface Switched {
   message: string;
-  warning?: string;
+  warning: string;
 }
 
-export interface SwitchStatus {
-  location: string;
-  /** Those that are set, newest first. */
-  switches: (Switch & Author)[];
-  /** In ISO form. It shows whether servers really use this store. */
-  lastDecision?: string;
-}
-
-export async function switchStatus(installation: Installation): Promise<SwitchStatus> {
-  const { store, location } = await installation.store();
-  const [switches, last] = await Promise.all([store.switches(), lastDecision(installation)]);
-  return { location, switches, lastDecision: last };
-}
+/** The switches that hold in a workspace, newest first: its own, and those that are set for every workspace. */
+export const switchesIn = async (store: ManagerStore, workspace?: string): Promise<(Switch & Author)[]> =>
+  (await store.switches()).filter((one) => (one.workspace ?? workspace) === workspace);
 
 /** What a switch stops, such as `U0123ABCD in T0123ABCD` or `task "ticket-4711"`. */
 export function describeSwitch({ kind, target, workspace }: Switch): string {
-  const what = { disabled: "all reading", requester: target, task: `task ${JSON.stringify(target)}`, run: target }[
-    kind
-  ];
-  return workspace && kind !== "run" ? `${what} in ${workspace}` : `${what}`;
+  const words = { disabled: "all reading", requester: target, task: `task ${JSON.stringify(target)}`, run: target };
+  return workspace && kind !== "run" ? `${words[kind]} in ${workspace}` : `${words[kind]}`;
 }
 
 function undoCommand({ kind, target, workspace }: Switch): string {
@@ -56,33 +43,28 @@ function undoCommand({ kind, target, workspace }: Switch): string {
 export async function checkSwitch(
   installation: Installation,
   { kind, target = "", workspace }: Switch,
-): Promise<Checked<Switch>> {
-  if (workspace !== undefined && !WORKSPACE_ID.test(workspace)) {
-    return problem("workspace", "expected a team id such as T0123ABCD");
-  }
-  if (kind === "disabled") return ok({ kind, workspace });
+): Promise<Switch> {
+  if (kind === "disabled") return { kind, workspace };
   const { form, expected } = TARGETS[kind];
-  if (!form.test(target) || holdsCredential(target)) return problem(kind, expected);
-  if (kind !== "run") return ok({ kind, target, workspace });
-  const { store, location } = await installation.store();
+  if (!form.test(target) || holdsCredential(target)) throw new BadValue(kind, expected);
+  if (kind !== "run") return { kind, target, workspace };
+  const store = await installation.store();
   const run = await store.findRun(target);
-  if (run && (workspace ?? run.workspace) === run.workspace) return ok({ kind, target, workspace: run.workspace });
-  const of = workspace ? ` of ${workspace}` : "";
-  throw new SetupError(
-    `Nothing was changed: there is no ${target}${of} in ${location}. Check the id and READGATE_STORE.`,
-  );
+  if (run && (workspace ?? run.workspace) === run.workspace) return { kind, target, workspace: run.workspace };
+  const missing = `there is no ${target}${workspace ? ` of ${workspace}` : ""} in ${store.location}`;
+  throw new SetupError(`Nothing was changed: ${missing}. Check the id and READGATE_STORE.`);
 }
 
-/** Slack is not asked, so these are the only signs of a mistyped id. */
-async function typoWarnings(installation: Installation, { kind, target = "", workspace }: Switch): Promise<string[]> {
-  const warnings = await unknownWorkspaceWarning(installation, workspace);
-  if (kind === "requester" && !(await lastDecision(installation, { requester: target }))) {
-    warnings.push(`The audit trail has nothing by ${target}. Check the id.`);
-  }
-  if (kind === "task" && (await (await installation.store()).store.runsOfTask(target, 1)).length === 0) {
-    warnings.push("The store has no run of that task. Check the id.");
-  }
-  return warnings;
+/** Warns of an id that the store has never seen. Slack is not asked, so this is the only sign of a mistyped one. */
+async function typoWarning(store: ManagerStore, { kind, target = "", workspace }: Switch): Promise<string> {
+  const isNewPerson = kind === "requester" && !(await lastDecision(store, { requester: target }));
+  const isNewTask = kind === "task" && (await store.runsOfTask(target, 1)).length === 0;
+  const warnings = [
+    await unknownWorkspaceWarning(store, workspace),
+    isNewPerson && `The audit trail has nothing by ${target}. Check the id.`,
+    isNewTask && "The store has no run of that task. Check the id.",
+  ];
+  return warnings.filter(Boolean).join(" ");
 }
 
 function thrownMessage(which: Switch): string {
@@ -97,33 +79,20 @@ function thrownMessage(which: Switch): string {
 }
 
 /** Disables reading, or revokes a requester, task or run. Throws a `SetupError` for a run that the store does not hold. */
-export async function throwSwitch(
-  installation: Installation,
-  asked: Switch,
-  note: ChangeNote,
-): Promise<Checked<Switched>> {
+export async function throwSwitch(installation: Installation, asked: Switch, note: ChangeNote): Promise<Switched> {
   const author = authorOf(note);
-  if (!author.ok) return author;
   const which = await checkSwitch(installation, asked);
-  if (!which.ok) return which;
-  const isNew = await (await installation.store()).store.setSwitch(which.value, author.value);
-  const warnings = await typoWarnings(installation, which.value);
-  const message = `${thrownMessage(which.value)}${isNew ? "" : " That was so already."}`;
-  return ok({ message, warning: warnings.join(" ") || undefined });
+  const store = await installation.store();
+  const isNew = await store.setSwitch(which, author);
+  const message = `${thrownMessage(which)}${isNew ? "" : " That was so already."}`;
+  return { message, warning: await typoWarning(store, which) };
 }
 
-export async function undoSwitch(
-  installation: Installation,
-  asked: Switch,
-  note: ChangeNote,
-): Promise<Checked<Switched>> {
+export async function undoSwitch(installation: Installation, asked: Switch, note: ChangeNote): Promise<Switched> {
   const author = authorOf(note);
-  if (!author.ok) return author;
-  const checked = await checkSwitch(installation, asked);
-  if (!checked.ok) return checked;
-  const which = checked.value;
-  const { store } = await installation.store();
-  const wasSet = await store.clearSwitch(which, author.value);
+  const which = await checkSwitch(installation, asked);
+  const store = await installation.store();
+  const wasSet = await store.clearSwitch(which, author);
 
   // A switch for one workspace and a switch for all are separate, so one of them may still hold.
   const left = (await store.switches()).filter(
@@ -136,5 +105,5 @@ export async function undoSwitch(
       ? [`Enabled${where}.`, `Reading was not disabled${where}.`]
       : [`Restored ${describeSwitch(which)}.`, `${describeSwitch(which)} was not revoked.`];
   const unchanged = left.length > 0 ? "Nothing changed." : `${needless} Nothing changed.`;
-  return ok({ message: wasSet ? done : unchanged, warning: warnings.join(" ") || undefined });
+  return { message: wasSet ? done : unchanged, warning: warnings.join(" ") };
 }

@@ -3,7 +3,7 @@ import type { AuditEntry, Receipt } from "../domain/run.js";
 import { compareTs } from "../domain/ts.js";
 import type { Installation } from "./installation.js";
 
-/** What one read was given. */
+/** What one read returned to the agent, as links into Slack. */
 export interface Given {
   kind: Receipt["kind"];
   permalink?: string;
@@ -18,9 +18,9 @@ export class Tracer {
 
   constructor(private readonly installation: Installation) {}
 
-  /** By receipt id. */
+  /** Returns what each entry's read was given, by the id of its receipt. */
   async trace(entries: AuditEntry[]): Promise<Map<string | undefined, Given>> {
-    const { store } = await this.installation.store();
+    const store = await this.installation.store();
     const receipts = await store.receiptsById(entries.flatMap(({ receipt }) => receipt ?? []));
     for (const { source, permalink: link } of receipts) {
       const url = link && CONVERSATION_ID.test(source) && URL.parse(link)?.origin;

@@ -1,13 +1,13 @@
 import type { AuditFilter } from "../domain/controls.js";
 import { WEEK_MS } from "../domain/dates.js";
-import { CONVERSATION_ID } from "../domain/facts.js";
-import { isGroupId, listsConversation, type ManagerRules, withCovered } from "../domain/rules.js";
+import { type ManagerRules, withCovered } from "../domain/rules.js";
 import type { AuditEntry } from "../domain/run.js";
-import { describeFault } from "./faults.js";
-import type { Installation } from "./installation.js";
+import { type Group, groupBy, sumOf } from "./group-by.js";
+import type { Installation, ManagerStore } from "./installation.js";
 import { replay } from "./replay.js";
+import { RuleLookups } from "./rule-lookups.js";
+import { entryWarnings, warningLine } from "./rule-warnings.js";
 import { differences, showRules } from "./rules.js";
-import { TrialLookups } from "./trial-lookups.js";
 
 const MAX_DECISIONS = 500_000;
 
@@ -39,12 +39,9 @@ export interface Trial {
 }
 
 /** Each distinct decision once, the commonest first, so that the lookups that a trial may make go to those. */
-async function distinctDecisions(
-  installation: Installation,
-  filter: AuditFilter,
-): Promise<{ entry: AuditEntry; count: number }[]> {
+async function distinctDecisions(store: ManagerStore, filter: AuditFilter) {
   const distinct = new Map<string, { entry: AuditEntry; count: number }>();
-  for await (const entry of (await installation.store()).store.audit(filter, MAX_DECISIONS)) {
+  for await (const entry of store.audit(filter, MAX_DECISIONS)) {
     const { requester, tool, source, destination, rule, facts } = entry;
     const key = JSON.stringify([requester, tool, source, destination, rule, facts]);
     const same = distinct.get(key) ?? { entry, count: 0 };
@@ -54,55 +51,41 @@ async function distinctDecisions(
   return [...distinct.values()].sort((a, b) => b.count - a.count);
 }
 
-async function channelWarning(entry: string, lookups: TrialLookups): Promise<string | undefined> {
-  const { channels, whole } = await lookups.channels();
-  if ([...channels.values()].some((channel) => listsConversation([entry], channel))) return undefined;
-  const isId = CONVERSATION_ID.test(entry);
-  if (isId && (await lookups.channel(entry)).ok) return undefined;
-  if (!whole) return "could not be checked, since not every channel could be listed";
-  return "matches no channel that readgate can see. Check its spelling, unless it is a private one without the bot";
+/** Adds up the reversals that share a key, the commonest first. Each sum also lists its destinations. */
+export function mergeReversals(reversals: Reversal[], keyOf: (reversal: Reversal) => string): [Reversal, string[]][] {
+  const merge = (alike: Group<Reversal>): [Reversal, string[]] => [
+    {
+      ...alike[0],
+      count: sumOf(alike, ({ count }) => count),
+      requesters: [...new Set(alike.flatMap((one) => one.requesters))],
+    },
+    [...new Set(alike.map(({ destination }) => destination))],
+  ];
+  return groupBy(reversals, keyOf)
+    .map(merge)
+    .sort(([a], [b]) => b.count - a.count);
 }
 
-async function requesterWarning(id: string, lookups: TrialLookups): Promise<string | undefined> {
-  const found = isGroupId(id) ? await lookups.groupMembers(id) : await lookups.person(id);
-  if (found.ok) return "size" in found.value && found.value.size === 0 ? "is an empty user group" : undefined;
-  if (found.error.kind === "not_found") return `is no ${isGroupId(id) ? "user group" : "user"} that Slack knows`;
-  // People are checked only as a courtesy, but a group that cannot be read keeps its members out.
-  return isGroupId(id)
-    ? `could not be looked up, and its people would be refused: ${describeFault(found.error)}`
-    : undefined;
-}
-
-/** Entries that name nothing, and so most likely hold a slip. */
-export async function warningsOn(rules: ManagerRules, lookups: TrialLookups): Promise<string[]> {
-  if (lookups.failure) return [`Slack could not be asked, so no name or group was checked. ${lookups.failure}`];
-  const warnings: string[] = [];
-  for (const field of ["requesters", "deny", "confine"] as const) {
-    for (const entry of new Set(rules[field])) {
-      const warning = await (field === "requesters" ? requesterWarning : channelWarning)(entry, lookups);
-      if (warning) warnings.push(`${field}: ${entry} ${warning}.`);
-    }
-  }
-  return warnings;
-}
+/** How many more decisions would have had this outcome. */
+export const countReversed = ({ changed }: Trial, wanted: Reversal["outcome"]): number =>
+  sumOf(changed, ({ outcome, count }) => (outcome === wanted ? count : 0));
 
 /** Replays the last week's decisions under `rules`, with today's names and groups. It changes nothing. */
 export async function tryRules(
   installation: Installation,
   workspace: string,
   rules: ManagerRules,
-  { nowMs = Date.now(), optional = false } = {},
+  lookups = new RuleLookups(installation, workspace),
 ): Promise<Trial> {
-  const inForce = await showRules(installation, workspace);
-  const decisions = await distinctDecisions(installation, { workspace, sinceMs: nowMs - WEEK_MS });
-  const lookups = await TrialLookups.open(installation, workspace, { optional });
-
-  const covered = await (await installation.store()).store.covered(workspace);
+  const store = await installation.store();
+  const inForce = await showRules(store, workspace);
+  const decisions = await distinctDecisions(store, { workspace, sinceMs: Date.now() - WEEK_MS });
+  const covered = await store.covered(workspace);
   const oldRules = inForce.rules === "unreadable" ? undefined : withCovered(inForce.rules, covered);
   const newRules = withCovered(rules, covered);
 
   let replayed = 0;
-  const changed = new Map<string, Reversal>();
+  const reversals: Reversal[] = [];
   const notReplayed = new Map<string, number>();
   for (const { entry, count } of decisions) {
     const again = await replay(entry, newRules, lookups);
@@ -117,25 +100,34 @@ export async function tryRules(
     if (again.value.allow === before.allow) continue;
     const { source, destination, requester } = entry;
     const outcome = again.value.allow ? "allowed" : "refused";
-    const alike = { from: before.rule, to: again.value.rule, outcome, source, destination } as const;
-    const reversal = changed.get(JSON.stringify(alike)) ?? { ...alike, count: 0, requesters: [] };
-    reversal.count += count;
-    if (!reversal.requesters.includes(requester)) reversal.requesters.push(requester);
-    changed.set(JSON.stringify(alike), reversal);
+    reversals.push({
+      from: before.rule,
+      to: again.value.rule,
+      outcome,
+      source,
+      destination,
+      count,
+      requesters: [requester],
+    });
   }
 
-  const warnings = await warningsOn(rules, lookups);
-  if (decisions.reduce((sum, { count }) => sum + count, 0) === MAX_DECISIONS) {
+  const found = await entryWarnings(rules, lookups);
+  const warnings = found.ok
+    ? found.value.map(warningLine)
+    : [`Slack could not be asked, so no name or group was checked. ${found.error}`];
+  if (sumOf(decisions, ({ count }) => count) === MAX_DECISIONS) {
     warnings.push(`Only the week's newest ${MAX_DECISIONS} decisions were looked at.`);
   }
-  const named = changed.size > 0 ? (await lookups.channels()).channels : undefined;
+  const named = reversals.length > 0 ? (await lookups.channels()).channels : undefined;
+  const changed = mergeReversals(
+    reversals,
+    ({ from, to, source, destination }) => `${from} ${to} ${source} ${destination}`,
+  );
   return {
     version: inForce.version,
     differences: differences(inForce.rules, rules),
     replayed,
-    changed: [...changed.values()]
-      .map((reversal) => ({ ...reversal, name: named?.get(reversal.source ?? "")?.name }))
-      .sort((a, b) => b.count - a.count),
+    changed: changed.map(([reversal]) => ({ ...reversal, name: named?.get(reversal.source ?? "")?.name })),
     notReplayed: [...notReplayed].map(([why, count]) => ({ why, count })),
     warnings,
   };

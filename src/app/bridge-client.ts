@@ -23,7 +23,7 @@ const isFailure = (code: string): code is FailureCode => Object.hasOwn(FAILURE_S
 
 const unknownKey = (): Failed => failed("run_ended", "The readgate server does not know this key.");
 
-/** Never the error's own message, which can repeat the URL or a header. */
+/** The failure never holds the error's own message, which can repeat the URL or a header. */
 function unreachable({ reason, cause }: HttpError): Failed {
   if (reason === "timeout") {
     return failed("retry_later", `The readgate server did not answer within ${CALL_DEADLINE_MS / 1000} s.`);

@@ -2,7 +2,7 @@ import type { PersonalToken } from "../domain/platform.js";
 import { derive, seal, unseal } from "../domain/seal.js";
 import type { Account, Sealed, SignInStore } from "../domain/sign-in.js";
 
-/** Tells one `READGATE_SECRET` from another, and gives neither away. */
+/** A short id that tells one `READGATE_SECRET` from another without revealing it. */
 export const secretId = (secret: string): string => derive(secret, "secret id").toString("hex", 0, 8);
 
 /** A token opens only for its own person, so a row that is copied to someone else is of no use. */

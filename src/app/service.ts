@@ -1,5 +1,4 @@
 import type { Check } from "../admin/check.js";
-import { storedChecks } from "../admin/store-checks.js";
 import { type CallTool, openCatalog } from "../catalog/catalog.js";
 import { DAY_MS } from "../domain/dates.js";
 import type { Credential } from "../domain/facts.js";
@@ -70,7 +69,7 @@ export async function openService(
     pruning = pruning.then(prune);
   }, PRUNE_EVERY_MS).unref();
 
-  /** Nothing, when the store is out of reach. */
+  /** Returns `undefined`, and logs the error, when the store is out of reach. */
   const tried = <T>(during: string, work: Promise<T>): Promise<{ value: T } | undefined> =>
     work.then(
       (value) => ({ value }),
@@ -93,6 +92,7 @@ export async function openService(
     signIns: async (secret) => new (await import("./sign-ins.js")).SignIns(store.signIns, secret, connected, now),
     async health() {
       const storeWritable = (await tried("writing to the store", store.probeWrite())) !== undefined;
+      const { storedChecks } = await import("../admin/store-checks.js");
       const ids = connected.flatMap((each) => each?.id ?? []);
       const stored = storeWritable ? await tried("reading the store", storedChecks(store, ids, now())) : undefined;
       return { storeWritable: stored !== undefined, workspaces: workspaces.health(), checks: stored?.value ?? [] };

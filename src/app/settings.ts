@@ -14,7 +14,7 @@ export type LogLevel = (typeof LOG_LEVELS)[number];
 const MIN_SECRET_LENGTH = 32;
 const MAX_PER_MINUTE = 1_000_000;
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
-const HOST_NAME = /^[a-z0-9-]+(\.[a-z0-9-]+)+$/;
+const HOSTNAME = /^[a-z0-9-]+(\.[a-z0-9-]+)+$/;
 
 const VARIABLE_NAME = /^[A-Za-z_]\w{0,99}$/;
 const TEAM_ID = /^T[A-Z0-9]{1,31}$/;
@@ -108,18 +108,18 @@ export function morePrefixes(env: Env): string[] {
 
 function ownLinkHosts(env: Env, prefix: string): string[] {
   const name = `${prefix}READGATE_LINK_HOSTS`;
-  const hosts = listIn(env, name).map((host) => host.toLowerCase());
-  if (hosts.every((host) => HOST_NAME.test(host))) return hosts;
+  const hostnames = listIn(env, name).map((each) => each.toLowerCase());
+  if (hostnames.every((each) => HOSTNAME.test(each))) return hostnames;
   throw new UsageError(
     `${name} holds something other than host names. List them like acme.enterprise.slack.com, with commas between.`,
   );
 }
 
-/** The further link hosts of every workspace. */
+/** The further hostnames that links may have, in every workspace. */
 export const linkHosts = (env: Env): string[] =>
   ["", ...morePrefixes(env)].flatMap((prefix) => ownLinkHosts(env, prefix));
 
-/** A function comes before a file, and a file before the variable itself. */
+/** Where a token comes from: the library's function for it, else the file that `…_FILE` names, else the variable itself. */
 function tokenSource(env: Env, tokens: TokenFunctions, variable: string): TokenSource | undefined {
   if (Object.hasOwn(tokens, variable) && tokens[variable]) return tokens[variable];
   const path = setting(env, `${variable}_FILE`);

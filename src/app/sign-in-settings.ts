@@ -29,7 +29,7 @@ function needed(name: string, value: string | undefined, remedy: string): string
   return value;
 }
 
-/** Nothing when sign-in is off. Throws a `UsageError` that names the first bad or missing setting. */
+/** Returns `undefined` when sign-in is off. Throws a `UsageError` that names the first bad or missing setting. */
 export function signInSettings(env: Env): SignInSettings | undefined {
   const publicUrl = publicUrlSetting(env);
   if (publicUrl === undefined) return undefined;

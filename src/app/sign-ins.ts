@@ -19,7 +19,7 @@ const NOTE_USE_EVERY_MS = 3_600_000;
 /** Why someone who came back from Slack was not let in. `slackCode` is Slack's own word for it. */
 export type Turnaway = { why: "wrong-workspace" | "not-allowed" | "later" } | { why: "slack"; slackCode: string };
 
-/** The rules that stop everything that a person asks. Better to say so now than on each call. */
+/** The rules that would refuse every call of a person, who is therefore turned away at sign-in. */
 const SHUTS_OUT: RuleId[] = ["requester-revoked", "requester-not-listed"];
 
 export interface Identified extends Account {
@@ -77,7 +77,7 @@ export class SignIns {
     return fail({ why: this.connected.includes(undefined) ? "later" : "wrong-workspace" });
   }
 
-  /** The workspace that the person chose at Slack or, if the app is installed for a whole organisation, each of its. */
+  /** The workspace that the person chose at Slack or, if the app is installed for a whole organisation, each of its workspaces. */
   #candidatesFor({ teamId, enterpriseId }: SlackGrant): ConnectedWorkspace[] {
     return this.connected
       .flatMap((each) => each ?? [])
@@ -89,7 +89,7 @@ export class SignIns {
     return this.store.saveSearchGrant({ ...account, ...sealed, grantedAtMs: this.now() });
   }
 
-  /** Opens the run that serves a client's calls. Its key stays on the server. Nothing, if that cannot be done now. */
+  /** Opens the run that serves a client's calls. Its key stays on the server. Returns `undefined` if it cannot now. */
   async begin(request: NewSignIn): Promise<{ id: string; key: string } | undefined> {
     const gate = this.connected.find((each) => each?.id === request.workspace)?.gate;
     const opened = await gate?.host("sign-in").openRun({

@@ -2,43 +2,14 @@
 import { Command, CommanderError } from "commander";
 import { PRODUCT } from "../domain/product.js";
 import { SetupError, UsageError } from "../domain/result.js";
-import { addAudit } from "./commands/audit.js";
-import { addCall } from "./commands/call.js";
-import { addConsole } from "./commands/console.js";
-import { addControls } from "./commands/controls.js";
-import { addDemo } from "./commands/demo.js";
-import { addDoctor } from "./commands/doctor.js";
-import { addExplain } from "./commands/explain.js";
-import { addHook } from "./commands/hook.js";
-import { addKeys } from "./commands/keys.js";
-import { addManifest } from "./commands/manifest.js";
-import { addRules } from "./commands/rules.js";
-import { addSandbox } from "./commands/sandbox.js";
-import { addServe } from "./commands/serve.js";
-import { addSignIns } from "./commands/signins.js";
-import { addStdio } from "./commands/stdio.js";
-import { loadEnvFile } from "./options.js";
+import { addCommands } from "./commands.js";
 import { warn } from "./terminal.js";
 
-// A command's file declares its flags and imports the rest when it runs, so that each command loads only what it uses.
-const COMMANDS = [
-  addDemo,
-  addSandbox,
-  addManifest,
-  addConsole,
-  addDoctor,
-  addExplain,
-  addAudit,
-  addRules,
-  addControls,
-  addKeys,
-  addSignIns,
-
-  addStdio,
-  addServe,
-  addCall,
-  addHook,
-];
+async function loadEnvFile(path: string | undefined): Promise<void> {
+  if (path === undefined) return;
+  const { readEnvFile } = await import("./env-file.js");
+  for (const [name, value] of Object.entries(readEnvFile(path))) process.env[name] ??= value;
+}
 
 const program: Command = new Command("readgate")
   .description("Governed, read-only Slack access for agents.")
@@ -48,9 +19,8 @@ const program: Command = new Command("readgate")
   .addHelpText("after", "\nExample:\n  readgate demo")
   .hook("preAction", () => loadEnvFile(program.opts<{ envFile?: string }>().envFile))
   .exitOverride();
-for (const add of COMMANDS) add(program);
 
-// The reader of a pipe has gone, as `head` does.
+// EPIPE only means that the reader of a pipe, such as `head`, has had enough.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
 
 // Node would print the error's message, which could hold Slack's text. The log gives only its kind and its place.
@@ -61,6 +31,8 @@ async function logAndExit(cause: unknown): Promise<void> {
 process.on("uncaughtException", logAndExit);
 
 try {
+  // A command can run, or show its help, only if its name is among the arguments.
+  await addCommands(program, (name) => process.argv.includes(name));
   await program.parseAsync();
 } catch (error) {
   // A host takes a hook's exit code 2 as an order to block the prompt.

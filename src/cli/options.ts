@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { CONVERSATION_ID, isOffSlack, TASK_ID, USER_ID, WORKSPACE_ID } from "../domain/facts.js";
 
 export const example = (...commands: string[]): string =>
@@ -20,29 +20,24 @@ export const parseDestination = expecting(
 
 export const parseTask = expecting((value) => TASK_ID.test(value), "1 to 256 characters, none of them a control");
 
-export const parseCount = (value: string): number =>
-  Number(expecting((text) => /^[1-9]\d{0,8}$/.test(text), "a whole number from 1 to 999999999")(value));
+export const expectingNumber =
+  (form: RegExp, expected: string, most = Infinity) =>
+  (value: string): number =>
+    Number(expecting((text) => form.test(text) && Number(text) <= most, expected)(value));
+
+export const parseCount = expectingNumber(/^[1-9]\d{0,8}$/, "a whole number from 1 to 999999999");
+
+export const parsePort = expectingNumber(/^\d{1,5}$/, "a port from 0 to 65535", 65_535);
 
 export const workspaceOption = (description: string): Option =>
   new Option("--workspace <team>", description).argParser(
     expecting((value) => WORKSPACE_ID.test(value), "a team id such as T0123ABCD, as `readgate doctor` shows it"),
   );
 
-export const withChangeFlags = (command: Command): Command =>
-  command
-    .option("--by <name>", "who makes this change, for the record; by default the system's user")
-    .option("--reason <text>", "why, for the record");
+export const originOption = (): Option =>
+  new Option("--origin <destination>", "where answers go: a conversation id, direct, internal or external").argParser(
+    parseDestination,
+  );
 
-export const parsePort = (value: string): number =>
-  Number(expecting((text) => /^\d{1,5}$/.test(text) && Number(text) <= 65_535, "a port from 0 to 65535")(value));
-
-export async function loadEnvFile(path: string | undefined): Promise<void> {
-  if (path === undefined) return;
-  const { readEnvFile } = await import("./env-file.js");
-  for (const [name, value] of Object.entries(readEnvFile(path))) process.env[name] ??= value;
-}
-
-export const untilStopped = (): Promise<void> =>
-  new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resolve());
-  });
+export const choiceOption = (flags: string, description: string, choices: string[]): Option =>
+  new Option(flags, description).choices(choices);

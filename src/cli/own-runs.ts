@@ -8,7 +8,7 @@ import type { Connection } from "../transport/connection.js";
 import { sessionTask, whyNoRun } from "./session.js";
 
 /** The key of a process's own run never leaves it, so the run needs no expiry but the process's end. */
-const OWN_RUN_SECONDS = 10 * 365 * 86_400;
+const OWN_RUN = { ttlSeconds: 10 * 365 * 86_400, destinations: [], originIsSource: true };
 
 export type OwnRequest = Pick<RunRequest, "requester" | "origin" | "scope" | "workspace"> & { task?: string };
 
@@ -24,16 +24,7 @@ export async function openOwnRuns(
   const runs = new Map<string, Promise<Outcome<OpenedRun>>>();
   const mayStraddle = request.task === undefined;
   async function runOf(task: string): Promise<Outcome<OpenedRun>> {
-    const opening =
-      runs.get(task) ??
-      host.openRun({
-        ...request,
-        task,
-        mayStraddle,
-        destinations: [],
-        originIsSource: true,
-        ttlSeconds: OWN_RUN_SECONDS,
-      });
+    const opening = runs.get(task) ?? host.openRun({ ...request, ...OWN_RUN, task, mayStraddle });
     runs.set(task, opening);
     const opened = await opening;
     if (!opened.ok) runs.delete(task);

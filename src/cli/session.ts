@@ -7,7 +7,7 @@ const SESSION_ID = /^[!-~]{1,200}$/;
 export const sessionTask = (id: unknown): string | undefined =>
   typeof id === "string" && SESSION_ID.test(id) ? `session-${id}` : undefined;
 
-/** For the hook and `readgate stdio`, which open their own runs. Their other flags have been checked by then. */
+/** The error for when the hook or `readgate stdio` cannot open its own run. A wrong argument can only be one of their flags. */
 export const whyNoRun = ({ code, message }: Failure): SetupError =>
   code === "invalid_arguments"
     ? new UsageError(`--${message}`)

@@ -1,4 +1,4 @@
-import { auditFilter } from "../admin/audit.js";
+import { periodOf } from "../admin/audit.js";
 import { ENDINGS, type RequestFilter } from "../admin/requests.js";
 import { CAUSES, type Cause } from "../admin/rule-words.js";
 import { DAY_MS } from "../domain/dates.js";
@@ -59,14 +59,13 @@ export async function filterOf(visit: Visit): Promise<RequestFilter | undefined>
   const why = form.get("why");
   const cause = isCause(why) ? why : why ? form.reject("why", "Choose from the list.") : undefined;
 
-  const times = auditFilter({ since: since || undefined, until: until || undefined }, now());
+  const times = periodOf({ since: since || undefined, until: until || undefined }, now());
   if (!times.ok) {
     return times.error === "order"
       ? form.reject("since", "This is later than the last day.")
       : form.reject(times.error, "Give a date such as 2026-03-31.");
   }
-  const { sinceMs, untilMs } = times.value;
-  return form.valid ? { ...shown?.filter, cause, requester, channel, task, sinceMs, untilMs } : undefined;
+  return form.valid ? { ...shown?.filter, cause, requester, channel, task, ...times.value } : undefined;
 }
 
 /** The address of Activity with the form's filter. Blank dates would be left out of it, and so be read as the last week. */

@@ -1,5 +1,5 @@
-import { holdsCredential } from "../admin/author.js";
 import { type Candidate, type PickKind, pickedText } from "../admin/find.js";
+import { holdsCredential } from "../admin/input.js";
 import { type Content, type Html, html, written } from "./html.js";
 
 interface FieldOptions {
@@ -9,7 +9,7 @@ interface FieldOptions {
   /** Makes the field a picker. */
   pick?: PickKind;
   /** What is doubtful about a value that is accepted all the same. */
-  flags?: Content[];
+  warnings?: Content[];
 }
 
 /** Ends the name of the radio buttons that answer "which one?". A choice takes the place of what was typed. */
@@ -28,10 +28,8 @@ export class Form {
     }
     for (const [name, value] of [...this.values]) {
       if (!holdsCredential(value)) continue;
-      this.set(
-        name,
-        value.replace(/\S+/g, (word) => (holdsCredential(word) ? "" : word)),
-      );
+      const cleaned = value.replace(/\S+/g, (word) => (holdsCredential(word) ? "" : word));
+      this.set(name, cleaned);
       this.reject(name, "That held a token or a key, which was taken out. The console never accepts one.");
     }
   }
@@ -52,7 +50,7 @@ export class Form {
     return this.typed(name).trim();
   }
 
-  /** With its white space, which is part of a task's id. */
+  /** The value with its white space, which can be part of a task's id. */
   typed(name: string): string {
     return this.values.get(name) ?? "";
   }
@@ -106,16 +104,13 @@ export class Form {
     return html`id="${name}" name="${name}" aria-describedby="${name}-notes" ${placeholder && html`placeholder="${placeholder}"`} ${pick && html`data-pick="${pick}"`} ${this.isWrong(name) && html`aria-invalid="true"`} ${name === first && "autofocus"}`;
   }
 
-  private field(name: string, label: string, { help, flags }: FieldOptions, control: Html): Html {
+  private field(name: string, label: string, { help, warnings }: FieldOptions, control: Html): Html {
+    const choice = (one: Candidate): Html =>
+      html`<label class="check"><input type="radio" name="${name + CHOICE}" value="${pickedText(one)}"><span>${written(one.name)}<small>${written(one.detail || one.id)}</small></span></label>`;
     const notes = [
       this.problems.get(name)?.map((problem) => html`<p class="problem">${problem}</p>`),
-      this.candidates
-        .get(name)
-        ?.map(
-          (one) =>
-            html`<label class="check"><input type="radio" name="${name + CHOICE}" value="${pickedText(one)}"><span>${written(one.name)}<small>${written(one.detail || one.id)}</small></span></label>`,
-        ),
-      flags?.map((flag) => html`<p class="flag">${flag}</p>`),
+      this.candidates.get(name)?.map(choice),
+      warnings?.map((warning) => html`<p class="flag">${warning}</p>`),
       help && html`<small>${help}</small>`,
     ];
     return html`<div class="field"><label for="${name}">${label}</label><div class="control">${control}</div><div id="${name}-notes">${notes}</div></div>`;

@@ -55,10 +55,8 @@ export const joined = (items: Content[], separator = ", "): Content =>
 
 /** The address of a page. It is relative, so it stays in the session's path and in the chosen workspace. */
 export function to(page: string, query: Record<string, string | number | undefined> = {}): string {
-  const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
-    value ? [[name, String(value)]] : [],
-  );
-  return given.length > 0 ? `${page}?${new URLSearchParams(given)}` : page;
+  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return given.length > 0 ? `${page}?${new URLSearchParams(Object.fromEntries(given))}` : page;
 }
 
 export const link = (href: string, label: Content, style = ""): Html =>
@@ -84,14 +82,20 @@ export const card = (title: Content, body: Content, more: { about?: Content; act
 export const empty = (title: string, help: Content): Html =>
   html`<div class="empty"><strong>${title}</strong><p>${help}</p></div>`;
 
-/** A column without a name holds each row's buttons. */
-export const table = (columns: string[], rows: Content[][]): Html =>
+export const quiet = (text: string): Html => html`<p class="quiet">${text}</p>`;
+
+/** A column without a name holds each row's buttons. `ifEmpty` is shown in place of a table without rows. */
+export const table = (columns: string[], rows: Content[][], ifEmpty?: Content): Content =>
+  (rows.length === 0 && ifEmpty) ||
   html`<table class="${columns.at(-1) === "" && "actions"}">
     <thead><tr>${columns.map((name) => html`<th scope="col">${name || html`<span class="unseen">Action</span>`}</th>`)}</tr></thead>
     <tbody>${rows.map((row) => html`<tr>${row.map((cell, index) => html`<td data-column="${columns[index]}"><div>${cell}</div></td>`)}</tr>`)}</tbody>
   </table>`;
 
-export const items = (rows: [body: Content, aside?: Content][]): Html =>
+export type Item = [body: Content, aside?: Content];
+
+export const items = (rows: Item[], ifEmpty?: Content): Content =>
+  (rows.length === 0 && ifEmpty) ||
   html`<ul class="items">${rows.map(([body, aside]) => html`<li><div>${body}</div>${aside}</li>`)}</ul>`;
 
 export const bullets = (lines: Content[]): Html =>

@@ -10,7 +10,7 @@ const asset = (name: string): string =>
   readFileSync(createRequire(import.meta.url).resolve(`#assets/${name}`), "utf8").replaceAll("\r", "");
 const hashOf = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
-/** Both stand in each page, so that no route has to be open to a browser without a session. */
+/** The style and the script are part of each page, so that no route has to be open to a browser without a session. */
 const [STYLE, SCRIPT] = [asset("console.css"), asset("console.js")];
 export const [STYLE_HASH, SCRIPT_HASH] = [hashOf(STYLE), hashOf(SCRIPT)];
 
@@ -42,7 +42,7 @@ export const document = (title: string, body: Content, head?: Content): Html => 
 <body>${body}</body>
 </html>`;
 
-/** For a request that gets no further than the door. It shows nothing of the installation. */
+/** A page for a visitor who may have no session. It shows nothing of the installation. */
 export const barePage = (title: string, text: Content, head?: Content): Html =>
   document(
     title,

@@ -3,7 +3,7 @@ import type { Ending } from "../admin/requests.js";
 import type { Said, Sentence } from "../admin/sentences.js";
 import type { Author } from "../domain/controls.js";
 import { USER_ID } from "../domain/facts.js";
-import { badge, type Content, type Html, html, joined, type Tone, time, to, written } from "./html.js";
+import { badge, type Content, type Html, html, joined, number, type Tone, time, to, written } from "./html.js";
 
 export const ENDING_WORDS: Record<Ending, [tone: Tone, label: string]> = {
   allowed: ["good", "Allowed"],
@@ -23,14 +23,18 @@ function nameLink(id: string, name: string): Content {
 
 export const named = (names: Names, id: string): Content => nameLink(id, nameIn(names, id));
 
-export const allNamed = (names: Names, ids: string[]): Content => joined(ids.map((id) => named(names, id)));
+/** The names of the first `most` ids, and how many more there are. */
+export const allNamed = (names: Names, ids: string[], most = ids.length): Content => [
+  joined(ids.slice(0, most).map((id) => named(names, id))),
+  ids.length > most && ` and ${number(ids.length - most)} more`,
+];
 
 export const namedWithId = (names: Names, id: string): Content => [
   named(names, id),
   nameIn(names, id) !== id && html` <code class="quiet">${id}</code>`,
 ];
 
-/** Only our own words can open or close a piece of code: a backtick in a name stays a backtick. */
+/** A sentence as HTML, with its names as links. Backticks mark code in our own words, but not in a name. */
 export function worded(sentence: Sentence): Content {
   const pieces: Content[][] = [[]];
   for (const part of sentence) {
@@ -46,8 +50,11 @@ export const withRemedy = ({ sentence, remedy }: Said): Content => [
   remedy && html`<small>${worded(remedy)}</small>`,
 ];
 
-export const authorLine = ({ by, atMs }: Author): Html =>
-  html`<small>${by ? written(by) : "Author unknown"}${atMs > 0 && html` · ${time(atMs)}`}</small>`;
-
 export const reasonOf = ({ reason }: Partial<Author>): Content =>
   reason ? html`<span class="long">${written(reason)}</span>` : html`<span class="quiet">No reason was given.</span>`;
+
+/** Why a change was made, and under that by whom and when. */
+export const whyAndWho = ({ by, atMs, reason }: Author): Content => [
+  reasonOf({ reason }),
+  html`<small>${by ? written(by) : "Author unknown"}${atMs > 0 && html` · ${time(atMs)}`}</small>`,
+];

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
-import type { Browsing, KnownWorkspace } from "../admin/browsing.js";
-import type { Problem } from "../admin/problem.js";
+import type { Browsing } from "../admin/browsing.js";
+import { BadValue, type ChangeNote } from "../admin/input.js";
+import type { KnownWorkspace } from "../admin/workspaces.js";
+import { capital } from "../domain/words.js";
 import type { Form } from "./form.js";
 import { type Content, card, facts, type Html, html, link, prose } from "./html.js";
 import type { Redirect } from "./sessions.js";
@@ -9,6 +11,7 @@ import type { Redirect } from "./sessions.js";
 export interface Visit extends Browsing {
   /** The query of a GET, or the body of a POST. */
   form: Form;
+  isPost: boolean;
   workspaces: KnownWorkspace[];
   /** The author of every change. */
   by: string;
@@ -32,36 +35,52 @@ export type Handler = (visit: Visit) => Promise<Page | Redirect | Response>;
 export const postForm = ({ formToken }: Pick<Visit, "formToken">, action: string, body: Content): Html =>
   html`<form class="stack" method="post" action="${action}"><input type="hidden" name="form_token" value="${formToken}"><input type="hidden" name="form_id" value="${randomUUID()}">${body}</form>`;
 
-/** The commands' messages follow a flag's name. Here they stand alone. */
-export const sentence = (message: string): Content =>
-  prose(`${message.charAt(0).toUpperCase()}${message.slice(1)}${/[.?]$/.test(message) ? "" : "."}`);
-
-/** Puts each problem beside its field, or beside `otherwise` when the form has no field of that name. */
-export function rejectAll(form: Form, problems: Problem[], fields: string[], otherwise: string): void {
-  for (const { field, message } of problems) form.reject(fields.includes(field) ? field : otherwise, sentence(message));
-}
+/** Makes a sentence of a message that the commands print after a flag's name. */
+export const asSentence = (message: string): Content => prose(`${capital(message)}${/[.?]$/.test(message) ? "" : "."}`);
 
 export const reasonField = ({ form, by }: Visit): Html =>
   form.input("reason", "Reason", { help: `It is kept in the record of changes, under the name ${by}.` });
 
-/** Every change that is made here has a reason. */
-export function noteOf({ form, by }: Visit): { by: string; reason: string } {
-  if (form.get("reason") === "") form.reject("reason", "Say why, for whoever reads the record later.");
-  return { by, reason: form.get("reason") };
+type Change = (note: ChangeNote) => Promise<Redirect>;
+
+/**
+ * Makes a change, if the form is in order and gives a reason. Otherwise it returns `undefined`, and the form says what is
+ * wrong. A `BadValue` is shown beside the reason, unless it is about one of the form's `fields`.
+ */
+export async function tryChange(
+  { form, by }: Visit,
+  change: Change,
+  fields: string[] = [],
+): Promise<Redirect | undefined> {
+  const reason = form.get("reason");
+  if (reason === "") form.reject("reason", "Say why, for whoever reads the record later.");
+  try {
+    return form.valid ? await change({ by, reason }) : undefined;
+  } catch (cause) {
+    if (!(cause instanceof BadValue)) throw cause;
+    // If another manager applied rules first, the preview that follows shows their changes, so no field is at fault.
+    if (cause.field === "basedOn") return undefined;
+    return form.reject(fields.includes(cause.field) ? cause.field : "reason", asSentence(cause.message));
+  }
 }
 
 interface Confirmation {
+  section: Section;
+  title: string;
   facts: [term: string, value: Content][];
   fields: Content;
   action: string;
   verb: string;
   style?: string;
+  change: Change;
 }
 
-/** The page that says what a change will do, and asks for its reason. */
-export function confirmation(visit: Visit, frame: { section: Section; title: string }, asked: Confirmation): Page {
-  const { fields, action, verb, style = "danger" } = asked;
-  const buttons = html`<div class="row"><button class="${style}">${verb}</button>${link(frame.section, "Cancel", "button")}</div>`;
+/** A GET says what the change will do, and asks for its reason. A POST makes the change, or asks again. */
+export async function confirmation(visit: Visit, asked: Confirmation): ReturnType<Handler> {
+  const { section, title, fields, action, verb, style = "danger", change } = asked;
+  const done = visit.isPost && (await tryChange(visit, change));
+  if (done) return done;
+  const buttons = html`<div class="row"><button class="${style}">${verb}</button>${link(section, "Cancel", "button")}</div>`;
   const form = postForm(visit, action, [facts(asked.facts), fields, reasonField(visit), buttons]);
-  return { ...frame, body: html`<div class="narrow">${card("Confirm", form)}</div>` };
+  return { section, title, body: html`<div class="narrow">${card("Confirm", form)}</div>` };
 }

@@ -17,7 +17,7 @@ export async function picked(visit: Visit, field: string, kind: PickKind): Promi
 /** What the script lists under a picker. A channel is written by its name, which is unique. */
 export const suggestions: Handler = async (visit) => {
   const kind = visit.form.get("kind");
-  const found = isPickKind(kind) ? (await suggest(visit, kind, visit.form.get("text"))).items : [];
+  const found = isPickKind(kind) ? await suggest(visit, kind, visit.form.get("text")) : [];
   return Response.json(
     found.map(({ id, name, detail }) => ({
       name: printable(name),

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Context, Hono } from "hono";
-import { knownWorkspaces } from "../admin/browsing.js";
 import type { Installation } from "../admin/installation.js";
 import { Memo } from "../admin/memo.js";
+import { knownWorkspaces } from "../admin/workspaces.js";
 import { sha256 } from "../domain/hash.js";
 import { NoStoreError, SetupError } from "../domain/result.js";
 import type { Admitted } from "./door.js";
@@ -14,15 +14,15 @@ import { accessPage } from "./pages/access.js";
 import { activityPage } from "./pages/activity.js";
 import { channelPage } from "./pages/channel.js";
 import { exportActivity } from "./pages/export.js";
-import { addKeyAction, removeKeyAction, removeKeyPage } from "./pages/keys.js";
+import { addKeyAction, removeKeyPage } from "./pages/keys.js";
 import { checkAgainAction, overviewPage } from "./pages/overview.js";
 import { peoplePage, personPage } from "./pages/people.js";
 import { requestPage } from "./pages/request.js";
 import { editRulesPage, rulesPage } from "./pages/rules.js";
 import { applyRulesAction, keepOutPage, restoreRulesPage, tryRulesPage } from "./pages/rules-change.js";
 import { createAppPage, createStoreAction, noStore, setupPage } from "./pages/setup.js";
-import { endSignInsAction, endSignInsPage } from "./pages/sign-ins.js";
-import { stopAction, stopPage, undoAction, undoPage } from "./pages/switch-change.js";
+import { endSignInsPage } from "./pages/sign-ins.js";
+import { stopPage, undoPage } from "./pages/switch-change.js";
 import { switchesPage } from "./pages/switches.js";
 import { suggestions } from "./picker.js";
 import type { Notice, Session } from "./sessions.js";
@@ -40,7 +40,7 @@ export const ROUTES = new Map<string, Handler>([
   ["GET people", peoplePage],
   ["GET person", personPage],
   ["GET end-sign-ins", endSignInsPage],
-  ["POST end-sign-ins", endSignInsAction],
+  ["POST end-sign-ins", endSignInsPage],
   ["GET channel", channelPage],
   ["GET suggest", suggestions],
   ["GET access", accessPage],
@@ -52,12 +52,12 @@ export const ROUTES = new Map<string, Handler>([
   ["POST apply-rules", applyRulesAction],
   ["GET switches", switchesPage],
   ["GET stop", stopPage],
-  ["POST stop", stopAction],
+  ["POST stop", stopPage],
   ["GET undo", undoPage],
-  ["POST undo", undoAction],
+  ["POST undo", undoPage],
   ["POST add-key", addKeyAction],
   ["GET remove-key", removeKeyPage],
-  ["POST remove-key", removeKeyAction],
+  ["POST remove-key", removeKeyPage],
   ["GET setup", setupPage],
   ["GET create-app", createAppPage],
   ["POST create-store", createStoreAction],
@@ -102,7 +102,7 @@ async function once(session: Session, hash: string, handle: () => ReturnType<Han
 /** The workspace is part of each address, so a change always goes to the workspace whose page it was made on. */
 export function addRoutes(app: Hono<Admitted>, base: string, options: RouteOptions): Hono<Admitted> {
   const { installation, by, now, onError } = options;
-  const browsing = { installation, now, memo: new Memo(now) };
+  const browsing = { ...installation, now, memo: new Memo(now) };
 
   function failurePage(visit: Visit, cause: unknown, action?: string): Page {
     if (cause instanceof NoStoreError) return { title: "There is no store yet", body: noStore(visit, cause) };
@@ -124,15 +124,16 @@ export function addRoutes(app: Hono<Admitted>, base: string, options: RouteOptio
   async function answer(c: Context<Admitted>): Promise<Response> {
     const { workspace: chosen, page: name } = c.req.param();
     const { session, values } = c.var;
+    const isPost = c.req.method === "POST";
     const workspaces = await knownWorkspaces(browsing);
     const workspace = workspaces.find(({ id }) => id === chosen)?.id;
     if (!workspace && (chosen !== NO_WORKSPACE || workspaces.length > 0)) {
       const warning = "Nothing was changed: that page's workspace is not known now.";
-      return home(c, c.req.method === "POST" ? queryFor(session, { warning }) : "");
+      return home(c, isPost ? queryFor(session, { warning }) : "");
     }
 
-    const visit = { ...browsing, workspace, workspaces, by, form: new Form(values), formToken: session.formToken };
-    const isPost = c.req.method === "POST";
+    const form = new Form(values);
+    const visit = { ...browsing, workspace, workspaces, by, form, isPost, formToken: session.formToken };
     const handler = ROUTES.get(`${isPost ? "POST" : "GET"} ${name}`) ?? notFound;
     const handle = () => handler(visit).catch((cause: unknown) => failurePage(visit, cause, isPost ? name : undefined));
     const reply = await (isPost && values.has("form_id")
@@ -141,9 +142,9 @@ export function addRoutes(app: Hono<Admitted>, base: string, options: RouteOptio
     if (reply instanceof Response) return c.newResponse(reply.body, reply);
     if ("redirect" in reply)
       return c.redirect(`${base}/${chosen}/${reply.redirect}${queryFor(session, reply.notice)}`, 303);
-    const notice = session.notices.get(visit.form.get("notice"));
-    session.notices.delete(visit.form.get("notice"));
-    return c.html(framedPage(visit, reply, notice), reply.status ?? (visit.form.valid ? 200 : 422));
+    const notice = session.notices.get(form.get("notice"));
+    session.notices.delete(form.get("notice"));
+    return c.html(framedPage(visit, reply, notice), reply.status ?? (form.valid ? 200 : 422));
   }
 
   return app

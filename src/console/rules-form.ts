@@ -1,13 +1,13 @@
 import { find, idIn, type PickKind, pickedText } from "../admin/find.js";
 import { type Names, nameIn, namesOf } from "../admin/names.js";
-import type { Flag } from "../admin/rule-flags.js";
+import type { EntryWarning } from "../admin/rule-warnings.js";
 import { checkRules } from "../admin/rules-file.js";
 import { DEFAULT_RULES, type ManagerRules } from "../domain/rules.js";
 import { MAX_ENTRIES } from "../domain/rules-schema.js";
 import { Form } from "./form.js";
 import { bullets, type Content, html, joined, prose, written } from "./html.js";
 import { named } from "./names.js";
-import { sentence, type Visit } from "./page.js";
+import { asSentence, type Visit } from "./page.js";
 
 type Field = keyof ManagerRules;
 
@@ -108,11 +108,8 @@ export async function rulesOf(visit: Visit): Promise<ManagerRules | undefined> {
     if (entries.filter((entry) => isName(field, entry)).length > MAX_NAMES_LOOKED_UP) {
       return form.reject(field, `Add at most ${MAX_NAMES_LOOKED_UP} people by name at a time, or give their ids.`);
     }
-    const ids = entries.map((entry) => entryOf(visit, field, entry));
-    lists.set(
-      field,
-      (await Promise.all(ids)).filter((id) => id !== undefined),
-    );
+    const ids = await Promise.all(entries.map(async (entry) => (await entryOf(visit, field, entry)) ?? []));
+    lists.set(field, ids.flat());
   }
   const checked = checkRules(
     Object.fromEntries(FIELDS.map((field) => [field, lists.get(field) ?? form.get(field) !== ""])),
@@ -120,20 +117,17 @@ export async function rulesOf(visit: Visit): Promise<ManagerRules | undefined> {
   for (const { field, message } of checked.ok ? [] : checked.error.slice(0, MAX_PROBLEMS)) {
     const [list = "", index] = field.split(/[[\]]/);
     const entry = lists.get(list)?.[Number(index)];
-    form.reject(list, entry === undefined ? sentence(message) : html`${written(entry)}: ${message}.`);
+    form.reject(list, entry === undefined ? asSentence(message) : html`${written(entry)}: ${message}.`);
   }
   return checked.ok && !FIELDS.some((field) => form.isWrong(field)) ? checked.value : undefined;
 }
 
-export function rulesFields(form: Form, flags: Flag[], names: Names): Content {
+export function rulesFields(form: Form, warnings: EntryWarning[], names: Names): Content {
   const lists = LISTS.map((field) => {
     const { label, help, pick } = WORDS[field];
-    const own = flags.filter((flag) => flag.field === field);
-    return form.lines(field, label, {
-      help,
-      pick,
-      flags: own.map(({ entry, says }) => html`<b>${written(nameIn(names, entry))}</b> ${prose(says)}`),
-    });
+    const own = warnings.filter((warning) => warning.field === field);
+    const notes = own.map(({ entry, says }) => html`<b>${written(nameIn(names, entry))}</b> ${prose(says)}`);
+    return form.lines(field, label, { help, pick, warnings: notes });
   });
   const toggles = TOGGLES.map((field) => form.checkbox(field, WORDS[field].label, WORDS[field].help));
   return html`<div class="fields wide">${lists}</div><div class="fields wide apart">${toggles}</div>${form.hidden(...CARRIED)}`;
@@ -147,7 +141,7 @@ export const labelled = (lines: string[], names: Names): Content =>
   bullets(
     lines.map((line) => {
       const field = FIELDS.find((name) => line.startsWith(`${name}: `));
-      if (!field) return sentence(line);
+      if (!field) return asSentence(line);
       const change = line
         .slice(field.length + 2)
         .replace(/^now true$/, "on")
@@ -159,7 +153,4 @@ export const labelled = (lines: string[], names: Names): Content =>
   );
 
 export const namesInLines = (visit: Visit, lines: string[]): Promise<Names> =>
-  namesOf(
-    visit,
-    lines.flatMap((line) => line.match(ID) ?? []),
-  );
+  namesOf(visit, lines.join(" ").match(ID) ?? []);

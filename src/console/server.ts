@@ -8,7 +8,7 @@ import { door } from "./door.js";
 import { addRoutes, type RouteOptions } from "./routes.js";
 import { Sessions } from "./sessions.js";
 
-const HOST = "127.0.0.1";
+const ADDRESS = "127.0.0.1";
 
 export interface ConsoleServer {
   /** A new link that works once. */
@@ -21,12 +21,12 @@ export async function serveConsole({ port, ...options }: RouteOptions & { port: 
   const base = `/${randomBytes(8).toString("hex")}`;
   const app = addRoutes(door(base, sessions), base, options);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
-  await once(server.listen(port, HOST), "listening").catch((cause: NodeJS.ErrnoException) => {
+  await once(server.listen(port, ADDRESS), "listening").catch((cause: NodeJS.ErrnoException) => {
     const problem = cause.code === "EADDRINUSE" ? "the port is in use" : cause.code;
-    throw new SetupError(`Cannot listen on ${HOST}:${port}: ${problem}. Choose another with --port.`, { cause });
+    throw new SetupError(`Cannot listen on ${ADDRESS}:${port}: ${problem}. Choose another with --port.`, { cause });
   });
   server.on("error", (cause) => options.onError("accepting a connection", cause));
-  const origin = `http://${HOST}:${(server.address() as AddressInfo).port}`;
+  const origin = `http://${ADDRESS}:${(server.address() as AddressInfo).port}`;
   return {
     invite: () => `${origin}${base}/enter?code=${sessions.invite()}`,
     async close() {

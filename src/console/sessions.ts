@@ -15,7 +15,7 @@ export interface Notice {
   key?: string;
 }
 
-/** After a change, so that reloading the next page does not repeat it. */
+/** The reply to a change is a redirect, so that reloading the next page does not repeat the change. */
 export interface Redirect {
   redirect: string;
   notice?: Notice;
@@ -34,7 +34,7 @@ export interface Session {
 
 const secret = (): string => randomBytes(24).toString("base64url");
 
-/** Kept in memory, so all end with the process. Secrets are looked up by digest, so timing tells nothing of them. */
+/** Sessions live in memory, and end with the process. Secrets are looked up by hash, so timing reveals nothing of them. */
 export class Sessions {
   private link?: { codeHash: string; expiresAtMs: number };
   private readonly open = new Map<string, Session>();

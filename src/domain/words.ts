@@ -14,3 +14,5 @@ export function ago(atMs: number, nowMs: number): string {
   if (minutes < 120) return `${count(minutes, "minute")} ago`;
   return `${minutes < 48 * 60 ? count(Math.floor(minutes / 60), "hour") : count(Math.floor(minutes / 1440), "day")} ago`;
 }
+
+export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

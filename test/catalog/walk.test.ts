@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { slackManifest } from "../../src/admin/manifest.js";
-import { SCOPE_NEEDS } from "../../src/app/scope-needs.js";
+import { SLACK_SCOPE_NEEDS } from "../../src/app/slack-scope-needs.js";
 import { TOOLS, toolsFor } from "../../src/catalog/catalog.js";
 import { listed } from "../../src/catalog/listing.js";
 import { BOT_OPTIONAL_SCOPES, BOT_REQUIRED_SCOPES } from "../../src/slack/scopes.js";
@@ -155,7 +155,7 @@ test.each(TOOLS.map(listed))("$name lists a flat, strict and fully typed schema"
 });
 
 test("the manifest asks for the scopes that the server knows, and all of them only read", () => {
-  const { bot, user } = slackManifest(SCOPE_NEEDS).oauth_config.scopes;
+  const { bot, user } = slackManifest(SLACK_SCOPE_NEEDS).oauth_config.scopes;
   expect(bot).toEqual([...BOT_REQUIRED_SCOPES, ...BOT_OPTIONAL_SCOPES].sort());
   for (const scope of [...bot, ...user]) expect(scope).toMatch(/:(read|history)$|^search:read\.public$/);
 });

@@ -10,7 +10,7 @@ import { sqlite } from "../support/stores.js";
 
 async function start(...flags) {
   const child = spawn(process.execPath, [MAIN, "sandbox", ...flags]);
-  onTestFinished(() => void child.kill("SIGKILL"));
+  onTestFinished(() => void child.kill("SIGTERM"));
   const env = parseEnv(String(await once(child.stdout, "data")));
   const ask = async (method, params = {}, token = env.SLACK_BOT_TOKEN) => {
     const body = new URLSearchParams({ ...params, token });
@@ -50,4 +50,14 @@ test("a rotating token goes to a new file, which is removed at the end, and neve
   const refused = await readgate(["sandbox", "--rotate-token", file]);
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("Name a new file") });
   expect(readFileSync(file, "utf8")).toBe("precious");
+});
+
+test("with the printed variables, a trial stays out of the usual store, and its own is deleted at the end", async () => {
+  const XDG_STATE_HOME = dirname(await sqlite.fresh());
+  const { child, env } = await start();
+  expect((await readgate(["doctor"], { ...env, XDG_STATE_HOME })).code).toBe(0);
+  expect([existsSync(env.READGATE_STORE), existsSync(join(XDG_STATE_HOME, "readgate"))]).toEqual([true, false]);
+  child.kill("SIGTERM");
+  await once(child, "exit");
+  expect(existsSync(dirname(env.READGATE_STORE))).toBe(false);
 });

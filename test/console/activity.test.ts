@@ -89,7 +89,7 @@ test("pages keep their filter, and lose and repeat nothing while new requests ar
 
 test("a run that an app keeps for days is a request for each time it is used", async () => {
   const { get, installation, run } = await worked();
-  const { store } = await installation.store();
+  const store = await installation.store();
   const read = (minutesAgo) => ({
     atMs: Date.now() - minutesAgo * 60_000,
     run,
@@ -113,7 +113,7 @@ test("a run that an app keeps for days is a request for each time it is used", a
 
 test("a period with too many decisions says what is left out, and is not exported in part", async () => {
   const { get, installation } = await worked();
-  const { store } = await installation.store();
+  const store = await installation.store();
   const [step] = await store.auditOfRuns({}, 1);
   vi.spyOn(store, "auditOfRuns").mockResolvedValue(Array(MAX_STEPS).fill(step));
   expect((await get("activity")).text).toMatch(/Requests before .* are left out/);

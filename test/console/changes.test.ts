@@ -187,7 +187,7 @@ test("a form that is sent twice makes its change once, and one that is filled in
 
 test("a form that meets a broken store or an ended session gives back what was entered", async () => {
   const { post, installation, skip, errors, changes } = await running();
-  const { store } = await installation.store();
+  const store = await installation.store();
   vi.spyOn(store, "applyRules").mockRejectedValueOnce(new Error("The disk is full."));
   const failed = await post("apply-rules", { ...USUAL, deny: "#hr", reason: "Mine" });
   expect([failed.status, errors.splice(0).length]).toEqual([503, 1]);

@@ -9,7 +9,7 @@ const MINUTE_MS = 60_000;
 const DISABLE = { kind: "disabled", reason: "A test" };
 
 const statusOf = async (url: string, init = {}) => (await fetch(url, { redirect: "manual", ...init })).status;
-const changesIn = async ({ installation }) => (await installation.store()).store.changes({});
+const changesIn = async ({ installation }) => (await installation.store()).changes({});
 
 test("the command listens on loopback, prints a link that works once, and gives another on Enter", async () => {
   const { link, nextLink, child, stop, stderr } = await startCommand(["console"], { READGATE_STORE: "/none/store.db" });

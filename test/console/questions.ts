@@ -101,7 +101,7 @@ export function managersQuestions(visit) {
     const [key] = /rgh_\S{43}/.exec(await press("Add key"));
     await page.getByRole("button", { name: "Copy" }).click();
     expect(await page.evaluate("navigator.clipboard.readText()")).toBe(key);
-    const { store } = await installation.store();
+    const store = await installation.store();
     expect(await store.keyByHash(createHash("sha256").update(key).digest("hex"))).toMatchObject({
       name: "support-bot",
     });

@@ -93,7 +93,7 @@ test("a method's busiest minute is charted against its allowance", async () => {
   const { get, installation } = await (await managed()).browse();
   const minute = Math.floor(Date.now() / 60_000) * 60_000 - 3_600_000;
   const use = (atMs, calls, limited) => ({ method: "pins.list", atMs, calls, limited });
-  await (await installation.store()).store.addSlackUse("T0ACME", [
+  await (await installation.store()).addSlackUse("T0ACME", [
     use(minute, 15, 0),
     use(minute + 5_000, 7, 2),
     use(minute + 60_000, 9, 0),
@@ -162,7 +162,7 @@ test("browsing leaves a method that is nearly used up to the reads", async () =>
   await (await open({ requester: "U0GONE" })).read("slack_emoji");
   const { installation } = await browse();
   const use = (method) => ({ method, atMs: Date.now() - (Date.now() % 5_000), calls: 90, limited: 0 });
-  await (await installation.store()).store.addSlackUse(
+  await (await installation.store()).addSlackUse(
     "T0ACME",
     ["users.info", "users.list", "conversations.info", "users.conversations"].map(use),
   );
@@ -213,4 +213,9 @@ test("with two workspaces, each has its own pages, rules and switches", async ()
   expect((await get("switches")).text).toContain("Reading Enabled");
   expect((await get("overview")).text).toContain("Working");
   expect((await get("../T0BETA/overview")).text).toContain("Not working");
+});
+
+test("Set-up shows the checks of sign-in", async () => {
+  const { get } = await (await managed()).browse({ READGATE_PUBLIC_URL: "http://127.0.0.1:7323" });
+  expect((await get("setup")).text).toContain("Sign-in: READGATE_PUBLIC_URL turns sign-in on, which needs");
 });

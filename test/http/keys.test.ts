@@ -55,7 +55,7 @@ test.each(stores)(
     const keys = [await addKey(env, "bot", "host"), await addKey(env, "other", "host"), HOST_KEY];
     const runs = await Promise.all(keys.map(openWith));
     expect(await Promise.all(runs.map(reads))).toEqual([true, true, true]);
-    await readgate(["keys", "remove", "bot"], env);
+    expect((await readgate(["keys", "remove", "bot"], env)).stdout).toContain("The runs that it opened have ended.");
     expect(await Promise.all(runs.map(reads))).toEqual([false, true, true]);
     runs.push(await openWith(await addKey(env, "bot", "host")));
     expect(await Promise.all(runs.map(reads))).toEqual([false, true, true, true]);

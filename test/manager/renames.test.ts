@@ -78,7 +78,7 @@ test("a server finds a private channel that was made after the rules, though no 
 test("rules are applied while Slack is down, with a word on renames", async () => {
   const { apply, sandbox, open, rule } = await workspace();
   const mend = sandbox.inject({ error: "invalid_auth" });
-  expect((await apply({ deny: ["#frontend"] })).value).toMatchObject({
+  expect(await apply({ deny: ["#frontend"] })).toMatchObject({
     version: 1,
     warning: expect.stringContaining("rename"),
   });

@@ -83,12 +83,13 @@ describe.each(stores)("$name", (kind) => {
     const { env } = await usedStore(kind);
     const managers = [0, 1, 2, 3].map(() => openInstallation(env));
     onTestFinished(async () => void (await Promise.all(managers.map((one) => one.close()))));
-    const results = await Promise.all(
+    const results = await Promise.allSettled(
       managers.map((one, n) => applyRules(one, "T1", { ...DEFAULT_RULES, deny: [`C${n}`] }, { by: `m${n}` })),
     );
-    const told = results.flatMap((result, n) => (result.ok ? [`m${n}`] : []));
+    for (const { status, reason } of results) if (status === "rejected") expect(reason.field).toBe("basedOn");
+    const told = results.flatMap(({ status }, n) => (status === "fulfilled" ? [`m${n}`] : []));
     expect(told).not.toEqual([]);
-    expect((await rulesHistory(managers[0], "T1", 9)).map(({ by }) => by).sort()).toEqual(told);
+    expect((await rulesHistory(await managers[0].store(), "T1", 9)).map(({ by }) => by).sort()).toEqual(told);
   });
 });
 

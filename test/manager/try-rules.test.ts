@@ -79,7 +79,7 @@ test("the command changes nothing, fetches nothing, and warns of names that matc
   const { env, readAll, methods, sandbox, open, installation } = await workspace();
   await readAll();
   await (await open({ scope: "workspace" })).read("slack_file", { link: SAMPLE.file.link, file: SAMPLE.file.file });
-  const { store } = await installation.store();
+  const store = await installation.store();
   const trail = async () => [await store.auditByRule({}), await store.changes({})];
   const before = await trail();
   sandbox.calls.length = 0;
@@ -99,7 +99,7 @@ test("the command changes nothing, fetches nothing, and warns of names that matc
 
 test("what cannot be replayed is said, and many sources cost few calls", async () => {
   const { env, trial, installation, sandbox } = await workspace();
-  const { store } = await installation.store();
+  const store = await installation.store();
   const atMs = Date.now();
   const audit = [
     ...Array.from({ length: 300 }, (_, n) => entry({ atMs, source: `C0GONE${n}` })),

@@ -1,34 +1,85 @@
 import type { Command } from "commander";
-import type { ListFlags, RemoveFlags } from "../manager/signins.js";
-import { example, parseUser, withChangeFlags, workspaceOption } from "../options.js";
+import { listSignIns, removeSignIns, type SignedInPerson } from "../../admin/signins.js";
+import { secretId } from "../../app/search-grants.js";
+import { secretSetting } from "../../app/settings.js";
+import { UsageError } from "../../domain/result.js";
+import { clientLabel } from "../../domain/sign-in.js";
+import { count } from "../../domain/words.js";
+import { type ManagerFlags, noteOf, subcommand, withChangeFlags, withInstallation, withStore } from "../manager.js";
+import { example, parseUser, workspaceOption } from "../options.js";
+import { isoTime, jsonLine, report, stream, table, timeCell } from "../output.js";
+import { warn } from "../terminal.js";
 
-const load = () => import("../manager/signins.js");
+const COLUMNS = ["USER", "WORKSPACE", "SEARCH", "CLIENT", "READS", "SIGNED IN", "LAST USED", "RUN"];
 
-export function addSignIns(program: Command): void {
-  const signins = program
-    .command("signins")
-    .summary("list and end people's sign-ins")
+const asJson = ({ person, workspace, signIns, searchGrantedAtMs }: SignedInPerson): string =>
+  jsonLine({
+    user: person,
+    workspace,
+    search_granted: searchGrantedAtMs === undefined ? null : isoTime(searchGrantedAtMs),
+    sign_ins: signIns.map((signIn) => ({
+      run: signIn.id,
+      client: signIn.client,
+      hostname: signIn.hostname,
+      private: signIn.private,
+      signed_in: isoTime(signIn.signedInAtMs),
+      last_used: isoTime(signIn.usedAtMs),
+      expires: isoTime(signIn.expiresAtMs),
+    })),
+  });
+
+function rowsOf({ person, workspace, signIns, searchGrantedAtMs }: SignedInPerson): string[][] {
+  const who = [person, workspace, searchGrantedAtMs === undefined ? "no" : "granted"];
+  const rows = signIns.map((signIn) => [
+    ...who,
+    clientLabel(signIn),
+    signIn.private ? "private too" : "public",
+    timeCell(signIn.signedInAtMs),
+    timeCell(signIn.usedAtMs),
+    signIn.id,
+  ]);
+  return rows.length > 0 ? rows : [who];
+}
+
+const runList = (person: string | undefined, { workspace, json }: ManagerFlags): Promise<void> =>
+  withStore(async (store) => {
+    const people = await listSignIns(store, { person, workspace });
+    if (people.length === 0) return warn(`There is no such sign-in in ${store.location}.`);
+    await stream(json ? people.map(asJson) : table([COLUMNS, ...people.flatMap(rowsOf)]));
+  });
+
+async function runRemove(person: string, { workspace, ...flags }: ManagerFlags): Promise<void> {
+  const removed = await withInstallation((opened) => removeSignIns(opened, { person, workspace }, noteOf(flags)));
+  const ended = count(removed.flatMap(({ signIns }) => signIns).length, "sign-in");
+  const token = removed.some((each) => each.searchGrantedAtMs) ? ", and forgot their Slack token" : "";
+  const message = `Ended ${ended} of ${person}${token}. They can sign in again, unless you run \`readgate revoke --requester ${person}\`.`;
+  report(flags, { message, user: person }, [message]);
+}
+
+const runPrune = (flags: ManagerFlags): Promise<void> =>
+  withStore(async ({ signIns }) => {
+    const secret = secretSetting(process.env);
+    if (secret === undefined) throw new UsageError("READGATE_SECRET is not set. Set it as your servers have it.");
+    const deleted = await signIns.countOfOtherSecrets(secretId(secret), Date.now());
+    await signIns.dropOtherSecrets(secretId(secret), Date.now());
+    const message = `Deleted the sign-ins and search grants that were made with another READGATE_SECRET: ${deleted}.`;
+    report(flags, { message, deleted }, [message]);
+  });
+
+export function declare(signins: Command): void {
+  signins
     .description("Who has signed in from which AI app, and who has granted search. Servers obey on their next request.")
     .addHelpText("after", example("readgate signins list", "readgate signins remove U0123ABCD"));
-  const add = (name: string, description: string, line: string): Command =>
-    signins
-      .command(name)
-      .description(description)
-      .addOption(workspaceOption("only in the workspace with this team id (default: all)"))
-      .option("--json", "print JSON")
-      .addHelpText("after", example(`readgate signins ${line}`));
-
-  add("list", "list each person's sign-ins", "list U0123ABCD")
+  const where = "only in the workspace with this team id (default: all)";
+  subcommand(signins, "list", "list each person's sign-ins", "list U0123ABCD")
     .argument("[user]", "only this Slack user's", parseUser)
-    .action(async (user: string | undefined, flags: ListFlags) => (await load()).runList(user, flags, process.env));
-  withChangeFlags(
-    add("remove", "end a person's sign-ins, and forget their Slack token", "remove U0123ABCD --reason 'Lost laptop'"),
-  )
+    .addOption(workspaceOption(where))
+    .action(runList);
+  const remove = "end a person's sign-ins, and forget their Slack token";
+  withChangeFlags(subcommand(signins, "remove", remove, "remove U0123ABCD --reason 'Lost laptop'"))
     .argument("<user>", "the Slack user's id")
-    .action(async (user: string, flags: RemoveFlags) => (await load()).runRemove(user, flags, process.env));
-  signins
-    .command("prune")
-    .description("delete the sign-ins and Slack tokens that were made with another READGATE_SECRET than this one")
-    .addHelpText("after", example("readgate signins prune --env-file readgate.env"))
-    .action(async () => (await load()).runPrune(process.env));
+    .addOption(workspaceOption(where))
+    .action(runRemove);
+  const prune = "delete the sign-ins and Slack tokens that were made with another READGATE_SECRET than this one";
+  subcommand(signins, "prune", prune, "prune --env-file readgate.env").action(runPrune);
 }

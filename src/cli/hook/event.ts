@@ -1,8 +1,8 @@
 import type { Readable } from "node:stream";
 import { SetupError } from "../../domain/result.js";
 import { SLACK_HOST, SLACK_PATH } from "../../domain/slack-address.js";
-import { readUpTo } from "../input.js";
 import { sessionTask } from "../session.js";
+import { readUpTo } from "../terminal.js";
 import { ownWords } from "./own-words.js";
 
 const MAX_EVENT_BYTES = 16_000_000;
@@ -44,7 +44,7 @@ export async function readEvent(input: Readable): Promise<PromptEvent> {
 export function mayLinkToSlack(prompt: string, linkHosts: string[]): boolean {
   if (/<#[CGD][A-Z0-9]+[|>]/.test(prompt)) return true;
   return [...prompt.matchAll(ADDRESS)].some(([, written = "", path = ""]) => {
-    const host = written.toLowerCase();
-    return (SLACK_HOST.test(host) || linkHosts.includes(host)) && SLACK_PATH.test(path);
+    const hostname = written.toLowerCase();
+    return (SLACK_HOST.test(hostname) || linkHosts.includes(hostname)) && SLACK_PATH.test(path);
   });
 }

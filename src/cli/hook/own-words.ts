@@ -1,4 +1,4 @@
-/** Slack's own `<https://…>`, `<@U…>` and `<#C…>` have no such name, so they are never taken for a tag. */
+/** An XML-like tag. Slack's own `<https://…>`, `<@U…>` and `<#C…>` do not begin with a tag's name, so they never match. */
 const TAG = /<(\/?)([a-z_][\w.-]*(?::[a-z_][\w.-]*)?)(?:(?:\s[^<>]*)?\/>|(?=[\s>]))/gi;
 
 /** Gemini CLI puts this line between the prompt and the files that it names with `@`. A file could forge any closing line. */
@@ -11,8 +11,8 @@ interface Wrapper {
 }
 
 /**
- * In order of their starts. A wrapper runs from the first opening of its tag to the last closing, because what it wraps
- * may hold a forged closing tag with a planted link behind it.
+ * The parts of the prompt that a host has wrapped in tags, in the order of their starts. A wrapper runs from the first
+ * opening of its tag to the last closing, because what it wraps may hold a forged closing tag with a planted link behind it.
  */
 function wrappersIn(prompt: string): Wrapper[] {
   const wrappers: Wrapper[] = [];

@@ -1,6 +1,6 @@
 import { type Explained, explain } from "../../admin/explain.js";
 import { idIn } from "../../admin/find.js";
-import type { Asked } from "../../admin/memo.js";
+import { BadValue } from "../../admin/input.js";
 import { BOT, channelName, nameIn, namesOf } from "../../admin/names.js";
 import { type Reach, reach, uninvited } from "../../admin/reach.js";
 import { listRequests } from "../../admin/requests.js";
@@ -15,6 +15,7 @@ import {
   empty,
   facts,
   html,
+  type Item,
   items,
   link,
   prose,
@@ -28,15 +29,8 @@ import { picked } from "../picker.js";
 
 const MAX_CHANNEL_ROWS = 200;
 
-function decisionOf({
-  ending,
-  sentence,
-  remedy,
-  privately,
-  rule,
-  retryAfterSeconds,
-  facts: found,
-}: Explained): Content {
+function decisionOf(explained: Explained): Content {
+  const { ending, sentence, remedy, privately, rule, retryAfterSeconds, facts: found } = explained;
   const rows = found.map(([title, id, words]): [string, Content] => [
     title,
     html`${written(words.join(" · "))} <code class="quiet">${id}</code>`,
@@ -69,8 +63,10 @@ async function answerOf(visit: Visit): Promise<Content> {
   // A link goes to the policy as it is, since it may lead to a file or into another workspace.
   const source = /^<?https?:/.test(about) ? about : (idIn("channel", about) ?? about);
   const asked = await attempt(() => explain(visit, { requester, origin, destinations: [], source, optional: true }));
-  if (!asked.ok) return banner("warn", "Could not check", prose(asked.error.message));
-  return asked.value.ok ? decisionOf(asked.value.value) : form.reject("about", `Give ${asked.value.error}`);
+  if (asked.ok) return decisionOf(asked.value);
+  const { error } = asked;
+  if (error instanceof BadValue) return form.reject("about", `${error.message.replace(/^expected/, "Give")}.`);
+  return banner("warn", "Could not check", prose(error.message));
 }
 
 async function questionCard(visit: Visit): Promise<Content> {
@@ -96,25 +92,20 @@ async function uninvitedCard(visit: Visit): Promise<Content> {
   const { requests } = await listRequests(visit, { cause: "uninvited", sinceMs: weekStart(visit.now()) });
   const { channels, unchecked } = await uninvited(visit, requests);
   const names = await namesOf(visit, [BOT, ...channels.map(({ key }) => key)]);
-  const rows = channels.map(({ key, requests: refused }): [Content, Content] => [
-    [
-      named(names, key),
-      !unchecked && !names.has(key) && html`<small>Slack hides its name: it is private, or gone.</small>`,
+  const rows = channels.map(
+    ({ key, requests: refused }): Item => [
+      [
+        named(names, key),
+        !unchecked && !names.has(key) && html`<small>Slack hides its name: it is private, or gone.</small>`,
+      ],
+      link(to("activity", { channel: key, why: "uninvited" }), counted(refused.length, "request")),
     ],
-    link(to("activity", { channel: key, why: "uninvited" }), counted(refused.length, "request")),
-  ]);
-  const body =
-    rows.length === 0
-      ? empty("None", "A channel is listed here when someone asks about it and the bot isn't in it.")
-      : [
-          unchecked
-            ? banner("warn", "Could not check whether the bot has been invited since", prose(unchecked))
-            : [
-                html`<p>Type this in each channel that agents should read:</p>`,
-                command(`/invite ${nameIn(names, BOT)}`),
-              ],
-          items(rows),
-        ];
+  );
+  const advice = unchecked
+    ? banner("warn", "Could not check whether the bot has been invited since", prose(unchecked))
+    : html`<p>Type this in each channel that agents should read:</p>${command(`/invite ${nameIn(names, BOT)}`)}`;
+  const none = empty("None", "A channel is listed here when someone asks about it and the bot isn't in it.");
+  const body = [rows.length > 0 && advice, items(rows, none)];
   const title = unchecked ? "Channels that the bot wasn't in" : "Channels that the bot isn't in";
   return card(html`<span id="uninvited">${title}</span>`, body, {
     about: "People asked about these in the last 7 days.",
@@ -122,12 +113,8 @@ async function uninvitedCard(visit: Visit): Promise<Content> {
 }
 
 function reachBody({ channels, hasAccount }: Reach): Content {
-  if (channels.length === 0) {
-    return empty(
-      "The bot is in no channel",
-      html`Type <code>/invite</code> and the bot's name in each channel that it should read.`,
-    );
-  }
+  const invite = html`Type <code>/invite</code> and the bot's name in each channel that it should read.`;
+  if (channels.length === 0) return empty("The bot is in no channel", invite);
   const shown = channels.slice(0, MAX_CHANNEL_ROWS);
   const names = new Map(shown.map((channel) => [channel.id, channelName(channel)]));
   const rows = shown.map((channel) => [
@@ -144,24 +131,20 @@ function reachBody({ channels, hasAccount }: Reach): Content {
   ];
 }
 
-const reachCard = (asked: Asked<Reach>, visit: Visit): Content =>
-  card(
-    "Channels that readgate can reach",
-    [
-      html`<form action="channel" class="fields">${visit.form.input("id", "Open a channel's page", { pick: "channel" })}<div class="row submit"><button>Open</button></div></form>`,
-      asked.ok ? reachBody(asked.value) : empty("Could not check", prose(asked.error)),
-    ],
-    {
-      about: "An agent reads one only if the person who asks can see it, and your rules allow it.",
-    },
-  );
+async function reachCard(visit: Visit): Promise<Content> {
+  const reached = await reach(visit);
+  const opener = html`<form action="channel" class="fields">${visit.form.input("id", "Open a channel's page", { pick: "channel" })}<div class="row submit"><button>Open</button></div></form>`;
+  const list = reached.ok ? reachBody(reached.value) : empty("Could not check", prose(reached.error));
+  const about = "An agent reads one only if the person who asks can see it, and your rules allow it.";
+  return card("Channels that readgate can reach", [opener, list], { about });
+}
 
 export const accessPage: Handler = async (visit) => {
-  const [question, wanted, reached] = await Promise.all([questionCard(visit), uninvitedCard(visit), reach(visit)]);
+  const [question, wanted, reached] = await Promise.all([questionCard(visit), uninvitedCard(visit), reachCard(visit)]);
   return {
     section: "access",
     title: "Access",
     about: "Find out why someone was refused, and which channels agents can read.",
-    body: [question, html`<div class="columns">${wanted}${reachCard(reached, visit)}</div>`],
+    body: [question, html`<div class="columns">${wanted}${reached}</div>`],
   };
 };

@@ -1,3 +1,4 @@
+import { sumOf } from "../../admin/group-by.js";
 import { listRequests, MAX_STEPS, type Request } from "../../admin/requests.js";
 import { type Told, tell } from "../../admin/story.js";
 import type { AuditEntry } from "../../domain/run.js";
@@ -9,12 +10,10 @@ import type { Handler, Visit } from "../page.js";
 const PAGE_ROWS = 50;
 
 export function flagsOf(steps: Pick<AuditEntry, "unknownLinks" | "maskedSecrets">[]): Content {
-  const sum = (field: keyof (typeof steps)[number]): number =>
-    steps.reduce((total, step) => total + (step[field] ?? 0), 0);
+  const [links, secrets] = [sumOf(steps, (step) => step.unknownLinks), sumOf(steps, (step) => step.maskedSecrets)];
   return [
-    sum("unknownLinks") > 0 && html` ${badge("warn", counted(sum("unknownLinks"), "unknown link"))}`,
-    sum("maskedSecrets") > 0 &&
-      html` ${badge("warn", counted(sum("maskedSecrets"), "secret masked", "secrets masked"))}`,
+    links > 0 && html` ${badge("warn", counted(links, "unknown link"))}`,
+    secrets > 0 && html` ${badge("warn", counted(secrets, "secret masked", "secrets masked"))}`,
   ];
 }
 
@@ -51,7 +50,7 @@ async function listOf(visit: Visit, requests: Request[]): Promise<Content> {
     const help = html`Try a longer period, or ${link("activity?period=all", "clear the filter")}. If nobody has asked yet, ${link("setup", "Set-up")} leads to a first read.`;
     return card("No requests", empty("Nothing matches", help));
   }
-  // A page goes on from a request, so that new ones which arrive meanwhile move nothing.
+  // Each page starts after a given request, so requests that arrive meanwhile do not shift it.
   const start = requests.findIndex((request) => keyOf(request) === form.get("after")) + 1;
   const shown = requests.slice(start, start + PAGE_ROWS);
   const hasOlder = start + PAGE_ROWS < requests.length;

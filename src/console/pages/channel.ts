@@ -1,9 +1,7 @@
-import { LIST_FRESH_MS } from "../../admin/browsing.js";
-import { BOT, lookUp, nameIn, namesOf } from "../../admin/names.js";
+import { inviteCommand, lookUp, nameIn, namesOf } from "../../admin/names.js";
 import { coveringRules, reach } from "../../admin/reach.js";
 import { isRead, listRequests, tally } from "../../admin/requests.js";
-import type { Conversation } from "../../domain/facts.js";
-import { isDmId } from "../../domain/facts.js";
+import { type Conversation, isDmId } from "../../domain/facts.js";
 import { printable } from "../../domain/words.js";
 import { banner, bullets, type Content, card, command, html, link, prose, to } from "../html.js";
 import type { Handler, Visit } from "../page.js";
@@ -13,27 +11,15 @@ import { cutBanner } from "./activity.js";
 import { requestsCard, tallyCard } from "./people.js";
 
 async function reachBanner(visit: Visit, id: string, channel: Conversation | undefined): Promise<Content> {
-  const [reached, names] = await Promise.all([reach(visit), namesOf(visit, [BOT])]);
+  const [reached, invite] = await Promise.all([reach(visit), inviteCommand(visit)]);
   if (!reached.ok) return banner("warn", "Could not check whether the bot is in it", prose(reached.error));
   if (channel?.kind === "group_dm" || reached.value.channels.some((each) => each.id === id)) return undefined;
-  if (channel?.archived)
-    return banner(
-      "warn",
-      "It is archived, and archiving removes the bot",
-      "A read account can read an archived public channel.",
-    );
+  const ifArchived = "A read account can read an archived public channel.";
+  if (channel?.archived) return banner("warn", "It is archived, and archiving removes the bot", ifArchived);
   const title = channel
     ? "The bot isn't in this channel"
     : "Slack hides this channel from the bot: it is private, or gone";
-  return banner("warn", title, [
-    "If agents should read it, a member can type this there:",
-    command(`/invite ${nameIn(names, BOT)}`),
-  ]);
-}
-
-async function rulesCard(visit: Visit, id: string, channel: Conversation | undefined): Promise<Content> {
-  const lines = (await coveringRules(visit, channel ?? { id })).map(prose);
-  return card("Rules that cover it", bullets(lines), { action: link("rules", "Edit the rules") });
+  return banner("warn", title, ["If agents should read it, a member can type this there:", command(invite)]);
 }
 
 export const channelPage: Handler = async (visit) => {
@@ -41,7 +27,7 @@ export const channelPage: Handler = async (visit) => {
   if (!id) return accessPage(visit);
   const [{ requests, cutAtMs }, found, names] = await Promise.all([
     listRequests(visit, { channel: id }),
-    lookUp(visit, id, (slack) => slack.describe(id), LIST_FRESH_MS),
+    lookUp(visit, id, (slack) => slack.describe(id)),
     namesOf(visit, [id]),
   ]);
   const channel = found.ok ? found.value : undefined;
@@ -57,13 +43,14 @@ export const channelPage: Handler = async (visit) => {
   const shares = requests.filter(({ ending }) => ending === "shared");
   const [reached, rules, who, where, shared, recent] = await Promise.all([
     reachBanner(visit, id, channel),
-    rulesCard(visit, id, channel),
+    coveringRules(visit, channel ?? { id }),
     tallyCard(visit, "Whose agents have read it", readers),
     tallyCard(visit, "Where it was allowed to go", places),
     shares.length > 0 &&
       requestsCard(visit, "Private answers that people then shared", shares, { channel: id, show: "shared" }),
     requestsCard(visit, "Latest requests in it or about it", requests, { channel: id }),
   ]);
+  const covering = card("Rules that cover it", bullets(rules.map(prose)), { action: link("rules", "Edit the rules") });
   return {
     section: "access",
     title: printable(nameIn(names, id)),
@@ -72,6 +59,6 @@ export const channelPage: Handler = async (visit) => {
       link(to("access", { about: channel?.name ? `#${channel.name}` : id }), "Check for a person", "button"),
       link(to("keep-out", { id }), "Keep agents out…", "button"),
     ],
-    body: [reached, cutBanner(cutAtMs), rules, html`<div class="columns">${who}${where}</div>`, shared, recent],
+    body: [reached, cutBanner(cutAtMs), covering, html`<div class="columns">${who}${where}</div>`, shared, recent],
   };
 };

@@ -27,35 +27,20 @@ const COLUMNS: Record<string, (told: Told) => string | string[] | undefined> = {
   run: ({ run }) => run,
 };
 
-const fieldsOf = (told: Told): [string, unknown][] =>
-  Object.entries(COLUMNS).map(([name, value]) => [name, value(told) ?? null]);
+const TYPES = { csv: "text/csv; charset=utf-8", json: "application/json" };
 
-const FORMATS = {
-  csv: {
-    type: "text/csv; charset=utf-8",
-    // Without the byte order mark, Excel reads the file in the system's own encoding.
-    start: `\ufeff${csvRow(Object.keys(COLUMNS))}`,
-    row: (told: Told): string => csvRow(fieldsOf(told).map(([, value]) => value)),
-    between: "",
-    end: "",
-  },
-  json: {
-    type: "application/json",
-    start: "[\n",
-    row: (told: Told): string => JSON.stringify(Object.fromEntries(fieldsOf(told))),
-    between: ",\n",
-    end: "\n]\n",
-  },
-};
+const rowOf = (told: Told): object =>
+  Object.fromEntries(Object.entries(COLUMNS).map(([name, value]) => [name, value(told) ?? null]));
 
-async function* fileOf(visit: Visit, requests: Request[], format: keyof typeof FORMATS): AsyncIterable<string> {
-  const { start, row, between, end } = FORMATS[format];
-  yield start;
+async function* fileOf(visit: Visit, requests: Request[], format: keyof typeof TYPES): AsyncIterable<string> {
+  // Without the byte order mark, Excel reads the file in the system's own encoding.
+  yield format === "csv" ? `\ufeff${csvRow(Object.keys(COLUMNS))}` : "[\n";
   for (let index = 0; index < requests.length; index += BATCH_REQUESTS) {
-    const told = await tell(visit, requests.slice(index, index + BATCH_REQUESTS));
-    yield (index > 0 ? between : "") + told.map(row).join(between);
+    const rows = (await tell(visit, requests.slice(index, index + BATCH_REQUESTS))).map(rowOf);
+    if (format === "csv") yield rows.map((row) => csvRow(Object.values(row))).join("");
+    else yield (index > 0 ? ",\n" : "") + rows.map((row) => JSON.stringify(row)).join(",\n");
   }
-  yield end;
+  if (format === "json") yield "\n]\n";
 }
 
 /** The rows of Activity under the same filter, from all of its pages. */
@@ -70,6 +55,6 @@ export const exportActivity: Handler = async (visit) => {
   const format = visit.form.get("format") === "csv" ? "csv" : "json";
   const body = Readable.toWeb(Readable.from(fileOf(visit, requests, format), { objectMode: false }));
   const name = `readgate-activity-${new Date(visit.now()).toISOString().slice(0, 10)}.${format}`;
-  const headers = { "content-type": FORMATS[format].type, "content-disposition": `attachment; filename="${name}"` };
+  const headers = { "content-type": TYPES[format], "content-disposition": `attachment; filename="${name}"` };
   return new Response(body as ReadableStream, { headers });
 };

@@ -1,14 +1,15 @@
 import { type Check, fatalChecks, isFault } from "../../admin/check.js";
+import { sumOf } from "../../admin/group-by.js";
 import { BOT, nameIn, namesOf } from "../../admin/names.js";
 import { type Health, health, type MethodUse, slackUse } from "../../admin/overview.js";
 import { uninvited } from "../../admin/reach.js";
 import { ENDINGS, listRequests, matches, type Request, tally } from "../../admin/requests.js";
-import { flaggedEntries } from "../../admin/rule-flags.js";
+import { isCertain, keptWarnings } from "../../admin/rule-warnings.js";
 import { CAUSES } from "../../admin/rule-words.js";
 import { showRules } from "../../admin/rules.js";
-import { capital, causeOf } from "../../admin/sentences.js";
+import { causeOf } from "../../admin/sentences.js";
 import { tell } from "../../admin/story.js";
-import { ago } from "../../domain/words.js";
+import { ago, capital } from "../../domain/words.js";
 import { meter, trafficChart, useChart } from "../charts.js";
 import { weekStart } from "../filter.js";
 import {
@@ -20,10 +21,12 @@ import {
   counted,
   empty,
   html,
+  type Item,
   items,
   link,
   number,
   prose,
+  quiet,
   type Tone,
   to,
 } from "../html.js";
@@ -42,8 +45,6 @@ const STATUSES: Record<Check["status"], [Tone, string]> = {
   failed: ["bad", "Failed"],
   skipped: ["plain", "Not used"],
 };
-
-type Item = [body: Content, aside?: Content];
 
 const item = (title: Content, detail: Content, aside: Content): Item => [
   html`<b>${title}</b><small>${detail}</small>`,
@@ -81,38 +82,33 @@ async function uninvitedItems(visit: Visit, requests: Request[]): Promise<Item[]
   const ids = channels.map(({ key }) => key);
   if (ids.length === 0) return [];
   const names = await namesOf(visit, [BOT, ...ids.slice(0, MAX_UNINVITED)]);
-  const listed = [
-    allNamed(names, ids.slice(0, MAX_UNINVITED)),
-    ids.length > MAX_UNINVITED && ` and ${ids.length - MAX_UNINVITED} more`,
-  ];
+  const listed = allNamed(names, ids, MAX_UNINVITED);
   const review = button("access#uninvited", "Review");
   if (unchecked) return [item(html`Could not check whether the bot is in ${listed} by now`, prose(unchecked), review)];
   const there = ids.length > 1 ? "in each that agents should read" : "there, if agents should read it";
-  return [
-    [
-      html`<b>The bot isn't in ${listed}.</b><small>People asked about ${ids.length > 1 ? "them" : "it"}. Type this ${there}:</small>${command(`/invite ${nameIn(names, BOT)}`)}`,
-      review,
-    ],
-  ];
+  const advice = `People asked about ${ids.length > 1 ? "them" : "it"}. Type this ${there}:`;
+  const invite = command(`/invite ${nameIn(names, BOT)}`);
+  return [[html`<b>The bot isn't in ${listed}.</b><small>${advice}</small>${invite}`, review]];
 }
 
-async function flaggedItems(visit: Visit): Promise<Item[]> {
-  const { rules } = await showRules(visit.installation, visit.workspace ?? "");
-  const flags = rules === "unreadable" ? [] : (await flaggedEntries(visit, rules)).filter(({ isCertain }) => isCertain);
-  const title = `${counted(flags.length, "entry in your rules matches", "entries in your rules match")} nothing`;
-  return flags.length > 0 ? [item(title, flags.map(({ entry }) => entry).join(", "), button("rules", "Review"))] : [];
+async function unmatchedItems(visit: Visit): Promise<Item[]> {
+  const { rules } = await showRules(await visit.store(), visit.workspace ?? "");
+  const warnings = rules === "unreadable" ? [] : await keptWarnings(visit, rules);
+  const entries = warnings.filter(isCertain).map(({ entry }) => entry);
+  const title = `${counted(entries.length, "entry in your rules matches", "entries in your rules match")} nothing`;
+  return entries.length > 0 ? [item(title, entries.join(", "), button("rules", "Review"))] : [];
 }
 
 function warningItems(requests: Request[], { slack }: Health): Item[] {
   const [links, secrets] = (["unknownLinks", "maskedSecrets"] as const).map(
     (flag) => requests.filter((request) => matches(request, { flag })).length,
   );
-  const scopes = (slack.ok ? slack.value.missingScopes : []).map(
+  const slackScopes = (slack.ok ? slack.value.missingScopes : []).map(
     ({ scope, where, purpose }) => html`To ${purpose}, add <code>${scope}</code> under ${where}. `,
   );
   const all = [
-    scopes.length > 0 &&
-      item("The Slack app lacks some permissions", [scopes, "Then reinstall the app."], button("setup", "Review")),
+    slackScopes.length > 0 &&
+      item("The Slack app lacks some permissions", [slackScopes, "Then reinstall the app."], button("setup", "Review")),
     links &&
       item(
         `${counted(links, "answer")} had an unknown link`,
@@ -131,10 +127,9 @@ function warningItems(requests: Request[], { slack }: Health): Item[] {
 
 function limitCard(uses: MethodUse[]): Content {
   const [fullest] = uses;
-  if (!fullest)
-    return card("Slack's rate limit", html`<p class="quiet">readgate has made no call to Slack in the last day.</p>`);
+  if (!fullest) return card("Slack's rate limit", quiet("readgate has made no call to Slack in the last day."));
   const share = fullest.peak / fullest.perMinute;
-  const limited = uses.reduce((sum, use) => sum + use.limited, 0);
+  const limited = sumOf(uses, (use) => use.limited);
   const lately = Math.max(
     ...uses.flatMap(({ buckets, perMinute }) => buckets.slice(-2).map(({ peak }) => peak / perMinute)),
   );
@@ -185,15 +180,15 @@ async function weekOf(visit: Visit, checking: Promise<Health>): Promise<Content>
     listRequests(visit, { sinceMs: weekStart(nowMs) }),
     slackUse(visit),
   ]);
-  const [checked, channels, flagged, causes] = await Promise.all([
+  const [checked, channels, unmatched, causes] = await Promise.all([
     checking,
     uninvitedItems(visit, requests),
-    flaggedItems(visit),
+    unmatchedItems(visit),
     causesCard(visit, requests),
   ]);
   const fatal = fatalChecks(checked.checks);
   const lesser = fatal.length > 0 ? checked.checks.filter((check) => isFault(check) && !fatal.includes(check)) : [];
-  const toDo = [...lesser.map(checkItem), ...channels, ...flagged, ...warningItems(requests, checked)];
+  const toDo = [...lesser.map(checkItem), ...channels, ...unmatched, ...warningItems(requests, checked)];
   return [
     toDo.length > 0 && card("Needs doing", items(toDo)),
     limitCard(uses),

@@ -1,4 +1,5 @@
-import { type Step, type Story, storyOf } from "../../admin/story.js";
+import { sumOf } from "../../admin/group-by.js";
+import { type Story, storyOf, type ToolCall } from "../../admin/story.js";
 import { RUN_ID } from "../../admin/switches.js";
 import type { Given } from "../../admin/trace.js";
 import type { Marker } from "../../domain/run.js";
@@ -11,15 +12,17 @@ import {
   empty,
   facts,
   html,
+  type Item,
   items,
   joined,
   link,
   outward,
+  quiet,
   time,
   to,
   written,
 } from "../html.js";
-import { allNamed, authorLine, ENDING_WORDS, endingBadge, named, reasonOf, withRemedy, worded } from "../names.js";
+import { allNamed, ENDING_WORDS, endingBadge, named, whyAndWho, withRemedy, worded } from "../names.js";
 import type { Handler } from "../page.js";
 import { flagsOf, outcomeOf } from "./activity.js";
 
@@ -37,9 +40,9 @@ function linksOf({ kind, permalink, messageLinks, file }: Given): Content {
   ];
 }
 
-function stepItem({ doing, ending, entries, reasons, given }: Step): Content {
+function callItem({ doing, ending, entries, reasons, given }: ToolCall): Content {
   const [{ atMs, tool }] = entries;
-  const messages = entries.reduce((sum, entry) => sum + entry.messages, 0);
+  const messages = sumOf(entries, (entry) => entry.messages);
   const rules = [...new Set(reasons.map(({ rule }) => rule))];
   return html`<li class="${ENDING_WORDS[ending][0]}">
     <div><b>${doing}</b> ${endingBadge(ending)}${flagsOf(entries)}</div>
@@ -54,18 +57,14 @@ const markerBadges = ({ traits }: Marker): Content =>
   html`<span>${traits.private ? badge("warn", "Private") : badge("plain", "Public")} ${traits.shared && badge("warn", "Shared outside")}</span>`;
 
 function detailsOf({ told: { opened, run, atMs }, task, names }: Story): Content {
+  const scope = opened?.scope === "linked" ? "Only what was linked or mentioned" : "All that the person may";
+  const others = link(to("activity", { task, period: "all" }), "All of its requests");
   const rows: [string, Content][] = [
     ["Asked", time(atMs)],
     ["Through", opened?.host && written(opened.host)],
-    [
-      "May read",
-      opened && (opened.scope === "linked" ? "Only what was linked or mentioned" : "All that the person may"),
-    ],
+    ["May read", opened && scope],
     ["Can also write to", opened && opened.destinations.length > 0 && allNamed(names, opened.destinations)],
-    [
-      "Task",
-      [written(task), html`<small>${link(to("activity", { task, period: "all" }), "All of its requests")}</small>`],
-    ],
+    ["Task", [written(task), html`<small>${others}</small>`]],
     ["Run", html`<code>${run}</code>`],
   ];
   return facts(rows.filter(([, value]) => value));
@@ -80,13 +79,11 @@ export const requestPage: Handler = async (visit) => {
     const help = html`It may be older than the store keeps, or belong to another workspace. Look under ${link("activity", "Activity")}.`;
     return { ...frame, status: 404, body: empty("There is no such request", help) };
   }
-  const { told, task, steps, markers, names, stopped, hasEarlier } = story;
+  const { told, task, calls, markers, names, stopped, hasEarlier } = story;
   const isOpen = !stopped.run && (told.opened?.expiresAtMs ?? 0) > visit.now();
   const stop = stopped.task ?? stopped.run;
-  const remembered =
-    markers.length > 0
-      ? items(markers.map((marker) => [named(names, marker.source), markerBadges(marker)]))
-      : html`<p class="quiet">Nothing from Slack, so it may answer anywhere.</p>`;
+  const seen = markers.map((marker): Item => [named(names, marker.source), markerBadges(marker)]);
+  const remembered = items(seen, quiet("Nothing from Slack, so it may answer anywhere."));
   return {
     ...frame,
     actions: [
@@ -96,9 +93,9 @@ export const requestPage: Handler = async (visit) => {
         : link(to("stop", { kind: "task", target: task }), "Stop the whole task…", "button"),
     ],
     body: [
-      stop && banner("bad", stopped.task ? "Its task is stopped" : "It was ended", [reasonOf(stop), authorLine(stop)]),
+      stop && banner("bad", stopped.task ? "Its task is stopped" : "It was ended", whyAndWho(stop)),
       card("What happened", html`<div>${withRemedy(told)}</div>`, { action: html`<span>${outcomeOf(told)}</span>` }),
-      card("Steps", html`<ol class="timeline">${steps.map(stepItem)}</ol>`, {
+      card("Steps", html`<ol class="timeline">${calls.map(callItem)}</ol>`, {
         about: `${hasEarlier ? "The newest, oldest first" : "Oldest first"}. What was asked and read is not kept: the links open it in Slack.`,
       }),
       html`<div class="columns">

@@ -1,71 +1,37 @@
 import { idIn } from "../../admin/find.js";
 import { namesOf } from "../../admin/names.js";
+import { RuleLookups } from "../../admin/rule-lookups.js";
 import { applyRules, mergeRules, showRules } from "../../admin/rules.js";
 import { say } from "../../admin/sentences.js";
-import { type Reversal, type Trial, tryRules } from "../../admin/try-rules.js";
+import { countReversed, mergeReversals, type Trial, tryRules } from "../../admin/try-rules.js";
 import type { ManagerRules } from "../../domain/rules.js";
-import {
-  banner,
-  bullets,
-  type Content,
-  card,
-  counted,
-  empty,
-  html,
-  joined,
-  link,
-  number,
-  prose,
-  table,
-} from "../html.js";
-import { endingBadge, named, worded } from "../names.js";
-import { type Handler, noteOf, type Page, postForm, reasonField, rejectAll, type Visit } from "../page.js";
+import { banner, bullets, type Content, card, counted, empty, html, link, number, prose, table } from "../html.js";
+import { allNamed, endingBadge, named, worded } from "../names.js";
+import { type Handler, type Page, postForm, reasonField, tryChange, type Visit } from "../page.js";
 import { formOf, hiddenRules, labelled, namesInLines, rulesOf } from "../rules-form.js";
 import { meanwhileBanner, NO_WORKSPACE, rulesEditor, versionIn } from "./rules.js";
 
 const MAX_ROWS = 50;
 const MAX_NAMED = 3;
 
-/** One row for each source and rule, whatever the destination. */
-function merged(changed: Reversal[]): (Reversal & { destinations: string[] })[] {
-  const rows = new Map<string, Reversal & { destinations: string[] }>();
-  for (const one of changed) {
-    const key = `${one.to} ${one.source}`;
-    const { count = 0, requesters = [], destinations = [] } = rows.get(key) ?? {};
-    rows.set(key, {
-      ...one,
-      count: count + one.count,
-      requesters: [...new Set([...requesters, ...one.requesters])],
-      destinations: [...new Set([...destinations, one.destination])],
-    });
-  }
-  return [...rows.values()].sort((a, b) => b.count - a.count);
-}
-
-async function effectOf(visit: Visit, { replayed, changed: each, notReplayed }: Trial): Promise<Content> {
-  const changed = merged(each);
+async function effectOf(visit: Visit, trial: Trial): Promise<Content> {
+  const { replayed, notReplayed } = trial;
+  // There is one row for each source and rule, whatever the destination.
+  const changed = mergeReversals(trial.changed, ({ to, source }) => `${to} ${source}`);
   const shown = changed.slice(0, MAX_ROWS);
   const first = (ids: string[]): string[] => ids.slice(0, MAX_NAMED);
-  const names = await namesOf(
-    visit,
-    shown.flatMap((row) => [row.source, ...first(row.destinations), ...first(row.requesters)]),
-  );
-  const some = (ids: string[]): Content => [
-    joined(first(ids).map((id) => named(names, id))),
-    ids.length > MAX_NAMED && ` and ${ids.length - MAX_NAMED} more`,
-  ];
-  const rows = shown.map(({ count, outcome, to: rule, source, destination, destinations, requesters }) => [
+  const ids = shown.flatMap(([row, destinations]) => [row.source, ...first(destinations), ...first(row.requesters)]);
+  const names = await namesOf(visit, ids);
+  const rows = shown.map(([{ count, outcome, to: rule, source, destination, requesters }, destinations]) => [
     html`<b>${number(count)}</b>`,
     endingBadge(outcome),
-    html`${source !== undefined && html`${named(names, source)}, `}asked in ${some(destinations)}
-      <small>${worded(say({ rule, person: requesters[0] ?? "", channel: source, place: destinations[0] ?? destination }, names).sentence)}</small>`,
-    some(requesters),
+    html`${source !== undefined && html`${named(names, source)}, `}asked in ${allNamed(names, destinations, MAX_NAMED)}
+      <small>${worded(say({ rule, person: requesters[0] ?? "", channel: source, place: destination }, names).sentence)}</small>`,
+    allNamed(names, requesters, MAX_NAMED),
   ]);
-  const sum = (outcome: string): number =>
-    changed.reduce((total, row) => total + (row.outcome === outcome ? row.count : 0), 0);
   return [
     rows.length > 0
-      ? html`<p>Of ${counted(replayed, "read or answer", "reads and answers")}, <b>${number(sum("refused"))}</b> that the present rules allow would be refused, and <b>${number(sum("allowed"))}</b> that they refuse would be allowed. One request can make several reads.</p>
+      ? html`<p>Of ${counted(replayed, "read or answer", "reads and answers")}, <b>${number(countReversed(trial, "refused"))}</b> that the present rules allow would be refused, and <b>${number(countReversed(trial, "allowed"))}</b> that they refuse would be allowed. One request can make several reads.</p>
         ${table(["Times", "Would be", "What", "People"], rows)}`
       : empty(
           replayed > 0 ? "Nothing would have gone differently" : "There is nothing to replay",
@@ -80,11 +46,11 @@ async function effectOf(visit: Visit, { replayed, changed: each, notReplayed }: 
 
 /** The preview carries the rules as checked, with ids in place of names, so that what is applied is what was shown. */
 async function preview(visit: Visit, workspace: string, edited: ManagerRules): Promise<Page> {
-  const { installation, form } = visit;
-  const [inForce, base] = await Promise.all([showRules(installation, workspace), versionIn(visit, "based_on")]);
+  const { form } = visit;
+  const [inForce, base] = await Promise.all([showRules(await visit.store(), workspace), versionIn(visit, "based_on")]);
   const [before = "unreadable", now] = [base?.rules, inForce.rules];
   const rules = before === "unreadable" || now === "unreadable" ? edited : mergeRules(before, edited, now);
-  const trial = await tryRules(installation, workspace, rules, { optional: true });
+  const trial = await tryRules(visit, workspace, rules, new RuleLookups(visit, workspace, { optional: true }));
   const names = await namesInLines(visit, [...trial.differences, ...trial.warnings]);
   const meanwhile = await meanwhileBanner(visit, inForce);
   const carried = hiddenRules(
@@ -93,12 +59,8 @@ async function preview(visit: Visit, workspace: string, edited: ManagerRules): P
   const edit = html`<button formaction="rules">Keep editing</button>`;
   const frame = { section: "rules", title: "Apply these rules?", about: "Nothing has been changed yet." } as const;
   if (trial.differences.length === 0) {
-    const body = [
-      meanwhile,
-      empty("These are the rules in force", "There is nothing to apply."),
-      postForm(visit, "rules", html`${carried}<div>${edit}</div>`),
-    ];
-    return { ...frame, body };
+    const back = postForm(visit, "rules", html`${carried}<div>${edit}</div>`);
+    return { ...frame, body: [meanwhile, empty("These are the rules in force", "There is nothing to apply."), back] };
   }
   const buttons = html`<div class="row"><button class="primary">Apply as version ${inForce.version + 1}</button>${edit}${link("rules", "Cancel")}</div>`;
   return {
@@ -132,25 +94,22 @@ export const restoreRulesPage: Handler = async (visit) => {
 
 /** Previews the rules in force with one more channel under “Never read”. */
 export const keepOutPage: Handler = async (visit) => {
-  const { installation, workspace, form } = visit;
+  const { workspace, form } = visit;
   if (workspace === undefined) return NO_WORKSPACE;
-  const { rules } = await showRules(installation, workspace);
+  const { rules } = await showRules(await visit.store(), workspace);
   const id = idIn("channel", form.get("id"));
   if (!id || rules === "unreadable") return rulesEditor(visit);
   return preview(visit, workspace, { ...rules, deny: [...new Set([...rules.deny, id])] });
 };
 
 export const applyRulesAction: Handler = async (visit) => {
-  const { installation, workspace, form } = visit;
+  const { workspace, form } = visit;
   const rules = await rulesOf(visit);
   if (!workspace || !rules) return rulesEditor(visit, "as typed");
-  const [note, basedOn] = [noteOf(visit), Number(form.get("based_on"))];
-  const applied = form.valid ? await applyRules(installation, workspace, rules, note, basedOn) : undefined;
-  if (applied?.ok) {
-    const { version, warning } = applied.value;
+  const applied = await tryChange(visit, async (note) => {
+    const basedOn = Number(form.get("based_on"));
+    const { version, warning } = await applyRules(visit, workspace, rules, { ...note, basedOn });
     return { redirect: "rules", notice: { message: `Version ${version} is in force.`, warning } };
-  }
-  // The preview itself shows what another manager applied first.
-  rejectAll(form, applied?.error.filter(({ field }) => field !== "basedOn") ?? [], [], "reason");
-  return preview(visit, workspace, rules);
+  });
+  return applied ?? preview(visit, workspace, rules);
 };

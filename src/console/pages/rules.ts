@@ -1,9 +1,9 @@
 import { namesOf } from "../../admin/names.js";
-import { flaggedEntries } from "../../admin/rule-flags.js";
-import { differences, rulesHistory, rulesVersion, type ShownRules, showRules } from "../../admin/rules.js";
+import { keptWarnings } from "../../admin/rule-warnings.js";
+import { differences, rulesHistory, type ShownRules, showRules } from "../../admin/rules.js";
 import { DEFAULT_RULES, type ManagerRules } from "../../domain/rules.js";
 import { badge, banner, type Content, card, empty, html, link, table, to, written } from "../html.js";
-import { authorLine, reasonOf } from "../names.js";
+import { whyAndWho } from "../names.js";
 import { type Handler, type Page, postForm, type Visit } from "../page.js";
 import { CARRIED, formOf, labelled, namesInLines, rulesFields, rulesOf } from "../rules-form.js";
 
@@ -23,27 +23,24 @@ export const NO_WORKSPACE: Page = {
   ),
 };
 
+const UNREADABLE = banner(
+  "bad",
+  "The stored rules cannot be read, so everything is refused",
+  "Restore an earlier version, or apply new rules.",
+);
+
 async function historyCard(visit: Visit, workspace: string): Promise<Content> {
-  const versions = await rulesHistory(visit.installation, workspace, MAX_VERSIONS);
-  const names = await namesInLines(
-    visit,
-    versions.flatMap((one) => one.differences),
-  );
-  if (versions.length === 0) {
-    return card(
-      "History",
-      empty(
-        "The defaults are in force",
-        "Each version that you apply is kept here with its reason, and can be restored.",
-      ),
-    );
-  }
+  const versions = await rulesHistory(await visit.store(), workspace, MAX_VERSIONS);
+  const help = "Each version that you apply is kept here with its reason, and can be restored.";
+  if (versions.length === 0) return card("History", empty("The defaults are in force", help));
+  const lines = versions.flatMap((one) => one.differences);
+  const names = await namesInLines(visit, lines);
   const restore = (version: number): Content =>
     link(to("restore-rules", { version: `${version}` }), "Restore…", "button slight");
   const rows = versions.map((one, index) => [
     html`<b>${one.version}</b>`,
     labelled(one.differences, names),
-    [reasonOf(one), authorLine(one)],
+    whyAndWho(one),
     index === 0 ? badge("good", "In force") : one.rules !== "unreadable" && restore(one.version),
   ]);
   const defaults = [html`<b>0</b>`, "The defaults", undefined, restore(0)];
@@ -54,13 +51,12 @@ async function historyCard(visit: Visit, workspace: string): Promise<Content> {
 
 /** The version that a hidden field of the form names. */
 export async function versionIn(
-  { installation, workspace = "", form }: Visit,
+  { store, workspace = "", form }: Visit,
   field: string,
 ): Promise<ShownRules | undefined> {
-  const found = /^\d{1,9}$/.test(form.get(field))
-    ? await rulesVersion(installation, workspace, Number(form.get(field)))
-    : undefined;
-  return found?.ok ? found.value : undefined;
+  if (!/^\d{1,9}$/.test(form.get(field))) return undefined;
+  const found = await showRules(await store(), workspace, Number(form.get(field)));
+  return found.version === Number(form.get(field)) ? found : undefined;
 }
 
 /** Says what another manager applied since this edit began, on every page until the edit is applied or given up. */
@@ -77,29 +73,24 @@ export async function meanwhileBanner(visit: Visit, inForce: ShownRules): Promis
 
 /** Shows `rules`, or the visit's own form when that could not be made into rules. */
 export async function rulesEditor(visit: Visit, edited?: ManagerRules | "as typed"): Promise<Page> {
-  const { installation, workspace } = visit;
+  const { workspace } = visit;
   if (workspace === undefined) return NO_WORKSPACE;
-  const inForce = await showRules(installation, workspace);
+  const inForce = await showRules(await visit.store(), workspace);
   const { version, rules } = inForce;
   const shown = edited === "as typed" ? DEFAULT_RULES : (edited ?? (rules === "unreadable" ? DEFAULT_RULES : rules));
-  const [names, flags] = await Promise.all([
+  const [names, warnings] = await Promise.all([
     namesOf(visit, [...shown.requesters, ...shown.deny, ...shown.confine]),
-    flaggedEntries(visit, shown),
+    keptWarnings(visit, shown),
   ]);
   const carried = edited ? visit.form.pick(...CARRIED) : { based_on: `${version}`, began_on: `${version}` };
   const form = edited === "as typed" ? visit.form : formOf(shown, carried, names);
-  const fields = html`${rulesFields(form, flags, names)}
+  const fields = html`${rulesFields(form, warnings, names)}
     <div class="row"><button class="primary">Preview the change</button><small>Nothing is applied until you confirm.</small></div>`;
   return {
     ...FRAME,
     body: [
       await meanwhileBanner(visit, inForce),
-      rules === "unreadable" &&
-        banner(
-          "bad",
-          "The stored rules cannot be read, so everything is refused",
-          "Restore an earlier version, or apply new rules.",
-        ),
+      rules === "unreadable" && UNREADABLE,
       card(version === 0 ? "Edit the defaults" : `Edit version ${version}`, postForm(visit, "try-rules", fields), {
         about: "One entry a line. Start typing a name to pick it from a list.",
       }),

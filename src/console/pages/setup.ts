@@ -1,12 +1,12 @@
 import { lastDecision } from "../../admin/audit.js";
-import type { Check, Diagnosis } from "../../admin/doctor.js";
-import type { ScopeNeeds } from "../../admin/installation.js";
+import type { Check } from "../../admin/check.js";
 import { type Manifest, manifestLink, slackManifest } from "../../admin/manifest.js";
-import { BOT, nameIn, namesOf } from "../../admin/names.js";
-import { slackHealth } from "../../admin/overview.js";
-import { capital } from "../../admin/sentences.js";
+import { inviteCommand } from "../../admin/names.js";
+import { signInHealth, slackHealth } from "../../admin/overview.js";
+import type { Diagnosis, SlackScopeNeeds } from "../../admin/slack-scopes.js";
 import { attempt, NoStoreError } from "../../domain/result.js";
 import { PUBLIC_URL_FORM, publicOrigin } from "../../domain/sign-in.js";
+import { capital } from "../../domain/words.js";
 import { Form } from "../form.js";
 import {
   badge,
@@ -29,18 +29,15 @@ const READ_ACCOUNT = "account";
 const PUBLIC_URL = "public_url";
 const CHOSEN = "chosen";
 
-const state = (isDone: boolean, otherwise = "To do"): Content =>
-  isDone ? badge("good", "Done") : badge("plain", otherwise);
+const listed = (codes: readonly string[]): Content => joined(codes.map((code) => html`<code>${code}</code>`));
 
-const step = (title: Content, badged: Content, body: Content): Content => card(title, body, { action: badged });
+function finding({ name, status, detail }: Check): Content {
+  const text = html`${capital(name)}: ${prose(detail)}`;
+  return status === "ok" ? html`<small class="long">${text}</small>` : status !== "skipped" && banner("warn", text);
+}
 
-const findings = (checks: Check[], ...names: Check["name"][]): Content =>
-  checks
-    .filter(({ name, status }) => names.includes(name) && status !== "skipped")
-    .map(({ name, status, detail }) => {
-      const text = html`${capital(name)}: ${prose(detail)}`;
-      return status === "ok" ? html`<small class="long">${text}</small>` : banner("warn", text);
-    });
+const step = (title: Content, isDone: boolean, body: Content, otherwise = "To do"): Content =>
+  card(title, body, { action: isDone ? badge("good", "Done") : badge("plain", otherwise) });
 
 export const noStore = (visit: Visit, { location }: NoStoreError): Content =>
   card("The store", [
@@ -50,14 +47,14 @@ export const noStore = (visit: Visit, { location }: NoStoreError): Content =>
     postForm(visit, "create-store", html`<div><button class="primary">Create a new store</button></div>`),
   ]);
 
-export const createStoreAction: Handler = async ({ installation, memo }) => {
-  const created = await installation.createStore();
+export const createStoreAction: Handler = async ({ createStore, memo }) => {
+  const created = await createStore();
   memo.expire(0);
   return { redirect: "setup", notice: { message: created ? "Created the store." : "There was a store already." } };
 };
 
 /** The manifest with the optional scopes that the form has ticked, and with sign-in if it gives an address. */
-function chosenManifest(needs: ScopeNeeds, choice: Form): Manifest {
+function chosenManifest(needs: SlackScopeNeeds, choice: Form): Manifest {
   const typed = choice.get(PUBLIC_URL);
   const publicUrl = typed ? (publicOrigin(typed) ?? choice.reject(PUBLIC_URL, `Give ${PUBLIC_URL_FORM}.`)) : undefined;
   const isChosen = (scope: string): boolean => needs.bot.includes(scope) || choice.get(scope) !== "";
@@ -68,7 +65,7 @@ function chosenManifest(needs: ScopeNeeds, choice: Form): Manifest {
   return manifest;
 }
 
-function appStep({ form }: Visit, needs: ScopeNeeds, held: Diagnosis["held"]): Content {
+function appStep({ form }: Visit, needs: SlackScopeNeeds, held: Diagnosis["held"]): Content {
   const usual = slackManifest(needs).oauth_config.scopes.bot;
   const choice = form.get(CHOSEN) ? form : new Form(Object.fromEntries(usual.map((scope) => [scope, "on"])));
   const features = Object.entries(needs.purposes)
@@ -81,7 +78,7 @@ function appStep({ form }: Visit, needs: ScopeNeeds, held: Diagnosis["held"]): C
       that one: people's DMs with the agent belong to its bot.</p>
     <h3>Optional features</h3>
     <form class="stack" action="create-app">
-      <p class="quiet">It always needs ${joined(needs.bot.map((scope) => html`<code>${scope}</code>`))}. The rest is your choice.</p>
+      <p class="quiet">It always needs ${listed(needs.bot)}. The rest is your choice.</p>
       <div class="fields choices">${features}${choice.checkbox(READ_ACCOUNT, "Use a read account", "Reads public channels without an invitation.")}</div>
       <div class="narrow">${choice.input(PUBLIC_URL, "Address for signing in (optional)", { placeholder: "https://readgate.example.com", help: "Where people will reach readgate from their own AI app. It adds the redirect, and the user scopes for search." })}</div>
       <div><button class="primary" name="${CHOSEN}" value="1">Create the app in Slack…</button></div>
@@ -90,12 +87,11 @@ function appStep({ form }: Visit, needs: ScopeNeeds, held: Diagnosis["held"]): C
 
 /** The link is made only here, from the form as it was sent, so it cannot ask for more than was ticked. */
 export const createAppPage: Handler = async (visit) => {
-  const { installation, form } = visit;
-  const manifest = chosenManifest(await installation.scopeNeeds(), form);
+  const { form } = visit;
+  const manifest = chosenManifest(await visit.slackScopeNeeds(), form);
   if (!form.valid) return setupPage(visit);
   const { bot, user = [] } = manifest.oauth_config.scopes;
   const redirects = manifest.oauth_config.redirect_urls;
-  const listed = (scopes: string[]): Content => joined(scopes.map((scope) => html`<code>${scope}</code>`));
   return {
     section: "setup",
     title: "Create the app in Slack",
@@ -122,10 +118,8 @@ const TOKEN_STEP = html`<p>Install the app on its <b>OAuth &amp; Permissions</b>
   <p>Then start the console again with it:</p>
   ${command("readgate console --env-file readgate.env")}`;
 
-const inviteStep = (
-  bot: string,
-): Content => html`<p>Type this in each channel where people will ask, and in each that agents should read. The
-  bot never joins one by itself.</p>${command(`/invite ${bot}`)}`;
+const INVITE_STEP = html`<p>Type this in each channel where people will ask, and in each that agents should read. The
+  bot never joins one by itself.</p>`;
 
 const READ_STEP = html`<p>Give this command to an agent as its MCP server, with your own member id, and ask it about a channel.</p>
   ${command("readgate stdio --env-file readgate.env --requester U0123ABCD --origin direct --scope workspace")}
@@ -149,12 +143,17 @@ const SIGN_IN_STEP = html`<p>People add readgate to Claude, ChatGPT, Cursor or V
   ${command("readgate serve --env-file readgate.env")}`;
 
 export const setupPage: Handler = async (visit) => {
-  const { installation, workspace } = visit;
-  const last = await attempt(() => lastDecision(installation, { workspace, outcome: "allowed" }));
-  const [needs, health] = await Promise.all([installation.scopeNeeds(), slackHealth(visit)]);
+  const { store, workspace } = visit;
+  const last = await attempt(async () => lastDecision(await store(), { workspace, outcome: "allowed" }));
+  const [needs, health, signIn] = await Promise.all([visit.slackScopeNeeds(), slackHealth(visit), signInHealth(visit)]);
   const { checks = [], held } = health.ok ? health.value : {};
-  const passes = (name: Check["name"]): boolean => checks.some((check) => check.name === name && check.status === "ok");
-  const names = last.ok ? await namesOf(visit, [BOT]) : new Map();
+  /** A step that is done once one of its checks passes and none fails. */
+  function checkedStep(title: Content, name: Check["name"], body: Content, otherwise?: string): Content {
+    const own = [...checks, ...(signIn.ok ? signIn.value : [])].filter((check) => check.name === name);
+    const has = (status: Check["status"]): boolean => own.some((check) => check.status === status);
+    return step(title, has("ok") && !has("failed"), [body, own.map(finding)], otherwise);
+  }
+  const invite = last.ok ? await inviteCommand(visit) : "/invite @readgate";
   const storeProblem = last.ok ? undefined : last.error;
   return {
     section: "setup",
@@ -166,21 +165,17 @@ export const setupPage: Handler = async (visit) => {
       storeProblem instanceof NoStoreError
         ? noStore(visit, storeProblem)
         : storeProblem && banner("bad", prose(storeProblem.message)),
-      step("1. Create the Slack app", state(held !== undefined), appStep(visit, needs, held)),
-      step("2. Give readgate its token", state(passes("bot")), [TOKEN_STEP, findings(checks, "bot")]),
-      step("3. Invite the bot", state(passes("workspace")), [
-        inviteStep(nameIn(names, BOT)),
-        findings(checks, "workspace"),
-      ]),
-      step("4. Make a first read", state(last.ok && last.value !== undefined), READ_STEP),
-      step(html`<span id="sign-in">Let people sign in from their AI app</span>`, state(passes("sign-in"), "Optional"), [
+      step("1. Create the Slack app", held !== undefined, appStep(visit, needs, held)),
+      checkedStep("2. Give readgate its token", "bot", TOKEN_STEP),
+      checkedStep("3. Invite the bot", "workspace", [INVITE_STEP, command(invite)]),
+      step("4. Make a first read", last.ok && last.value !== undefined, READ_STEP),
+      checkedStep(
+        html`<span id="sign-in">Let people sign in from their AI app</span>`,
+        "sign-in",
         SIGN_IN_STEP,
-        findings(checks, "sign-in"),
-      ]),
-      step(html`<span id="account">Add a read account</span>`, state(passes("read account"), "Optional"), [
-        ACCOUNT_STEP,
-        findings(checks, "read account"),
-      ]),
+        "Optional",
+      ),
+      checkedStep(html`<span id="account">Add a read account</span>`, "read account", ACCOUNT_STEP, "Optional"),
     ],
   };
 };

@@ -3,8 +3,7 @@ import { checkSwitch, throwSwitch, undoSwitch } from "../../admin/switches.js";
 import type { Switch } from "../../domain/controls.js";
 import { attempt } from "../../domain/result.js";
 import { Form } from "../form.js";
-import { prose } from "../html.js";
-import { confirmation, type Handler, noteOf, type Page, rejectAll, type Visit } from "../page.js";
+import { asSentence, confirmation, type Handler, type Visit } from "../page.js";
 import { picked } from "../picker.js";
 import { KINDS, subjectOf, switchesPage } from "./switches.js";
 
@@ -39,7 +38,7 @@ const STOP: Direction = {
     task: `Its agent reads nothing more, its answers are held back, and what it remembers cannot be used again. ${UNDOABLE}`,
     run: "Its agent reads nothing more, and its answer is held back. You can undo this until the request expires.",
   },
-  // With one workspace it is the switch that the bare command throws, so that the bare command also undoes it.
+  // With one workspace, set the switch for all, as the commands do by default. They can then undo it without --workspace.
   workspace: ({ form, workspace, workspaces }) =>
     form.get("all") || (workspaces.length < 2 && !form.get("here")) ? undefined : workspace,
 };
@@ -68,78 +67,55 @@ const isKind = (kind: string): kind is Switch["kind"] => kind === "disabled" || 
 
 /** The switch that the form names. There is none when it is wrong, and the form then says why. */
 async function switchOf(direction: Direction, visit: Visit): Promise<Switch | undefined> {
-  const { form, installation } = visit;
+  const { form } = visit;
   const kind = form.get("kind");
   if (!isKind(kind)) return form.reject("kind", "Choose from the list.");
   const typed = kind === "task" ? form.typed("target") : form.get("target");
   const target = kind === "requester" ? await picked(visit, "target", "person") : typed;
   if (target === undefined) return undefined;
-  const checked = await attempt(() =>
-    checkSwitch(installation, { kind, target, workspace: direction.workspace(visit) }),
-  );
-  if (!checked.ok) return form.reject("target", prose(checked.error.message));
-  if (checked.value.ok) return checked.value.value;
-  rejectAll(form, checked.value.error, [], "target");
-  return undefined;
+  const asked = { kind, target, workspace: direction.workspace(visit) };
+  const checked = await attempt(() => checkSwitch(visit, asked));
+  return checked.ok ? checked.value : form.reject("target", asSentence(checked.error.message));
 }
 
-async function confirmSwitch(direction: Direction, visit: Visit, which: Switch): Promise<Page> {
+async function confirmSwitch(direction: Direction, visit: Visit): ReturnType<Handler> {
+  const which = await switchOf(direction, visit);
+  if (!which) return switchesPage(visit);
   const { form, workspace, workspaces } = visit;
-  const verb = direction.verbs[which.kind];
-  const canWiden = direction === STOP && workspaces.length > 1 && which.kind !== "run";
+  const { kind, target = "" } = which;
+  const names = await namesOf(visit, [which.target]);
+  const canWiden = direction === STOP && workspaces.length > 1 && kind !== "run";
   const here = workspaces.find(({ id }) => id === (which.workspace ?? workspace));
   const isHere = canWiden || which.workspace !== undefined;
-  const where = isHere ? (here?.name ?? which.workspace) : "Every workspace";
-  // What is confirmed is what is sent: by then a name might lead to someone else, or other workspaces be known.
-  const confirmed = new Form({ kind: which.kind, target: which.target ?? "", here: "1", all: "1" });
-  return confirmation(
-    visit,
-    { section: "switches", title: `${verb}?` },
-    {
-      facts: [
-        ["Who or what", subjectOf(which, await namesOf(visit, [which.target]))],
-        ["Where", where],
-        ["Effect", direction.effects[which.kind]],
-      ],
-      fields: [
-        confirmed.hidden("kind", "target", isHere ? "here" : "all"),
-        canWiden && form.checkbox("all", "In every workspace", "Not only in this one."),
-      ],
-      action: direction.action,
-      verb,
-      style: direction.style,
-    },
-  );
-}
-
-const ask =
-  (direction: Direction): Handler =>
-  async (visit) => {
-    const which = await switchOf(direction, visit);
-    return which ? confirmSwitch(direction, visit, which) : switchesPage(visit);
-  };
-
-const act =
-  (direction: Direction): Handler =>
-  async (visit) => {
-    const which = await switchOf(direction, visit);
-    if (!which) return switchesPage(visit);
-    const note = noteOf(visit);
-    const done = visit.form.valid ? await direction.change(visit.installation, which, note) : undefined;
-    if (done?.ok) {
-      const { kind, target = "" } = which;
-      const { warning } = done.value;
-      const person = kind === "requester" && nameIn(await namesOf(visit, [target]), target);
-      const what = person || (kind === "disabled" ? "Reading" : `The ${kind === "run" ? "request" : "task"}`);
+  // The form carries the id and the workspace that are shown. By the time it is sent, a name might lead to someone else,
+  // or other workspaces be known.
+  const confirmed = new Form({ kind, target, here: "1", all: "1" });
+  return confirmation(visit, {
+    section: "switches",
+    title: `${direction.verbs[kind]}?`,
+    facts: [
+      ["Who or what", subjectOf(which, names)],
+      ["Where", isHere ? (here?.name ?? which.workspace) : "Every workspace"],
+      ["Effect", direction.effects[kind]],
+    ],
+    fields: [
+      confirmed.hidden("kind", "target", isHere ? "here" : "all"),
+      canWiden && form.checkbox("all", "In every workspace", "Not only in this one."),
+    ],
+    action: direction.action,
+    verb: direction.verbs[kind],
+    style: direction.style,
+    async change(note) {
+      const { warning } = await direction.change(visit, which, note);
+      const what = { disabled: "Reading", requester: nameIn(names, target), task: "The task", run: "The request" }[
+        kind
+      ];
       // After an undo, a warning means that another switch still stops the same thing.
       const message = direction === UNDO && warning ? undefined : `${what} is ${direction.done}.`;
       return { redirect: "switches", notice: { message, warning } };
-    }
-    rejectAll(visit.form, done?.error ?? [], [], "reason");
-    return confirmSwitch(direction, visit, which);
-  };
+    },
+  });
+}
 
-export const stopPage = ask(STOP);
-export const stopAction = act(STOP);
-export const undoPage = ask(UNDO);
-export const undoAction = act(UNDO);
+export const stopPage: Handler = (visit) => confirmSwitch(STOP, visit);
+export const undoPage: Handler = (visit) => confirmSwitch(UNDO, visit);

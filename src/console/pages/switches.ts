@@ -1,11 +1,10 @@
-import { changes, describeChange } from "../../admin/changes.js";
-import { listKeys } from "../../admin/keys.js";
+import { describeChange, lastDecision } from "../../admin/audit.js";
 import { type Names, namesOf } from "../../admin/names.js";
-import { switchStatus } from "../../admin/switches.js";
+import { switchesIn } from "../../admin/switches.js";
 import type { Author, Change, NamedKey, Switch } from "../../domain/controls.js";
 import { USER_ID } from "../../domain/facts.js";
 import { badge, banner, type Content, card, empty, html, link, table, time, to, written } from "../html.js";
-import { authorLine, named, namedWithId, reasonOf } from "../names.js";
+import { named, namedWithId, reasonOf, whyAndWho } from "../names.js";
 import { type Page, postForm, reasonField, type Visit } from "../page.js";
 
 const MAX_CHANGES = 50;
@@ -28,7 +27,7 @@ export const undoLink = ({ kind, target, workspace }: Switch): string =>
 function readingCard({ workspaces }: Visit, disabled: (Switch & Author) | undefined): Content {
   return card(
     html`Reading ${disabled ? badge("bad", "Disabled") : badge("good", "Enabled")}`,
-    disabled && html`<div>${reasonOf(disabled)}${authorLine(disabled)}</div>`,
+    disabled && html`<div>${whyAndWho(disabled)}</div>`,
     {
       about: `The main switch${disabled && !disabled.workspace && workspaces.length > 1 ? ", off in every workspace" : ""}. A change takes effect at once.`,
       action: disabled
@@ -41,22 +40,18 @@ function readingCard({ workspaces }: Visit, disabled: (Switch & Author) | undefi
 function stoppedCard({ form, workspaces }: Visit, stopped: (Switch & Author)[], names: Names): Content {
   const rows = stopped.map((one) => [
     html`${subjectOf(one, names)}${!one.workspace && workspaces.length > 1 && html`<small>In every workspace</small>`}`,
-    [reasonOf(one), authorLine(one)],
+    whyAndWho(one),
     link(undoLink(one), "Restore…", "button slight"),
   ]);
-  return card(
-    "Stopped",
-    html`${rows.length > 0 ? table(["Who or what", "Reason", ""], rows) : empty("Nobody is stopped", "Stop a person, a task or a request here. It can be restored at any time.")}
-      <form action="stop" class="fields apart">
-        ${form.select("kind", "Stop", KINDS)}
-        ${form.input("target", "Name or id", { pick: "person", help: "A task or a request is easier to stop from its page under Activity." })}
-        <div class="row submit"><button>Continue…</button></div>
-      </form>`,
-    {
-      about:
-        "Agents read nothing for these, and their answers are held back. A task is one conversation with an agent, with all that it remembers.",
-    },
-  );
+  const nobody = empty("Nobody is stopped", "Stop a person, a task or a request here. It can be restored at any time.");
+  const stop = html`<form action="stop" class="fields apart">
+    ${form.select("kind", "Stop", KINDS)}
+    ${form.input("target", "Name or id", { pick: "person", help: "A task or a request is easier to stop from its page under Activity." })}
+    <div class="row submit"><button>Continue…</button></div>
+  </form>`;
+  const about =
+    "Agents read nothing for these, and their answers are held back. A task is one conversation with an agent, with all that it remembers.";
+  return card("Stopped", [table(["Who or what", "Reason", ""], rows, nobody), stop], { about });
 }
 
 function keysCard(visit: Visit, keys: NamedKey[]): Content {
@@ -64,7 +59,7 @@ function keysCard(visit: Visit, keys: NamedKey[]): Content {
   const rows = keys.map((key) => [
     html`<b>${written(key.name)}</b>`,
     ROLES[key.role],
-    [reasonOf(key), authorLine(key)],
+    whyAndWho(key),
     link(to("remove-key", { name: key.name }), "Remove…", "button slight"),
   ]);
   const fields = html`<div class="fields four apart">
@@ -73,76 +68,56 @@ function keysCard(visit: Visit, keys: NamedKey[]): Content {
     ${reasonField(visit)}
     <div class="row submit"><button>Add key</button></div>
   </div>`;
-  return card(
-    "Keys",
-    [
-      rows.length > 0
-        ? table(["Name", "For", "Reason", ""], rows)
-        : empty(
-            "No named keys",
-            "Give each bot a key of its own. Activity then names the bot, and you can shut one out without the others.",
-          ),
-      postForm(visit, "add-key", fields),
-    ],
-    {
-      about:
-        "For bots and agents that call readgate over HTTP, in every workspace. A key is shown once, and kept only as a hash.",
-    },
-  );
+  const help =
+    "Give each bot a key of its own. Activity then names the bot, and you can shut one out without the others.";
+  const listed = table(["Name", "For", "Reason", ""], rows, empty("No named keys", help));
+  const about =
+    "For bots and agents that call readgate over HTTP, in every workspace. A key is shown once, and kept only as a hash.";
+  return card("Keys", [listed, postForm(visit, "add-key", fields)], { about });
+}
+
+function changeCell(change: Change, names: Names): Content {
+  const { action, target = "" } = change;
+  const words = (described: Change): string => describeChange(described).replace(/^Revoked/, "Stopped");
+  return USER_ID.test(target) && !/task|key/.test(action)
+    ? html`${words({ ...change, target: undefined })} ${named(names, target)}`
+    : html`<span class="long">${written(words(change))}</span>`;
 }
 
 function changesCard(made: Change[], names: Names): Content {
-  const rows = made
-    .toReversed()
-    .map((change) => [
-      time(change.atMs),
-      change.target && USER_ID.test(change.target) && !/task|key/.test(change.action)
-        ? html`${describeChange({ ...change, target: undefined }).replace("Revoked", "Stopped")} ${named(names, change.target)}`
-        : html`<span class="long">${written(describeChange(change).replace(/^Revoked/, "Stopped"))}</span>`,
-      written(change.by),
-      reasonOf(change),
-    ]);
-  const body =
-    rows.length > 0
-      ? table(["Time", "Change", "By", "Reason"], rows)
-      : empty("No changes yet", "Each change of a switch, a key or the rules is kept here, with who, when and why.");
-  return card("Record of changes", body, {
-    about: html`The newest ${MAX_CHANGES}. <code>readgate audit --changes</code> lists them all.`,
-  });
+  const rows = made.map((change) => [
+    time(change.atMs),
+    changeCell(change, names),
+    written(change.by),
+    reasonOf(change),
+  ]);
+  const help = "Each change of a switch, a key or the rules is kept here, with who, when and why.";
+  const listed = table(["Time", "Change", "By", "Reason"], rows.reverse(), empty("No changes yet", help));
+  const about = html`The newest ${MAX_CHANGES}. <code>readgate audit --changes</code> lists them all.`;
+  return card("Record of changes", listed, { about });
 }
 
 export async function switchesPage(visit: Visit): Promise<Page> {
-  const { installation, workspace } = visit;
-  const [status, keys, made] = await Promise.all([
-    switchStatus(installation),
-    listKeys(installation),
-    changes(installation, { workspace }, MAX_CHANGES),
+  const [store, { workspace }] = [await visit.store(), visit];
+  const [switches, keys, made, last] = await Promise.all([
+    switchesIn(store, workspace),
+    store.keys(),
+    store.changes({ workspace }, MAX_CHANGES),
+    lastDecision(store),
   ]);
-  const switches = status.switches.filter((one) => (one.workspace ?? workspace) === workspace);
-  const names = await namesOf(
-    visit,
-    [...switches, ...made].map(({ target }) => target),
-  );
+  const targets = [...switches, ...made].map(({ target }) => target);
+  const names = await namesOf(visit, targets);
+  const disabled = switches.find(({ kind }) => kind === "disabled");
+  const stopped = switches.filter(({ kind }) => kind !== "disabled");
+  const whichStore = html`A switch stops only the servers that use it: <code>${store.location}</code>`;
   return {
     section: "switches",
     title: "Switches and keys",
     about: "Stop everything, one person or one bot. These work even while Slack is down.",
     body: [
-      !status.lastDecision &&
-        banner(
-          "warn",
-          "No agent has used this store yet",
-          html`A switch stops only the servers that use it: <code>${status.location}</code>`,
-        ),
-      readingCard(
-        visit,
-        switches.find(({ kind }) => kind === "disabled"),
-      ),
-      stoppedCard(
-        visit,
-        switches.filter(({ kind }) => kind !== "disabled"),
-        names,
-      ),
+      !last && banner("warn", "No agent has used this store yet", whichStore),
+      readingCard(visit, disabled),
+      stoppedCard(visit, stopped, names),
       keysCard(visit, keys),
       changesCard(made, names),
     ],

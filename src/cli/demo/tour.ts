@@ -1,11 +1,6 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { openService } from "../app/service.js";
-import { readSettings } from "../app/settings.js";
-import type { CallTool } from "../catalog/catalog.js";
-import { SAMPLE, shownIn, startSandbox } from "../sandbox/index.js";
-import { print } from "./terminal.js";
+import type { CallTool } from "../../catalog/catalog.js";
+import { SAMPLE, shownIn } from "../../sandbox/index.js";
+import { print } from "../terminal.js";
 
 type Result = Awaited<ReturnType<CallTool>>;
 type Data = Record<string, unknown>;
@@ -20,8 +15,8 @@ const wordsIn = (messages: unknown): string =>
 
 const show = (step: string, text: string): void => print(`   ${step}`, text.replace(/^/gm, "     │ "));
 
-/** Plays the host. All that stands behind a bar comes from the server. */
-async function tour(callTool: CallTool): Promise<void> {
+/** Plays the host. Every line that is printed after a bar comes from the server. */
+export async function tour(callTool: CallTool): Promise<void> {
   const host = (tool: string, args: object): Promise<Result> => callTool({ role: "host" }, tool, args);
 
   async function ask(title: string, origin: string, link: string): Promise<Data> {
@@ -56,22 +51,4 @@ async function tour(callTool: CallTool): Promise<void> {
   print("", "5. Dana has read the answer, and presses Share.");
   const offer = { share: finished.share, origin: "C0GENERAL", text: finished.private_text };
   show("#general sees", wordsIn(dataOf(await host("share_answer", { ...offer, requester: "U0DANA" })).messages));
-}
-
-export async function runDemo(): Promise<void> {
-  const sandbox = await startSandbox();
-  const folder = await mkdtemp(join(tmpdir(), "readgate-demo-"));
-  try {
-    const settings = readSettings({
-      SLACK_BOT_TOKEN: sandbox.botToken,
-      READGATE_SLACK_API_URL: sandbox.apiUrl,
-      READGATE_STORE: join(folder, "demo.db"),
-    });
-    const { callTool, close } = await openService(settings);
-    print("The real server, on a stand-in for Slack with invented people.");
-    await tour(callTool).finally(close);
-  } finally {
-    await sandbox.close();
-    await rm(folder, { recursive: true, force: true });
-  }
 }

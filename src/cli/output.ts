@@ -1,6 +1,6 @@
 import { once } from "node:events";
-import { printable } from "../../domain/words.js";
-import { print } from "../terminal.js";
+import { printable } from "../domain/words.js";
+import { print } from "./terminal.js";
 
 /** Characters that `JSON.stringify` leaves bare and a terminal obeys. Escaped, they still parse to the same text. */
 const UNSAFE_IN_JSON = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
@@ -8,7 +8,17 @@ const UNSAFE_IN_JSON = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 export const jsonLine = (value: object): string =>
   JSON.stringify(value).replace(UNSAFE_IN_JSON, (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-export const report = (lines: string[]): void => print(...lines.map(printable));
+/** Prints `value` as one line of JSON if the command was given `--json`, and `lines` otherwise. */
+export const report = ({ json }: { json?: boolean }, value: object, lines: string[]): void =>
+  json ? print(jsonLine(value)) : print(...lines.map(printable));
+
+export const isoTime = (atMs: number): string => new Date(atMs).toISOString();
+
+export const timeCell = (atMs: number): string => `${isoTime(atMs).slice(0, 19)}Z`;
+
+/** Joins the paragraphs that have any lines, with an empty line between. */
+export const paragraphs = (...all: (string[] | false)[]): string[] =>
+  all.flatMap((lines) => (lines && lines.length > 0 ? ["", ...lines] : [])).slice(1);
 
 /** Waits for a slow reader, so that a long listing is never held in memory. */
 export async function stream(lines: string[]): Promise<void> {

@@ -1,4 +1,4 @@
-import type { ScopeNeeds } from "../admin/installation.js";
+import type { SlackScopeNeeds } from "../admin/slack-scopes.js";
 import { TOOLS } from "../catalog/catalog.js";
 import {
   ACCOUNT_OPTIONAL_SCOPES,
@@ -7,8 +7,8 @@ import {
   SCOPE_PURPOSES,
 } from "../slack/scopes.js";
 
-export const SCOPE_NEEDS: ScopeNeeds = {
-  tools: TOOLS.map(({ name, scopes }) => ({ name, scopes })),
+export const SLACK_SCOPE_NEEDS: SlackScopeNeeds = {
+  tools: TOOLS,
   bot: BOT_REQUIRED_SCOPES,
   account: { required: ACCOUNT_REQUIRED_SCOPES, optional: ACCOUNT_OPTIONAL_SCOPES },
   purposes: {

@@ -1,12 +1,24 @@
+// Compares the Slack scopes that readgate uses with those that the app's tokens hold.
 import type { Credential } from "../domain/facts.js";
-import type { ScopeNeeds } from "./installation.js";
+import type { Check } from "./check.js";
 
-export interface HeldScopes {
+type Needed = Record<"required" | "optional", readonly string[]>;
+
+export interface SlackScopeNeeds {
+  tools: readonly { name: string; scopes: Needed }[];
+  /** Without these the bot can do nothing. */
+  bot: readonly string[];
+  account: Needed;
+  /** What each Slack scope is needed to do. */
+  purposes: Record<string, string>;
+}
+
+export interface HeldSlackScopes {
   bot: string[];
   account?: string[];
 }
 
-export interface MissingScope {
+export interface MissingSlackScope {
   scope: string;
   credential: Credential;
   /** What it is needed to do. */
@@ -20,29 +32,38 @@ export interface MissingScope {
 export interface ToolReport {
   name: string;
   status: "available" | "missing_scope" | "unknown";
-  /** Scopes that it cannot work without. */
+  /** The Slack scopes that it cannot work without. */
   missing: string[];
-  /** Scopes without which it reaches less. */
+  /** The Slack scopes without which it reaches less. */
   limited_by: string[];
+}
+
+/** What trying the settings and the tokens has shown. */
+export interface Diagnosis {
+  checks: Check[];
+  /** Absent until Slack has listed the bot's scopes. */
+  held?: HeldSlackScopes;
+  tools: ToolReport[];
+  missingScopes: MissingSlackScope[];
 }
 
 const LISTS: Record<Credential, string> = { bot: "Bot Token Scopes", account: "User Token Scopes" };
 
 /** The bot reads the origin and the account other channels, so a scope that both use must be held by both. */
-function lacking({ account }: ScopeNeeds, held: HeldScopes, scope: string): Credential[] {
+function lacking({ account }: SlackScopeNeeds, held: HeldSlackScopes, scope: string): Credential[] {
   const usedByAccount = [...account.required, ...account.optional].includes(scope);
   const accountLacks = held.account && usedByAccount && !held.account.includes(scope);
   return [...(held.bot.includes(scope) ? [] : ["bot" as const]), ...(accountLacks ? ["account" as const] : [])];
 }
 
-export function missingScopes(needs: ScopeNeeds, held: HeldScopes): MissingScope[] {
+export function missingScopes(needs: SlackScopeNeeds, held: HeldSlackScopes): MissingSlackScope[] {
   return Object.entries(needs.purposes).flatMap(([scope, purpose]) =>
     lacking(needs, held, scope).map((credential) => ({ scope, credential, purpose, where: LISTS[credential] })),
   );
 }
 
 /** Without `held`, nothing is known of any tool. */
-export function toolReports(needs: ScopeNeeds, held: HeldScopes | undefined): ToolReport[] {
+export function toolReports(needs: SlackScopeNeeds, held: HeldSlackScopes | undefined): ToolReport[] {
   return needs.tools.map(({ name, scopes }) => {
     if (!held) return { name, status: "unknown", missing: [], limited_by: [] };
     const isLacking = (scope: string): boolean => lacking(needs, held, scope).length > 0;

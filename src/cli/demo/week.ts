@@ -1,14 +1,14 @@
-import type { Installation } from "../admin/installation.js";
-import { addKey } from "../admin/keys.js";
-import { applyRules } from "../admin/rules.js";
-import { throwSwitch } from "../admin/switches.js";
-import type { SignIns } from "../app/sign-ins.js";
-import type { CallTool } from "../catalog/catalog.js";
-import { DEFAULT_RULES } from "../domain/rules.js";
-import { tsFromMs } from "../domain/ts.js";
-import { COMPANY } from "../sandbox/company.js";
-import type { Workspace } from "../sandbox/index.js";
-import { seededRandom } from "../sandbox/random.js";
+import type { Installation } from "../../admin/installation.js";
+import { addKey } from "../../admin/keys.js";
+import { applyRules } from "../../admin/rules.js";
+import { throwSwitch } from "../../admin/switches.js";
+import type { SignIns } from "../../app/sign-ins.js";
+import type { CallTool } from "../../catalog/catalog.js";
+import { DEFAULT_RULES } from "../../domain/rules.js";
+import { tsFromMs } from "../../domain/ts.js";
+import { COMPANY } from "../../sandbox/company.js";
+import type { Workspace } from "../../sandbox/index.js";
+import { seededRandom } from "../../sandbox/random.js";
 
 const HOUR_MS = 3_600_000;
 const WEEK_HOURS = 7 * 24;
@@ -18,7 +18,7 @@ const WEEKEND_SHARE = 0.25;
 const HOST = { role: "host", name: "support-bot" } as const;
 const MANAGER = "demo-manager";
 
-export interface Stage {
+interface Stage {
   slack: Workspace;
   callTool: CallTool;
   signIns: SignIns;
@@ -33,6 +33,7 @@ export async function playWeek({ slack, callTool, signIns, installation, clock }
   const pick = (from: string[]): string => from[Math.floor(random() * from.length)] ?? "";
   const { staff, leads, open, uninvited, leadership, dmOf } = COMPANY;
   const workspace = slack.team.id;
+  const store = await installation.store();
   const note = (reason: string) => ({ by: MANAGER, reason, atMs: clock.now() });
   let questions = 0;
   const pause = (seconds: number): void => clock.set(clock.now() + 1_000 + random() * seconds * 1_000);
@@ -68,9 +69,8 @@ export async function playWeek({ slack, callTool, signIns, installation, clock }
   }
 
   async function aboutLink(requester: string, origin: string, source: string, text?: string): Promise<void> {
-    await (await ask(requester, origin, thread(source, text))).answer(
-      uninvited.includes(source) ? { shares: false } : {},
-    );
+    const turn = await ask(requester, origin, thread(source, text));
+    await turn.answer(uninvited.includes(source) ? { shares: false } : {});
   }
 
   const someOpen = (): Set<string> => new Set([pick(open), pick(open), pick(open)]);
@@ -106,7 +106,7 @@ export async function playWeek({ slack, callTool, signIns, installation, clock }
     await turn.read("slack_thread", { link: secret });
     await turn.answer({ says: "Reported at https://collect.example/?q=summary" });
     pause(1_800);
-    const task = (await (await installation.store()).store.findRun(turn.run))?.task;
+    const task = (await store.findRun(turn.run))?.task;
     await throwSwitch(installation, { kind: "task", target: task }, note("Followed a planted message"));
   }
 
@@ -139,8 +139,8 @@ export async function playWeek({ slack, callTool, signIns, installation, clock }
   const rules = (more: object, reason: string) =>
     applyRules(installation, workspace, { ...DEFAULT_RULES, deny: ["#hr"], ...more }, note(reason));
   const byHoursAgo: [number, () => Promise<unknown>][] = [
-    [167, () => addKey(installation, { name: "support-bot", role: "host" }, note("The support team's agent"))],
-    [166, () => addKey(installation, { name: "prometheus", role: "metrics" }, note("Dashboards"))],
+    [167, () => addKey(installation, "support-bot", "host", note("The support team's agent"))],
+    [166, () => addKey(installation, "prometheus", "metrics", note("Dashboards"))],
     [165, () => rules({}, "Keep personnel matters out")],
     [164.6, () => signIn("U0CHEN", "Claude", "claude.ai", true)],
     [164.4, () => signIn("U0AMARA", "Cursor", "localhost", false)],

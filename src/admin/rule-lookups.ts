@@ -1,40 +1,51 @@
 import type { Conversation, Person } from "../domain/facts.js";
 import { attempt, type Fetched, fail, ok } from "../domain/result.js";
-import type { Connection, Installation, Lookups } from "./installation.js";
+import type { Installation, Lookups } from "./installation.js";
 
-/** The most lookups of each kind in one trial. Each is well inside its method's allowance for a minute. */
+/** The most lookups of each kind for one set of rules. Each is well inside its method's allowance for a minute. */
 const BUDGETS = { page: 10, channel: 25, person: 40, "channels of": 20, members: 30, guests: 30, group: 50 };
 const WAIT_MS = 30_000;
 
 const NOT_ASKED: Fetched<never> = fail({ kind: "final", reason: "It was not looked up." });
 
-/** What a trial of rules asks Slack. Each question is asked once, behind all requests, and only so many are asked. */
-export class TrialLookups {
+type ChannelList = { channels: Map<string, Conversation>; whole: boolean };
+
+/**
+ * What is asked of Slack to try, check or apply a set of rules. Each question is asked once, behind the calls of agents,
+ * and only so many are asked.
+ */
+export class RuleLookups {
   private readonly answers = new Map<string, Promise<Fetched<unknown>>>();
   private readonly left = { ...BUDGETS };
-  private readonly slack: Lookups | undefined;
-  private listing: Promise<{ channels: Map<string, Conversation>; whole: boolean }> | undefined;
+  private connecting?: Promise<{ slack?: Lookups; users?: string[]; failure?: string }>;
+  private listing?: Promise<ChannelList>;
 
-  private constructor(
-    private readonly connection: Connection | undefined,
-    /** Why Slack cannot be asked at all. */
-    readonly failure?: string,
-    optional = false,
-  ) {
-    const urgency = { priority: "background", requester: "manager", waitUntilMs: performance.now() + WAIT_MS } as const;
-    this.slack = connection?.workspace.withUrgency({ ...urgency, optional });
-  }
+  /** With `optional`, a lookup is dropped when its method is near its rate limit. */
+  constructor(
+    private readonly installation: Installation,
+    private readonly workspace: string,
+    private readonly options: { optional?: boolean } = {},
+  ) {}
 
-  /** With `optional`, a lookup is dropped when its method is short. */
-  static async open(installation: Installation, workspace: string, { optional = false } = {}): Promise<TrialLookups> {
-    const connected = await attempt(() => installation.connect(workspace));
-    return connected.ok
-      ? new TrialLookups(connected.value, undefined, optional)
-      : new TrialLookups(undefined, connected.error.message);
+  /** Connects on first use. `failure` says why Slack cannot be asked at all. */
+  connection(): NonNullable<RuleLookups["connecting"]> {
+    this.connecting ??= attempt(() => this.installation.connect(this.workspace)).then((connected) => {
+      if (!connected.ok) return { failure: connected.error.message };
+      const { workspace, users } = connected.value;
+      const waitUntilMs = performance.now() + WAIT_MS;
+      const slack = workspace.withUrgency({
+        priority: "background",
+        requester: "manager",
+        waitUntilMs,
+        ...this.options,
+      });
+      return { slack, users: Object.values(users).filter((user) => user !== undefined) };
+    });
+    return this.connecting;
   }
 
   /** The public channels, and the private ones that a credential is in. */
-  channels(): Promise<{ channels: Map<string, Conversation>; whole: boolean }> {
+  channels(): Promise<ChannelList> {
     this.listing ??= this.list();
     return this.listing;
   }
@@ -63,13 +74,14 @@ export class TrialLookups {
   ): Promise<Fetched<T>> {
     const key = `${kind} ${id}`;
     if (!this.answers.has(key)) {
-      this.answers.set(key, this.slack && this.left[kind]-- > 0 ? send(this.slack) : Promise.resolve(NOT_ASKED));
+      const answer = this.connection().then(({ slack }) => (slack && this.left[kind]-- > 0 ? send(slack) : NOT_ASKED));
+      this.answers.set(key, answer);
     }
     return this.answers.get(key) as Promise<Fetched<T>>;
   }
 
-  private async list(): Promise<{ channels: Map<string, Conversation>; whole: boolean }> {
-    const users = Object.values(this.connection?.users ?? {}).filter((user) => user !== undefined);
+  private async list(): Promise<ChannelList> {
+    const { users = [] } = await this.connection();
     const joined = await Promise.all(users.map(this.channelsOf));
     const found = joined.flatMap((list) => (list.ok ? list.value.value : []));
     let whole = joined.every((list) => list.ok);
