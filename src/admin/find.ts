@@ -16,7 +16,7 @@ const SEARCH_WAIT_MS = 8_000;
 export interface Candidate {
   id: string;
   name: string;
-  /** What tells it from others of the same name. */
+  /** Details that tell this candidate from others of the same name. */
   detail: string;
   /** Further names that it is found by. */
   aliases?: (string | undefined)[];

@@ -23,7 +23,7 @@ export function slackHealth(browsing: Browsing, freshMs = LIST_FRESH_MS): Promis
 export const signInHealth = ({ checkSignIn, memo }: Browsing): Promise<Asked<Check[]>> =>
   memo.get("sign-in health", LIST_FRESH_MS, async () => ok(await checkSignIn()), CHECK_WAIT_MS);
 
-export interface Health {
+export interface HealthReport {
   /** Absent while Slack has not answered the checks, unless the store alone shows a fault. */
   verdict?: Verdict;
   checks: Check[];
@@ -32,7 +32,7 @@ export interface Health {
 }
 
 /** The checks of `doctor`, less those of sign-in. Unlike `doctor`, this creates no store. */
-export async function health(browsing: Browsing): Promise<Health> {
+export async function health(browsing: Browsing): Promise<HealthReport> {
   const opened = await attempt(browsing.store);
   const problem = (error: Error): string =>
     error instanceof NoStoreError ? `There is none at ${error.location}. Set-up creates it.` : error.message;

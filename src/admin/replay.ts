@@ -37,7 +37,7 @@ const UNKNOWN = {
 };
 
 /** The source's names, if the rules go by name. The audit trail holds none, so today's are used. */
-async function namesOf(
+async function namesOfSource(
   source: string,
   rules: ManagerRules,
   lookups: RuleLookups,
@@ -83,7 +83,7 @@ export async function replay(entry: AuditEntry, rules: ManagerRules, lookups: Ru
 
   if (!access && outcome === "refused") return fail(`${rule} would no longer refuse it, but ${UNKNOWN.facts}`);
   if (source === undefined) return stands;
-  const names = await namesOf(source, rules, lookups);
+  const names = await namesOfSource(source, rules, lookups);
   if (!names.ok) return names;
   if (access)
     return decideAgain(query, { ...access, source: access.source && { ...access.source, ...names.value } }, lookups);

@@ -7,7 +7,7 @@ import { causeOf, isDelay } from "./sentences.js";
 /** The most audit entries that one page or export is made from. */
 export const MAX_STEPS = 200_000;
 
-/** How a request ended. Each has one, so the totals add up. */
+/** The ways in which a request can end. Every request has exactly one, so the totals add up. */
 export const ENDINGS = ["allowed", "private", "shared", "refused", "delayed"] as const;
 export type Ending = (typeof ENDINGS)[number];
 

@@ -6,7 +6,7 @@ import { type Cause, RULE_WORDS, type RuleWords } from "./rule-words.js";
 
 const MAX_NAMED = 3;
 
-/** Our own words, in which `backticks` mark code, and the names that other people chose, kept apart from them. */
+/** A sentence in parts. Strings are our own words, where `backticks` mark code. Names are kept apart, since others chose them. */
 export type Sentence = (string | { id: string; name: string })[];
 
 export const textOf = (sentence: Sentence): string =>

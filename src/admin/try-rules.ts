@@ -38,7 +38,7 @@ export interface Trial {
   warnings: string[];
 }
 
-/** Each distinct decision once, the commonest first, so that the lookups that a trial may make go to those. */
+/** Counts identical decisions together. The commonest come first, so that a trial spends its limited lookups on them. */
 async function distinctDecisions(store: ManagerStore, filter: AuditFilter) {
   const distinct = new Map<string, { entry: AuditEntry; count: number }>();
   for await (const entry of store.audit(filter, MAX_DECISIONS)) {

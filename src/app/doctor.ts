@@ -161,7 +161,7 @@ async function tryWorkspace(env: Env, prefix: string, noAccount: Check): Promise
     const { userId, scopes, warnings, team } = bot.value;
     const held = scopes.length > 0 ? { bot: scopes, account: account?.scopes } : undefined;
     const lacks = held && SLACK_SCOPE_NEEDS.bot.some((scope) => !scopes.includes(scope));
-    const onGrid = `It is on Enterprise Grid, where copied links often have the organisation's host, and those are ignored. Set ${prefix}READGATE_LINK_HOSTS to that host, such as acme.enterprise.slack.com.`;
+    const onGrid = `It is on Enterprise Grid, where copied links often have the organisation's hostname, and those are ignored. Set ${prefix}READGATE_LINK_HOSTS to that hostname, such as acme.enterprise.slack.com.`;
     const checks = [
       check("bot", lacks ? "failed" : "ok", `${userId}, with ${count(scopes.length, "scope")}.`),
       ...warnings.map((warning) => check("bot", "warning", warning)),

@@ -11,7 +11,7 @@ import { picked } from "./picker.js";
 
 const FIELDS = ["person", "channel", "show", "why", "task", "since", "until"];
 
-/** The first and the last day of each, in days before today. Whole days keep a total and its list the same. */
+/** Each period's first and last day, in days before today. Periods are whole days, so a total matches the list it links to. */
 const PERIODS = new Map<string, { label: string; since?: number; until?: number }>([
   ["today", { label: "Today", since: 0 }],
   ["yesterday", { label: "Yesterday", since: 1, until: 1 }],

@@ -30,7 +30,7 @@ import type { Notice, Session } from "./sessions.js";
 /** Stands for the workspace in an address until one is known. */
 const NO_WORKSPACE = "new";
 
-/** A GET changes nothing. */
+/** A GET changes nothing. Where one handler serves both methods, `confirmation` makes the change only for a POST. */
 export const ROUTES = new Map<string, Handler>([
   ["GET overview", overviewPage],
   ["POST check-again", checkAgainAction],
@@ -79,7 +79,7 @@ const notFound: Handler = async () => ({
 /** A notice may hold a new key, which must not stay within reach for long. */
 const NOTICE_MS = 60_000;
 
-/** The query that has a page show this notice, once. */
+/** Keeps the notice, and returns the query string that makes the next page show it once. */
 function queryFor({ notices }: Session, notice: Notice | undefined): string {
   if (!notice) return "";
   const id = randomUUID();

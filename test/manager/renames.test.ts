@@ -5,8 +5,10 @@ import { openService } from "../../src/app/service.js";
 import { readSettings } from "../../src/app/settings.js";
 import { DEFAULT_RULES } from "../../src/domain/rules.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
+import { readgate } from "../support/command.js";
 import { inProcess } from "../support/server.js";
 import { stores } from "../support/stores.js";
+import { rulesFile } from "./support.js";
 
 async function workspace(store?: string) {
   const server = await inProcess({ env: store ? { READGATE_STORE: store } : {} });
@@ -73,6 +75,14 @@ test("a server finds a private channel that was made after the rules, though no 
   await (await openService(readSettings(env))).close();
   rename();
   expect(await ruleFor("U0DANA")).toBe("denied-source");
+});
+
+test("`rules apply` lists the channels once, both to cover names and to warn of a mistyped one", async () => {
+  const { env, sandbox } = await workspace();
+  sandbox.calls.length = 0;
+  const { stderr } = await readgate(["rules", "apply", await rulesFile({ deny: ["#frontend", "#finanse"] })], env);
+  expect(stderr).toContain("deny: #finanse matches no channel");
+  expect(sandbox.calls.filter(({ method }) => method === "conversations.list")).toHaveLength(1);
 });
 
 test("rules are applied while Slack is down, with a word on renames", async () => {

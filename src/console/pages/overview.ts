@@ -1,7 +1,7 @@
 import { type Check, fatalChecks, isFault } from "../../admin/check.js";
 import { sumOf } from "../../admin/group-by.js";
 import { BOT, nameIn, namesOf } from "../../admin/names.js";
-import { type Health, health, type MethodUse, slackUse } from "../../admin/overview.js";
+import { type HealthReport, health, type MethodUse, slackUse } from "../../admin/overview.js";
 import { uninvited } from "../../admin/reach.js";
 import { ENDINGS, listRequests, matches, type Request, tally } from "../../admin/requests.js";
 import { isCertain, keptWarnings } from "../../admin/rule-warnings.js";
@@ -62,7 +62,7 @@ const MENDED_AT: Partial<Record<Check["name"], [page: string, label: string]>> =
   "recent calls": ["activity?why=slack", "See the requests"],
 };
 
-function verdictBanner({ verdict, checks, slack }: Health, nowMs: number): Content {
+function verdictBanner({ verdict, checks, slack }: HealthReport, nowMs: number): Content {
   const age = html`<small>${slack.ok ? `The token was checked ${ago(slack.value.atMs, nowMs)}.` : slack.error}</small>`;
   const lines = (found: Check[]): Content =>
     found.map(
@@ -99,7 +99,7 @@ async function unmatchedItems(visit: Visit): Promise<Item[]> {
   return entries.length > 0 ? [item(title, entries.join(", "), button("rules", "Review"))] : [];
 }
 
-function warningItems(requests: Request[], { slack }: Health): Item[] {
+function warningItems(requests: Request[], { slack }: HealthReport): Item[] {
   const [links, secrets] = (["unknownLinks", "maskedSecrets"] as const).map(
     (flag) => requests.filter((request) => matches(request, { flag })).length,
   );
@@ -143,7 +143,7 @@ function limitCard(uses: MethodUse[]): Content {
   ]);
 }
 
-function requestsCard(requests: Request[], nowMs: number): Content {
+function trafficCard(requests: Request[], nowMs: number): Content {
   const totals = ENDINGS.map((ending) => {
     const { length } = requests.filter((request) => matches(request, { ending }));
     return html`<a class="${ending}" href="${to("activity", { show: ending })}"><b>${number(length)}</b><span class="swatch"></span>${ENDING_WORDS[ending][1]}</a>`;
@@ -174,7 +174,7 @@ async function causesCard(visit: Visit, requests: Request[]): Promise<Content> {
   );
 }
 
-async function weekOf(visit: Visit, checking: Promise<Health>): Promise<Content> {
+async function weekOf(visit: Visit, checking: Promise<HealthReport>): Promise<Content> {
   const nowMs = visit.now();
   const [{ requests, cutAtMs }, uses] = await Promise.all([
     listRequests(visit, { sinceMs: weekStart(nowMs) }),
@@ -193,14 +193,14 @@ async function weekOf(visit: Visit, checking: Promise<Health>): Promise<Content>
     toDo.length > 0 && card("Needs doing", items(toDo)),
     limitCard(uses),
     cutBanner(cutAtMs),
-    requestsCard(requests, nowMs),
+    trafficCard(requests, nowMs),
     causes,
   ];
 }
 
 export const overviewPage: Handler = async (visit) => {
   const checking = health(visit);
-  // A store that cannot be read is one of the checks, which explain it.
+  // If the store cannot be read, the checks say why, so the page is shown without the week.
   const week = await weekOf(visit, checking).catch(async (cause: unknown) => {
     if ((await checking).hasStore) throw cause;
   });

@@ -101,5 +101,5 @@ export async function rulesEditor(visit: Visit, edited?: ManagerRules | "as type
 
 export const rulesPage: Handler = (visit) => rulesEditor(visit);
 
-/** Back from a preview, with its rules in the form. */
+/** Goes back from a preview to the editor, with the previewed rules in the form. */
 export const editRulesPage: Handler = async (visit) => rulesEditor(visit, (await rulesOf(visit)) ?? "as typed");
