@@ -22,6 +22,7 @@ function cutPaste(lines: string[]): string[] {
 
 /** `text` without blank lines outside code, and with long pastes cut. `cut` is true only if a paste was cut. */
 export function briefOf(text: CleanText): { text: CleanText; cut: boolean } {
+  if (!text.includes("\n") && !text.includes(CODE_FENCE)) return { text, cut: false };
   let cut = false;
   const pieces = text.split(CODE_FENCE).map((piece, index) => {
     const isCode = index % 2 === 1;

@@ -10,7 +10,7 @@ export const nameOf = (id: string, names: Names, fallback = id): CleanText =>
 
 /** A name cannot hold brackets, so nobody can choose one that ends in such a remark. */
 function remarked(name: CleanText, ...remarks: (string | undefined)[]): CleanText {
-  const said = remarks.flatMap((remark) => (remark ? cleanName(remark) : []));
+  const said = remarks.filter((remark) => remark !== undefined).map(cleanName);
   return said.length > 0 ? line`${name} (${joined(said, ", ")})` : name;
 }
 

@@ -58,7 +58,8 @@ export function lineOf(
   permalink?: string,
 ): { day: string; text: string; cut: boolean } {
   const { zone, names } = rendering;
-  const [day = "", time] = zone.stamp(message.sentAtMs).split(" ");
+  const stamp = zone.stamp(message.sentAtMs);
+  const day = stamp.slice(0, 10);
   const notes = (isCut: boolean): string => {
     const replies = style.parent ? undefined : repliesNote(message, day, zone);
     const showsTs = style.ids || style.ts || permalink || replies || message.files.length > 0 || isCut;
@@ -75,7 +76,7 @@ export function lineOf(
     ].filter(Boolean);
     return said.length > 0 ? ` [${said.join(" · ")}]` : "";
   };
-  const speaker = `${time} ${authorName(message.author, names)}: `;
+  const speaker = `${stamp.slice(11)} ${authorName(message.author, names)}: `;
   const { text: content, cut } = shownOf(message, style, rendering);
   const text = speaker + content + notes(cut && style.contentBytes === undefined);
   const { maxBytes = Number.POSITIVE_INFINITY } = style;

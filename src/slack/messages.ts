@@ -1,22 +1,28 @@
 import * as z from "zod";
 import type { Message } from "../domain/message.js";
 import { type Fetched, fail, ok, TOO_MUCH_TO_CHECK } from "../domain/result.js";
-import { compareTs, TS } from "../domain/ts.js";
+import { compareTs, isTs } from "../domain/ts.js";
 import type { Api, Params } from "./api.js";
 import { MALFORMED } from "./faults.js";
 import { FULL_PAGE, MAX_PAGES, NextCursor } from "./paging.js";
 import { parseMessage } from "./text/index.js";
-
-const Ts = z.string().regex(TS);
+import { isRaw } from "./text/raw.js";
 
 /** What paging needs. The rest is parsed only for the messages that are kept. */
-export const RawMessage = z.looseObject({
-  ts: Ts,
-  thread_ts: Ts.optional(),
-  latest_reply: Ts.optional().catch(undefined),
-  reply_count: z.number().optional().catch(undefined),
+export interface RawMessage {
+  ts: string;
+  thread_ts?: string;
+  latest_reply?: string;
+  reply_count?: number;
+}
+
+/** Checked in place, since an object schema would copy every field of every message. An odd count is only dropped. */
+export const RawMessage = z.custom<RawMessage>((raw) => {
+  if (!isRaw(raw) || !isTs(raw.ts) || (raw.thread_ts !== undefined && !isTs(raw.thread_ts))) return false;
+  if (!isTs(raw.latest_reply)) Reflect.deleteProperty(raw, "latest_reply");
+  if (typeof raw.reply_count !== "number") Reflect.deleteProperty(raw, "reply_count");
+  return true;
 });
-export type RawMessage = z.infer<typeof RawMessage>;
 
 const MessagesAnswer = z
   .object({
@@ -46,7 +52,7 @@ export const threadOf = (raw: RawMessage): string => raw.thread_ts ?? raw.ts;
 export const byTs = (a: RawMessage, b: RawMessage): number => compareTs(a.ts, b.ts);
 
 export const toMessages = (reader: Reader, raws: RawMessage[]): Message[] =>
-  raws.flatMap((raw) => parseMessage(raw, reader.teamId) ?? []);
+  raws.map((raw) => parseMessage(raw, reader.teamId)).filter((message) => message !== undefined);
 
 export async function readOne(reader: Reader, ts: string, thread?: string): Promise<Fetched<RawMessage>> {
   // Given a reply's own ts, Slack returns that reply alone. Given its thread's, it puts the parent first.

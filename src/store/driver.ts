@@ -60,7 +60,7 @@ export interface Driver {
  * Half a surrogate pair becomes U+FFFD, as it does in a plain parameter.
  */
 export const json = (values: unknown[]): string =>
-  JSON.stringify(values, (_key, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value));
+  JSON.stringify(values).replace(/\\(?:ud[89a-f]..|\\)/g, (escape) => (escape === "\\\\" ? escape : "\ufffd"));
 
 /** The same row with its NULL columns left out. */
 export const withoutNulls = <Row>(row: object): Row =>

@@ -26,6 +26,8 @@ export type Handed<T> = unknown extends T
 
 type Members = Record<string, unknown>;
 
+const EMPTY = Object.freeze([]);
+
 const isObject = (value: unknown): value is Members => typeof value === "object" && value !== null && !isPiece(value);
 
 function ended(): never {
@@ -71,7 +73,7 @@ export class Boundary {
 
   #hand(value: unknown): unknown {
     if (!isObject(value)) return value;
-    if (Array.isArray(value)) return Object.freeze(value.map((item) => this.#hand(item)));
+    if (Array.isArray(value)) return value.length > 0 ? Object.freeze(value.map((item) => this.#hand(item))) : EMPTY;
     if (value instanceof Promise) {
       return value.then(
         (result) => this.#hand(result),
@@ -88,13 +90,14 @@ export class Boundary {
     const copy: Members = {};
     this.#copies.set(original, copy);
     this.#originals.set(copy, original);
-    for (const key of Object.keys(original)) copy[key] = this.#handMember(original, original[key]);
+    for (const key in original) copy[key] = this.#handMember(original, original[key]);
     for (let type = Object.getPrototypeOf(original); type !== Object.prototype; type = Object.getPrototypeOf(type)) {
-      for (const [key, { value, get }] of Object.entries(Object.getOwnPropertyDescriptors(type))) {
+      for (const key of Object.getOwnPropertyNames(type)) {
         if (key in copy) continue;
         const read = (): unknown => this.#call(() => original[key]);
-        if (get) Object.defineProperty(copy, key, { get: getterVia(this.#getters, read) });
-        else copy[key] = this.#handMember(original, value);
+        if (Object.getOwnPropertyDescriptor(type, key)?.get) {
+          Object.defineProperty(copy, key, { get: getterVia(this.#getters, read) });
+        } else copy[key] = this.#handMember(original, original[key]);
       }
     }
     return Object.freeze(copy);

@@ -1,6 +1,5 @@
 // The one way out for what a tool has read. `compose` runs the tool and makes its block; `release` confirms and records it.
 import type { Failure, Outcome } from "../../domain/failure.js";
-import type { Message } from "../../domain/message.js";
 import { fail, ok } from "../../domain/result.js";
 import { Zone } from "../../domain/zone.js";
 import { refusalFor } from "../../policy/decide.js";
@@ -48,10 +47,13 @@ export async function compose<Given>(reads: Reads, given: Given, choose: Choose<
   }
 
   // Shown on its own, a part of a message would have no receipt.
-  const messageParts = new Set<object>(reads.all.flatMap(({ messages }) => messages.flatMap(partsOf)));
+  const messageParts = new Set<object>();
+  for (const { author, files, reactions, previews = [] } of reads.all.flatMap(({ messages }) => messages)) {
+    for (const part of [author, ...files, ...reactions, ...previews]) messageParts.add(part);
+  }
   const isOwn = (value: object): boolean => boundary.handedOut(value) && !messageParts.has(value);
   const inside = (pieces: Optional<Quoted>[]): Content[] => {
-    const contents = pieces.flatMap((piece) => (piece ? contentIn(piece) : []));
+    const contents = pieces.filter((piece) => !!piece).map(contentIn);
     demand(
       contents.every(({ madeFrom }) => madeFrom.every(isOwn)),
       "showed something that this call did not hand it",
@@ -80,13 +82,6 @@ export async function compose<Given>(reads: Reads, given: Given, choose: Choose<
     }),
   );
 }
-
-const partsOf = ({ author, files, reactions, previews = [] }: Message): object[] => [
-  author,
-  ...files,
-  ...reactions,
-  ...previews,
-];
 
 /**
  * Asks the policy again about each source whose facts have aged, and puts the markers, receipts and audit rows in the
@@ -149,7 +144,7 @@ function receiptsFor({ fetches, permission }: SourceRead, block: Block): Receipt
     if (!first) return [];
     // A search cites each hit by its own link, which says more than the link of the channel that was fetched.
     const permalink = draft.permalink && (block.messages.get(first) ?? draft.permalink);
-    return [{ ...draft, permalink, items: digestsOf(shown), extras: { ...name, ...extrasOf(shown) } }];
+    return [{ ...draft, permalink, items: digestsOf(shown), extras: Object.assign(extrasOf(shown), name) }];
   });
   // An empty result also reveals something about the source, so it gets a receipt too.
   return drafts.length === 0 && fetches.length > 0 ? [LISTING] : drafts;

@@ -59,7 +59,8 @@ export class Allowance {
   }
 
   pressure(method: Method, urgency: Urgency): Pressure {
-    return { ...this.#load(method), waitMs: this.#queue(method).waitMs(urgency) };
+    const { used, perMinute } = this.#load(method);
+    return { used, perMinute, waitMs: this.#queue(method).waitMs(urgency) };
   }
 
   async call({ method, key, urgency, owner, send }: SlackRequest): Promise<Reply> {

@@ -18,11 +18,11 @@ const mayPass = (fault: Fault): boolean =>
 /** Sends a call through its queue until it has an answer, or its attempts or its time have run out. */
 export function attempt(
   queue: Queue,
-  call: Pick<Ticket, "key" | "urgency" | "send">,
+  { key, urgency, send }: Pick<Ticket, "key" | "urgency" | "send">,
   { decidesAccess, timeoutMs }: MethodFacts,
   now: () => number,
 ): Promise<Reply> {
-  const { signal, optional, waitUntilMs } = call.urgency;
+  const { signal, optional, waitUntilMs } = urgency;
   const unsent = (fault: Fault): Reply => ({ value: fail(fault), askedAtMs: now() });
   if (signal?.aborted) return Promise.resolve(unsent(ABANDONED));
 
@@ -77,7 +77,9 @@ export function attempt(
 
     function enqueue(): void {
       queue.add({
-        ...call,
+        key,
+        urgency,
+        send,
         isWanted: () => !finished,
         onTurnedAway: (retryAfterSeconds) => giveUp(unsent({ kind: "rate_limited", retryAfterSeconds })),
         onSent(reply) {

@@ -10,11 +10,13 @@ import { isRaw, list, type Raw, record, string } from "./raw.js";
 import type { Show } from "./rich-text.js";
 import * as spans from "./spans.js";
 
+let decoder: typeof entities | undefined;
+
 /** The table of entities is large, so it is loaded with the first text that may hold one. */
 function decodeEntities(text: string): string {
-  if (!text.includes("&")) return text;
-  const { decodeHTMLStrict }: typeof entities = createRequire(import.meta.url)("entities/decode");
-  return decodeHTMLStrict(text);
+  if (!/&#?\w+;/.test(text)) return text;
+  decoder ??= createRequire(import.meta.url)("entities/decode") as typeof entities;
+  return decoder.decodeHTMLStrict(text);
 }
 
 /** What the message's own text has said. A set, so that many attachments cost no more than their length. */
@@ -46,7 +48,7 @@ export function withAttachments(
   const shown = all.map((one) => (isRaw(one) ? showAttachment(one, said, depth) : showElement(string(one), depth)));
   return {
     body: spans.lines([text, ...shown.filter((one) => Array.isArray(one))]),
-    previews: shown.flatMap((one) => (Array.isArray(one) ? [] : one)),
+    previews: shown.filter((one): one is Preview => !Array.isArray(one)),
   };
 }
 

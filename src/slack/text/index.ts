@@ -22,33 +22,35 @@ export function parseMessage(raw: unknown, teamId: string): Message | undefined 
   const id = tsOf(raw.ts);
   if (!id) return undefined;
   const thread = tsOf(raw.thread_ts);
-  const replies = count(raw.reply_count);
-  const repliers = list(raw.reply_users).map(string);
-  const latestReply = tsOf(raw.latest_reply);
   const files = fileRefs(filesOf(raw));
   const { body, previews } = contentOf(raw);
   const withoutFiles = withoutFileContents(raw);
-  const extrasDigest = extrasDigestOf(raw, [body, previews]);
+  // Every message gets the same fields, absent ones too, which makes all later work on it faster.
   return {
     id,
     sentAtMs: tsToMs(id),
-    ...(thread && thread !== id && { thread }),
+    thread: thread === id ? undefined : thread,
     author: authorOf(raw, teamId),
     body: body.length + previews.length + files.length > 0 ? body : lastResort(raw),
-    ...(withoutFiles && { bodyWithoutFiles: contentOf(withoutFiles).body }),
-    ...(previews.length > 0 && { previews }),
+    bodyWithoutFiles: withoutFiles && contentOf(withoutFiles).body,
+    previews: previews.length > 0 ? previews : undefined,
     files,
-    ...(replies > 0 && {
-      replies: {
-        count: replies,
-        ...(latestReply && { latestAtMs: tsToMs(latestReply) }),
-        ...(repliers.length > 0 && { people: repliers }),
-      },
-    }),
+    replies: repliesOf(raw),
     edited: isRaw(raw.edited),
     reactions: reactionsOf(raw),
     digest: digestOf(raw),
-    ...(extrasDigest && { extrasDigest }),
+    extrasDigest: extrasDigestOf(raw, [body, previews]),
+  };
+}
+
+function repliesOf(raw: Raw): Message["replies"] {
+  if (count(raw.reply_count) === 0) return undefined;
+  const latest = tsOf(raw.latest_reply);
+  const people = list(raw.reply_users).map(string);
+  return {
+    count: count(raw.reply_count),
+    latestAtMs: latest ? tsToMs(latest) : undefined,
+    people: people.length > 0 ? people : undefined,
   };
 }
 
@@ -69,6 +71,7 @@ function authorOf(raw: Raw, teamId: string): Author {
 
 /** Slack keeps each skin tone as a reaction of its own, and shows them as one. */
 function reactionsOf(raw: Raw): Message["reactions"] {
+  if (!raw.reactions) return [];
   const byName = new Map<string, Required<Message["reactions"][number]>>();
   for (const reaction of list(raw.reactions).map(record)) {
     const [name] = string(reaction.name).split("::", 1);
@@ -85,8 +88,8 @@ function reactionsOf(raw: Raw): Message["reactions"] {
 function contentOf(raw: Raw): { body: Span[]; previews: Preview[] } {
   const text = showBlocks(raw.blocks, raw.text, 0);
   const { body, previews } = withAttachments(text, raw.attachments, 0);
-  const more = [showHuddle(raw.room), fileComment(raw, text), ...filesOf(raw).map(showOwnFile)];
-  return { body: lines([body, ...more]), previews };
+  const files = filesOf(raw).map(showOwnFile);
+  return { body: lines([body, showHuddle(raw.room), fileComment(raw, text), ...files]), previews };
 }
 
 /** The old file subtypes keep a comment beside the text, which usually ends with it. */
