@@ -3,6 +3,8 @@ import { DAY_MS } from "./dates.js";
 const OFFSET = /GMT([+-])(\d\d):(\d\d)/;
 const LAST_MS = Date.UTC(9999, 0);
 
+const twoDigits = (number: number): string => (number < 10 ? `0${number}` : `${number}`);
+
 function offsetFormat(timeZone: string): Intl.DateTimeFormat | undefined {
   try {
     return new Intl.DateTimeFormat("en", { timeZone, hour: "numeric", timeZoneName: "longOffset" });
@@ -27,7 +29,9 @@ export class Zone {
   /** `2026-09-15 15:26`. */
   stamp(atMs: number): string {
     if (!(atMs >= 0 && atMs < LAST_MS)) return "????-??-?? ??:??";
-    return new Date(atMs + this.#offsetMs(atMs)).toISOString().slice(0, 16).replace("T", " ");
+    const wall = new Date(atMs + this.#offsetMs(atMs));
+    const date = `${wall.getUTCFullYear()}-${twoDigits(wall.getUTCMonth() + 1)}-${twoDigits(wall.getUTCDate())}`;
+    return `${date} ${twoDigits(wall.getUTCHours())}:${twoDigits(wall.getUTCMinutes())}`;
   }
 
   /** The instant at which this zone's clocks show what UTC's show at `wallMs`. Of two, the first; of none, the next. */

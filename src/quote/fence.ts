@@ -44,5 +44,7 @@ export function fence({ header, body, notes, zone, images }: Parts): Block {
     `[/quote ${tag}]`,
     ...notes,
   ].join("\n");
-  return { text, messages: new Map(body.flatMap(({ messages }) => messages)), images, maskedSecrets: countMasks(text) };
+  const messages = new Map<Message, string | undefined>();
+  for (const line of body) for (const [message, link] of line.messages) messages.set(message, link);
+  return { text, messages, images, maskedSecrets: countMasks(text) };
 }

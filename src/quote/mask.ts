@@ -5,6 +5,12 @@ import { NAMED_SECRETS } from "./secret-names.js";
 /** Where two overlap, the earlier one names the mask. */
 const SECRETS = [...KNOWN_FORMS, ...NAMED_SECRETS];
 
+/** All the patterns as alternatives, in one search for each set of flags. Most texts need no other. */
+const ANY_SECRET = [...new Set(SECRETS.map(({ pattern }) => pattern.flags))].map((flags) => {
+  const sources = SECRETS.filter(({ pattern }) => pattern.flags === flags).map(({ pattern }) => pattern.source);
+  return new RegExp(sources.join("|").replaceAll("(?<lead>", "(?:"), flags.replace("g", ""));
+});
+
 const MARK = /\[masked: /g;
 
 /** A value that is no secret can hold one, as in `token: https://host/?token=…`. The bound keeps the time linear. */
@@ -36,8 +42,7 @@ function coverOf(text: string): Uint8Array | undefined {
 }
 
 /** The stretches of `text` and the masks between them. Masks can make a text far longer, so it is not built here. */
-export function* maskedParts(text: string): Generator<string> {
-  const cover = coverOf(text);
+export function* maskedParts(text: string, cover = coverOf(text)): Generator<string> {
   let from = 0;
   for (let at = 0; cover && at < text.length; at++) {
     const number = cover[at];
@@ -51,7 +56,10 @@ export function* maskedParts(text: string): Generator<string> {
 }
 
 /** `text` with each credential replaced by `[masked: kind]`. */
-export const maskSecrets = (text: string): string => [...maskedParts(text)].join("");
+export function maskSecrets(text: string): string {
+  const cover = ANY_SECRET.some((pattern) => pattern.test(text)) && coverOf(text);
+  return cover ? [...maskedParts(text, cover)].join("") : text;
+}
 
 /** The masks in cleaned text. Cleaning breaks any that a person typed, so these are ours. */
 export const countMasks = (cleaned: string): number => cleaned.match(MARK)?.length ?? 0;

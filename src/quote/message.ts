@@ -97,7 +97,9 @@ export function briefContentOf(
   { body, previews = [], files }: Message,
   rendering: Rendering,
 ): { text: CleanText; cut: boolean } {
-  const { text, cut } = briefOf(spansText(body, rendering));
+  const brief = briefOf(spansText(body, rendering));
+  if (previews.length + files.length === 0) return brief;
+  const { text, cut } = brief;
   const rest = [
     ...previews.map((one) => previewTitle(one, text, rendering)),
     ...files.map((file) => attachedFile(file, rendering)),

@@ -5,9 +5,6 @@ import { type CleanText, cleanName, joined, line } from "./text.js";
 /** Display names by id: people, apps, groups, and those channels that this run may see named. */
 export type Names = ReadonlyMap<string, { name: string; label?: Label }>;
 
-export const nameOf = (id: string, names: Names, fallback = id): CleanText =>
-  cleanName(names.get(id)?.name ?? fallback) || cleanName(id);
-
 /** A name cannot hold brackets, so nobody can choose one that ends in such a remark. */
 function remarked(name: CleanText, ...remarks: (string | undefined)[]): CleanText {
   const said = remarks.filter((remark) => remark !== undefined).map(cleanName);
@@ -21,29 +18,39 @@ const looksOf = (name: string): string =>
     .replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, "")
     .toLowerCase();
 
-/** Caches `namesakes` for as long as a block's names are in use. */
-const namesakesIn = new WeakMap<Names, ReadonlySet<string>>();
-
-/** The people whose id must be shown, since their name looks like another person's name or like a user id. */
-function namesakes(names: Names): ReadonlySet<string> {
-  const known = namesakesIn.get(names);
-  if (known) return known;
-  const found = new Set<string>();
-  const firstWith = new Map<string, string>();
-  for (const [id, { label = "" }] of names) {
-    if (!USER_ID.test(id)) continue;
-    const name = nameOf(id, names);
-    if (name !== id && USER_ID.test(name) && /\d/.test(name)) found.add(id);
-    const key = `${label}:${looksOf(name)}`;
-    const other = firstWith.get(key);
-    if (other) found.add(other).add(id);
-    else firstWith.set(key, id);
-  }
-  namesakesIn.set(names, found);
-  return found;
+interface ShownName {
+  name: CleanText;
+  /** True if it looks like another person's name, or like a user id. */
+  needsId: boolean;
 }
 
-const idIfNeeded = (id: string, names: Names): string | undefined => (namesakes(names).has(id) ? id : undefined);
+/** Caches `shownNames` for as long as a block's names are in use. */
+const shownIn = new WeakMap<Names, ReadonlyMap<string, ShownName>>();
+
+function shownNames(names: Names): ReadonlyMap<string, ShownName> {
+  const known = shownIn.get(names);
+  if (known) return known;
+  const shown = new Map<string, ShownName>();
+  const firstWith = new Map<string, ShownName>();
+  for (const [id, { name: given, label = "" }] of names) {
+    const name = cleanName(given) || cleanName(id);
+    const entry = { name, needsId: false };
+    shown.set(id, entry);
+    if (!USER_ID.test(id)) continue;
+    const looks = `${label}:${looksOf(name)}`;
+    const namesake = firstWith.get(looks);
+    entry.needsId = namesake !== undefined || (name !== id && USER_ID.test(name) && /\d/.test(name));
+    if (namesake) namesake.needsId = true;
+    else firstWith.set(looks, entry);
+  }
+  shownIn.set(names, shown);
+  return shown;
+}
+
+export const nameOf = (id: string, names: Names, fallback = id): CleanText =>
+  shownNames(names).get(id)?.name ?? (cleanName(fallback) || cleanName(id));
+
+const idIfNeeded = (id: string, names: Names): string | undefined => (shownNames(names).get(id)?.needsId ? id : undefined);
 
 /** A name with its label, for a line that also shows the id. */
 export const personName = (id: string, names: Names): CleanText => remarked(nameOf(id, names), names.get(id)?.label);

@@ -52,7 +52,10 @@ export function replaced(text: string, pattern: RegExp, replacement: (match: Reg
 // Well-formed first: removing a control from between two lone surrogates could otherwise make a tag character.
 const visible = (text: string): string => replaced(text.toWellFormed(), HIDDEN, () => "");
 
-const unmasked = (text: string): string => replaced(visible(text), IMITATION, () => "[ ");
+/** Most texts are one line of plain ASCII with no opening bracket, and so hold nothing hidden and no imitation. */
+const isPlain = (text: string): boolean => !/[^ -Z\\-~]/.test(text);
+
+const unmasked = (text: string): string => (isPlain(text) ? text : replaced(visible(text), IMITATION, () => "[ "));
 
 /** The manager's rule `mask_secrets`. Only `false` turns masking off. */
 export interface Masking {

@@ -70,7 +70,7 @@ export function lineOf(
       style.ids && message.author.id && `by ${cleanName(message.author.id)}`,
       style.broadcast && `reply in thread ${message.thread}`,
       replies,
-      !style.withoutReactions && shorten(reactionCounts(message), MAX_REACTIONS_BYTES),
+      !style.withoutReactions && message.reactions.length > 0 && shorten(reactionCounts(message), MAX_REACTIONS_BYTES),
       isCut && "cut",
       permalink,
     ].filter(Boolean);
@@ -79,8 +79,8 @@ export function lineOf(
   const speaker = `${stamp.slice(11)} ${authorName(message.author, names)}: `;
   const { text: content, cut } = shownOf(message, style, rendering);
   const text = speaker + content + notes(cut && style.contentBytes === undefined);
-  const { maxBytes = Number.POSITIVE_INFINITY } = style;
-  if (byteLength(text) <= maxBytes) return { day, text, cut };
+  const { maxBytes } = style;
+  if (maxBytes === undefined || byteLength(text) <= maxBytes) return { day, text, cut };
   return {
     day,
     text: speaker + shorten(content, maxBytes - byteLength(speaker + notes(true))) + notes(true),

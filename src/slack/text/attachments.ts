@@ -59,9 +59,8 @@ function showAttachment(attachment: Raw, said: Said, depth: number): Span[] | Pr
   const show: Show = (value) => showElement(value, depth + 1);
   const unsaid = (url: string): string => (said.urls.has(withoutQuery(url)) ? "" : url);
   const entity = attachment.work_object_entity;
-  const urls = [attachment.original_url, attachment.from_url, attachment.app_unfurl_url, record(entity).external_url]
-    .map((url) => unescaped(string(url)))
-    .filter(Boolean);
+  const given = [attachment.original_url, attachment.from_url, attachment.app_unfurl_url, record(entity).external_url];
+  const urls = [...new Set(given.map((url) => unescaped(string(url))))].filter(Boolean);
   const url = unsaid(urls[0] ?? "");
 
   if (attachment.is_share === true) return forward(attachment, url, depth + FORWARD_DEPTH);
@@ -80,7 +79,7 @@ function showAttachment(attachment: Raw, said: Said, depth: number): Span[] | Pr
 /** Slack copies a page's title and summary with their HTML entities, and then escapes them again. */
 function pagePreview(attachment: Raw, url: string, said: Said, show: Show): Preview | undefined {
   const decoded: Show = (value) => spans.mapText(show(value), decodeEntities);
-  const rest = { ...attachment, title: undefined, title_link: undefined, fallback: undefined };
+  const rest = Object.assign({}, attachment, { title: undefined, title_link: undefined, fallback: undefined });
   const text = spans.lines([decoded(attachment.title), classicCard(rest, said.text, decoded)]);
   const [first, details] = spans.splitFirstLine(text);
   const title = spans.withUrl(first, url);

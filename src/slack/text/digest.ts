@@ -51,14 +51,14 @@ const stableFiles = (holder: Raw): string[][] =>
     [file.id, file.name, file.title, file.mode, file.plain_text, record(file.initial_comment).comment].map(string),
   );
 
-const NEEDS_ESCAPES = /["\\\p{Cc}\p{Cs}]/u;
+const labelOf = (key: string): string => (VOLATILE.test(key) ? "" : `${JSON.stringify(key)}:`);
 
-/** `JSON.stringify`, which is slow to call for each of many short strings. */
-const inQuotes = (text: string): string => (NEEDS_ESCAPES.test(text) ? JSON.stringify(text) : `"${text}"`);
+/** Nearly every key of a person's message is one of these, so their labels are made once. */
+const COMMON_LABELS = new Map(["type", "text", "elements", "block_id"].map((key) => [key, labelOf(key)]));
 
 /** JSON with sorted keys: Slack promises no order. */
 function canonical(value: unknown, depth: number): string {
-  if (typeof value === "string") return inQuotes(value);
+  if (typeof value === "string") return /^[ !#-[\]-~]*$/.test(value) ? `"${value}"` : JSON.stringify(value);
   if (typeof value !== "object" || value === null) return String(value ?? null);
   if (depth > MAX_JSON_DEPTH) return "…";
   let text = "";
@@ -67,7 +67,8 @@ function canonical(value: unknown, depth: number): string {
     return `[${text}]`;
   }
   for (const key of Object.keys(value).sort()) {
-    if (!VOLATILE.test(key)) text += `${inQuotes(key)}:${canonical(stable(value, key), depth + 1)},`;
+    const label = COMMON_LABELS.get(key) ?? labelOf(key);
+    if (label) text += `${label}${canonical(stable(value, key), depth + 1)},`;
   }
   return `{${text}}`;
 }

@@ -74,7 +74,7 @@ function reactionsOf(raw: Raw): Message["reactions"] {
   if (!raw.reactions) return [];
   const byName = new Map<string, Required<Message["reactions"][number]>>();
   for (const reaction of list(raw.reactions).map(record)) {
-    const [name] = string(reaction.name).split("::", 1);
+    const name = string(reaction.name).replace(/::.*/s, "");
     if (!name) continue;
     const merged = byName.get(name) ?? { name, count: 0, people: [] };
     const users = list(reaction.users).map(string);
