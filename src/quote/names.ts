@@ -50,7 +50,8 @@ function shownNames(names: Names): ReadonlyMap<string, ShownName> {
 export const nameOf = (id: string, names: Names, fallback = id): CleanText =>
   shownNames(names).get(id)?.name ?? (cleanName(fallback) || cleanName(id));
 
-const idIfNeeded = (id: string, names: Names): string | undefined => (shownNames(names).get(id)?.needsId ? id : undefined);
+const idIfNeeded = (id: string, names: Names): string | undefined =>
+  shownNames(names).get(id)?.needsId ? id : undefined;
 
 /** A name with its label, for a line that also shows the id. */
 export const personName = (id: string, names: Names): CleanText => remarked(nameOf(id, names), names.get(id)?.label);

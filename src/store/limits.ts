@@ -15,10 +15,10 @@ export function limits(driver: Driver): Pauses & Pick<Store, "takeQuota"> {
 
   // Each row carries its bucket's running total, so the window's use is the difference between two rows, however
   // many lie between. That needs rows in order: a caller whose clock is behind is stamped with the newest row's time.
-  const take = `WITH newest AS (SELECT at_ms, total ${NEWEST}),
+  const take = `WITH newest AS NOT MATERIALIZED (SELECT at_ms, total ${NEWEST}),
     oldest AS (SELECT total - units AS total ${IN_WINDOW} ORDER BY quota.at_ms, quota.total LIMIT 1),
     taken AS (SELECT ${least}(CAST($4 AS BIGINT),
-      CAST($3 AS BIGINT) - COALESCE((SELECT newest.total - oldest.total FROM newest, oldest), 0)) AS units)
+      CAST($3 AS BIGINT) - COALESCE((SELECT total FROM newest) - (SELECT total FROM oldest), 0)) AS units)
     INSERT INTO quota (bucket, at_ms, total, units)
     SELECT $1, ${greatest}(CAST($2 AS BIGINT), COALESCE((SELECT at_ms FROM newest), 0)),
       COALESCE((SELECT total FROM newest), 0) + units, units

@@ -64,8 +64,12 @@ export class FileGuard {
     [this.onDisk, this.modified] = [now, modified];
   }
 
-  /** Takes the store's count of writes after each commit. A restore through SQLite shows only as a fall in it. */
-  assertAdvanced(writes: number): void {
+  /**
+   * Takes the store's count of writes after each durable commit. A file that was deleted during the commit has recorded
+   * nothing, and a restore through SQLite shows only as a fall in the count.
+   */
+  assertRecorded(writes: number): void {
+    this.assertSameFile();
     this.assert(writes > this.writes);
     this.writes = writes;
   }

@@ -99,9 +99,7 @@ function driverOver(db: Database.Database, file: string, guard: () => FileGuard 
       const results = statements.map((statement) => run<Row>(statement));
       const [counted] = durable && guard() ? run<{ writes: number }>(COUNT_WRITE) : [];
       db.exec("COMMIT");
-      // Checked again: a file that was deleted during the commit has recorded nothing.
-      guard()?.assertSameFile();
-      if (counted) guard()?.assertAdvanced(counted.writes);
+      if (counted) guard()?.assertRecorded(counted.writes);
       return results.at(-1) ?? [];
     } finally {
       // After a full disk SQLite has already rolled back.

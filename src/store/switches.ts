@@ -5,7 +5,7 @@ import { type Driver, withoutNulls } from "./driver.js";
 /** Selects 1 if a switch is set for this workspace or for all, else 0. The arguments are SQL. */
 export const isSet = (kind: Switch["kind"], target: string, workspace: string): string =>
   `CASE WHEN EXISTS (SELECT 1 FROM switches s
-    WHERE s.kind = '${kind}' AND s.target = ${target} AND s.workspace IN ('', ${workspace})) THEN 1 ELSE 0 END`;
+    WHERE s.kind = '${kind}' AND s.target = ${target} AND COALESCE(NULLIF(s.workspace, ''), ${workspace}) = ${workspace}) THEN 1 ELSE 0 END`;
 
 const matching = (kind: Switch["kind"]): string => `kind = '${kind}' AND target = $1 AND workspace = $2`;
 

@@ -19,9 +19,10 @@ import { Cursors, cutNote, type Entry, fit, underDates } from "./common/paging.j
 
 /** Going back, replies older than a ts come next, and so many newer ones have been shown. Going forward, the last ts. */
 type Position = [before: string, shown: number] | string;
+const Position = z.union([z.tuple([z.CursorTs, z.CursorOffset]), z.CursorTs]);
 
 export const threadCursors = (slack: Toolkit, { id }: Conversation): Cursors<Position> =>
-  new Cursors(slack, z.union([z.tuple([z.CursorTs, z.CursorOffset]), z.CursorTs]), "thread", id);
+  new Cursors(slack, Position, "thread", id);
 
 interface ThreadStyle {
   conversation: Conversation;

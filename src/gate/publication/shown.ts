@@ -8,8 +8,11 @@ export type Digests = Receipt["items"];
 
 const REACTION = "reaction ";
 
-export const digestsOf = (messages: Message[]): Digests =>
-  Object.fromEntries(messages.map(({ id, digest }) => [id, digest]));
+export function digestsOf(messages: Message[]): Digests {
+  const digests: Digests = {};
+  for (const { id, digest } of messages) digests[id] = digest;
+  return digests;
+}
 
 /** Digests of what changes without an edit. A reaction keeps a hash of its emoji, its count and its people's ids. */
 export function extrasOf(messages: Message[]): Digests {
