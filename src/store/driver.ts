@@ -55,12 +55,15 @@ export interface Driver {
   close(): Promise<void>;
 }
 
+/** In JSON's text, half a surrogate pair. An escaped backslash is matched too, so that what follows it is not taken for one. */
+const LONE_SURROGATE = /\\(?:ud[89a-f]..|\\)/g;
+
 /**
  * Many values as one parameter, so that a statement's text is the same for any number of rows.
  * Half a surrogate pair becomes U+FFFD, as it does in a plain parameter.
  */
 export const json = (values: unknown[]): string =>
-  JSON.stringify(values).replace(/\\(?:ud[89a-f]..|\\)/g, (escape) => (escape === "\\\\" ? escape : "\ufffd"));
+  JSON.stringify(values).replace(LONE_SURROGATE, (found) => (found === "\\\\" ? found : "\ufffd"));
 
 /** The same row with its NULL columns left out. */
 export const withoutNulls = <Row>(row: object): Row =>
