@@ -1,7 +1,7 @@
 import { DIRECTORY, isOffSlack } from "../domain/facts.js";
 import { SetupError } from "../domain/result.js";
 import { foldName } from "../domain/rules.js";
-import type { ExplainRequest, Explanation, Seen } from "../gate/explain.js";
+import type { ExplainRequest, Explanation, LookedUp } from "../gate/explain.js";
 import type { Browsing } from "./browsing.js";
 import { allJoined } from "./directory.js";
 import { describeFault } from "./faults.js";
@@ -26,27 +26,27 @@ function personFacts({ requester }: Explanation): string[] {
   return [...(name === id ? [] : [name]), { member: "full member", limited, none: "deactivated or unknown" }[standing]];
 }
 
-function placeFacts({ id, place, fault }: Seen, person: string, names: Names): string[] {
+function conversationFacts({ id, facts, fault }: LookedUp, person: string, names: Names): string[] {
   if (isOffSlack(id) || id === DIRECTORY) return [nameIn(names, id)];
   const failure = fault ? [`lookup failed: ${describeFault(fault)}`] : [];
-  if (!place) return fault ? failure : ["hidden from the bot, or gone"];
+  if (!facts) return fault ? failure : ["hidden from the bot, or gone"];
   return [
-    channelName(place),
-    ...(place.kind === "channel" ? [place.private ? "private" : "public"] : []),
-    ...(place.shared ? ["shared outside the workspace"] : []),
-    ...(place.archived ? ["archived"] : []),
-    ...(fault ? failure : [`${nameIn(names, person)} ${place.hasRequester ? "is" : "isn't"} in it`]),
+    channelName(facts),
+    ...(facts.kind === "channel" ? [facts.private ? "private" : "public"] : []),
+    ...(facts.shared ? ["shared outside the workspace"] : []),
+    ...(facts.archived ? ["archived"] : []),
+    ...(fault ? failure : [`${nameIn(names, person)} ${facts.hasRequester ? "is" : "isn't"} in it`]),
   ];
 }
 
 function factsOf(explanation: Explanation, person: string, names: Names): Explained["facts"] {
   const { source, destinations } = explanation;
-  const place = source?.id === DIRECTORY ? undefined : source?.place;
-  const reader = place ? [place.reader ? `read by ${READERS[place.reader]}` : "the bot isn't in it"] : [];
+  const read = source?.id === DIRECTORY ? undefined : source?.facts;
+  const reader = read ? [read.reader ? `read by ${READERS[read.reader]}` : "the bot isn't in it"] : [];
   const facts: Explained["facts"] = [["Who asks", person, personFacts(explanation)]];
-  if (source) facts.push(["About", source.id, [...placeFacts(source, person, names), ...reader]]);
+  if (source) facts.push(["About", source.id, [...conversationFacts(source, person, names), ...reader]]);
   for (const [index, seen] of destinations.entries()) {
-    facts.push([index === 0 ? "Asked in" : "Also goes to", seen.id, placeFacts(seen, person, names)]);
+    facts.push([index === 0 ? "Asked in" : "Also goes to", seen.id, conversationFacts(seen, person, names)]);
   }
   return facts;
 }
@@ -87,11 +87,11 @@ export async function explain(browsing: Browsing, question: ExplainRequest): Pro
     channel: source?.id,
     place: explanation.destination ?? question.origin,
     guests: explanation.guests,
-    archived: source?.place?.archived,
-    lacksScope: source?.place?.lacksScope,
+    archived: source?.facts?.archived,
+    lacksScope: source?.facts?.lacksScope,
   };
-  const seen = [source, ...destinations].flatMap((each) => (each?.place && each.id !== DIRECTORY ? each.place : []));
-  const live = new Map(seen.map((place) => [place.id, channelName(place)]));
+  const seen = [source, ...destinations].flatMap((each) => (each?.facts && each.id !== DIRECTORY ? each.facts : []));
+  const live = new Map(seen.map((each) => [each.id, channelName(each)]));
   if (requester.ok) live.set(requester.value.id, requester.value.name);
   const unnamed = idsIn(decided).filter((id) => !live.has(id ?? ""));
   const names = new Map([...(await namesOf(browsing, unnamed)), ...live]);

@@ -10,7 +10,7 @@ export type Span =
   | { group: string; label?: string }
   | { dateSeconds: number };
 
-export type Author =
+export type MessageAuthor =
   /** `outside`: the message itself names another organisation as its author's. */
   | { kind: "user"; id: string; outside: boolean }
   /** `name` is whatever the app chose to post under. Without one, `id` is looked up. */
@@ -37,7 +37,7 @@ export interface Message {
   sentAtMs: number;
   /** The id of the thread's parent. Only a reply has it. */
   thread?: string;
-  author: Author;
+  author: MessageAuthor;
   body: Span[];
   /** Present when `body` holds some of a file's contents: an email, or a clip's transcript. */
   bodyWithoutFiles?: Span[];

@@ -6,7 +6,7 @@ export const MAX_URL_CHARACTERS = 4000;
 
 const FILE_AREAS = ["files", "docs", "lists"];
 
-export const SLACK_HOST = /(?:^|\.)slack(?:-gov)?\.com$/;
+export const SLACK_HOSTNAME = /(?:^|\.)slack(?:-gov)?\.com$/;
 
 /** Found in every path that names a place, with whatever prose around it, and in some that name none. */
 export const SLACK_PATH = new RegExp(`(?:archives|client|${FILE_AREAS.join("|")})(?:/|%2[Ff])+[A-Z][A-Z0-9]`);

@@ -29,10 +29,10 @@ export interface ExplainRequest {
   optional?: boolean;
 }
 
-/** A conversation's live facts. With neither `place` nor `fault`, no credential can see it. */
-export interface Seen {
+/** A conversation's live facts. With neither `facts` nor `fault`, no credential can see it. */
+export interface LookedUp {
   id: string;
-  place?: ConversationFacts;
+  facts?: ConversationFacts;
   fault?: Fault;
 }
 
@@ -48,9 +48,9 @@ export interface Explanation {
   sharing?: { allowed: boolean; rule: RuleId };
   requester: Fetched<Person>;
   /** Absent when the request names no conversation that could be found. */
-  source?: Seen;
+  source?: LookedUp;
   /** The origin comes first. A destination outside Slack has only an id. */
-  destinations: Seen[];
+  destinations: LookedUp[];
 }
 
 /** A source's id, or the refusal for a name or a file that leads to none. */
@@ -72,7 +72,7 @@ export async function explain(gate: GateContext, request: ExplainRequest): Promi
     origin,
     routes: [{ requester, destinations }],
     rules,
-    explaining: { lacksScope: (place) => lackingScope(place, scopes) },
+    explaining: { lacksScope: (facts) => lackingScope(facts, scopes) },
   });
   const { facts } = judge;
   const named = await nameSource(judge, request.source);
@@ -83,8 +83,8 @@ export async function explain(gate: GateContext, request: ExplainRequest): Promi
   const [decision, person, seen, ...seenDestinations] = await Promise.all([
     stopped ?? (source.ok ? judge.decide(source.value) : source.error),
     facts.gather([]),
-    source.ok ? see(facts, source.value, scopes) : undefined,
-    ...destinations.map((id) => (isOffSlack(id) ? { id } : see(facts, id))),
+    source.ok ? lookUp(facts, source.value, scopes) : undefined,
+    ...destinations.map((id) => (isOffSlack(id) ? { id } : lookUp(facts, id))),
   ]);
   const { audience } = (("facts" in decision && decision.facts) || {}) as { audience?: Audience };
   const guests = audience?.guestsOutside;
@@ -111,9 +111,9 @@ async function explainSharing(judge: Judge, source: string, request: ExplainRequ
   return { allowed: shared.allow, rule: shared.rule };
 }
 
-function lackingScope(place: ConversationFacts, scopes: ExplainRequest["scopes"]): string | undefined {
-  const held = (place.id !== DIRECTORY && place.reader && scopes?.[place.reader]) || [];
-  const needed = `${{ dm: "im", group_dm: "mpim", channel: place.private ? "groups" : "channels" }[place.kind]}:history`;
+function lackingScope(facts: ConversationFacts, scopes: ExplainRequest["scopes"]): string | undefined {
+  const held = (facts.id !== DIRECTORY && facts.reader && scopes?.[facts.reader]) || [];
+  const needed = `${{ dm: "im", group_dm: "mpim", channel: facts.private ? "groups" : "channels" }[facts.kind]}:history`;
   return held.length > 0 && !held.includes(needed) ? needed : undefined;
 }
 
@@ -156,15 +156,15 @@ async function findByName({ seenChannels, workspace }: GateContext, live: LiveFa
   return fail(searched ? refusalFor({ unfound: "name" }) : afterFailedLookup(joined.error));
 }
 
-async function see(live: LiveFacts, id: string, scopes?: ExplainRequest["scopes"]): Promise<Seen> {
+async function lookUp(live: LiveFacts, id: string, scopes?: ExplainRequest["scopes"]): Promise<LookedUp> {
   const gathered = await live.gather([id]);
   if (!gathered.ok) return { id, fault: gathered.error };
-  const place = gathered.value.conversations.get(id);
-  if (!place) return { id };
-  const { kind, name, peer, archived, reader, shared, hasRequester } = place;
-  const lacksScope = lackingScope(place, scopes);
+  const facts = gathered.value.conversations.get(id);
+  if (!facts) return { id };
+  const { kind, name, peer, archived, reader, shared, hasRequester } = facts;
+  const lacksScope = lackingScope(facts, scopes);
   return {
     id,
-    place: { id, kind, name, peer, archived, reader, shared, private: place.private, hasRequester, lacksScope },
+    facts: { id, kind, name, peer, archived, reader, shared, private: facts.private, hasRequester, lacksScope },
   };
 }

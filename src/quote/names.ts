@@ -1,5 +1,5 @@
 import { type Label, USER_ID } from "../domain/facts.js";
-import type { Author } from "../domain/message.js";
+import type { MessageAuthor } from "../domain/message.js";
 import { type CleanText, cleanName, joined, line } from "./text.js";
 
 /** Display names by id: people, apps, groups, and those channels that this run may see named. */
@@ -58,7 +58,7 @@ export const personName = (id: string, names: Names): CleanText => remarked(name
 
 export const mentionName = (id: string, names: Names): CleanText => remarked(nameOf(id, names), idIfNeeded(id, names));
 
-export function authorName(author: Author, names: Names): CleanText {
+export function authorName(author: MessageAuthor, names: Names): CleanText {
   if (author.kind === "app") return remarked(cleanName(author.name ?? "") || nameOf(author.id ?? "App", names), "app");
   const known = names.get(author.id);
   // A user's record outranks the message: on Enterprise Grid a colleague's posts can name a sibling workspace.

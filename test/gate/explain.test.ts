@@ -48,7 +48,7 @@ test("it gives the live facts, fetches no content and records nothing", async ()
     requester: { ok: true, value: expect.objectContaining({ id: "U0DANA", standing: "member" }) },
     source: {
       id: "C0SECRET",
-      place: {
+      facts: {
         id: "C0SECRET",
         kind: "channel",
         name: "secret",
@@ -60,7 +60,7 @@ test("it gives the live facts, fetches no content and records nothing", async ()
     },
     destinations: [
       { id: "direct" },
-      { id: "C0GENERAL", place: expect.objectContaining({ name: "general", private: false }) },
+      { id: "C0GENERAL", facts: expect.objectContaining({ name: "general", private: false }) },
     ],
   });
   expect((await explain("#frontend")).allowed).toBe(true);
@@ -79,7 +79,7 @@ test("an allowed read names no deciding destination", async () => {
 test("the manager's switches decide first, and the facts are still shown", async () => {
   const { explain, store } = await explaining();
   await revokeRequester(store, "U0DANA");
-  expect(await explain("C0FRONT")).toMatchObject({ allowed: false, rule: "requester-revoked", source: { place: {} } });
+  expect(await explain("C0FRONT")).toMatchObject({ allowed: false, rule: "requester-revoked", source: { facts: {} } });
   expect(await explain("C0FRONT", { requester: "U0SAM", origin: "direct" })).toMatchObject({ allowed: true });
   await disable(store);
   expect(await explain("#nowhere")).toMatchObject({ allowed: false, rule: "disabled" });
@@ -112,8 +112,8 @@ test("a failed lookup is shown where it failed, with Slack's wait", async () => 
 test("membership is stated only when the list was read far enough", async () => {
   const { explain, sandbox } = await explaining({ maxPageSize: 1 });
   const sam = { requester: "U0SAM", origin: "direct" };
-  expect((await explain("C0FRONT", sam)).source.place.hasRequester).toBe(true);
-  expect((await explain("C0PARTNER", sam)).source.place.hasRequester).toBe(false);
+  expect((await explain("C0FRONT", sam)).source.facts.hasRequester).toBe(true);
+  expect((await explain("C0PARTNER", sam)).source.facts.hasRequester).toBe(false);
   sandbox.inject({ method: "users.conversations", status: 500 });
   expect((await explain("C0PARTNER", sam)).source).toMatchObject({ id: "C0PARTNER", fault: { kind: "unavailable" } });
 });

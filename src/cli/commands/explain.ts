@@ -26,10 +26,10 @@ function linesOf({ allowed, rule, sentence, remedy, privately, facts, retryAfter
   return paragraphs(decision, table(rows), allowed && [OTHER_LIMITS]);
 }
 
-function seenJson({ id, place, fault }: Explained["destinations"][number]): object {
-  const { hasRequester, ...facts } = place ?? {};
-  const seen = isOffSlack(id) || (fault && !place) ? undefined : place !== undefined;
-  return { id, seen, ...facts, has_requester: hasRequester, error: fault && describeFault(fault) };
+function seenJson({ id, facts, fault }: Explained["destinations"][number]): object {
+  const { hasRequester, ...traits } = facts ?? {};
+  const seen = isOffSlack(id) || (fault && !facts) ? undefined : facts !== undefined;
+  return { id, seen, ...traits, has_requester: hasRequester, error: fault && describeFault(fault) };
 }
 
 function jsonOf(explained: Explained, id: string): object {

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { SetupError } from "../../domain/result.js";
-import { SLACK_HOST, SLACK_PATH } from "../../domain/slack-address.js";
+import { SLACK_HOSTNAME, SLACK_PATH } from "../../domain/slack-address.js";
 import { sessionTask } from "../session.js";
 import { readUpTo } from "../terminal.js";
 import { ownWords } from "./own-words.js";
@@ -45,6 +45,6 @@ export function mayLinkToSlack(prompt: string, linkHosts: string[]): boolean {
   if (/<#[CGD][A-Z0-9]+[|>]/.test(prompt)) return true;
   return [...prompt.matchAll(ADDRESS)].some(([, written = "", path = ""]) => {
     const hostname = written.toLowerCase();
-    return (SLACK_HOST.test(hostname) || linkHosts.includes(hostname)) && SLACK_PATH.test(path);
+    return (SLACK_HOSTNAME.test(hostname) || linkHosts.includes(hostname)) && SLACK_PATH.test(path);
   });
 }

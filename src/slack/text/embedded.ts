@@ -1,7 +1,7 @@
 // Slack embeds other conversations' messages, and files and list rows that have audiences of their own, in previews
 // that the poster did not write. Only the policy may open those, so at most their link is shown.
 import { CONVERSATION_ID } from "../../domain/facts.js";
-import { MAX_URL_CHARACTERS, SLACK_HOST, slackAddressIn } from "../../domain/slack-address.js";
+import { MAX_URL_CHARACTERS, SLACK_HOSTNAME, slackAddressIn } from "../../domain/slack-address.js";
 import { type Raw, string } from "./raw.js";
 
 const EMBEDDING_FIELDS = [
@@ -23,7 +23,7 @@ const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length 
 const isInSlack = (url: string): boolean =>
   slackAddressIn(url) !== undefined ||
   url.startsWith("slack:") ||
-  SLACK_HOST.test(URL.parse(url.slice(0, MAX_URL_CHARACTERS))?.hostname ?? "");
+  SLACK_HOSTNAME.test(URL.parse(url.slice(0, MAX_URL_CHARACTERS))?.hostname ?? "");
 
 /** An attachment that previews something in Slack. `urls` are the addresses that it was made from. */
 export const previewsSlack = (attachment: Raw, urls: string[]): boolean =>

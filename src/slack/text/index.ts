@@ -1,5 +1,5 @@
 import { USER_ID } from "../../domain/facts.js";
-import type { Author, Message, Preview, Span } from "../../domain/message.js";
+import type { Message, MessageAuthor, Preview, Span } from "../../domain/message.js";
 import { TS, tsToMs } from "../../domain/ts.js";
 import { withAttachments } from "./attachments.js";
 import { showHuddle } from "./calls.js";
@@ -56,7 +56,7 @@ function repliesOf(raw: Raw): Message["replies"] {
 
 const tsOf = (value: unknown): string | undefined => (TS.test(string(value)) ? string(value) : undefined);
 
-function authorOf(raw: Raw, teamId: string): Author {
+function authorOf(raw: Raw, teamId: string): MessageAuthor {
   const user = string(raw.user) || string(record(raw.comment).user);
   const profile = record(raw.bot_profile);
   // A post that a person makes through an app has `bot_id` too. Looking the user up tells a person from a bot user.
