@@ -19,9 +19,7 @@ const EXTERNAL = [
 /** Data that is read at run time, through the `imports` of package.json. */
 const COPIED = { "dist/cmaps": "node_modules/pdfjs-dist/cmaps" };
 
-/** Bundled CommonJS packages load Node's own modules through `require`. */
-const REQUIRE = `import { createRequire as requireFrom } from "node:module";
-const require = requireFrom(import.meta.url);`;
+const REQUIRE = 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);';
 
 const { bin, exports, imports } = JSON.parse(readFileSync("package.json", "utf8"));
 const sourceOf = (built) => built.replace(/^(\.\/)?dist\/(.*)\.js$/, "src/$2.ts");
@@ -60,12 +58,21 @@ function licenceOf(folder) {
   return [`==== ${name} ${version} (${license}) ====`, ...texts].join("\n\n");
 }
 
-/** An `import` of one of Node's own modules also loads all that it exports lazily, such as Web Crypto. `require` does not. */
-const requiringBuiltins = (code) =>
-  code.replace(
-    /\bimport\s*(\{(?![^}]*\bdefault\b)[\w\s,$]*\}|[\w$]+)\s*from\s*("node:[\w/]+");/g,
+/**
+ * Node's own modules and libsql are loaded with `require`. An `import` of the first also loads all that they export lazily,
+ * such as Web Crypto, and one of the second starts a parser for CommonJS. Bundled CommonJS packages need `require` anyway.
+ */
+function withRequire(text) {
+  const code = text.replace(
+    /\bimport\s*(\{(?![^}]*\bdefault\b)[\w\s,$]*\}|[\w$]+)\s*from\s*("node:[\w/]+"|"libsql");/g,
     (_statement, names, id) => `var ${names.replace(/\s+as\s+/g, ":")}=require(${id});`,
   );
+  return /\brequire\b/.test(code) ? code.replace(/^(#!.*\n)?/, `$1${REQUIRE}\n`) : code;
+}
+
+/** One character beyond Latin-1 doubles the memory that a file's code takes, and esbuild leaves those of patterns as they are. */
+const asAscii = (code) =>
+  code.replace(/(?<!\\)[\u0100-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 async function bundle() {
   const { metafile, outputFiles } = await build({
@@ -80,7 +87,6 @@ async function bundle() {
     platform: "node",
     target: "node20.19",
     external: EXTERNAL,
-    banner: { js: REQUIRE },
     plugins: [withoutUnusedSchemas, withoutDebugLines],
     alias: { "@modelcontextprotocol/server/_shims": "./tools/no-ajv.mjs" },
     // Names are kept, so that a logged stack still says where it was.
@@ -92,10 +98,8 @@ async function bundle() {
     logLevel: "warning",
   });
   for (const { path, text } of outputFiles) {
-    const [head, ...code] = text.split(REQUIRE);
     mkdirSync(dirname(path), { recursive: true });
-    const mode = head.startsWith("#!") ? 0o755 : 0o644;
-    writeFileSync(path, [head, ...code.map(requiringBuiltins)].join(REQUIRE), { mode });
+    writeFileSync(path, asAscii(withRequire(text)), { mode: text.startsWith("#!") ? 0o755 : 0o644 });
   }
   const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
   const packages = new Set(bundled.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));

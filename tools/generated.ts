@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { slackManifest } from "../src/admin/manifest.js";
 import { SLACK_SCOPE_NEEDS } from "../src/app/slack-scope-needs.js";
-import { toolsFor } from "../src/catalog/catalog.js";
+import { toolsFor } from "../src/catalog/all-tools.js";
 import { listed } from "../src/catalog/listing.js";
 import { RulesDocument } from "../src/domain/rules-schema.js";
 import { commandReference } from "./command-reference.js";

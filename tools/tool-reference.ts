@@ -1,4 +1,4 @@
-import { toolsFor } from "../src/catalog/catalog.js";
+import { toolsFor } from "../src/catalog/all-tools.js";
 import { listed, type ObjectSchema } from "../src/catalog/listing.js";
 import type { Tool } from "../src/catalog/tool.js";
 

@@ -1,5 +1,5 @@
 import type { SlackScopeNeeds } from "../admin/slack-scopes.js";
-import { TOOLS } from "../catalog/catalog.js";
+import { TOOLS } from "../catalog/all-tools.js";
 import {
   ACCOUNT_OPTIONAL_SCOPES,
   ACCOUNT_REQUIRED_SCOPES,

@@ -11,22 +11,9 @@ import { slackMessage } from "./agent/message.js";
 import { slackSearch } from "./agent/search/tool.js";
 import { slackThread } from "./agent/thread.js";
 import { slackUser } from "./agent/user.js";
-import { checkLinks, checkPublication, checkSources } from "./host/checks.js";
-import { resolveReferences } from "./host/resolve-references.js";
-import { closeRun, openRun } from "./host/runs.js";
-import { beginTurn, finishTurn, shareAnswer } from "./host/turn.js";
 import { behindGate, type Caller, noSuchTool, type Tool, type ToolResult } from "./tool.js";
 
-export const TOOLS: readonly Tool[] = [
-  beginTurn,
-  finishTurn,
-  shareAnswer,
-  openRun,
-  resolveReferences,
-  checkPublication,
-  checkLinks,
-  checkSources,
-  closeRun,
+export const AGENT_TOOLS: readonly Tool[] = [
   behindGate(slackHistory),
   behindGate(slackThread),
   behindGate(slackMessage),
@@ -39,8 +26,6 @@ export const TOOLS: readonly Tool[] = [
   behindGate(slackEmoji),
 ];
 
-export const toolsFor = (role: Caller["role"]): Tool[] => TOOLS.filter((tool) => tool.role === role);
-
 /** How every transport calls a tool. It never rejects. `signal` says that the caller has gone. */
 export type CallTool = (
   caller: Caller,
@@ -51,7 +36,8 @@ export type CallTool = (
 
 export function openCatalog(gate: ToolGate, observer: Observer): CallTool {
   return async (caller, name, args, signal) => {
-    const tool = TOOLS.find((candidate) => candidate.name === name);
+    const tools = caller.role === "agent" ? AGENT_TOOLS : (await import("./host/tools.js")).HOST_TOOLS;
+    const tool = tools.find((candidate) => candidate.name === name);
     if (!tool) return noSuchTool();
     const startedAtMs = performance.now();
     const outcome = await tool.call(gate, caller, args, signal);

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { HostCalls, OpenedRun, RunRequest } from "../app/service.js";
 import type { Env } from "../app/settings.js";
-import { toolsFor } from "../catalog/catalog.js";
+import { AGENT_TOOLS } from "../catalog/catalog.js";
 import type { Outcome } from "../domain/failure.js";
 import { ok } from "../domain/result.js";
 import type { Connection } from "../transport/connection.js";
@@ -35,7 +35,7 @@ export async function openOwnRuns(
   const first = await runOf(usualTask);
   if (!first.ok) throw whyNoRun(first.error);
   return {
-    tools: toolsFor("agent"),
+    tools: AGENT_TOOLS,
     async callerOf(_tool, { threadId }) {
       const opened = await runOf(request.task ?? sessionTask(threadId) ?? usualTask);
       return opened.ok ? ok({ role: "agent", key: opened.value.key }) : opened;

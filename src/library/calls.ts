@@ -1,5 +1,6 @@
 // What runs and turns share: calling a host tool, and binding the read tools to a run's key.
-import { type CallTool, TOOLS, toolsFor } from "../catalog/catalog.js";
+import { TOOLS, toolsFor } from "../catalog/all-tools.js";
+import type { CallTool } from "../catalog/catalog.js";
 import { listed } from "../catalog/listing.js";
 import { inCamelCase, type Tool } from "../catalog/tool.js";
 import { ReadgateError } from "./error.js";

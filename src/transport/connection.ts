@@ -1,4 +1,3 @@
-import { TOOLS, toolsFor } from "../catalog/catalog.js";
 import type { Caller, Tool } from "../catalog/tool.js";
 import { failed, type Outcome } from "../domain/failure.js";
 import { ok } from "../domain/result.js";
@@ -15,11 +14,11 @@ export interface Connection {
 }
 
 /** One caller's tools, whatever a request's `_meta` says. */
-export const boundTo = (caller: Caller): Connection => ({ tools: toolsFor(caller.role), callerOf: () => ok(caller) });
+export const boundTo = (caller: Caller, tools: readonly Tool[]): Connection => ({ tools, callerOf: () => ok(caller) });
 
 /** Each request names its role in `_meta`. A model writes only a tool's name and arguments, so it cannot pick a role. */
-export const HOST_CONNECTION: Connection = {
-  tools: TOOLS,
+export const hostConnection = (tools: readonly Tool[]): Connection => ({
+  tools,
   callerOf({ role }, { [HOST_META]: host, [RUN_META]: key }) {
     if (role === "host") {
       return host === true && key === undefined
@@ -30,4 +29,4 @@ export const HOST_CONNECTION: Connection = {
       ? ok({ role, key })
       : failed("invalid_arguments", `_meta: an agent tool needs its run's key in "${RUN_META}".`);
   },
-};
+});

@@ -108,7 +108,10 @@ type McpHandler = (
 ) => Promise<Response>;
 
 /** Stateless Streamable HTTP: each request gets a server of its own, and one JSON answer. */
-export function openMcpHandler(callTool: CallTool): McpHandler {
+export function openMcpHandler(
+  callTool: CallTool,
+  toolsFor: (role: Caller["role"]) => Connection["tools"],
+): McpHandler {
   const cancellable = new Set<{ key: string; id: string | number; controller: AbortController }>();
 
   /**
@@ -136,7 +139,7 @@ export function openMcpHandler(callTool: CallTool): McpHandler {
     else if (caller.role === "agent") cancel(caller.key, message);
 
     const server = createServer((who, name, args) => callTool(who, name, args, controller.signal), {
-      ...boundTo(caller),
+      ...boundTo(caller, toolsFor(caller.role)),
       note,
     });
     try {

@@ -2,7 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import type { Service } from "../app/service.js";
 import { MAX_REQUEST_BYTES, TOO_LARGE, TOOLS_PATH } from "../app/wire.js";
-import { toolsFor } from "../catalog/catalog.js";
+import { toolsFor } from "../catalog/all-tools.js";
 import { listed } from "../catalog/listing.js";
 import type { Caller } from "../catalog/tool.js";
 import { type Failure, OUTAGE_WAIT_SECONDS, retryLater, runEnded } from "../domain/failure.js";
@@ -101,7 +101,7 @@ async function turnAway(c: Exchange, failure: Failure): Promise<Response> {
 
 export function createRoutes(options: RouteOptions, inFlight: InFlight): Hono<{ Bindings: HttpBindings }> {
   const { service, hostKey, allowedHosts, metrics, observer, signIn } = options;
-  const answerMcp = openMcpHandler(service.callTool);
+  const answerMcp = openMcpHandler(service.callTool, toolsFor);
   const health = sharedHealth(service);
 
   /** An access token is for MCP alone. */

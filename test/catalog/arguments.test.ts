@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
+import { toolsFor } from "../../src/catalog/all-tools.js";
 import { normaliseArguments } from "../../src/catalog/arguments.js";
-import { toolsFor } from "../../src/catalog/catalog.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { reading } from "../gate/reads.support.js";
 import { fenced } from "../support/server.js";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { slackManifest } from "../../src/admin/manifest.js";
 import { SLACK_SCOPE_NEEDS } from "../../src/app/slack-scope-needs.js";
-import { TOOLS, toolsFor } from "../../src/catalog/catalog.js";
+import { TOOLS, toolsFor } from "../../src/catalog/all-tools.js";
 import { listed } from "../../src/catalog/listing.js";
 import { BOT_OPTIONAL_SCOPES, BOT_REQUIRED_SCOPES } from "../../src/slack/scopes.js";
 import { LOOKUPS, NO_DIRECTORY, REFUSED } from "../gate/reads.support.js";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { TOOLS, toolsFor } from "../../src/catalog/catalog.js";
+import { TOOLS, toolsFor } from "../../src/catalog/all-tools.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { hold } from "../http/support.js";
 import { readgate } from "../support/command.js";

@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { deflateRawSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
+import { TOOLS } from "../../src/catalog/all-tools.js";
 import { answer, join, say } from "../../src/catalog/api.js";
-import { TOOLS } from "../../src/catalog/catalog.js";
 import { listed } from "../../src/catalog/listing.js";
 import { NO_SCOPES } from "../../src/catalog/scopes.js";
 import { behindGate } from "../../src/catalog/tool.js";

@@ -8,7 +8,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { toolsFor } from "../../src/catalog/catalog.js";
+import { toolsFor } from "../../src/catalog/all-tools.js";
 import { REFUSAL } from "../../src/domain/failure.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { MAIN, world } from "../support/server.js";

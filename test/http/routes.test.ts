@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { toolsFor } from "../../src/catalog/catalog.js";
+import { toolsFor } from "../../src/catalog/all-tools.js";
 import { listed } from "../../src/catalog/listing.js";
 import { REFUSAL } from "../../src/domain/failure.js";
 import { SAMPLE } from "../../src/sandbox/index.js";

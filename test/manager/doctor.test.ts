@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { TOOLS } from "../../src/catalog/catalog.js";
+import { TOOLS } from "../../src/catalog/all-tools.js";
 import { BETA, GRID, sampleWorkspace } from "../../src/sandbox/index.js";
 import { readgate } from "../support/command.js";
 import { world } from "../support/server.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { TOOLS } from "../../src/catalog/catalog.js";
+import { TOOLS } from "../../src/catalog/all-tools.js";
 import { play } from "./model/play.js";
 import { PLOTS, plotScenario, scenario } from "./model/scenario.js";
 import type { Totals } from "./model/session.js";

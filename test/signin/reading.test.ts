@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { toolsFor } from "../../src/catalog/catalog.js";
+import { toolsFor } from "../../src/catalog/all-tools.js";
 import { REFUSAL } from "../../src/domain/failure.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { hold } from "../http/support.js";

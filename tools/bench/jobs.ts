@@ -3,7 +3,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { toolsFor } from "../../src/catalog/catalog.js";
+import { toolsFor } from "../../src/catalog/all-tools.js";
 import { listed } from "../../src/catalog/listing.js";
 import { print } from "../../src/cli/terminal.js";
 import { type Attempt, openDesk } from "./jobs/desk.js";

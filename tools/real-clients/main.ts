@@ -7,7 +7,7 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { toolsFor } from "../../src/catalog/catalog.js";
+import { toolsFor } from "../../src/catalog/all-tools.js";
 import { print } from "../../src/cli/terminal.js";
 import { startSandbox } from "../../src/sandbox/index.js";
 import { serveWithSignIn, throughConsent } from "../sign-in.js";

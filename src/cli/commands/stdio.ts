@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
 import { openService } from "../../app/service.js";
 import { type Env, readSettings, serverUrl, setting } from "../../app/settings.js";
+import { AGENT_TOOLS } from "../../catalog/catalog.js";
 import { UsageError } from "../../domain/result.js";
-import { boundTo, type Connection, HOST_CONNECTION } from "../../transport/connection.js";
+import { boundTo, type Connection, hostConnection } from "../../transport/connection.js";
 import { serveStdio } from "../../transport/mcp.js";
 import { choiceOption, example, originOption, parseTask, parseUser, workspaceOption } from "../options.js";
 import { type OwnRequest, openOwnRuns } from "../own-runs.js";
@@ -12,14 +13,14 @@ const OWN_RUN_FLAGS = ["requester", "origin", "scope", "task", "workspace"];
 
 type StdioFlags = Partial<OwnRequest> & { host?: boolean };
 
-function chooseForm(flags: StdioFlags, key: string | undefined): Connection | OwnRequest {
+async function chooseForm(flags: StdioFlags, key: string | undefined): Promise<Connection | OwnRequest> {
   const { host, requester, origin, scope, task, workspace } = flags;
   if (key !== undefined) {
     const [flag] = Object.keys(flags);
     if (flag) throw new UsageError(`--${flag} cannot be used while READGATE_RUN_KEY is set. Drop one of the two.`);
-    return boundTo({ role: "agent", key });
+    return boundTo({ role: "agent", key }, AGENT_TOOLS);
   }
-  if (host) return HOST_CONNECTION;
+  if (host) return hostConnection((await import("../../catalog/all-tools.js")).TOOLS);
   if (requester && origin && scope) return { requester, origin, scope, task, workspace };
   const missing = Object.entries({ requester, origin, scope }).flatMap(([name, value]) => (value ? [] : `--${name}`));
   throw new UsageError(`stdio needs ${missing.join(", ")}; or --host; or READGATE_RUN_KEY. See readgate stdio --help.`);
@@ -28,13 +29,13 @@ function chooseForm(flags: StdioFlags, key: string | undefined): Connection | Ow
 /** Passes each call on to a `readgate serve`. This process then needs no Slack token and no store. */
 async function serveAsClient(key: string, env: Env): Promise<void> {
   const bridge = (await import("../../app/bridge-client.js")).openBridge(serverUrl(env), env);
-  const connection = boundTo({ role: "agent", key });
+  const connection = boundTo({ role: "agent", key }, AGENT_TOOLS);
   await serveStdio((_caller, ...call) => bridge.call(key, ...call), connection, untilStopped()).finally(bridge.close);
 }
 
 async function runStdio(flags: StdioFlags, env: Env): Promise<void> {
   const key = setting(env, "READGATE_RUN_KEY");
-  const form = chooseForm(flags, key);
+  const form = await chooseForm(flags, key);
   if (key !== undefined && setting(env, "READGATE_URL") !== undefined) return serveAsClient(key, env);
   const service = await openService(readSettings(env));
   try {

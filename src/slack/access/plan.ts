@@ -31,12 +31,15 @@ export type ListName = keyof typeof LISTS;
 export const isRequesters = (list: ListName): list is "requestersByBot" | "requestersByAccount" =>
   list === "requestersByBot" || list === "requestersByAccount";
 
+/** Room for 10,000 entries. With `max`, the cache would take all of that memory at once. */
+const GROWING = { maxSize: 10_000, sizeCalculation: () => 1 };
+
 /** What earlier lookups showed. Only a DM's peer, which never changes, is used to decide access. */
 export class PastLookups {
   /** The requesters who were full members when last looked up. */
-  readonly members = new LRUCache<string, true>({ max: 10_000 });
+  readonly members = new LRUCache<string, true>(GROWING);
   /** The peer of each unshared one-to-one DM with the bot. */
-  readonly peers = new LRUCache<string, string>({ max: 10_000 });
+  readonly peers = new LRUCache<string, string>(GROWING);
   /** How many pages each list is known to have, at least. */
   readonly pageCounts = { botsChannels: 1, publicChannels: 1 };
   /** By a list's name and its requester: for each conversation in it, whether that was a public, unshared channel. */

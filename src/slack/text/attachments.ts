@@ -79,7 +79,7 @@ function showAttachment(attachment: Raw, said: Said, depth: number): Span[] | Pr
 /** Slack copies a page's title and summary with their HTML entities, and then escapes them again. */
 function pagePreview(attachment: Raw, url: string, said: Said, show: Show): Preview | undefined {
   const decoded: Show = (value) => spans.mapText(show(value), decodeEntities);
-  const rest = Object.assign({}, attachment, { title: undefined, title_link: undefined, fallback: undefined });
+  const rest = { ...attachment, title: undefined, title_link: undefined, fallback: undefined };
   const text = spans.lines([decoded(attachment.title), classicCard(rest, said.text, decoded)]);
   const [first, details] = spans.splitFirstLine(text);
   const title = spans.withUrl(first, url);
