@@ -1,6 +1,7 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { countMasks, maskSecrets } from "../../src/quote/mask.js";
+import { countMasks, maskedParts, maskSecrets } from "../../src/quote/mask.js";
 
 // Every secret here is put together when the test runs, so that no scanner finds one in the repository.
 const body = (length) => "q7Zr2LmX9vKd4TbW".repeat(Math.ceil(length / 16)).slice(0, length);
@@ -185,4 +186,20 @@ test.each([
 ])("1 MB of %j is read to its end", (unit) => {
   const masked = maskSecrets(`${unit.repeat(1_000_000 / unit.length)} . ${TOKENS[0][1]}`);
   expect(masked.slice(-21)).toBe("[masked: Slack token]");
+});
+
+test("the quick search for any secret passes over no text that the patterns would mask one by one", () => {
+  const labelled = readFileSync("tools/masking/set.jsonl", "utf8").trim().split("\n");
+  const texts = [
+    ...labelled.map((line) => JSON.parse(line).text.replaceAll("¦", "")),
+    ...TOKENS.map(([, token]) => token),
+  ];
+  const around = fc.constantFrom("", " ", "a", "Z", "7", "\n", '"', "=");
+  const variant = fc
+    .tuple(around, fc.constantFrom(...texts), around, fc.constantFrom("toString", "toUpperCase", "toLowerCase"))
+    .map(([before, text, after, recase]) => `${before}${text}${after}`[recase]());
+  fc.assert(
+    fc.property(variant, (text) => maskSecrets(text) === [...maskedParts(text)].join("")),
+    { seed: 1, numRuns: 5_000 },
+  );
 });

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { tsFromMs } from "../../src/domain/ts.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
-import { connected, fault, ids, source, value } from "./connected.js";
+import { connected, fault, ids, source, unavailable, value } from "./connected.js";
 
 const FRONT = source("C0FRONT");
 
@@ -184,4 +184,14 @@ test("a parent may be its own hint, and may have been deleted", async () => {
   data.deleteMessage(FRONT.id, ts);
   const thread = value(await slack.fetchThread(FRONT, { message: ts, thread: ts, replies: 49 }));
   expect([thread.parent.id, thread.replies.length, thread.linked]).toEqual([ts, 2, undefined]);
+});
+
+test.each([
+  [{ reply_count: "2", latest_reply: 17 }, { ok: true }],
+  [{ ts: 17 }, unavailable("malformed")],
+  [{ thread_ts: "soon" }, unavailable("malformed")],
+])("an odd count costs a thread nothing, but a message must have a true ts: %j", async (odd, expected) => {
+  const { sandbox, slack } = await connected();
+  sandbox.inject({ method: "conversations.replies", rewrite: ({ messages }) => void Object.assign(messages[0], odd) });
+  expect(await slack.fetchThread(FRONT, { message: SAMPLE.thread.ts, replies: 49 })).toMatchObject(expected);
 });

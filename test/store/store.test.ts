@@ -185,6 +185,12 @@ describe.each([...stores, ...bouncedStores])("$name", ({ fresh, rows }) => {
     expect(await store.namesByName("T1", "app", "a\0b\ud83d")).toMatchObject([{ name: "ab\ufffd" }]);
   });
 
+  test("a name that only spells out the escape for half an emoji is saved as it was typed", async () => {
+    const name = String.raw`\ud83d \\ud83d 😀`;
+    await store.saveNames("T1", [{ kind: "app", id: "B1", name: `${name}\\\ud83d`, seenAtMs: NOW }]);
+    expect(await store.namesById("T1", ["B1"])).toMatchObject([{ name: `${name}\\\ufffd` }]);
+  });
+
   test("the audit trail is filtered and counted", async () => {
     const refusal = { outcome: "refused", rule: "no-access" } as const;
     const entries = [
