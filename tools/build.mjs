@@ -19,7 +19,8 @@ const EXTERNAL = [
 /** Data that is read at run time, through the `imports` of package.json. */
 const COPIED = { "dist/cmaps": "node_modules/pdfjs-dist/cmaps" };
 
-const REQUIRE = 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);';
+const REQUIRE = `import { createRequire as requireFrom } from "node:module";
+const require = requireFrom(import.meta.url);`;
 
 const { bin, exports, imports } = JSON.parse(readFileSync("package.json", "utf8"));
 const sourceOf = (built) => built.replace(/^(\.\/)?dist\/(.*)\.js$/, "src/$2.ts");

@@ -90,11 +90,8 @@ export async function checkSignIn(env: Env, openStore: Installation["store"]): P
   const store = await attempt(openStore);
   const others = store.ok ? await store.value.signIns.countOfOtherSecrets(secretId(secret), Date.now()) : 0;
   if (others > 0) {
-    const remedy =
-      "They do not work with this one. Correct it or, if you meant to change it, run `readgate signins prune`.";
-    more.push(
-      says("warning", `Sign-ins and search grants that were made with another READGATE_SECRET: ${others}. ${remedy}`),
-    );
+    const found = `Sign-ins and search grants that were made with another READGATE_SECRET: ${others}.`;
+    more.push(says("warning", `${found} A server that starts with this one ends them.`));
   }
   if (Number.parseInt(process.versions.node, 10) < MIN_NODE) {
     const warning = `Sign-in's OAuth library supports Node ${MIN_NODE} and later, and this is ${process.versions.node}. It runs here, with a warning at start-up.`;

@@ -46,12 +46,11 @@ export class SignIns {
     return slackConsentUrl(app, state, this.connected.length === 1 ? this.connected[0]?.id : undefined);
   }
 
-  /**
-   * How many sign-ins and search grants were made with another secret, and so do not work on this server. They are left
-   * in the store, because the secret may only be mistyped.
-   */
-  countOfOtherSecrets(): Promise<number> {
-    return this.store.countOfOtherSecrets(secretId(this.secret), this.now());
+  /** Ends what was made with another secret, so that going back to that secret cannot revive it. Returns how much. */
+  async dropOtherSecrets(): Promise<number> {
+    const count = await this.store.countOfOtherSecrets(secretId(this.secret), this.now());
+    if (count > 0) await this.store.dropOtherSecrets(secretId(this.secret), this.now());
+    return count;
   }
 
   /** Learns from Slack's code who the person is, and keeps their token if it can only search. */

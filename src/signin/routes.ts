@@ -73,9 +73,8 @@ export async function openSignIn(
 ): Promise<SignIn> {
   const { publicUrl, proxies } = settings;
   const signIns = await service.signIns(settings.secret);
-  const others = await signIns.countOfOtherSecrets();
-  if (others > 0)
-    log.warn(`Sign-ins and search grants that need another READGATE_SECRET: ${others}. Run readgate doctor.`);
+  const dropped = await signIns.dropOtherSecrets();
+  if (dropped > 0) log.warn(`READGATE_SECRET has changed. Sign-ins and search grants that have ended: ${dropped}.`);
   const clients = new Clients(file);
   const provider = openProvider(signIns, clients, publicUrl);
   provider.on("server_error", (_ctx, cause) => log.error("signing in", cause));

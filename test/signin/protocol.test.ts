@@ -46,7 +46,7 @@ describe.each(stores)("on $name", ({ fresh, rows }) => {
     ]).toEqual([401, []]);
   });
 
-  test("sign-ins do not work under another secret, but only pruning deletes them, and a client can then sign in again", async () => {
+  test("a changed secret ends every sign-in for good, and a registered client can sign in again", async () => {
     const site = await onStore();
     const redirect_uri = "http://localhost:8787/callback";
     const query = { redirect_uri, client_id: (await site.register({ redirect_uris: [redirect_uri] })).json.client_id };
@@ -56,20 +56,10 @@ describe.each(stores)("on $name", ({ fresh, rows }) => {
       /another READGATE_SECRET.*: 2/,
     );
     const other = await replica(changed);
-    expect(other.output()).toContain("need another READGATE_SECRET: 2");
-    site.behind = () => other.url;
-    expect([(await read(...THREAD)).status, (await refresh(tokens.refresh_token)).json.error]).toEqual([
-      401,
-      "invalid_grant",
+    expect([other.output(), await listed(site.env)]).toEqual([
+      expect.stringContaining("READGATE_SECRET has changed"),
+      "",
     ]);
-    expect((await readgate(["signins", "prune"], { ...changed, READGATE_SECRET: "" })).code).toBe(2);
-    expect((await readgate(["signins", "prune"], site.env)).stdout).toContain(": 0.");
-    site.behind = () => site.server.url;
-    expect((await read(...THREAD)).text).toContain("ship the cache");
-    expect(JSON.parse(await listed(site.env)).search_granted).not.toBeNull();
-
-    expect((await readgate(["signins", "prune"], changed)).stdout).toContain(": 2.");
-    expect(await listed(site.env)).toBe("");
     for (const url of [site.server.url, other.url]) {
       site.behind = () => url;
       expect([(await read(...THREAD)).status, (await refresh(tokens.refresh_token)).json.error]).toEqual([

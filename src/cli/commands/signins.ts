@@ -1,8 +1,5 @@
 import type { Command } from "commander";
 import { listSignIns, removeSignIns, type SignedInPerson } from "../../admin/signins.js";
-import { secretId } from "../../app/search-grants.js";
-import { secretSetting } from "../../app/settings.js";
-import { UsageError } from "../../domain/result.js";
 import { clientLabel } from "../../domain/sign-in.js";
 import { count } from "../../domain/words.js";
 import { type ManagerFlags, noteOf, subcommand, withChangeFlags, withInstallation, withStore } from "../manager.js";
@@ -56,16 +53,6 @@ async function runRemove(person: string, { workspace, ...flags }: ManagerFlags):
   report(flags, { message, user: person }, [message]);
 }
 
-const runPrune = (flags: ManagerFlags): Promise<void> =>
-  withStore(async ({ signIns }) => {
-    const secret = secretSetting(process.env);
-    if (secret === undefined) throw new UsageError("READGATE_SECRET is not set. Set it as your servers have it.");
-    const deleted = await signIns.countOfOtherSecrets(secretId(secret), Date.now());
-    await signIns.dropOtherSecrets(secretId(secret), Date.now());
-    const message = `Deleted the sign-ins and search grants that were made with another READGATE_SECRET: ${deleted}.`;
-    report(flags, { message, deleted }, [message]);
-  });
-
 export function declare(signins: Command): void {
   signins
     .description("Who has signed in from which AI app, and who has granted search. Servers obey on their next request.")
@@ -80,6 +67,4 @@ export function declare(signins: Command): void {
     .argument("<user>", "the Slack user's id")
     .addOption(workspaceOption(where))
     .action(runRemove);
-  const prune = "delete the sign-ins and Slack tokens that were made with another READGATE_SECRET than this one";
-  subcommand(signins, "prune", prune, "prune --env-file readgate.env").action(runPrune);
 }
