@@ -1,8 +1,7 @@
 // Every argument that an agent's tool can take. A tool only picks from this list: with a schema of its own, it could
 // word the error for a bad argument, or put a value of its own in the place of the caller's.
 import * as z from "zod";
-import { FILE_ID } from "../domain/facts.js";
-import { TS } from "../domain/ts.js";
+import { FILE_ID, TS } from "../domain/facts.js";
 import { matching } from "./fields.js";
 
 const MAX_FIND = 200;

@@ -1,4 +1,4 @@
-import type { Outcome } from "../domain/failure.js";
+import { OUTAGE_WAIT_SECONDS, type Outcome, retryLater } from "../domain/failure.js";
 import type { Observer } from "../domain/observer.js";
 import type { ToolGate } from "../gate/gate.js";
 import { slackActivity } from "./agent/activity/tool.js";
@@ -40,7 +40,11 @@ export function openCatalog(gate: ToolGate, observer: Observer): CallTool {
     const tool = tools.find((candidate) => candidate.name === name);
     if (!tool) return noSuchTool();
     const startedAtMs = performance.now();
-    const outcome = await tool.call(gate, caller, args, signal);
+    const outcome = await tool.call(gate, caller, args, signal).catch((cause: unknown) => {
+      // A transport would send the error's message to the caller.
+      observer.error(name, cause);
+      return retryLater(OUTAGE_WAIT_SECONDS);
+    });
     observer.toolCall(tool.name, outcome.ok ? "ok" : outcome.error.code, performance.now() - startedAtMs);
     return outcome;
   };

@@ -75,4 +75,5 @@ export const USER_ID = /^[UW][A-Z0-9]{1,31}$/;
 export const CONVERSATION_ID = /^[CGD][A-Z0-9]{1,31}$/;
 export const WORKSPACE_ID = /^[TE][A-Z0-9]{1,31}$/;
 export const FILE_ID = /^F[A-Z0-9]{1,31}$/;
+export const TS = /^\d{1,10}\.\d{6}$/;
 export const TASK_ID = /^[^\p{Cc}\p{Cs}]{1,256}$/u;

@@ -25,11 +25,13 @@ export const searchable = (texts: string[]): string =>
   fold([...new Set(texts.flatMap((text) => [text, text.replace(MARKS, "")]))].join("\n\0\n"));
 
 /** Scripts that are written without spaces between words. */
-export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/u;
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/u;
+
+export const isUnspaced = (text: string): boolean => UNSPACED.test(text);
 
 export const wordsIn = (text: string): string[] =>
   (text.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).flatMap((run) =>
-    UNSPACED.test(run)
+    isUnspaced(run)
       ? Array.from(new Intl.Segmenter("und", { granularity: "word" }).segment(run), (each) => each.segment)
       : run,
   );

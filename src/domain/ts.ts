@@ -1,8 +1,7 @@
-/** Slack timestamps stay strings: a float cannot hold all sixteen digits. */
-export const TS = /^\d{1,10}\.\d{6}$/;
+// Slack timestamps stay strings, since a float cannot hold all sixteen digits.
+import { TS } from "./facts.js";
 
-/** For the gate's checks on a tool. It does not use `TS`, since a tool can import that object and change it. */
-export const isTs = (text: unknown): boolean => typeof text === "string" && /^\d{1,10}\.\d{6}$/.test(text);
+export const isTs = (text: unknown): boolean => typeof text === "string" && TS.test(text);
 
 const micros = (ts: string): bigint => BigInt(ts.replace(".", ""));
 

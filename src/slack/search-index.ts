@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { CONVERSATION_ID } from "../domain/facts.js";
+import { CONVERSATION_ID, TS } from "../domain/facts.js";
 import type { PersonalToken, Searcher } from "../domain/platform.js";
 import { fail } from "../domain/result.js";
 import { INDEX_PAGE, type IndexQuery, type Pointer, type SearchIndex } from "../domain/search-index.js";
 import { onlySearches } from "../domain/sign-in.js";
-import { TS, tsToMs } from "../domain/ts.js";
+import { tsToMs } from "../domain/ts.js";
 import type { Api } from "./api.js";
 import type { Login, Session } from "./session.js";
 import { parseMrkdwn } from "./text/index.js";

@@ -116,7 +116,10 @@ export async function fetchThread(reader: Reader, query: ThreadQuery): Promise<F
   if (!read.ok) return read;
 
   const [parent] = toMessages(reader, [opening.value.parent]);
-  const [linked] = toMessages(reader, opening.value.linked ? [opening.value.linked] : []);
-  if (!parent || (opening.value.linked && !linked)) return fail(MALFORMED);
-  return ok({ ...read.value, parent, replies: toMessages(reader, read.value.replies), ...(linked && { linked }) });
+  const replies = toMessages(reader, read.value.replies);
+  // One message is one object, since the gate goes by identity when it notes what was shown.
+  const linkedRaw = opening.value.linked;
+  const linked = linkedRaw && (replies.find(({ id }) => id === linkedRaw.ts) ?? toMessages(reader, [linkedRaw])[0]);
+  if (!parent || (linkedRaw && !linked)) return fail(MALFORMED);
+  return ok({ ...read.value, parent, replies, ...(linked && { linked }) });
 }

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { CONVERSATION_ID } from "../../src/domain/facts.js";
-import { TS } from "../../src/domain/ts.js";
+import { CONVERSATION_ID, TS } from "../../src/domain/facts.js";
 import { findLinks, permalink } from "../../src/slack/links.js";
 
 const site = {

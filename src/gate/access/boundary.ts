@@ -76,7 +76,8 @@ export class Boundary {
     if (Array.isArray(value)) return value.length > 0 ? Object.freeze(value.map((item) => this.#hand(item))) : EMPTY;
     if (value instanceof Promise) {
       return value.then(
-        (result) => this.#hand(result),
+        // What arrives after the call has been recorded would have no marker, so the tool never gets it.
+        (result) => (this.#isOpen ? this.#hand(result) : new Promise(() => {})),
         (error) => this.#rethrow(error),
       );
     }

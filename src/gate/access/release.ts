@@ -11,6 +11,7 @@ import type { ReceiptDraft } from "../runs/ledger.js";
 import type { Handed } from "./boundary.js";
 import type { ReadFile } from "./files.js";
 import { LISTING, type Reads, type SourceRead } from "./reads.js";
+import { WideSource } from "./wide-source.js";
 
 /** A tool's description of its answer. */
 export interface Answer {
@@ -58,6 +59,8 @@ export async function compose<Given>(reads: Reads, given: Given, choose: Choose<
       contents.every(({ madeFrom }) => madeFrom.every(isOwn)),
       "showed something that this call did not hand it",
     );
+    // Even a source's id or link tells of it, so a source that was only offered is then marked too.
+    for (const { madeFrom } of contents) for (const value of madeFrom) if (value instanceof WideSource) value.open();
     return contents.filter(({ text }) => text !== "");
   };
   const outside = (pieces: Optional<Words>[]): string[] => {
@@ -144,7 +147,7 @@ function receiptsFor({ fetches, permission }: SourceRead, block: Block): Receipt
     if (!first) return [];
     // A search cites each hit by its own link, which says more than the link of the channel that was fetched.
     const permalink = draft.permalink && (block.messages.get(first) ?? draft.permalink);
-    return [{ ...draft, permalink, items: digestsOf(shown), extras: Object.assign(extrasOf(shown), name) }];
+    return [{ ...draft, permalink, items: digestsOf(shown), extras: { ...name, ...extrasOf(shown) } }];
   });
   // An empty result also reveals something about the source, so it gets a receipt too.
   return drafts.length === 0 && fetches.length > 0 ? [LISTING] : drafts;

@@ -1,5 +1,5 @@
 import { CONVERSATION_ID, DIRECTORY, type Person } from "../../domain/facts.js";
-import { type Failed, failed, type Outcome, refused } from "../../domain/failure.js";
+import { type Failed, failed, OUTAGE_WAIT_SECONDS, type Outcome, refused, retryLater } from "../../domain/failure.js";
 import type { Workspace } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
 import { decide } from "../../policy/decide.js";
@@ -251,7 +251,12 @@ export class ReadRequest extends Toolkit {
 export async function read(call: Call, { args, choose }: Read): Promise<Outcome<Block>> {
   for (let tries = 1; ; tries++) {
     const reads = new Reads(call);
-    const released = await release(reads, await compose(reads, new ReadRequest(reads, args), choose));
+    // A tool that fails may have read first, so its failure is released and recorded like any other.
+    const composed = await compose(reads, new ReadRequest(reads, args), choose).catch((cause: unknown) => {
+      call.context.observer.error(call.ledger.tool, cause);
+      return retryLater(OUTAGE_WAIT_SECONDS);
+    });
+    const released = await release(reads, composed);
     if (released.ok) return ok(released.value.block);
     // One of a search's channels has closed meanwhile. A second try is refused it at the start, and answers from the rest.
     if (tries > 1 || !reads.hasLostSource || !reads.hasSeveralConversations) return released;

@@ -61,6 +61,11 @@ export class WideSource {
     return this.#source.conversation;
   }
 
+  /** Has the source marked with the result, as reading its `conversation` does. */
+  open(): void {
+    void this.conversation;
+  }
+
   permalink(message?: Pick<Message, "id" | "thread">): string {
     return this.#source.permalink(message);
   }

@@ -42,7 +42,7 @@ export class Ledger {
   constructor(
     private readonly context: GateContext,
     private readonly run: Run,
-    private readonly tool: string,
+    readonly tool: string,
     private readonly destination: string,
   ) {
     this.#startedAtMs = context.now();

@@ -1,4 +1,5 @@
-import { compareTs, TS } from "../../domain/ts.js";
+import { TS } from "../../domain/facts.js";
+import { compareTs } from "../../domain/ts.js";
 import { type Conversation, parentOf } from "../workspace/conversation.js";
 import { botIdOf } from "../workspace/directory.js";
 import type { Raw, StoredMessage } from "../workspace/seeds.js";

@@ -1,9 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import * as z from "zod";
-import { CONVERSATION_ID, USER_ID } from "../../domain/facts.js";
+import { CONVERSATION_ID, TS, USER_ID } from "../../domain/facts.js";
 import { fail, ok, type Result } from "../../domain/result.js";
-import { TS } from "../../domain/ts.js";
 import type { Archive } from "./archive.js";
 
 /** An export being loaded. `warn` takes the file, and what was done about something odd in it. */

@@ -1,4 +1,5 @@
-import { compareTs, TS, tsFromMs, tsToMs } from "../../domain/ts.js";
+import { TS } from "../../domain/facts.js";
+import { compareTs, tsFromMs, tsToMs } from "../../domain/ts.js";
 import { Conversation } from "./conversation.js";
 import { addOnce, Directory, known } from "./directory.js";
 import { SearchIndex } from "./search-index.js";

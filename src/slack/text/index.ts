@@ -1,6 +1,6 @@
-import { USER_ID } from "../../domain/facts.js";
+import { TS, USER_ID } from "../../domain/facts.js";
 import type { Message, MessageAuthor, Preview, Span } from "../../domain/message.js";
-import { TS, tsToMs } from "../../domain/ts.js";
+import { tsToMs } from "../../domain/ts.js";
 import { withAttachments } from "./attachments.js";
 import { showHuddle } from "./calls.js";
 import { digestOf, extrasDigestOf } from "./digest.js";

@@ -1,4 +1,4 @@
-import { fold, UNSPACED } from "../../../domain/matching.js";
+import { fold, isUnspaced } from "../../../domain/matching.js";
 import type { Answer, Message, Outcome, Person, Slack, Words } from "../../api.js";
 import { answer, cleanName, isUserId, say } from "../../api.js";
 
@@ -32,7 +32,7 @@ export function isCalled(person: Person, name: string): boolean {
 function isPartlyCalled(person: Person, name: string): boolean {
   const own = namesOf(person).flatMap((words) => [words.join(""), ...words.flatMap((word) => word.split("-"))]);
   const isPart = (part: string): boolean =>
-    own.some((word) => (UNSPACED.test(part) ? word.includes(part) : word.startsWith(part)));
+    own.some((word) => (isUnspaced(part) ? word.includes(part) : word.startsWith(part)));
   return nameWords(name).every((part) => part !== "" && isPart(part));
 }
 
