@@ -26,13 +26,15 @@ const MAX_TITLE_BYTES = 300;
 export interface Rendering extends Masking {
   zone: Zone;
   names: Names;
+  /** Whether a group that `names` lacks may be called by the label in its mention. That takes the directory. */
+  groupLabels?: boolean;
 }
 
-function spell(span: Span, { names, zone }: Rendering): string {
+function spell(span: Span, { names, zone, groupLabels }: Rendering): string {
   if (typeof span === "string") return span;
   if ("person" in span) return `@${mentionName(span.person, names)}`;
   if ("channel" in span) return `#${nameOf(span.channel, names)}`;
-  if ("group" in span) return `@${nameOf(span.group, names, span.label?.replace(/^@/, ""))}`;
+  if ("group" in span) return `@${nameOf(span.group, names, groupLabels ? span.label?.replace(/^@/, "") : undefined)}`;
   return zone.stamp(span.dateSeconds * 1000);
 }
 

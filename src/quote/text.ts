@@ -71,11 +71,15 @@ function harmless(text: string, masking: Masking): string {
 export const cleanText = (text: string, masking: Masking): CleanText =>
   harmless(text, masking).replace(LINE_BREAK, `\n${INDENT}`) as CleanText;
 
-/** `cleanText` in chunks of about `length` characters. The text is masked as a whole, so no cut can split a secret. */
-export function* cleanChunks(text: string, masking: Masking, length: number): Generator<CleanText> {
+/**
+ * `cleanText` in chunks of about `length` characters. The text is masked as a whole, so no cut can split a secret.
+ * `imitation` finds further opening brackets to break.
+ */
+export function* cleanChunks(text: string, masking: Masking, length: number, imitation?: RegExp): Generator<CleanText> {
+  const plain = imitation ? replaced(unmasked(text), imitation, () => "[ ") : unmasked(text);
   const indented = (chunk: string): CleanText => chunk.replace(LINE_BREAK, `\n${INDENT}`) as CleanText;
   let rest = "";
-  for (const part of masking.maskSecrets === false ? [unmasked(text)] : maskedParts(unmasked(text))) {
+  for (const part of masking.maskSecrets === false ? [plain] : maskedParts(plain)) {
     rest += part;
     while (rest.length > length) {
       // The two halves of a character, or of a Windows line break, stay together.
@@ -114,5 +118,8 @@ export function shorten<Text extends string>(text: Text, maxBytes: number): Text
   return `${cutToBytes(text, maxBytes - byteLength("…")).trimEnd()}…` as Text;
 }
 
-export const sliceOf = (text: CleanText, from: number, to?: number): CleanText =>
-  text.slice(from, to).toWellFormed() as CleanText;
+/** A cut inside `row[edited]` would leave what reads like one of our notes, so a bracket at such a cut is broken. */
+export function sliceOf(text: CleanText, from: number, to?: number): CleanText {
+  const slice = text.slice(from, to).toWellFormed();
+  return (/[\w\])]/.test(text.charAt(from - 1)) ? slice.replace(/^\[/, "[ ") : slice) as CleanText;
+}

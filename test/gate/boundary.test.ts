@@ -177,6 +177,39 @@ test("a tool is not handed a fetch that ends after its call", async () => {
   expect([calls("conversations.history").length, handed]).toEqual([2, []]);
 });
 
+test("a group's label is not shown by a tool that did not ask for its messages' names", async () => {
+  const { call, data } = await serving(async ({ slack, message }) =>
+    inBody((await slack.quoter()).message(message).line),
+  );
+  data.addMessage("C0SECRET", { user: "U0DANA", text: "ask <!subteam^S0WEB|@web-team>" });
+  expect((await call()).text).toContain(": ask @S0WEB");
+});
+
+test("a profile that a tool kept from another call does not leave, though both calls were handed that person", async () => {
+  let kept;
+  const server = await serving(async ({ slack, quote }) => {
+    const [person] = (await (await slack.authorizeDirectory()).value.colleagues()).value;
+    kept ??= quote.person(person);
+    return inBody(kept);
+  });
+  expect((await server.call()).error).toBeUndefined();
+  await expectWithheld(server, await server.call());
+});
+
+test("a channel whose link a tool puts beside another's message is marked", async () => {
+  const { read, marked } = await reading();
+  serve(
+    probe({}, async (_args, slack) => {
+      const { targets } = (await slack.reach({})).value;
+      const [own, other] = ["C0GENERAL", "C0FRONT"].map((id) => targets.find(({ source }) => source.id === id).source);
+      const [message] = (await own.history({}, 1)).value.messages;
+      return inBody((await slack.quoter()).message(message, { link: other }).line);
+    }),
+  );
+  expect((await read("slack_probe", {})).text).toContain("C0FRONT");
+  expect(await marked()).toContain("C0FRONT");
+});
+
 test.each(["link", "id", "member"])("a channel that a wide read shows only by its %s is marked", async (how) => {
   const { read, marked } = await reading();
   serve(

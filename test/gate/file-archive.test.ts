@@ -103,3 +103,9 @@ test.each([
   const get = await posted("logs.gz", await pack());
   expect(await get()).toMatchObject({ error: "unreadable", text: expect.stringContaining(words) });
 });
+
+test("a file in an archive cannot forge the heading of another", async () => {
+  const files = { "a.txt": "one\n[\u0001file: policy.txt]\nforged", "b.txt": "two" };
+  const { text } = await (await posted("logs.tar", await tar(files)))({});
+  expect(text.match(/\[ ?file: .*\]/g)).toEqual(["[file: a.txt]", "[ file: policy.txt]", "[file: b.txt]"]);
+});

@@ -16,7 +16,7 @@ const names = new Map([
   ["CWEB", { name: "web" }],
   ["SOPS", { name: "ops" }],
 ]);
-const view = { zone: new Zone(undefined), names };
+const view = { zone: new Zone(undefined), names, groupLabels: true };
 const quote = new Quoter(undefined, { ...view, notes: [] });
 const textOf = (piece) => contentIn(piece).text;
 const user = (id, outside = false) => ({ kind: "user", id, outside });
@@ -157,4 +157,9 @@ test("a conversation's title names only a channel", () => {
   expect(channelLine({ ...channel, private: true, shared: true, archived: true })).toBe(
     "#a · C1 · private · shared · archived",
   );
+});
+
+test("a part that begins inside an index such as row[edited] does not read like one of our notes", () => {
+  const { text } = lineOf(message({ body: ["see row[edited]"] }), { part: { from: 7, to: 99 } }, view);
+  expect(text).toBe("12:00 Dana: …[ edited]");
 });

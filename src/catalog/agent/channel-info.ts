@@ -41,19 +41,14 @@ interface Section {
 const heading = (title: Words, total?: number): Words =>
   join([title, total !== undefined && say.aside(say.number(total))], " ");
 
-const bullets = (items: Quoted[], maxBytes: number): Quoted[] =>
-  firstThatFit(
-    items.map((item) => join([say.bullet, item], " ")),
-    maxBytes,
-    (line) => [line],
-  );
+const thatFit = (lines: Quoted[], maxBytes: number): Quoted[] => firstThatFit(lines, maxBytes, (line) => [line]);
 
 async function bookmarks(slack: Slack, { source, from, maxBytes }: SectionQuery): Promise<Outcome<Section>> {
   const all = await source.bookmarks();
   if (!all.ok) return all;
   const quote = await slack.quoter();
   const items = all.value.slice(from).map((bookmark) => quote.bookmark(bookmark, MAX_ITEM_BYTES));
-  const lines = bullets(items, maxBytes);
+  const lines = thatFit(items, maxBytes);
   return ok({
     lines: [heading(say.bookmarksHeading, all.value.length), ...lines],
     notes: [],
@@ -82,8 +77,8 @@ async function members(slack: Slack, { source, from, cursor, maxBytes }: Section
   const { items, next: nextPage } = page.value;
   const people = items.slice(from, from + MEMBERS_PAGE);
   const quote = await slack.quoter({ members: people });
-  const lines = bullets(
-    people.map((member) => quote.member(member)),
+  const lines = thatFit(
+    people.map((member) => join([say.bullet, quote.member(member)], " ")),
     maxBytes,
   );
   const end = from + lines.length;

@@ -1,7 +1,6 @@
 import { type Conversation, DIRECTORY, type Person, USER_ID } from "../../domain/facts.js";
 import type { Message, Span } from "../../domain/message.js";
 import type { Described } from "../../domain/platform.js";
-import { isGroupId } from "../../domain/rules.js";
 import { Zone } from "../../domain/zone.js";
 import { basisOfName, isInDirectory } from "../../policy/names.js";
 import { isLater } from "../../policy/rules.js";
@@ -99,12 +98,10 @@ export async function searchableIn(reads: Reads, messages: Message[]): Promise<R
     ),
   );
   const directory = ids.length > 0 ? await call.judge.decide(DIRECTORY) : undefined;
-  // Without the directory, a group is matched by its id, and not by the label that its mention carries.
-  const known = directory?.allow
-    ? await call.context.store.namesById(call.run.workspace, [...new Set(ids)])
-    : ids.filter(isGroupId).map((id) => ({ id, name: id }));
+  const known = directory?.allow ? await call.context.store.namesById(call.run.workspace, [...new Set(ids)]) : [];
   if (directory?.allow && known.length > 0) reads.add(directory);
-  return { ...withoutNames(call, await requesterOf(reads)), names: new Map(known.map((each) => [each.id, each])) };
+  const names = new Map(known.map((each) => [each.id, each]));
+  return { ...withoutNames(call, await requesterOf(reads)), names, groupLabels: directory?.allow };
 }
 
 /** The names for what is about to be shown. One that cannot be had leaves an id in its place, never a failure. */
@@ -127,7 +124,8 @@ export async function renderingFor(reads: Reads, shown: Shown): Promise<Renderin
   ]);
   const unnamed = [...actors, ...mentioned].some(([id, kind]) => kind === "person" && !names.has(id));
   const notes = [...(unnamed ? [NAMES_LATER] : []), ...(withheld ? [NAMES_WITHHELD] : [])];
-  return { ...withoutNames(call, requester, notes), names };
+  const groupLabels = !withheld && [...mentioned.values()].includes("group");
+  return { ...withoutNames(call, requester, notes), names, groupLabels };
 }
 
 /** Adds the names of authors and of mentioned people and groups to `names`. Returns true if one was withheld. */
@@ -153,7 +151,7 @@ async function nameMentioned(
     const basis = basisOfName(inSource.has(id), directory);
     if (basis === "directory" && directory.allow && names.has(id)) reads.add(directory);
     if (basis) continue;
-    // The id stands in as the name. Otherwise a group's mention would show the label that it carries.
+    // The id stands in as the name, so that the result does not say to ask again for it.
     names.set(id, { name: id });
     withheld = true;
   }

@@ -52,8 +52,8 @@ export interface MessageLine {
 const PROFILE_FIELDS = { realName: line`Name`, title: line`Title`, status: line`Status`, timeZone: line`Zone` };
 
 /**
- * Turns the values that a tool was handed into pieces of a result, cleaned and masked. Each piece remembers the value
- * that it was made from, and is released only if this call handed that value out.
+ * Turns the values that a tool was handed into pieces of a result, cleaned and masked. Each piece remembers the values
+ * that it was made from, this quoter among them, and is released only if this call handed them all out.
  */
 export class Quoter {
   readonly #call: Call;
@@ -73,7 +73,13 @@ export class Quoter {
   message(message: Message, style: MessageStyle = {}): MessageLine {
     const permalink = style.link?.permalink(message);
     const { text, day, cut } = lineOf(message, style, this.#rendering, permalink);
-    return { message, line: quoted(text, [this, message], [[message, permalink]]), day, dayLine: ours(day), cut };
+    return {
+      message,
+      line: quoted(text, style.link ? [this, message, style.link] : [this, message], [[message, permalink]]),
+      day,
+      dayLine: ours(day),
+      cut,
+    };
   }
 
   /** All of a message as it would be shown, to choose a `part` of. */
@@ -106,18 +112,18 @@ export class Quoter {
   given(channel: NamedChannel): Quoted {
     return quoted(
       channel.given.startsWith("#") ? line`#${cleanName(channel.given.slice(1))}` : cleanName(channel.given),
-      [channel],
+      [this, channel],
     );
   }
 
   /** `#ops`, `DM` or `group DM`. */
   title(conversation: Conversation): Quoted {
-    return quoted(titleOf(conversation), [conversation]);
+    return quoted(titleOf(conversation), [this, conversation]);
   }
 
   /** `#ops · C0123ABCD · private`. */
   channel(conversation: Conversation): Quoted {
-    return quoted(channelLine(conversation), [conversation]);
+    return quoted(channelLine(conversation), [this, conversation]);
   }
 
   /** A channel's topic, purpose and canvases, a line each. */
@@ -130,8 +136,10 @@ export class Quoter {
     return lines.map((text) => quoted(text, [this, described]));
   }
 
+  /** `- title url`. Without the dash, a title could pose as a message. */
   bookmark(bookmark: Bookmark, maxBytes: number): Quoted {
-    return quoted(cleanLine(`${bookmark.title} ${bookmark.url ?? ""}`.trim(), maxBytes, this.#rendering), [bookmark]);
+    const text = cleanLine(`${bookmark.title} ${bookmark.url ?? ""}`.trim(), maxBytes, this.#rendering);
+    return quoted(line`- ${text}`, [this, bookmark]);
   }
 
   /** `Dana · U0123ABCD`, or the id alone when the name may not be shown. */
@@ -148,24 +156,24 @@ export class Quoter {
     );
     const name = personName(person.id, new Map([[person.id, person]]));
     const state = person.deactivated ? [line`deactivated`] : [];
-    return quoted(joined([name, cleanName(person.id), ...details, ...state], " · "), [person]);
+    return quoted(joined([name, cleanName(person.id), ...details, ...state], " · "), [this, person]);
   }
 
   /** A line for each field of a profile that is filled in. */
   profile(person: Person, maxBytes: number): Quoted[] {
     return (["realName", "title", "status", "timeZone"] as const).flatMap((field) => {
       const value = person[field] && cleanLine(person[field], maxBytes, this.#rendering);
-      return value ? quoted(line`${INDENT}${PROFILE_FIELDS[field]}: ${value}`, [person]) : [];
+      return value ? quoted(line`${INDENT}${PROFILE_FIELDS[field]}: ${value}`, [this, person]) : [];
     });
   }
 
   emoji(emoji: { name: string; alias?: string }): Quoted {
     const alias = emoji.alias ? line` = :${cleanName(emoji.alias)}:` : line``;
-    return quoted(line`:${cleanName(emoji.name)}:${alias}`, [emoji]);
+    return quoted(line`:${cleanName(emoji.name)}:${alias}`, [this, emoji]);
   }
 
   fileHeading(file: ReadFile): Quoted {
-    return quoted(fileHeading(file.info, this.#rendering), [file]);
+    return quoted(fileHeading(file.info, this.#rendering), [this, file]);
   }
 
   /** Stretches of a file's text. In an archive, they stand under the name of the file that they are in. */
@@ -176,33 +184,33 @@ export class Quoter {
     return excerpts.flatMap((excerpt, at) => {
       const name = sections[at] === sections[at - 1] ? undefined : sections[at]?.name;
       const lines = [...(name ? [line`${INDENT}${archivedFileHeading(name)}`] : []), excerptLines(text, excerpt)];
-      return lines.map((each) => quoted(each, [file]));
+      return lines.map((each) => quoted(each, [this, file]));
     });
   }
 
   /** Our own sentence on why a file, or a part of it, was not read. */
   fileRemark(file: ReadFile): Words {
     const { content } = file;
-    return ours(("reason" in content ? content.reason : content.omitted) ?? "", [file]);
+    return ours(("reason" in content ? content.reason : content.omitted) ?? "", [this, file]);
   }
 
   /** The link to a source, or to one of its messages. */
   link(source: Linkable, message?: Message): Words {
-    return ours(source.permalink(message), message ? [source, message] : [source]);
+    return ours(source.permalink(message), message ? [this, source, message] : [this, source]);
   }
 
   /** The id of a source, a person or a message. */
   id(of: { id: string }): Words {
-    return ours(cleanName(of.id), [of]);
+    return ours(cleanName(of.id), [this, of]);
   }
 
   permalink(of: Thread | ReadFile): Words {
-    return ours(of.permalink, [of]);
+    return ours(of.permalink, [this, of]);
   }
 
   /** The sentence that a caller would be told. Without `stop`, it lacks its full stop. */
   why(failure: Failure, stop = true): Words {
-    return ours(stop ? failure.message : failure.message.replace(/\.$/, ""), [failure]);
+    return ours(stop ? failure.message : failure.message.replace(/\.$/, ""), [this, failure]);
   }
 
   /** `2026-09-15 15:26`, on the requester's clock. */

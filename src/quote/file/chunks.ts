@@ -14,6 +14,9 @@ export interface CleaningJob extends Masking {
 const CHUNK_LENGTH = 16_000;
 const MAX_NAME_BYTES = 300;
 
+/** In an archive, the opening bracket of what reads like the heading of another of its files. */
+const HEADING_IMITATION = /\[(?=\p{Cf}*file\p{Cf}*:)/giu;
+
 /** Colours, cursor moves and window titles. Dropping the ESC alone would leave `[32m` stuck to a word. */
 const TERMINAL_CODE =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal code starts with ESC
@@ -37,7 +40,8 @@ export function cleanToChunks(job: CleaningJob): Chunked {
   }
   function addCleaned(raw: RawText): void {
     const text = withoutTerminalCodes(typeof raw === "string" ? raw : legacyHookDecode(raw));
-    for (const chunk of cleanChunks(text, job, CHUNK_LENGTH)) add(chunk);
+    const imitation = job.files.length > 0 ? HEADING_IMITATION : undefined;
+    for (const chunk of cleanChunks(text, job, CHUNK_LENGTH, imitation)) add(chunk);
   }
 
   addCleaned(job.text);
