@@ -10,6 +10,7 @@ import { behindGate } from "../../src/catalog/tool.js";
 import { sha256 } from "../../src/domain/hash.js";
 import { SAMPLE } from "../../src/sandbox/index.js";
 import { LATER, reading } from "./reads.support.js";
+import { office } from "./wide.support.js";
 
 const SECRET = "KESTREL";
 
@@ -32,6 +33,12 @@ async function serving(run) {
     }),
   );
   return { ...server, call: (channel = "C0SECRET") => server.read("slack_probe", { channel }) };
+}
+
+/** A server, with a run that may ask Slack's index. */
+async function indexed() {
+  const server = await office();
+  return { ...server, ...(await server.indexed()) };
 }
 
 const inHeader = (piece) => answer({ header: [piece], body: [] });
@@ -77,6 +84,9 @@ test.each(
     "text as an id": ({ quote }) => inHeader(quote.id({ id: SECRET })),
     "text as a link": ({ quote }) => inHeader(quote.permalink({ permalink: SECRET })),
     "text as a message's id in a link": ({ quote, source }) => inHeader(quote.link(source, { id: SECRET })),
+    "a source in the place of a link's message": ({ quote, source }) => inHeader(quote.link(source, source)),
+    "a made-up message to match against, which would read the store's names": ({ slack, message }) =>
+      slack.searchable([{ ...message, body: [{ person: "C0SECRET" }] }]).then(() => inHeader(say.history)),
     "text in a cursor": ({ slack }) => inHeader(slack.writeCursor([], [[SECRET]])),
     "text as a cursor of Slack's": async ({ slack, source }) => {
       await source.members(SECRET);
@@ -208,6 +218,28 @@ test("a channel whose link a tool puts beside another's message is marked", asyn
   );
   expect((await read("slack_probe", {})).text).toContain("C0FRONT");
   expect(await marked()).toContain("C0FRONT");
+});
+
+test.each(["author", "mentions"])("a tool cannot add words to the index's query through its %s", async (field) => {
+  const server = await indexed();
+  serve(
+    probe({}, async (_args, slack) => {
+      const { index } = (await slack.reach({})).value;
+      const request = { alternatives: [["cache"]], sort: "best", window: {}, skip: [], wanted: 0 };
+      await index.find({ ...request, [field]: "U0DANA> AKIA from:<@U0DANA" });
+      return inHeader(say.history);
+    }),
+  );
+  await expectWithheld(server, await server.read("slack_probe", {}));
+  expect(server.calls("assistant.search.context")).toEqual([]);
+});
+
+test("a search marks the channel of the next hit, whose time its cursor holds", async () => {
+  const { read, data, marked } = await indexed();
+  data.addMessage("C0GENERAL", { user: "U0DANA", text: "walrus", ts: "1789000001.000000" });
+  data.addMessage("C0FRONT", { user: "U0DANA", text: "walrus", ts: "1789000002.000000" });
+  const { text } = await read("slack_search", { query: "walrus", sort: "newest", limit: 1 });
+  expect([text.includes("C0GENERAL"), await marked()]).toEqual([false, ["C0FRONT", "C0GENERAL", "directory"]]);
 });
 
 test.each(["link", "id", "member"])("a channel that a wide read shows only by its %s is marked", async (how) => {

@@ -2,7 +2,7 @@
 // policy refuses. So a hit is first judged by what a block would show of it, with no Slack call. One that fails is
 // dropped as if the index had not given it, and a right guess at hidden text looks like a wrong one.
 import type { Conversation } from "../../domain/facts.js";
-import { isDmId } from "../../domain/facts.js";
+import { isDmId, USER_ID } from "../../domain/facts.js";
 import type { Failure, Outcome } from "../../domain/failure.js";
 import { fold, holdsAllInAnyForm, keyOf, rootOf, scoreOf, searchable, standTogether } from "../../domain/matching.js";
 import type { Message, Span } from "../../domain/message.js";
@@ -138,6 +138,9 @@ export class AuthorizedIndex {
 
   /** Fetches the first `wanted` hits that may be shown. */
   find(request: IndexRequest): Promise<Outcome<IndexHits>> {
+    // These go into Slack's query as they are, where any other text could test a guess at a masked secret.
+    if (![request.author, request.mentions].every((id) => id === undefined || USER_ID.test(id)))
+      throw new TypeError("A tool gave the index something other than a user's id.");
     return this.#find(request, MAX_ROUNDS);
   }
 
@@ -163,20 +166,19 @@ export class AuthorizedIndex {
       candidates.slice(0, wanted).map(async (hit) => ({ hit, found: await this.#fetch(hit, candidates) })),
     );
     const kept = new Map<number, Omit<IndexHit, "source"> & { hit: Candidate }>();
-    const result = (next?: string, failure?: Failure): Outcome<IndexHits> =>
-      ok({
-        hits: [...kept.values()].map(({ hit, ...found }) => ({ ...found, source: this.#handOver(hit) })),
-        next,
-        failure,
-      });
+    const result = (next?: Candidate, failure?: Failure): Outcome<IndexHits> => {
+      const hits = [...kept.values()].map(({ hit, ...found }) => ({ ...found, source: this.#handOver(hit) }));
+      // The next hit's time goes into the cursor, so its channel is marked too.
+      if (next) this.#reads.add(next.permission);
+      return ok({ hits, next: next?.message, failure });
+    };
     for (const { hit, found } of fetched) {
-      if (!found.ok && found.error.code === "retry_later")
-        return kept.size > 0 ? result(hit.message, found.error) : found;
+      if (!found.ok && found.error.code === "retry_later") return kept.size > 0 ? result(hit, found.error) : found;
       if (found.ok && found.value && this.#matches(found.value.message, request))
         kept.set(keyOf(hit.conversation, hit.message), { ...found.value, hit });
       else this.#stale.add(addressOf(hit));
     }
-    const next = candidates[wanted]?.message;
+    const next = candidates[wanted];
     // Hits that proved stale have taken the places of others.
     return next && kept.size < wanted && rounds > 1 ? this.#find(request, rounds - 1) : result(next);
   }

@@ -13,6 +13,7 @@ import type {
 } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
 import { messagesOf } from "../../domain/thread.js";
+import { isTs } from "../../domain/ts.js";
 import type { Zone } from "../../domain/zone.js";
 import { zoneOf } from "./names.js";
 import { type FetchOutcome, LISTING, type SourceRead } from "./reads.js";
@@ -52,6 +53,9 @@ export class AuthorizedSource {
   }
 
   permalink(message?: Pick<Message, "id" | "thread">): string {
+    // A link stands outside the fence, so it must be made of timestamps alone.
+    if (message && !(isTs(message.id) && isTs(message.thread ?? message.id)))
+      throw new TypeError("A tool asked for the link of something that is no message.");
     return this.#workspace.permalink(this.id, message);
   }
 

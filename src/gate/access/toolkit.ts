@@ -27,16 +27,20 @@ export class Toolkit {
 
   /** Looks up the names that this run may see for what is about to be shown. */
   async quoter(shown: Shown = {}): Promise<Quoter> {
-    // Ids that are looked up go into the store, so a tool must not be able to make one up.
-    const values: object[] = Object.values(shown).flatMap((list) => list ?? []);
-    if (!values.every((value) => this.#reads.boundary.handedOut(value)))
-      throw new TypeError("A tool made up a value to name.");
+    this.#demandHanded(Object.values(shown).flatMap((list) => list ?? []));
     return new Quoter(this.#reads.call, await renderingFor(this.#reads, shown));
   }
 
   /** The messages' text for matching. It looks up no name in Slack, so it suits any number of messages. */
   async searchable(messages: Message[]): Promise<SearchableText> {
+    this.#demandHanded(messages);
     return new SearchableText(await searchableIn(this.#reads, messages));
+  }
+
+  /** The ids in these values are looked up in Slack and in the store, so a tool must not be able to make one up. */
+  #demandHanded(values: object[]): void {
+    if (!values.every((value) => this.#reads.boundary.handedOut(value)))
+      throw new TypeError("A tool made up a value to name.");
   }
 
   fail(problem: keyof typeof ALL_PROBLEMS): Failed {
