@@ -42,6 +42,8 @@ export interface Message {
   /** Present when `body` holds some of a file's contents: an email, or a clip's transcript. */
   bodyWithoutFiles?: Span[];
   previews?: Preview[];
+  /** The ids of the people whom `body` mentions. */
+  mentions: string[];
   /** The message's own files. Those inside a forward are only named in `body`. */
   files: FileRef[];
   /** `people` are some of those who replied. */

@@ -116,7 +116,7 @@ test.each(
     "a message as a failure": ({ message }) => ({ ok: false, error: message }),
     "a change to a failure": ({ slack }) => Object.assign(slack.fail("noSuchUser").error, { message: SECRET }),
     "a change to the source": ({ source }) => Object.assign(source.conversation, { id: "C0GENERAL", private: false }),
-    "a change to a message": ({ message }) => message.body.push(SECRET),
+    "a change to a message": ({ message }) => message.mentions.push(SECRET),
     "a change to the zone": ({ source }) => Object.assign(source.zone, { name: SECRET }),
     "a change to a sentence": () => Object.assign(say, { history: say.thread }),
     "a function for the gate to run": ({ quote, message }) =>
@@ -240,6 +240,32 @@ test("a search marks the channel of the next hit, whose time its cursor holds", 
   data.addMessage("C0FRONT", { user: "U0DANA", text: "walrus", ts: "1789000002.000000" });
   const { text } = await read("slack_search", { query: "walrus", sort: "newest", limit: 1 });
   expect([text.includes("C0GENERAL"), await marked()]).toEqual([false, ["C0FRONT", "C0GENERAL", "directory"]]);
+});
+
+test("a tool holds no message's text but as it would be shown, so it cannot test a guess at a secret", async () => {
+  let held;
+  const { call, data } = await serving(({ slack, message, quote }) => {
+    held = JSON.stringify([message, slack.typed(message), quote.content(message)]);
+    return inHeader(say.history);
+  });
+  const attachments = [{ original_url: "https://example.com/a", title: "password=hunter22" }];
+  data.addMessage("C0SECRET", { user: "U0DANA", text: "<@U0SAM> password=hunter22", attachments });
+  await call();
+  expect(held).not.toMatch(/hunter|digest/i);
+  expect(JSON.parse(held).slice(0, 2)).toMatchObject([{ mentions: ["U0SAM"] }, " password=[masked: secret]"]);
+});
+
+test("a tool that asks only for members is refused a channel that the bot is not in", async () => {
+  const { read } = await reading();
+  serve(
+    probe({ channel: "required" }, async (_args, slack) => {
+      const source = await slack.authorize();
+      const members = source.ok ? await source.value.members() : source;
+      return members.ok ? inHeader(say.history) : members;
+    }),
+  );
+  expect((await read("slack_probe", { channel: "#design" })).error).toBe("refused");
+  expect((await read("slack_probe", { channel: "#frontend" })).error).toBeUndefined();
 });
 
 test.each(["link", "id", "member"])("a channel that a wide read shows only by its %s is marked", async (how) => {

@@ -23,6 +23,12 @@ test("a tool gets one frozen copy of each object, and plain values and pieces as
   expect(handed.piece).toBe(say.history);
 });
 
+test("an empty list is handed as one, and an instance's copy does not lead to its class", async () => {
+  const handed = await seenBy({ list: [], instance: new (class Source {})() });
+  expect([handed.list, Object.isFrozen(handed.list)]).toEqual([[], true]);
+  expect(Object.getOwnPropertyNames(handed.instance)).toEqual([]);
+});
+
 test("a tool gets nothing that cannot be frozen", async () => {
   const given = { map: new Map([[1, 2]]), set: new Set([1]), bytes: Buffer.from("a") };
   expect(await seenBy(given)).toStrictEqual({ map: undefined, set: undefined, bytes: undefined });

@@ -52,6 +52,10 @@ export function leavingAReadUnmarked() {
   source.conversation.private = false;
   // @ts-expect-error nor move text into a message of another source
   message.body.push(text);
+  // @ts-expect-error nor read a message before it is masked
+  message.body.join("");
+  // @ts-expect-error nor change whom it mentions
+  message.mentions.push(text);
   // @ts-expect-error nor change what a receipt will hold
   message.digest = "";
   // @ts-expect-error nor change whose run it is

@@ -1,5 +1,6 @@
 // The one boundary between the gate and a tool. Every value that goes to a tool, or comes from one, crosses here.
 import type { Failure } from "../../domain/failure.js";
+import type { Message } from "../../domain/message.js";
 import type { Fault } from "../../domain/result.js";
 import { isPiece, type Quoted } from "../../quote/words.js";
 
@@ -10,6 +11,10 @@ declare class OpaqueFailure {
   readonly retryAfterSeconds?: number;
   readonly fault?: Readonly<Fault>;
 }
+
+/** What a message says stays in the gate, where secrets are not yet masked. A tool can have it only as masked text. */
+const WITHHELD = ["body", "bodyWithoutFiles", "previews", "digest", "extrasDigest"] as const;
+const WITHHELD_KEYS: ReadonlySet<string> = new Set(WITHHELD);
 
 /** A value as a tool holds it: read-only at every depth, and so are the results of its methods. */
 export type Handed<T> = unknown extends T
@@ -22,7 +27,9 @@ export type Handed<T> = unknown extends T
         ? Promise<Handed<Value>>
         : T extends (...args: infer Args) => infer Value
           ? (...args: { [At in keyof Args]: Handed<Args[At]> }) => Handed<Value>
-          : { readonly [Key in keyof T]: Handed<T[Key]> };
+          : T extends Message
+            ? Handed<Omit<T, (typeof WITHHELD)[number]>>
+            : { readonly [Key in keyof T]: Handed<T[Key]> };
 
 type Members = Record<string, unknown>;
 
@@ -91,7 +98,7 @@ export class Boundary {
     const copy: Members = {};
     this.#copies.set(original, copy);
     this.#originals.set(copy, original);
-    for (const key in original) copy[key] = this.#handMember(original, original[key]);
+    for (const key in original) if (!WITHHELD_KEYS.has(key)) copy[key] = this.#handMember(original, original[key]);
     for (let type = Object.getPrototypeOf(original); type !== Object.prototype; type = Object.getPrototypeOf(type)) {
       for (const key of Object.getOwnPropertyNames(type)) {
         if (key in copy) continue;

@@ -49,8 +49,8 @@ export async function compose<Given>(reads: Reads, given: Given, choose: Choose<
 
   // Shown on its own, a part of a message would have no receipt.
   const messageParts = new Set<object>();
-  for (const { author, files, reactions, previews = [] } of reads.all.flatMap(({ messages }) => messages)) {
-    for (const part of [author, ...files, ...reactions, ...previews]) messageParts.add(part);
+  for (const { author, files, reactions } of reads.all.flatMap(({ messages }) => messages)) {
+    for (const part of [author, ...files, ...reactions]) messageParts.add(part);
   }
   const isOwn = (value: object): boolean => boundary.handedOut(value) && !messageParts.has(value);
   const inside = (pieces: Optional<Quoted>[]): Content[] => {

@@ -5,7 +5,7 @@ import type { Conversation } from "../../domain/facts.js";
 import { isDmId, USER_ID } from "../../domain/facts.js";
 import type { Failure, Outcome } from "../../domain/failure.js";
 import { fold, holdsAllInAnyForm, keyOf, rootOf, scoreOf, searchable, standTogether } from "../../domain/matching.js";
-import type { Message, Span } from "../../domain/message.js";
+import type { Message } from "../../domain/message.js";
 import type { Searcher, Thread } from "../../domain/platform.js";
 import { ok } from "../../domain/result.js";
 import {
@@ -254,8 +254,7 @@ export class AuthorizedIndex {
   /** The index's copy can be stale or wrong, so the fetched message must match too. */
   #matches(message: Message, { alternatives, author, mentions, files }: IndexRequest): boolean {
     const text = this.#textOf(message);
-    const isMention = (span: Span): boolean => typeof span !== "string" && "person" in span && span.person === mentions;
-    if ((author && message.author.id !== author) || (mentions && !message.body.some(isMention))) return false;
+    if ((author && message.author.id !== author) || (mentions && !message.mentions.includes(mentions))) return false;
     if (files && message.files.length === 0) return false;
     return alternatives.length === 0 || holdsAllInAnyForm(text, alternatives);
   }

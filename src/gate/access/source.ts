@@ -27,6 +27,7 @@ const PAGE_REPLIES = 998;
 export class AuthorizedSource {
   readonly #read: SourceRead;
   readonly #workspace: Workspace;
+  #isDescribed = false;
   /** The requester's time zone. */
   readonly zone: Zone;
 
@@ -100,6 +101,7 @@ export class AuthorizedSource {
   /** The channel's topic and purpose. */
   async description(): Promise<FetchOutcome<Described>> {
     const description = await this.#workspace.fetchDescription(this.conversation);
+    this.#isDescribed = description.ok;
     if (description.ok) this.#noteListing();
     return this.#read.outcomeOf(description, "channel");
   }
@@ -117,6 +119,9 @@ export class AuthorizedSource {
   }
 
   async members(cursor?: string): Promise<FetchOutcome<Page<{ id: string }>>> {
+    // Slack lists a public channel's members even if the bot is not in it. Its description shows whether it is.
+    const described = this.#isDescribed ? undefined : await this.description();
+    if (described?.ok === false) return described;
     const page = await this.#workspace.members(this.conversation, cursor);
     if (!page.ok) return this.#read.outcomeOf(page, "page of members. Start again without a cursor");
     const { items, next } = page.value;

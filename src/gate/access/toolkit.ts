@@ -6,6 +6,7 @@ import { type Bounds, checkBounds, windowOf } from "../../domain/window.js";
 import type { Zone } from "../../domain/zone.js";
 import { PROBLEMS } from "../../quote/say.js";
 import { SEARCH_PROBLEMS } from "../../quote/say-search.js";
+import { cleanText } from "../../quote/text.js";
 import { ours, type Words } from "../../quote/words.js";
 import { readCursor, writeCursor } from "./cursor.js";
 import { renderingFor, type Shown, searchableIn } from "./names.js";
@@ -35,6 +36,12 @@ export class Toolkit {
   async searchable(messages: Message[]): Promise<SearchableText> {
     this.#demandHanded(messages);
     return new SearchableText(await searchableIn(this.#reads, messages));
+  }
+
+  /** What a message's author typed, masked, and without its mentions and previews. */
+  typed({ body }: Message): string {
+    const text = body.filter((span) => typeof span === "string").join("");
+    return cleanText(text, { maskSecrets: this.#reads.call.rules.mask_secrets });
   }
 
   /** The ids in these values are looked up in Slack and in the store, so a tool must not be able to make one up. */

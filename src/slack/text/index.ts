@@ -25,15 +25,17 @@ export function parseMessage(raw: unknown, teamId: string): Message | undefined 
   const files = fileRefs(filesOf(raw));
   const { body, previews } = contentOf(raw);
   const withoutFiles = withoutFileContents(raw);
+  const said = body.length + previews.length + files.length > 0 ? body : lastResort(raw);
   // Every message gets the same fields, absent ones too, which makes all later work on it faster.
   return {
     id,
     sentAtMs: tsToMs(id),
     thread: thread === id ? undefined : thread,
     author: authorOf(raw, teamId),
-    body: body.length + previews.length + files.length > 0 ? body : lastResort(raw),
+    body: said,
     bodyWithoutFiles: withoutFiles && contentOf(withoutFiles).body,
     previews: previews.length > 0 ? previews : undefined,
+    mentions: said.filter((span) => typeof span !== "string" && "person" in span).map(({ person }) => person),
     files,
     replies: repliesOf(raw),
     edited: isRaw(raw.edited),

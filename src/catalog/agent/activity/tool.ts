@@ -133,18 +133,23 @@ async function activity(
   // In a channel that an earlier page began, only the questions whose threads it could not open are left.
   const active = activeTopics(read).filter((topic) => {
     const mark = marks.get(topic.source);
-    return typeof mark !== "string" || (compareTs(topic.parent.id, mark) <= 0 && isUnanswered(topic) === undefined);
+    return (
+      typeof mark !== "string" ||
+      (compareTs(topic.parent.id, mark) <= 0 && isUnanswered(topic, read.slack) === undefined)
+    );
   });
   const asksIndex = reach.index && before.length === 0 && !unanswered && read.pages.length > 0;
   const mentions = asksIndex ? await mentionsByIndex(read, active) : undefined;
   const threads = unanswered
-    ? active.filter((topic) => isUnanswered(topic) === undefined).sort((a, b) => compareTs(b.parent.id, a.parent.id))
+    ? active
+        .filter((topic) => isUnanswered(topic, read.slack) === undefined)
+        .sort((a, b) => compareTs(b.parent.id, a.parent.id))
     : inOpeningOrder(active, read);
   await read.openThreads(threads);
   if (read.pages.length === 0) return read.failure;
 
   const topics = active.filter(
-    (topic) => !read.lost.has(topic.source) && (unanswered ? isUnanswered(topic) : isActive(topic, window)),
+    (topic) => !read.lost.has(topic.source) && (unanswered ? isUnanswered(topic, read.slack) : isActive(topic, window)),
   );
   const sectionsOf = (quoter: Quoter): Sections =>
     unanswered ? [[], openQuestions(quoter, topics)] : catchUp(quoter, topics, mentions?.elsewhere ?? [], read);

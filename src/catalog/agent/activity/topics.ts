@@ -1,9 +1,9 @@
 // What a window holds, thread by thread, and what each thread is to the person who is catching up.
 import { fold, keyOf, wordsIn } from "../../../domain/matching.js";
 import { compareTs, tsFromMs } from "../../../domain/ts.js";
-import { type Message, type Window, within } from "../../api.js";
+import { type Message, type Toolkit, type Window, within } from "../../api.js";
 import { mayHaveRepliesIn } from "../common/older-threads.js";
-import { mentionsIn, peopleIn } from "../common/people.js";
+import { peopleIn } from "../common/people.js";
 import type { Topic, WideRead } from "../common/wide.js";
 
 /** With the one more that shows whether there are others, two pages of Slack's index. */
@@ -17,14 +17,12 @@ const QUESTION_MARK = /\?(?![\p{L}\p{N}=])|[？؟]/u;
 const ASKING =
   /\b(?:(?:does|has|can|could) (?:any|some)(?:one|body)|(?:any|some)(?:one|body) (?:know|faced|tried|seen)|how (?:do|can) (?:i|we)|any ideas?|please help|need (?:some )?help)\b/i;
 
-const typedIn = ({ body }: Message): string =>
-  body
-    .map((span) => (typeof span === "string" ? span : ""))
-    .join("")
-    .replace(CODE_OR_URL, " ");
+const proseIn = (message: Message, slack: Toolkit): string => slack.typed(message).replace(CODE_OR_URL, " ");
 
-const isQuestion = (message: Message): boolean =>
-  message.author.kind === "user" && [QUESTION_MARK, ASKING].some((sign) => sign.test(typedIn(message)));
+function isQuestion(message: Message, slack: Toolkit): boolean {
+  const prose = message.author.kind === "user" ? proseIn(message, slack) : "";
+  return QUESTION_MARK.test(prose) || ASKING.test(prose);
+}
 
 /** How many replies a thread has in the window, or at least has. Its parent settles that for most threads unopened. */
 export function repliesIn({ parent, replies, partial }: Topic, window: Window): { count: number; isExact: boolean } {
@@ -68,8 +66,8 @@ export function addressed(
   const isToThem = (text: string): boolean =>
     /@(here|channel|everyone)\b/.test(text) || wordsIn(fold(text)).includes(name);
   return {
-    mentions: news.filter((message) => mentionsIn(message).includes(requester)),
-    questions: news.filter((message) => isQuestion(message) && isToThem(typedIn(message))),
+    mentions: news.filter((message) => message.mentions.includes(requester)),
+    questions: news.filter((message) => isQuestion(message, slack) && isToThem(proseIn(message, slack))),
   };
 }
 
@@ -97,7 +95,7 @@ export async function mentionsByIndex(
   const { window } = read;
   const mentions = read.slack.run.requester;
   const skip = topics
-    .filter(({ parent }) => mentionsIn(parent).includes(mentions))
+    .filter(({ parent }) => parent.mentions.includes(mentions))
     .map(({ source, parent }) => keyOf(source.id, parent.id));
   const request = { alternatives: [], mentions, window, withReplies: true, skip, wanted: MAX_MENTIONS };
   const found = await read.reach.index?.find({ ...request, sort: "newest", optional: true });
@@ -118,8 +116,8 @@ export async function mentionsByIndex(
 }
 
 /** Whether a topic is a question with no reply, or in which the asker spoke last. Undefined until its thread is opened. */
-export function isUnanswered({ parent, replies }: Topic): boolean | undefined {
-  if (!isQuestion(parent)) return false;
+export function isUnanswered({ parent, replies }: Topic, slack: Toolkit): boolean | undefined {
+  if (!isQuestion(parent, slack)) return false;
   if (replies)
     return (replies.findLast(({ author }) => author.kind === "user") ?? parent).author.id === parent.author.id;
   if (!parent.replies) return true;

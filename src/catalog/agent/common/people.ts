@@ -67,10 +67,7 @@ export async function candidatesAnswer(
   });
 }
 
-export const mentionsIn = ({ body }: Message): string[] =>
-  body.flatMap((span) => (typeof span !== "string" && "person" in span ? span.person : []));
-
 /** Those who wrote the message, are mentioned in it, or are known to have answered it. */
 export const peopleIn = (message: Message): (string | undefined)[] => [
-  ...new Set([message.author.id, ...(message.replies?.people ?? []), ...mentionsIn(message)]),
+  ...new Set([message.author.id, ...(message.replies?.people ?? []), ...message.mentions]),
 ];

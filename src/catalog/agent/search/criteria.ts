@@ -2,7 +2,7 @@
 import { fold, scoreOf, searchable } from "../../../domain/matching.js";
 import type { Answer, Message, Outcome, Person, Slack, Sort, WideSource, Words } from "../../api.js";
 import { ok, saySearch } from "../../api.js";
-import { bareUser, candidatesAnswer, idIn, isCalled, mentionsIn, nameWords, peopleNamed } from "../common/people.js";
+import { bareUser, candidatesAnswer, idIn, isCalled, nameWords, peopleNamed } from "../common/people.js";
 import type { WideRead } from "../common/wide.js";
 
 export interface Criteria {
@@ -94,8 +94,8 @@ export async function withTexts<Item extends { message: Message }>(
   return items.map((item) => {
     const { message } = item;
     const fileNames = message.files.length > 0 ? shown.fileNames(message) : [];
-    const text = searchable([shown.text(message), ...mentionsIn(message), ...fileNames]);
-    const hasUnnamedMention = mentionsIn(message).some((id) => !shown.hasName(id));
+    const text = searchable([shown.text(message), ...message.mentions, ...fileNames]);
+    const hasUnnamedMention = message.mentions.some((id) => !shown.hasName(id));
     return { ...item, text, hasUnnamedMention, score: Math.max(...folded.map((terms) => scoreOf(text, terms))) };
   });
 }
@@ -103,7 +103,7 @@ export async function withTexts<Item extends { message: Message }>(
 /** Whether a message meets every criterion but the words and `shownAuthor`. */
 export const meetsFilters = (message: Message, { alternatives, authors, mentions, files }: Criteria): boolean =>
   (!authors || authors.includes(message.author.id ?? "")) &&
-  (!mentions || mentionsIn(message).includes(mentions)) &&
+  (!mentions || message.mentions.includes(mentions)) &&
   (!files || alternatives.length > 0 || message.files.length > 0);
 
 /** Those of `items` that meet every criterion but the words, and what to say of any that could not be told. */
