@@ -1,10 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
 import { openService } from "../../app/service.js";
 import { type Env, readSettings, serverUrl, setting } from "../../app/settings.js";
 import { AGENT_TOOLS } from "../../catalog/catalog.js";
 import { UsageError } from "../../domain/result.js";
 import { boundTo, type Connection, hostConnection } from "../../transport/connection.js";
-import { serveStdio } from "../../transport/mcp.js";
 import { choiceOption, example, originOption, parseTask, parseUser, workspaceOption } from "../options.js";
 import { type OwnRequest, openOwnRuns } from "../own-runs.js";
 import { untilStopped } from "../terminal.js";
@@ -29,6 +29,7 @@ async function chooseForm(flags: StdioFlags, key: string | undefined): Promise<C
 /** Passes each call on to a `readgate serve`. This process then needs no Slack token and no store. */
 async function serveAsClient(key: string, env: Env): Promise<void> {
   const bridge = (await import("../../app/bridge-client.js")).openBridge(serverUrl(env), env);
+  const { serveStdio } = await import("../../transport/mcp.js");
   const connection = boundTo({ role: "agent", key }, AGENT_TOOLS);
   await serveStdio((_caller, ...call) => bridge.call(key, ...call), connection, untilStopped()).finally(bridge.close);
 }
@@ -37,8 +38,11 @@ async function runStdio(flags: StdioFlags, env: Env): Promise<void> {
   const key = setting(env, "READGATE_RUN_KEY");
   const form = await chooseForm(flags, key);
   if (key !== undefined && setting(env, "READGATE_URL") !== undefined) return serveAsClient(key, env);
+  // The MCP SDK is the largest part of the program, so it is loaded while start-up waits for Slack.
+  const loading = sleep(0).then(() => import("../../transport/mcp.js"));
   const service = await openService(readSettings(env));
   try {
+    const { serveStdio } = await loading;
     if ("tools" in form) return await serveStdio(service.callTool, form, untilStopped());
     const runs = await openOwnRuns(service.host("stdio"), form, env);
     await serveStdio(service.callTool, runs, untilStopped());
