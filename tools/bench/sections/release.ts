@@ -4,7 +4,7 @@ import { checkHolds, staged } from "../stage.js";
 import { addThread, company, PRIVATE, PUBLIC } from "../workspace.js";
 
 const ROUNDS = { warmUps: 300, samples: 700 };
-const STARTS = 9;
+const STARTS = 31;
 
 const row = (name: string, [ours = Number.NaN, theirs = Number.NaN]: number[], unit: string): string[] => [
   name,
