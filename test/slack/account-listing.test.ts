@@ -70,7 +70,8 @@ describe.each(stores)("the listing of accounts, on $name", ({ fresh }) => {
     const { guestsIn } = await start();
     await guestsIn();
     await settled(({ listed }) => listed === 0);
-    await guestsIn();
+    // The store shows the reset just before the failed step ends, and a caller who comes between the two joins that step.
+    await vi.waitUntil(() => guestsIn().then(() => calls("users.list").length > 2), 20_000);
     await listed();
     expect(calls("users.list")[2].cursor).toBeUndefined();
   });
