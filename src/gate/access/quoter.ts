@@ -20,7 +20,7 @@ import {
 } from "../../quote/message.js";
 import { cleanLine, cleanName, INDENT, joined, line, shorten } from "../../quote/text.js";
 import { lineOf, type Style } from "../../quote/transcript.js";
-import { ours, type Quoted, quoted, type Words } from "../../quote/words.js";
+import { type Content, ours, type Quoted, quoted, type Words } from "../../quote/words.js";
 import type { Call } from "../runs/call.js";
 import type { ReadFile } from "./files.js";
 
@@ -75,7 +75,7 @@ export class Quoter {
     const { text, day, cut } = lineOf(message, style, this.#rendering, permalink);
     return {
       message,
-      line: quoted(text, style.link ? [this, message, style.link] : [this, message], [[message, permalink]]),
+      line: this.#quoted(text, style.link ? [message, style.link] : [message], [[message, permalink]]),
       day,
       dayLine: ours(day),
       cut,
@@ -99,31 +99,31 @@ export class Quoter {
   /** `Dana · U0123ABCD`: the name that a message is shown under, and its author's id. */
   author(message: Message): Quoted {
     const { id } = message.author;
-    return quoted([this.speaker(message), ...(id ? [cleanName(id)] : [])].join(" · "), [this, message]);
+    return this.#quoted([this.speaker(message), ...(id ? [cleanName(id)] : [])].join(" · "), [message]);
   }
 
   /** `:+1: 3 (Dana, Lee, …)`. */
   reactions(message: Message, maxBytes: number): Quoted {
     const text = shorten(reactionsWithPeople(message, this.#rendering), maxBytes);
-    return quoted(text, [this, message], [[message, undefined]]);
+    return this.#quoted(text, [message], [[message, undefined]]);
   }
 
   /** A channel as the caller named it, for one that could not be read. */
   given(channel: NamedChannel): Quoted {
-    return quoted(
+    return this.#quoted(
       channel.given.startsWith("#") ? line`#${cleanName(channel.given.slice(1))}` : cleanName(channel.given),
-      [this, channel],
+      [channel],
     );
   }
 
   /** `#ops`, `DM` or `group DM`. */
   title(conversation: Conversation): Quoted {
-    return quoted(titleOf(conversation), [this, conversation]);
+    return this.#quoted(titleOf(conversation), [conversation]);
   }
 
   /** `#ops · C0123ABCD · private`. */
   channel(conversation: Conversation): Quoted {
-    return quoted(channelLine(conversation), [this, conversation]);
+    return this.#quoted(channelLine(conversation), [conversation]);
   }
 
   /** A channel's topic, purpose and canvases, a line each. */
@@ -133,20 +133,20 @@ export class Quoter {
       spans.length > 0 ? line`${cleanName(field)}: ${shorten(spansText(spans, this.#rendering), maxBytes)}` : [],
     );
     const lines = [...fields, ...canvases.map((id) => line`Canvas: ${cleanName(id)}`)];
-    return lines.map((text) => quoted(text, [this, described]));
+    return lines.map((text) => this.#quoted(text, [described]));
   }
 
   /** `- title url`. Without the dash, a title could pose as a message. */
   bookmark(bookmark: Bookmark, maxBytes: number): Quoted {
     const text = cleanLine(`${bookmark.title} ${bookmark.url ?? ""}`.trim(), maxBytes, this.#rendering);
-    return quoted(line`- ${text}`, [this, bookmark]);
+    return this.#quoted(line`- ${text}`, [bookmark]);
   }
 
   /** `Dana · U0123ABCD`, or the id alone when the name may not be shown. */
   member(member: { id: string }): Quoted {
     const { names } = this.#rendering;
     const name = names.has(member.id) ? [personName(member.id, names)] : [];
-    return quoted(joined([...name, cleanName(member.id)], " · "), [this, member]);
+    return this.#quoted(joined([...name, cleanName(member.id)], " · "), [member]);
   }
 
   /** `Dana · U0123ABCD`. With `detailBytes`, the real name and title follow, each cut to that size. */
@@ -156,24 +156,24 @@ export class Quoter {
     );
     const name = personName(person.id, new Map([[person.id, person]]));
     const state = person.deactivated ? [line`deactivated`] : [];
-    return quoted(joined([name, cleanName(person.id), ...details, ...state], " · "), [this, person]);
+    return this.#quoted(joined([name, cleanName(person.id), ...details, ...state], " · "), [person]);
   }
 
   /** A line for each field of a profile that is filled in. */
   profile(person: Person, maxBytes: number): Quoted[] {
     return (["realName", "title", "status", "timeZone"] as const).flatMap((field) => {
       const value = person[field] && cleanLine(person[field], maxBytes, this.#rendering);
-      return value ? quoted(line`${INDENT}${PROFILE_FIELDS[field]}: ${value}`, [this, person]) : [];
+      return value ? this.#quoted(line`${INDENT}${PROFILE_FIELDS[field]}: ${value}`, [person]) : [];
     });
   }
 
   emoji(emoji: { name: string; alias?: string }): Quoted {
     const alias = emoji.alias ? line` = :${cleanName(emoji.alias)}:` : line``;
-    return quoted(line`:${cleanName(emoji.name)}:${alias}`, [this, emoji]);
+    return this.#quoted(line`:${cleanName(emoji.name)}:${alias}`, [emoji]);
   }
 
   fileHeading(file: ReadFile): Quoted {
-    return quoted(fileHeading(file.info, this.#rendering), [this, file]);
+    return this.#quoted(fileHeading(file.info, this.#rendering), [file]);
   }
 
   /** Stretches of a file's text. In an archive, they stand under the name of the file that they are in. */
@@ -184,33 +184,33 @@ export class Quoter {
     return excerpts.flatMap((excerpt, at) => {
       const name = sections[at] === sections[at - 1] ? undefined : sections[at]?.name;
       const lines = [...(name ? [line`${INDENT}${archivedFileHeading(name)}`] : []), excerptLines(text, excerpt)];
-      return lines.map((each) => quoted(each, [this, file]));
+      return lines.map((each) => this.#quoted(each, [file]));
     });
   }
 
   /** Our own sentence on why a file, or a part of it, was not read. */
   fileRemark(file: ReadFile): Words {
     const { content } = file;
-    return ours(("reason" in content ? content.reason : content.omitted) ?? "", [this, file]);
+    return this.#ours(("reason" in content ? content.reason : content.omitted) ?? "", [file]);
   }
 
   /** The link to a source, or to one of its messages. */
   link(source: Linkable, message?: Message): Words {
-    return ours(source.permalink(message), message ? [this, source, message] : [this, source]);
+    return this.#ours(source.permalink(message), message ? [source, message] : [source]);
   }
 
   /** The id of a source, a person or a message. */
   id(of: { id: string }): Words {
-    return ours(cleanName(of.id), [this, of]);
+    return this.#ours(cleanName(of.id), [of]);
   }
 
   permalink(of: Thread | ReadFile): Words {
-    return ours(of.permalink, [this, of]);
+    return this.#ours(of.permalink, [of]);
   }
 
   /** The sentence that a caller would be told. Without `stop`, it lacks its full stop. */
   why(failure: Failure, stop = true): Words {
-    return ours(stop ? failure.message : failure.message.replace(/\.$/, ""), [this, failure]);
+    return this.#ours(stop ? failure.message : failure.message.replace(/\.$/, ""), [failure]);
   }
 
   /** `2026-09-15 15:26`, on the requester's clock. */
@@ -221,6 +221,14 @@ export class Quoter {
   /** What a header says of a window. */
   window(bounds: Bounds, window: Window): Words[] {
     return windowHeader(bounds, window, this.#rendering.zone, this.#call.context.now()).map((text) => ours(text));
+  }
+
+  #quoted(text: string, madeFrom: object[], messages?: Content["messages"]): Quoted {
+    return quoted(text, [this, ...madeFrom], messages);
+  }
+
+  #ours(text: string, madeFrom: object[]): Words {
+    return ours(text, [this, ...madeFrom]);
   }
 }
 
