@@ -1,4 +1,4 @@
-import { randomBytes, randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { isDmId, isOffSlack, traitsOf } from "../../domain/facts.js";
 import { failed, type Outcome, retryLater } from "../../domain/failure.js";
 import { sha256 } from "../../domain/hash.js";
@@ -41,8 +41,7 @@ export interface OpenedRun {
   expiresAt: string;
 }
 
-/** A UUID comes from a pool of random bytes, which is faster than asking for new ones. 90 of these bits are random. */
-export const newId = (prefix: string): string => `${prefix}_${randomUUID().replaceAll("-", "").slice(0, 24)}`;
+export const newId = (prefix: string): string => `${prefix}_${randomBytes(12).toString("hex")}`;
 
 export const newSecret = (prefix: string): string => `${prefix}_${randomBytes(32).toString("base64url")}`;
 

@@ -1,6 +1,6 @@
-import { TS, USER_ID } from "../../domain/facts.js";
+import { USER_ID } from "../../domain/facts.js";
 import type { Message, MessageAuthor, Preview, Span } from "../../domain/message.js";
-import { tsToMs } from "../../domain/ts.js";
+import { isTs, tsToMs } from "../../domain/ts.js";
 import { withAttachments } from "./attachments.js";
 import { showHuddle } from "./calls.js";
 import { digestOf, extrasDigestOf } from "./digest.js";
@@ -56,7 +56,7 @@ function repliesOf(raw: Raw): Message["replies"] {
   };
 }
 
-const tsOf = (value: unknown): string | undefined => (TS.test(string(value)) ? string(value) : undefined);
+const tsOf = (value: unknown): string | undefined => (isTs(value) ? string(value) : undefined);
 
 function authorOf(raw: Raw, teamId: string): MessageAuthor {
   const user = string(raw.user) || string(record(raw.comment).user);

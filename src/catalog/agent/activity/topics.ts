@@ -17,11 +17,10 @@ const QUESTION_MARK = /\?(?![\p{L}\p{N}=])|[？؟]/u;
 const ASKING =
   /\b(?:(?:does|has|can|could) (?:any|some)(?:one|body)|(?:any|some)(?:one|body) (?:know|faced|tried|seen)|how (?:do|can) (?:i|we)|any ideas?|please help|need (?:some )?help)\b/i;
 
-const proseIn = (message: Message, slack: Toolkit): string => slack.typed(message).replace(CODE_OR_URL, " ");
-
-function isQuestion(message: Message, slack: Toolkit): boolean {
-  const prose = message.author.kind === "user" ? proseIn(message, slack) : "";
-  return QUESTION_MARK.test(prose) || ASKING.test(prose);
+/** The prose of a person's message, without its code and links, if it asks something. */
+function questionIn(message: Message, slack: Toolkit): string | undefined {
+  const prose = message.author.kind === "user" ? slack.typed(message).replace(CODE_OR_URL, " ") : "";
+  return QUESTION_MARK.test(prose) || ASKING.test(prose) ? prose : undefined;
 }
 
 /** How many replies a thread has in the window, or at least has. Its parent settles that for most threads unopened. */
@@ -67,7 +66,7 @@ export function addressed(
     /@(here|channel|everyone)\b/.test(text) || wordsIn(fold(text)).includes(name);
   return {
     mentions: news.filter((message) => message.mentions.includes(requester)),
-    questions: news.filter((message) => isQuestion(message, slack) && isToThem(proseIn(message, slack))),
+    questions: news.filter((message) => isToThem(questionIn(message, slack) ?? "")),
   };
 }
 
@@ -117,7 +116,7 @@ export async function mentionsByIndex(
 
 /** Whether a topic is a question with no reply, or in which the asker spoke last. Undefined until its thread is opened. */
 export function isUnanswered({ parent, replies }: Topic, slack: Toolkit): boolean | undefined {
-  if (!isQuestion(parent, slack)) return false;
+  if (!questionIn(parent, slack)) return false;
   if (replies)
     return (replies.findLast(({ author }) => author.kind === "user") ?? parent).author.id === parent.author.id;
   if (!parent.replies) return true;
