@@ -5,7 +5,7 @@ import { NAMED_SECRETS } from "./secret-names.js";
 /** Where two overlap, the earlier one names the mask. */
 const SECRETS = [...KNOWN_FORMS, ...NAMED_SECRETS];
 
-/** All the patterns as alternatives, in one search for each set of flags. Most texts need no other. */
+/** The patterns joined into one search for each set of flags. If none of these matches, the text holds no secret. */
 const ANY_SECRET = [...new Set(SECRETS.map(({ pattern }) => pattern.flags))].map((flags) => {
   const sources = SECRETS.filter(({ pattern }) => pattern.flags === flags).map(({ pattern }) => pattern.source);
   return new RegExp(sources.join("|").replaceAll("(?<lead>", "(?:"), flags.replace("g", ""));

@@ -26,7 +26,7 @@ const MAX_TITLE_BYTES = 300;
 export interface Rendering extends Masking {
   zone: Zone;
   names: Names;
-  /** Whether a group that `names` lacks may be called by the label in its mention. That takes the directory. */
+  /** Whether a user group that `names` lacks is shown by the label in its mention. True only if the run may read the directory. */
   groupLabels?: boolean;
 }
 

@@ -16,7 +16,10 @@ export interface RawMessage {
   reply_count?: number;
 }
 
-/** Checked in place, since an object schema would copy every field of every message. An odd count is only dropped. */
+/**
+ * Checks a message in place, since an object schema would copy all of its fields. A malformed `latest_reply` or
+ * `reply_count` is deleted, and the message is kept.
+ */
 export const RawMessage = z.custom<RawMessage>((raw) => {
   if (!isRaw(raw) || !isTs(raw.ts) || (raw.thread_ts !== undefined && !isTs(raw.thread_ts))) return false;
   if (!isTs(raw.latest_reply)) Reflect.deleteProperty(raw, "latest_reply");

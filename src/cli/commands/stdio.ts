@@ -39,6 +39,7 @@ async function runStdio(flags: StdioFlags, env: Env): Promise<void> {
   const form = await chooseForm(flags, key);
   if (key !== undefined && setting(env, "READGATE_URL") !== undefined) return serveAsClient(key, env);
   // The MCP SDK is the largest part of the program, so it is loaded while start-up waits for Slack.
+  // The timer lets start-up begin before the loading does.
   const loading = sleep(0).then(() => import("../../transport/mcp.js"));
   const service = await openService(readSettings(env));
   try {

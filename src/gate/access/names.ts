@@ -6,7 +6,7 @@ import { basisOfName, isInDirectory } from "../../policy/names.js";
 import { isLater } from "../../policy/rules.js";
 import type { Rendering } from "../../quote/message.js";
 import type { GateContext } from "../context.js";
-import { forNames, type Kind, MAX_MEMBER_LISTS, type NameMap, namePeople, peopleIn } from "../facts/names.js";
+import { forNames, type Kind, listedMembersOf, MAX_MEMBER_LISTS, type NameMap, namePeople } from "../facts/names.js";
 import { type Call, takeQuota } from "../runs/call.js";
 import { MAX_FACTS_AGE_MS } from "./judge.js";
 import type { Reads } from "./reads.js";
@@ -162,7 +162,7 @@ async function nameMentioned(
 async function peopleOfSources({ call, all }: Reads, when: "now" | "lately"): Promise<Set<string>> {
   const sources = all.map(({ permission }) => permission.source);
   if (sources.length > MAX_MEMBER_LISTS || sources.some(({ id }) => id === DIRECTORY)) return new Set();
-  return peopleIn(call, sources, when);
+  return listedMembersOf(call, sources, when);
 }
 
 /** Channel names are always looked up live: a channel that was public an hour ago may be private now. */

@@ -119,7 +119,7 @@ export class AuthorizedSource {
   }
 
   async members(cursor?: string): Promise<FetchOutcome<Page<{ id: string }>>> {
-    // Slack lists a public channel's members even if the bot is not in it. Its description shows whether it is.
+    // Slack lists a public channel's members even if the bot is not in it. Fetching the description fails in that case.
     const described = this.#isDescribed ? undefined : await this.description();
     if (described?.ok === false) return described;
     const page = await this.#workspace.members(this.conversation, cursor);

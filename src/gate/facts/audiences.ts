@@ -10,7 +10,7 @@ const MAX_APPS = 5;
 const FEW_GUESTS = 5;
 /** How many of one call's sources have their members listed in order to look for a guest. */
 const FEW_SOURCES = 4;
-/** How many do if the task has seen them already. The limit keeps a long conversation's checks from growing. */
+/** The same limit for sources that the task has seen already. It keeps a long conversation's checks from growing. */
 const FEW_SEEN_SOURCES = 8;
 /** As many members as Slack lists in one call. */
 const FEW_MEMBERS = 999;

@@ -19,7 +19,11 @@ export const takeNameLookups = (call: Call, wanted: number): Promise<QuotaGrant>
   takeQuota(call, `names:${call.run.requester}`, call.context.quotas.nameLookupsPerMinute, wanted);
 
 /** The people on the first page of each source's member list. With `lately`, a list from the last hour will do. */
-export async function peopleIn(call: Call, sources: Conversation[], when: "now" | "lately"): Promise<Set<string>> {
+export async function listedMembersOf(
+  call: Call,
+  sources: Conversation[],
+  when: "now" | "lately",
+): Promise<Set<string>> {
   const { lastMembers } = call.context;
   const lists = sources.map(async (source) => {
     const kept = when === "lately" ? lastMembers.get(source.id) : undefined;

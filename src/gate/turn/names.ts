@@ -2,7 +2,7 @@ import { DIRECTORY } from "../../domain/facts.js";
 import { basisOfName } from "../../policy/names.js";
 import type { Permission } from "../access/judge.js";
 import { channelsInDirectory } from "../access/names.js";
-import { MAX_MEMBER_LISTS, type NameMap, namePeople, peopleIn } from "../facts/names.js";
+import { listedMembersOf, MAX_MEMBER_LISTS, type NameMap, namePeople } from "../facts/names.js";
 import type { Call } from "../runs/call.js";
 
 const MAX_PEOPLE = 100;
@@ -29,7 +29,7 @@ export async function namesFor(
   const sources = [...permissions.values()].map(({ source }) => source).filter(({ id }) => id !== DIRECTORY);
   const originFirst = sources.toSorted((a, b) => Number(b.id === run.origin) - Number(a.id === run.origin));
   const asked = directory.allow || users.length === 0 ? [] : originFirst.slice(0, MAX_MEMBER_LISTS);
-  const known = (await peopleIn(call, asked, "now")).add(run.requester);
+  const known = (await listedMembersOf(call, asked, "now")).add(run.requester);
   const people = users.filter((id) => basisOfName(known.has(id), directory)).slice(0, MAX_PEOPLE);
   const found: NameMap = new Map();
   const wanted = people.map((id): [string, "person"] => [id, "person"]);

@@ -58,6 +58,7 @@ const COMMON_LABELS = new Map(["type", "text", "elements", "block_id"].map((key)
 
 /** JSON with sorted keys: Slack promises no order. */
 function canonical(value: unknown, depth: number): string {
+  // Plain ASCII with no quotation mark or backslash needs no escapes, and `JSON.stringify` is slow for short strings.
   if (typeof value === "string") return /^[ !#-[\]-~]*$/.test(value) ? `"${value}"` : JSON.stringify(value);
   if (typeof value !== "object" || value === null) return String(value ?? null);
   if (depth > MAX_JSON_DEPTH) return "…";
